@@ -8,5 +8,7 @@
 
 /* Start with crc 0, and pass the result back in to go on. */
 uint32_t crc32c(uint32_t crc, const void *data, size_t bytes);
+/* The same sum from a table: what crc32c() uses on a CPU without the instructions. */
+uint32_t crc32c_portable(uint32_t crc, const void *data, size_t bytes);
 
 #endif
