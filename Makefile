@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+# `make help` lists the targets; docs/building.md explains them.
+
+VERSION := 0.1.0
+BOARDS := $(patsubst board/%/board.mk,%,$(wildcard board/*/board.mk))
+HOST_BOARD := $(patsubst aarch64,arm64,$(patsubst armv7%,ast2600,$(shell uname -m)))
+BOARD ?= $(HOST_BOARD)
+BUILD ?= build
+CACHE ?= $(BUILD)/cache
+DOWNLOADS ?= $(CACHE)/downloads
+PREFIX ?= /usr/local
+WERROR ?= 1
+SYSTEM_LIBS ?= 0
+
+ifeq ($(filter $(BOARD),$(BOARDS)),)
+$(error there is no board "$(BOARD)"; set BOARD to one of: $(BOARDS))
+endif
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+ifneq ($(filter clean distclean format,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+include board/$(BOARD)/board.mk
+include board/libraries.mk
+include board/compile.mk
+include board/binary.mk
+include tests/tests.mk
+include tests/lint.mk
+
+.PHONY: all boards install uninstall clean distclean help
+
+all: $(BINARY) ## build/BOARD/auxtap; this machine's board is linked as build/auxtap
+ifeq ($(BOARD),$(HOST_BOARD))
+	@ln -sf $(BOARD)/auxtap $(BUILD)/auxtap
+endif
+
+boards: $(BOARDS:%=board-%) ## the binary of every board
+
+board-%: FORCE
+	@$(MAKE) BOARD=$* all
+
+install: $(BINARY) ## copy the binary to DESTDIR/PREFIX/bin
+	install -D -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/auxtap"
+
+uninstall: ## remove what install copied
+	rm -f "$(DESTDIR)$(PREFIX)/bin/auxtap"
+
+clean: ## remove what was built, but keep the downloads, musl and the VM
+	rm -rf $(filter-out $(BUILD)/cache,$(wildcard $(BUILD)/*))
+
+distclean: ## remove the whole build folder
+	rm -rf $(BUILD)
+
+help: ## this list
+	@sed -n 's/^\([a-z0-9-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+		awk -F '\t' '{ printf "  make %-11s %s\n", $$1, $$2 }'
+	@echo
+	@echo "  BOARD=$(BOARD) (one of: $(BOARDS))  PREFIX=$(PREFIX)  DESTDIR=  V=1"
+	@echo "  docs/building.md has the other variables."

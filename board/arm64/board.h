@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* ARMv8 servers, Kunpeng among them. */
+#ifndef AUXTAP_BOARD_H
+#define AUXTAP_BOARD_H
+
+#define BOARD_NAME "arm64"
+
+/* The ring's size without --ring. */
+#define BOARD_RING_BYTES (16u << 20)
+/* The most raw bytes that record puts in one frame. */
+#define BOARD_FRAME_BYTES (256u << 10)
+
+/* clang-format off */
+#define BOARD_PMUS(X) \
+	X(software) \
+	X(tracepoint) \
+	X(hisi_ptt)
+
+#define BOARD_COMMANDS(X) \
+	X(record)
+/* clang-format on */
+
+#endif

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: MIT
+# The board's binary. It is linked from an archive, so it holds only what its tables name.
+
+OUT := $(BUILD)/$(BOARD)
+BINARY := $(OUT)/auxtap
+
+CROSS_COMPILE ?= $(if $(filter $(BOARD),$(HOST_BOARD)),,$(BOARD_TRIPLET)-)
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+TOOLCHAIN := $(if $(CROSS_COMPILE),$(CC):gcc-$(subst _,-,$(BOARD_TRIPLET)) \
+	/usr/$(BOARD_TRIPLET)/include/linux:linux-libc-dev-$(BOARD_DEBIAN_ARCH)-cross, \
+	gcc:gcc /usr/include/linux:linux-libc-dev)
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+STRIP ?= $(CROSS_COMPILE)strip
+
+CODE_CFLAGS := -g -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections \
+	-ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
+
+ifeq ($(SYSTEM_LIBS),1)
+# The toolchain of an image build knows its CPU and its C library.
+LIBC_CFLAGS := $(BOARD_OPTIMIZE) -D_FILE_OFFSET_BITS=64 -pthread
+LIBC_LDFLAGS := -pie -pthread
+else
+MUSL_CFLAGS := $(BOARD_CFLAGS) $(BOARD_OPTIMIZE) -fstack-protector-strong
+SYSROOT := $(CACHE)/musl-$(BOARD)-$(firstword $(shell echo '$(MUSL) $(CC) $(MUSL_CFLAGS)' | cksum))
+LIBC := $(SYSROOT)/.built
+LIBC_CFLAGS := $(BOARD_CFLAGS) $(BOARD_OPTIMIZE) -nostdinc -isystem $(SYSROOT)/include \
+	-isystem $(SYSROOT)/compiler/include
+# Spelled out, because gcc has no -static-pie for 32-bit ARM.
+LIBC_LDFLAGS := $(BOARD_CFLAGS) -nostdlib -pie -Wl,-static,--no-dynamic-linker,-z,text \
+	$(addprefix $(SYSROOT)/,lib/rcrt1.o lib/crti.o compiler/crtbeginS.o)
+LIBC_LDLIBS := -Wl,--start-group $(SYSROOT)/lib/libc.a -lgcc -Wl,--end-group \
+	$(addprefix $(SYSROOT)/,compiler/crtendS.o lib/crtn.o)
+
+$(LIBC): | $(MUSL)/.unpacked toolchain
+	+$(call say,MUSL,$(@D)) board/scripts/build-musl $(MUSL) $(@D) "$(CC)" "$(AR)" "$(MUSL_CFLAGS)"
+endif
+
+.PHONY: toolchain
+toolchain:
+	@board/scripts/need $(TOOLCHAIN)
+
+TARGET_SOURCES := $(filter-out $(MAIN),$(SOURCES))
+TARGET_NEEDS := toolchain $(LIBC)
+TARGET_CC := $(CC)
+TARGET_AR := $(AR)
+TARGET_CFLAGS := $(LIBC_CFLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+TARGET_LDFLAGS := $(LIBC_LDFLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
+	$(LDFLAGS)
+$(eval $(call variant,$(OUT),TARGET))
+
+$(BINARY).debug: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/libauxtap.a
+	$(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@
+
+$(BINARY): $(BINARY).debug
+	$(call say,STRIP) $(STRIP) -o $@.new $< && mv $@.new $@

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* x86-64 servers and desktops. */
+#ifndef AUXTAP_BOARD_H
+#define AUXTAP_BOARD_H
+
+#define BOARD_NAME "x86_64"
+
+/* The ring's size without --ring. */
+#define BOARD_RING_BYTES (16u << 20)
+/* The most raw bytes that record puts in one frame. */
+#define BOARD_FRAME_BYTES (256u << 10)
+
+/* clang-format off */
+#define BOARD_PMUS(X) \
+	X(software) \
+	X(tracepoint)
+
+#define BOARD_COMMANDS(X) \
+	X(record)
+/* clang-format on */
+
+#endif

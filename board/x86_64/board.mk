@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+# x86-64 servers and desktops.
+BOARD_TRIPLET := x86_64-linux-gnu
+BOARD_DEBIAN_ARCH := amd64
+BOARD_CFLAGS :=
+BOARD_OPTIMIZE := -O2
+BOARD_CPPFLAGS := -DBOARD_TLS_SERVER=1

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+# Each file that passes leaves a stamp, so that only changed files are checked again.
+
+LINT := $(BUILD)/lint
+ifneq ($(filter lint format,$(MAKECMDGOALS)),)
+FILES ?= $(wildcard .ci agent board platform proto tests)
+LINT_FILES := $(shell find $(FILES) -type f -not -path '*/__pycache__/*')
+scripts_of = $(shell awk 'FNR == 1 && /^\#!.*$(1)/ { print FILENAME } { nextfile }' \
+	$(LINT_FILES) </dev/null)
+C_FILES := $(filter %.c %.h,$(LINT_FILES))
+# The kernel modules of the VM compile only against the guest's headers.
+TIDY_FILES := $(filter-out tests/vm/%,$(filter %.c,$(C_FILES)))
+SHELL_FILES := $(call scripts_of,sh$$)
+PYTHON_FILES := $(sort $(filter %.py,$(LINT_FILES)) $(call scripts_of,python))
+TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
+-include $(wildcard $(TIDY_FILES:%=$(LINT)/%.d))
+endif
+
+TIDY_FLAGS := $(COMMON_CPPFLAGS) $(PRODUCT_CFLAGS) $(DATE_CPPFLAGS)
+
+.PHONY: lint lint-tools format
+
+lint: $(C_FILES:%=$(LINT)/%.format) $(TIDY_FILES:%=$(LINT)/%.tidy)
+lint: $(SHELL_FILES:%=$(LINT)/%.shellcheck) $(PYTHON_FILES:%=$(LINT)/%.flake8)
+lint: $(TYPED_FILES:%=$(LINT)/%.mypy) ## check C, shell and Python; FILES="a.c folder" narrows it
+
+format: lint-tools ## reformat the C files; takes FILES too
+	$(if $(C_FILES),@clang-format -i $(C_FILES))
+
+lint-tools:
+	@board/scripts/need clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck \
+		flake8:flake8 mypy:mypy
+
+$(LINT)/%.format: % .clang-format | lint-tools
+	$(call say,FORMAT,$<) clang-format --dry-run --Werror $< && touch $@
+
+$(LINT)/%.tidy: % .clang-tidy tests/.clang-tidy | lint-tools unit-tools $(LIBRARY_SOURCES)
+	$(call say,TIDY,$<) $(HOSTCC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.tidy=.d) $< && \
+		clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics && touch $@
+
+$(LINT)/%.shellcheck: % | lint-tools
+	$(call say,SHELL,$<) shellcheck $< && touch $@
+
+$(LINT)/%.flake8: % .flake8 | lint-tools
+	$(call say,FLAKE8,$<) flake8 $< && touch $@
+
+$(LINT)/%.mypy: % | lint-tools
+	$(call say,MYPY,$<) mypy --strict --cache-dir=$@.cache $< && touch $@

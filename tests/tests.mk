@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+# The test suites. Each leaves its results in $(RESULTS), where .ci/run adds them up.
+
+HOSTCC ?= gcc
+RESULTS := $(BUILD)/results
+PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
+	/usr/bin/python3 -m pytest -ra --junitxml=$(RESULTS)/$@.xml $(if $(T),-k '$(T)') $(PYTEST_ARGS)
+PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
+E2E_TOOLS := $(PYTEST_TOOLS) openssl:openssl strace:strace qemu-arm:qemu-user
+
+UNIT := $(BUILD)/unit
+UNIT_MAINS := $(wildcard tests/unit/test_*.c)
+UNIT_PROGRAMS := $(UNIT_MAINS:tests/unit/%.c=$(UNIT)/%)
+UNIT_CHOSEN := $(if $(T),$(addprefix $(UNIT)/test_,$(T:test_%=%)),$(UNIT_PROGRAMS))
+UNIT_SOURCES := $(TARGET_SOURCES) $(filter-out $(UNIT_MAINS),$(wildcard tests/unit/*.c))
+UNIT_NEEDS := unit-tools
+UNIT_CC := $(HOSTCC)
+UNIT_AR := ar
+UNIT_LDFLAGS := -pthread -fsanitize=address,undefined
+UNIT_CFLAGS := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all $(UNIT_LDFLAGS)
+# Instrumented, Mbed TLS takes several times as long to compile and to shake hands.
+UNIT_MBEDTLS_CFLAGS := -g1 -fno-sanitize=all
+$(eval $(call variant,$(UNIT),UNIT))
+
+$(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
+	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@
+
+.PHONY: unit-tools test test-unit test-e2e
+
+unit-tools:
+	@board/scripts/need gcc:gcc /usr/include/cmocka.h:libcmocka-dev
+
+test: ## the unit tests, then the end-to-end tests
+	@status=0; $(MAKE) test-unit || status=1; $(MAKE) test-e2e || status=1; exit $$status
+
+test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit/test_ring.c alone
+	@tests/unit/run $(RESULTS)/$@.txt $^
+
+test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
+	@board/scripts/need $(E2E_TOOLS)
+	$(PYTEST) tests/e2e
