@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+#include "platform/clock.h"
+
+#include <time.h>
+
+#include "proto/text.h"
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_steady_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC_RAW);
+}
+
+uint64_t clock_wall_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef AUXTAP_PLATFORM_CLOCK_H
+#define AUXTAP_PLATFORM_CLOCK_H
+
+#include <stdint.h>
+
+#define CLOCK_NEVER UINT64_MAX
+
+/* Never stepped and never slewed, so it keeps pace with the kernel's perf clock. */
+uint64_t clock_steady_ns(void);
+/* Since 1970, as far as this machine knows. */
+uint64_t clock_wall_ns(void);
+
+#endif

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+#include "platform/file.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "platform/result.h"
+#include "proto/text.h"
+
+#define AT_CURRENT_OFFSET UINT64_MAX
+#define NO_REPLACE	  1 /* RENAME_NOREPLACE */
+#define FIRST_LOAD_BYTES  4096
+
+int path_format(char path[PATH_MAX], const char *format, ...)
+{
+	va_list arguments;
+	int length;
+
+	va_start(arguments, format);
+	length = vsnprintf(path, PATH_MAX, format, arguments);
+	va_end(arguments);
+	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
+}
+
+int file_open(const char *path)
+{
+	return result_of(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
+}
+
+int file_open_for_writing(const char *path)
+{
+	return result_of(open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY));
+}
+
+int file_create(const char *path)
+{
+	return result_of(open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+}
+
+void file_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+/* Whether to repeat a failed call. A parent may have left stdin or stdout non-blocking. */
+static bool worth_retrying(int fd, short readiness)
+{
+	struct pollfd wanted = { .fd = fd, .events = readiness };
+
+	return errno == EINTR || (errno == EAGAIN && (poll(&wanted, 1, -1) > 0 || errno == EINTR));
+}
+
+static ssize_t read_once(int fd, void *buffer, size_t bytes, uint64_t offset)
+{
+	ssize_t got;
+
+	do {
+		got = offset == AT_CURRENT_OFFSET ? read(fd, buffer, bytes)
+						  : pread(fd, buffer, bytes, (off_t)offset);
+	} while (got < 0 && worth_retrying(fd, POLLIN));
+	return got < 0 ? -errno : got;
+}
+
+ssize_t file_read_at(int fd, void *buffer, size_t bytes, uint64_t offset)
+{
+	size_t done = 0;
+
+	while (done < bytes) {
+		ssize_t got = read_once(fd, (uint8_t *)buffer + done, bytes - done,
+					offset == AT_CURRENT_OFFSET ? offset : offset + done);
+
+		if (got < 0)
+			return got;
+		if (!got)
+			break;
+		done += (size_t)got;
+	}
+	return (ssize_t)done;
+}
+
+ssize_t file_read(int fd, void *buffer, size_t bytes)
+{
+	return file_read_at(fd, buffer, bytes, AT_CURRENT_OFFSET);
+}
+
+ssize_t file_read_some(int fd, void *buffer, size_t bytes)
+{
+	return read_once(fd, buffer, bytes, AT_CURRENT_OFFSET);
+}
+
+int file_write_at(int fd, const void *data, size_t bytes, uint64_t offset)
+{
+	for (size_t done = 0; done < bytes;) {
+		const uint8_t *from = (const uint8_t *)data + done;
+		ssize_t put = offset == AT_CURRENT_OFFSET
+				      ? write(fd, from, bytes - done)
+				      : pwrite(fd, from, bytes - done, (off_t)(offset + done));
+
+		if (put >= 0)
+			done += (size_t)put;
+		else if (!worth_retrying(fd, POLLOUT))
+			return -errno;
+	}
+	return 0;
+}
+
+int file_write(int fd, const void *data, size_t bytes)
+{
+	return file_write_at(fd, data, bytes, AT_CURRENT_OFFSET);
+}
+
+int file_sync(int fd)
+{
+	return result_of(fdatasync(fd));
+}
+
+int file_truncate(int fd, uint64_t bytes)
+{
+	return result_of(ftruncate(fd, (off_t)bytes));
+}
+
+static int convert_status(int result, const struct stat *from, struct file_status *status)
+{
+	if (result < 0)
+		return -errno;
+	*status = (struct file_status){
+		.type = S_ISREG(from->st_mode)	 ? FILE_REGULAR
+			: S_ISDIR(from->st_mode) ? FILE_FOLDER
+						 : FILE_OTHER,
+		.bytes = (uint64_t)from->st_size,
+		.device = from->st_dev,
+		.inode = from->st_ino,
+		.modified_ns =
+			(uint64_t)from->st_mtim.tv_sec * NS_PER_S + (uint64_t)from->st_mtim.tv_nsec,
+	};
+	return 0;
+}
+
+int file_status(int fd, struct file_status *status)
+{
+	struct stat from;
+
+	return convert_status(fstat(fd, &from), &from, status);
+}
+
+int path_status(const char *path, struct file_status *status)
+{
+	struct stat from;
+
+	return convert_status(stat(path, &from), &from, status);
+}
+
+bool path_exists(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status);
+}
+
+int path_remove(const char *path)
+{
+	return result_of(unlink(path));
+}
+
+int path_rename(const char *from, const char *to, bool replace)
+{
+	if (!replace) {
+		if (!syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, NO_REPLACE))
+			return 0;
+		/* NFS, 9p and JFFS2 do not know the flag. */
+		if (errno != EINVAL && errno != ENOSYS)
+			return -errno;
+		if (path_exists(to))
+			return -EEXIST;
+	}
+	return result_of(rename(from, to));
+}
+
+int path_resolve(const char *path, char resolved[PATH_MAX])
+{
+	return realpath(path, resolved) ? 0 : -errno;
+}
+
+bool file_is_terminal(int fd)
+{
+	return isatty(fd);
+}
+
+int path_read_text(const char *path, char *text, size_t text_size)
+{
+	int fd = file_open(path);
+	ssize_t got;
+
+	text[0] = '\0';
+	if (fd < 0)
+		return fd;
+	got = file_read(fd, text, text_size);
+	file_close(&fd);
+	if (got < 0 || (size_t)got == text_size) {
+		text[0] = '\0';
+		return got < 0 ? (int)got : -EFBIG;
+	}
+	while (got && isspace((unsigned char)text[got - 1]))
+		got--;
+	text[got] = '\0';
+	return (int)got;
+}
+
+/* procfs gives no size in advance, so the buffer grows as it fills. */
+static int load(int fd, size_t limit_bytes, char **content, size_t *bytes)
+{
+	for (size_t room = FIRST_LOAD_BYTES;; room *= 2) {
+		char *grown = realloc(*content, room + 1);
+		ssize_t got;
+
+		if (!grown)
+			return -ENOMEM;
+		*content = grown;
+		got = file_read(fd, grown + *bytes, room - *bytes);
+		if (got < 0)
+			return (int)got;
+		*bytes += (size_t)got;
+		grown[*bytes] = '\0';
+		if (*bytes > limit_bytes)
+			return -EFBIG;
+		if (*bytes < room)
+			return 0;
+	}
+}
+
+int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes)
+{
+	int fd = file_open(path), error;
+
+	*content = NULL;
+	*bytes = 0;
+	if (fd < 0)
+		return fd;
+	error = load(fd, limit_bytes, content, bytes);
+	file_close(&fd);
+	if (error) {
+		free(*content);
+		*content = NULL;
+		*bytes = 0;
+	}
+	return error;
+}

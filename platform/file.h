@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* Files by descriptor. Nothing here allocates, and every descriptor closes on exec. */
+#ifndef AUXTAP_PLATFORM_FILE_H
+#define AUXTAP_PLATFORM_FILE_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "proto/bytes.h"
+
+enum {
+	FD_STDIN,
+	FD_STDOUT,
+	FD_STDERR
+};
+
+enum file_type {
+	FILE_REGULAR,
+	FILE_FOLDER,
+	FILE_OTHER, /* A pipe, a socket or a device. */
+};
+
+struct file_status {
+	enum file_type type;
+	uint64_t bytes;
+	uint64_t device, inode;
+	uint64_t modified_ns;
+};
+
+/* Builds a path in a buffer of PATH_MAX. Returns 0 or -ENAMETOOLONG. */
+int path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
+
+/* These return a descriptor. */
+int file_open(const char *path);
+int file_open_for_writing(const char *path); /* It must exist, and is not truncated. */
+int file_create(const char *path);	     /* Mode 0600, read and write; -EEXIST if it exists. */
+/* Closes *fd if it is open, and sets it to -1. */
+void file_close(int *fd);
+
+/* The reads stop short only at the end of the file. */
+ssize_t file_read(int fd, void *buffer, size_t bytes);
+ssize_t file_read_at(int fd, void *buffer, size_t bytes, uint64_t offset);
+/* One read: whatever a pipe or a terminal has, or 0 at the end. */
+ssize_t file_read_some(int fd, void *buffer, size_t bytes);
+/* The writes write everything or fail. */
+int file_write(int fd, const void *data, size_t bytes);
+int file_write_at(int fd, const void *data, size_t bytes, uint64_t offset);
+int file_sync(int fd);
+int file_truncate(int fd, uint64_t bytes);
+
+int file_status(int fd, struct file_status *status);
+int path_status(const char *path, struct file_status *status); /* Follows links. */
+bool path_exists(const char *path);
+int path_remove(const char *path);
+/* Returns -EEXIST if to exists and replace is not set. */
+int path_rename(const char *from, const char *to, bool replace);
+/* The absolute path with no links in it. */
+int path_resolve(const char *path, char resolved[PATH_MAX]);
+bool file_is_terminal(int fd);
+
+/*
+ * Reads a small file of sysfs or procfs as a string, less its trailing white space.
+ * Returns its length, or -EFBIG if it does not fit.
+ */
+int path_read_text(const char *path, char *text, size_t text_size);
+
+/* Reads a whole file into the heap, with a NUL after it. Returns 0, or -EFBIG past the limit. */
+int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+#include "platform/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "platform/result.h"
+
+/* In the kernel's struct linux_dirent64. */
+#define ENTRY_LENGTH_AT 16
+#define ENTRY_NAME_AT	19
+
+static int open_folder(const char *path)
+{
+	return result_of(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+int folder_open(struct folder *folder, const char *path)
+{
+	folder->fd = open_folder(path);
+	folder->error = MIN(folder->fd, 0);
+	folder->at = folder->bytes = 0;
+	return folder->error;
+}
+
+const char *folder_next(struct folder *folder)
+{
+	while (!folder->error) {
+		const char *name;
+
+		if (folder->at == folder->bytes) {
+			int got = result_of(syscall(SYS_getdents64, folder->fd, folder->entries,
+						    sizeof(folder->entries)));
+
+			if (got <= 0) {
+				folder->error = got;
+				break;
+			}
+			folder->at = 0;
+			folder->bytes = (size_t)got;
+		}
+		name = (const char *)folder->entries + folder->at + ENTRY_NAME_AT;
+		folder->at += load_le16(folder->entries + folder->at + ENTRY_LENGTH_AT);
+		if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+			return name;
+	}
+	return NULL;
+}
+
+void folder_close(struct folder *folder)
+{
+	file_close(&folder->fd);
+}
+
+int folder_sync(const char *path)
+{
+	int fd = open_folder(path), error;
+
+	if (fd < 0)
+		return fd;
+	error = result_of(fsync(fd));
+	file_close(&fd);
+	/* Some file systems have nothing to sync in a folder, and say so. */
+	return error == -EINVAL ? 0 : error;
+}
+
+int folder_sync_parent(const char *path)
+{
+	char copy[PATH_MAX];
+	int error = path_format(copy, "%s", path);
+
+	return error ? error : folder_sync(dirname(copy));
+}
+
+static int make_one(const char *path)
+{
+	struct file_status status;
+
+	if (!path_status(path, &status))
+		return status.type == FILE_FOLDER ? 0 : -ENOTDIR;
+	if (mkdir(path, S_IRWXU) && errno != EEXIST)
+		return -errno;
+	return folder_sync_parent(path);
+}
+
+int folder_make(const char *path)
+{
+	char part[PATH_MAX];
+	int error = path_format(part, "%s", path);
+
+	for (size_t i = 1; !error && path[0] && path[i]; i++) {
+		if (path[i] != '/')
+			continue;
+		part[i] = '\0';
+		error = make_one(part);
+		part[i] = '/';
+	}
+	return error ? error : make_one(path);
+}

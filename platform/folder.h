@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Folders. Listing one takes no heap, unlike opendir(). */
+#ifndef AUXTAP_PLATFORM_FOLDER_H
+#define AUXTAP_PLATFORM_FOLDER_H
+
+#include "platform/file.h"
+
+struct folder {
+	int fd;
+	int error; /* Set if the listing ended early. */
+	size_t at, bytes;
+	uint8_t entries[2048];
+};
+
+/* A folder that failed to open lists as empty, and may still be closed. */
+int folder_open(struct folder *folder, const char *path);
+/* The next name other than "." and "..", valid until the next call, or NULL at the end. */
+const char *folder_next(struct folder *folder);
+void folder_close(struct folder *folder);
+
+/* Makes the folder and its parents with mode 0700, and syncs each new name. It may exist. */
+int folder_make(const char *path);
+/* Puts the folder's list of names on disk. */
+int folder_sync(const char *path);
+/* The same for the folder that holds path. */
+int folder_sync_parent(const char *path);
+
+#endif

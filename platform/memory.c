@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: MIT
+#include "platform/memory.h"
+
+#include <link.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define SETTLED_STACK_BYTES (96 << 10)
+
+size_t memory_page_bytes(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *memory_reserve(size_t bytes)
+{
+	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return NULL;
+	/* A child that shared these pages would make each write a copy. */
+	madvise(memory, bytes, MADV_DONTFORK);
+	return memory;
+}
+
+void memory_release(void *memory, size_t bytes)
+{
+	if (memory)
+		munmap(memory, bytes);
+}
+
+/* The program's last segment holds its variables, after what RELRO has made read-only. */
+static int touch_static_data(struct dl_phdr_info *program, size_t size, void *unused)
+{
+	uintptr_t from = 0, to = 0, page = memory_page_bytes();
+
+	(void)size;
+	(void)unused;
+	for (size_t i = 0; i < program->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
+		uintptr_t start = program->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD) {
+			from = start;
+			to = start + segment->p_memsz;
+		} else if (segment->p_type == PT_GNU_RELRO && start + segment->p_memsz > from) {
+			from = start + segment->p_memsz;
+		}
+	}
+	/* Atomic, because other threads may be running. */
+	for (; from < to; from = (from / page + 1) * page)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+		 */
+		__atomic_fetch_or((volatile uint8_t *)from, 0, __ATOMIC_RELAXED);
+	return 1;
+}
+
+void memory_settle(void)
+{
+	volatile uint8_t stack[SETTLED_STACK_BYTES];
+
+	for (size_t at = sizeof(stack); at; at -= 1024)
+		stack[at - 1] = 0;
+	dl_iterate_phdr(touch_static_data, NULL);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Memory that is really there: a recording must not meet the OOM killer halfway. */
+#ifndef AUXTAP_PLATFORM_MEMORY_H
+#define AUXTAP_PLATFORM_MEMORY_H
+
+#include <stddef.h>
+
+size_t memory_page_bytes(void);
+
+/* Zeroed, page-aligned and resident, and left out of forked children. NULL if there is none. */
+void *memory_reserve(size_t bytes);
+void memory_release(void *memory, size_t bytes);
+
+/* Makes the program's static data and the calling thread's stack resident. */
+void memory_settle(void);
+
+#endif

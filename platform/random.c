@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#include "platform/random.h"
+
+#include <sys/auxv.h>
+#include <sys/random.h>
+
+#include "platform/clock.h"
+#include "proto/crc32c.h"
+
+#define AT_RANDOM_BYTES 16
+
+void random_fill(void *out, size_t bytes)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds it as a number. */
+	const void *exec_seed = (const void *)getauxval(AT_RANDOM);
+	uint8_t *to = out;
+	uint32_t mix;
+
+	if (getrandom(out, bytes, GRND_NONBLOCK) == (ssize_t)bytes)
+		return;
+	mix = crc32c(0, exec_seed, AT_RANDOM_BYTES);
+	for (size_t i = 0; i < bytes; i++) {
+		uint64_t now = clock_steady_ns() ^ clock_wall_ns() << 1;
+
+		mix = crc32c(mix, &now, sizeof(now));
+		to[i] = (uint8_t)mix;
+	}
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+#include "platform/wait.h"
+
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "platform/result.h"
+#include "proto/text.h"
+
+int wait_for(struct pollfd *fds, size_t count, uint64_t deadline_ns)
+{
+	uint64_t now_ns = clock_steady_ns();
+	uint64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+	struct timespec left = { (time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S) };
+	int ready = result_of(ppoll(fds, count, deadline_ns == CLOCK_NEVER ? NULL : &left, NULL));
+
+	return ready == -EINTR ? 0 : ready;
+}
+
+int bell_open(void)
+{
+	return result_of(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+}
+
+void bell_ring(int bell)
+{
+	eventfd_write(bell, 1);
+}
+
+void bell_clear(int bell)
+{
+	eventfd_t rings;
+
+	eventfd_read(bell, &rings);
+}
+
+int signals_open(const int *numbers)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (; *numbers; numbers++)
+		sigaddset(&set, *numbers);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return result_of(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+int signals_next(int fd)
+{
+	struct signalfd_siginfo info;
+
+	return read(fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+}
+
+void signals_ignore_write_faults(void)
+{
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}

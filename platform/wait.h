@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Waiting for descriptors, other threads and signals. */
+#ifndef AUXTAP_PLATFORM_WAIT_H
+#define AUXTAP_PLATFORM_WAIT_H
+
+#include <poll.h>
+#include <signal.h>
+#include <stddef.h>
+
+#include "platform/clock.h"
+
+/*
+ * Waits until one of fds is ready or clock_steady_ns() reaches deadline_ns, which may be
+ * CLOCK_NEVER. Entries with a negative descriptor are skipped. Returns how many are ready.
+ */
+int wait_for(struct pollfd *fds, size_t count, uint64_t deadline_ns);
+
+/* A bell is a descriptor that is readable from when it is rung until it is cleared. */
+int bell_open(void);
+void bell_ring(int bell);
+void bell_clear(int bell);
+
+/* Takes over the listed signals (ending in 0), and returns a descriptor readable while one waits.
+ */
+int signals_open(const int *numbers);
+/* The number of the next waiting signal, or 0. */
+int signals_next(int fd);
+/* Makes a closed pipe and a file size limit into write errors instead of death. */
+void signals_ignore_write_faults(void);
+
+#endif
