@@ -16,8 +16,8 @@
 	X(tracepoint) \
 	X(hisi_ptt)
 
-#define BOARD_COMMANDS(X) \
-	X(record)
+#define BOARD_COMMANDS(X)
+
 /* clang-format on */
 
 #endif

@@ -15,8 +15,8 @@
 	X(software) \
 	X(tracepoint)
 
-#define BOARD_COMMANDS(X) \
-	X(record)
+#define BOARD_COMMANDS(X)
+
 /* clang-format on */
 
 #endif

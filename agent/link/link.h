@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The link thread: takes whole frames from the ring to a sink. The calls here are the producer's
+ * side of it. None of them allocates after link_start(), and only link_finish() waits.
+ */
+#ifndef AUXTAP_AGENT_LINK_LINK_H
+#define AUXTAP_AGENT_LINK_LINK_H
+
+#include "agent/cli/options.h"
+#include "proto/frame_ring.h"
+#include "proto/section.h"
+
+struct link_settings {
+	const char *destination; /* NULL for the default file. */
+	const char *ca, *cert, *key;
+	bool force;
+};
+
+/* Rows for struct link_settings. */
+extern const struct option link_options[];
+
+/* What is to be delivered. The link borrows all of it until it is closed. */
+struct delivery {
+	struct capture_id id;
+	uint32_t run;
+	uint64_t first_seq;	 /* Of the first frame that the ring will hold. */
+	struct span description; /* Encoded frames. */
+	struct frame_ring *ring;
+};
+
+struct link;
+
+/* Checks the settings and takes what the sink needs, but leaves no trace if closed unstarted. */
+enum status link_open(struct link **link, const struct link_settings *settings);
+/* Whether the sink writes to stdout, which a traced command must then keep off. */
+bool link_uses_stdout(const struct link *link);
+/* The destination, for messages. */
+const char *link_name(const struct link *link);
+
+enum status link_start(struct link *link, const struct delivery *delivery);
+/* Tells the link that the ring has new frames. */
+void link_wake(struct link *link);
+
+/*
+ * A bell (platform/wait.h) for the producer. It rings when the link has failed for good, and once
+ * after each link_want_room(), when the ring has gained room. Look at the ring again after asking.
+ */
+int link_bell(const struct link *link);
+void link_want_room(struct link *link);
+/* Whether the link has given up. It has said why. */
+bool link_failed(const struct link *link);
+
+/*
+ * No more frames will come. Waits until the ring is delivered, the link gives up or a signal
+ * arrives on signals_fd, which may be -1. Anything undelivered is reported and is a failure.
+ */
+enum status link_finish(struct link *link, int signals_fd);
+void link_close(struct link *link);
+
+#endif

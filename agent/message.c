@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+#include "agent/message.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "platform/file.h"
+#include "platform/terminal.h"
+#include "proto/text.h"
+
+#define TEXT_BYTES 1024
+#define ERASE_LINE "\r\033[K"
+
+static atomic_bool progress_shown;
+
+/* One write for the whole line, so that threads do not interleave. */
+static void write_line(const char *prefix, const char *text, const char *suffix)
+{
+	char line[2 * TEXT_BYTES];
+	struct packer packer = packer_over(line, sizeof(line) - strlen(suffix));
+
+	memset(line, '.', sizeof(line));
+	if (atomic_exchange(&progress_shown, false))
+		put_bytes(&packer, ERASE_LINE, strlen(ERASE_LINE));
+	put_bytes(&packer, prefix, strlen(prefix));
+	put_printable(&packer, text);
+	packer.bytes = MIN(packer.bytes, packer.capacity);
+	packer.capacity = sizeof(line);
+	put_bytes(&packer, suffix, strlen(suffix));
+	file_write(FD_STDERR, line, packer.bytes);
+}
+
+void say(const char *format, ...)
+{
+	char text[TEXT_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	write_line("auxtap: ", text, "\n");
+}
+
+void hint(const char *format, ...)
+{
+	char text[TEXT_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	write_line("  ", text, "\n");
+}
+
+void hint_nearest(const char *suggestion)
+{
+	if (suggestion[0])
+		hint("did you mean %s?", suggestion);
+}
+
+const char *error_text(long error)
+{
+	return strerror((int)-error);
+}
+
+bool progress_wanted(void)
+{
+	const char *terminal = getenv("TERM");
+
+	return file_is_terminal(FD_STDERR) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
+void progress_show(const char *format, ...)
+{
+	char text[TEXT_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, MIN(sizeof(text), terminal_columns(FD_STDERR)), format, arguments);
+	va_end(arguments);
+	write_line("", text, "");
+	atomic_store(&progress_shown, true);
+}
+
+void progress_clear(void)
+{
+	if (atomic_load(&progress_shown))
+		write_line("", "", "");
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Messages on stderr, from any thread, with no allocation. Each is one line, and control
+ * characters in it are spelled out, so a format may take text from anywhere.
+ */
+#ifndef AUXTAP_AGENT_MESSAGE_H
+#define AUXTAP_AGENT_MESSAGE_H
+
+#include "proto/bytes.h"
+
+/* The exit status. A function that returns another than STATUS_OK has already said why. */
+enum status {
+	STATUS_OK = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_LOSS = 3,
+};
+
+void say(const char *format, ...) PRINTF_LIKE(1);
+/* An indented line under the last message: what to do about it. */
+void hint(const char *format, ...) PRINTF_LIKE(1);
+/* Says "did you mean", unless suggestion is empty. */
+void hint_nearest(const char *suggestion);
+
+#define fail(...)   (say(__VA_ARGS__), STATUS_FAILED)
+#define misuse(...) (say(__VA_ARGS__), STATUS_USAGE)
+
+/* The text for a negative errno. */
+const char *error_text(long error);
+
+/* Whether stderr is a terminal, where a live line can be drawn over itself. */
+bool progress_wanted(void);
+/* Draws the live line, cut to the terminal's width. The next message erases it. */
+void progress_show(const char *format, ...) PRINTF_LIKE(1);
+void progress_clear(void);
+
+#endif

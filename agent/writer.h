@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Buffered output to a descriptor. The first error sticks, so callers check once, at the end. */
+#ifndef AUXTAP_AGENT_WRITER_H
+#define AUXTAP_AGENT_WRITER_H
+
+#include "agent/message.h"
+
+struct writer {
+	int fd;
+	int error;
+	uint64_t position; /* Bytes accepted so far. */
+	uint8_t *buffer;
+	size_t capacity, buffered;
+};
+
+/* Borrows buffer. One write_format() must fit in it. */
+struct writer writer_over(int fd, void *buffer, size_t capacity);
+/* The one writer of stdout. main() flushes it, and reports its error. */
+struct writer *standard_output(void);
+
+void write_bytes(struct writer *writer, const void *data, size_t bytes);
+void write_string(struct writer *writer, const char *text);
+void write_format(struct writer *writer, const char *format, ...) PRINTF_LIKE(2);
+/* For foreign text: spells out control characters, and pads with spaces to width. */
+void write_printable(struct writer *writer, const char *text, size_t width);
+/* Returns the writer's error. */
+int writer_flush(struct writer *writer);
+
+#endif

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: MIT
+import pytest
+
+from product import Process
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    """Tests name their files plainly, and perf keeps its cache out of the real home."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start programs in the background. Those still running are killed after the test."""
+    started = []
+
+    def start_one(*words, **options):
+        started.append(Process(tmp_path / f"stderr.{len(started)}", words, **options))
+        return started[-1]
+
+    yield start_one
+    for process in started:
+        process.kill()

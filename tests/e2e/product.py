@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: MIT
+"""Runs the static binary and stock perf, for every end-to-end test."""
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("AUXTAP_BUILD", ROOT / "build"))
+AUXTAP = BUILD / "auxtap"
+CORPUS = ROOT.parent / "shared" / "corpus"
+TIMEOUT = 120
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
+
+
+def run(*words, status=0, text=True, **options):
+    """Run a program to its end and check its exit status, unless status is None."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    if text:
+        options["errors"] = "backslashreplace"
+    done = subprocess.run([str(word) for word in words], stderr=subprocess.PIPE, text=text,
+                          timeout=TIMEOUT, **options)
+    assert status is None or done.returncode == status, (words, done.returncode, done.stderr)
+    return done
+
+
+def auxtap(*words, **options):
+    return run(AUXTAP, *words, **options)
+
+
+def perf(*words, **options):
+    return run("perf", *words, **options)
+
+
+def info(*captures, status=0):
+    return json.loads(auxtap("info", "--json", *captures, status=status).stdout)
+
+
+def wait_until(condition, what):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + TIMEOUT
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.01)
+    return value
+
+
+class Process:
+    """A program in the background, with its stderr in a file."""
+
+    def __init__(self, log, words, **options):
+        self.log = log
+        options.setdefault("stdin", subprocess.DEVNULL)
+        with open(log, "wb") as stderr:
+            self.popen = subprocess.Popen([str(word) for word in words], stderr=stderr, **options)
+        self.pid = self.popen.pid
+
+    @property
+    def stderr(self):
+        return self.log.read_text(errors="backslashreplace")
+
+    def wait_for(self, text):
+        def said():
+            ended = self.popen.poll() is not None
+            assert not ended or text in self.stderr, f"ended without {text!r}: {self.stderr}"
+            return text in self.stderr
+        wait_until(said, repr(text))
+
+    def signal(self, number):
+        self.popen.send_signal(number)
+
+    def finish(self, status=0):
+        assert self.popen.wait(TIMEOUT) == status, self.stderr
+        return self.stderr
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
