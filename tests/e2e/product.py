@@ -22,10 +22,11 @@ def run(*words, status=0, text=True, **options):
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.PIPE)
+    options.setdefault("timeout", TIMEOUT)
     if text:
         options["errors"] = "backslashreplace"
     done = subprocess.run([str(word) for word in words], stderr=subprocess.PIPE, text=text,
-                          timeout=TIMEOUT, **options)
+                          **options)
     assert status is None or done.returncode == status, (words, done.returncode, done.stderr)
     return done
 
