@@ -118,6 +118,21 @@ int file_write(int fd, const void *data, size_t bytes)
 	return file_write_at(fd, data, bytes, AT_CURRENT_OFFSET);
 }
 
+ssize_t file_write_some(int fd, const void *data, size_t bytes)
+{
+	ssize_t put = write(fd, data, bytes);
+
+	return put >= 0 ? put : errno == EINTR ? -EAGAIN : -errno;
+}
+
+bool file_set_blocking(int fd, bool blocking)
+{
+	int flags = fcntl(fd, F_GETFL);
+
+	fcntl(fd, F_SETFL, blocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);
+	return !(flags & O_NONBLOCK);
+}
+
 int file_sync(int fd)
 {
 	return result_of(fdatasync(fd));

@@ -45,6 +45,10 @@ ssize_t file_read_some(int fd, void *buffer, size_t bytes);
 /* The writes write everything or fail. */
 int file_write(int fd, const void *data, size_t bytes);
 int file_write_at(int fd, const void *data, size_t bytes, uint64_t offset);
+/* One write: what a non-blocking descriptor takes now, or -EAGAIN. */
+ssize_t file_write_some(int fd, const void *data, size_t bytes);
+/* Returns whether it was blocking before. Every process that shares the open file is affected. */
+bool file_set_blocking(int fd, bool blocking);
 int file_sync(int fd);
 int file_truncate(int fd, uint64_t bytes);
 

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT
+#include "agent/link/feed.h"
+
+bool feed_exhausted(const struct feed *feed)
+{
+	const struct frame_ring *ring = feed->delivery.ring;
+
+	return feed->ending && frame_ring_tail(ring) == frame_ring_head(ring);
+}
+
+void feed_made_room(struct feed *feed)
+{
+	/* With the fence in link_want_room(): the producer sees the room, or this its wish. */
+	atomic_thread_fence(memory_order_seq_cst);
+	if (atomic_exchange(&feed->room_wanted, false))
+		bell_ring(feed->producer_bell);
+}
+
+bool feed_wait(struct feed *feed, int fd, short events, uint64_t deadline_ns)
+{
+	struct pollfd fds[] = { { feed->link_bell, POLLIN, 0 }, { fd, events, 0 } };
+
+	wait_for(fds, ARRAY_SIZE(fds), deadline_ns);
+	if (fds[0].revents)
+		bell_clear(feed->link_bell);
+	return fds[1].revents;
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: MIT
+/* Writes the frames as they are to a new file, to stdout, or to a device or FIFO. */
+#include <errno.h>
+
+#include "agent/link/sink.h"
+#include "platform/folder.h"
+
+#define MAX_PARTIAL_NAMES 100
+
+struct output {
+	int fd;
+	bool regular, force;
+	bool restore_blocking;
+	char path[PATH_MAX]; /* Empty unless the file is ours to create. */
+};
+
+static enum status refuse_existing(const struct sink *sink)
+{
+	say("%s exists", sink->name);
+	hint("name another file with -o, or replace it with --force");
+	return STATUS_FAILED;
+}
+
+static enum status use_stream(struct sink *sink, int fd)
+{
+	struct output *output = sink->state;
+	struct file_status status;
+	int error = fd < 0 ? fd : file_status(fd, &status);
+
+	if (error)
+		return fail("cannot write to %s: %s", sink->name, error_text(error));
+	output->fd = fd;
+	output->regular = status.type == FILE_REGULAR;
+	if (!file_is_terminal(fd))
+		return STATUS_OK;
+	say("%s is a terminal, and a capture is binary", sink->name);
+	hint("redirect it, or name a file with -o");
+	return STATUS_USAGE;
+}
+
+/* As /dev/stdout is. Replacing that would take the file from under the shell. */
+static bool is_stdout(const struct file_status *named)
+{
+	struct file_status out;
+
+	return !file_status(FD_STDOUT, &out) && out.device == named->device &&
+	       out.inode == named->inode;
+}
+
+static enum status open_output(struct sink *sink, const struct link_settings *settings)
+{
+	struct output *output = sink->state;
+	const char *path = settings->destination;
+	struct file_status status;
+	int error = path_status(path, &status);
+
+	output->fd = -1;
+	output->force = settings->force;
+	if (!strcmp(path, "-") || (!error && status.type == FILE_REGULAR && is_stdout(&status))) {
+		sink->name = "stdout";
+		sink->uses_stdout = true;
+		return use_stream(sink, FD_STDOUT);
+	}
+	if (!error && status.type != FILE_REGULAR) {
+		sink->uses_stdout = is_stdout(&status);
+		return use_stream(sink, file_open_for_writing(path));
+	}
+	if (path_exists(path) && !output->force)
+		return refuse_existing(sink);
+	/* A link stays, and what it leads to is replaced. */
+	if (!error)
+		error = path_resolve(path, output->path);
+	else if (error == -ENOENT)
+		error = path_format(output->path, "%s", path);
+	return error ? fail("cannot create %s: %s", path, error_text(error)) : STATUS_OK;
+}
+
+static enum status start_output(struct sink *sink, const struct delivery *delivery)
+{
+	struct output *output = sink->state;
+	int error;
+
+	(void)delivery;
+	if (!output->path[0]) {
+		/* A reader that has stalled must not keep Ctrl-C from working. */
+		if (!output->regular)
+			output->restore_blocking = file_set_blocking(output->fd, false);
+		return STATUS_OK;
+	}
+	/* A new file, since the old one's mode and its open descriptors may not be private. */
+	error = output->force ? path_remove(output->path) : 0;
+	if (error && error != -ENOENT)
+		return fail("cannot replace %s: %s", sink->name, error_text(error));
+	output->fd = file_create(output->path);
+	output->regular = true;
+	if (output->fd == -EEXIST)
+		return refuse_existing(sink);
+	if (output->fd < 0)
+		return fail("cannot create %s: %s", sink->name, error_text(output->fd));
+	return STATUS_OK;
+}
+
+static int write_span(const struct output *output, struct feed *feed, struct span span)
+{
+	while (span.bytes) {
+		ssize_t put = file_write_some(output->fd, span.data, span.bytes);
+
+		if (put >= 0)
+			span = (struct span){ span.data + put, span.bytes - (size_t)put };
+		else if (put != -EAGAIN)
+			return (int)put;
+		else if (feed->abandoned)
+			return -ECANCELED;
+		else
+			feed_wait(feed, output->fd, POLLOUT, CLOCK_NEVER);
+	}
+	return 0;
+}
+
+/* The end of about one full frame's worth, so that room comes back while a backlog is written. */
+static uint64_t batch_end(const struct frame_ring *ring, uint64_t start)
+{
+	struct frame_header header;
+	uint64_t end = start;
+
+	while (end - start < FRAME_MAX_RAW_BYTES && !frame_ring_header(ring, end, &header))
+		end += frame_bytes(&header);
+	return end;
+}
+
+static int write_frames(const struct output *output, struct feed *feed)
+{
+	struct frame_ring *ring = feed->delivery.ring;
+
+	while (!feed_exhausted(feed)) {
+		uint64_t at = frame_ring_tail(ring), end = batch_end(ring, at);
+
+		if (at == end && feed->abandoned)
+			break;
+		if (at == end) {
+			feed_wait(feed, -1, 0, CLOCK_NEVER);
+			continue;
+		}
+		while (at < end) {
+			struct span span = frame_ring_peek(ring, at, end);
+			int error = write_span(output, feed, span);
+
+			if (error)
+				return error;
+			at += span.bytes;
+		}
+		frame_ring_release(ring, end);
+		feed_made_room(feed);
+	}
+	return 0;
+}
+
+/* Takes the final name from a file that lacks its end, without costing an earlier one its own. */
+static void set_aside(const struct output *output)
+{
+	char partial[PATH_MAX];
+	int error = -EEXIST;
+
+	for (int n = 1; error == -EEXIST && n <= MAX_PARTIAL_NAMES; n++) {
+		error = n == 1 ? path_format(partial, "%s.partial", output->path)
+			       : path_format(partial, "%s.%d.partial", output->path, n);
+		if (!error)
+			error = path_rename(output->path, partial, false);
+	}
+	hint("what was written can be read, and is in %s", error ? output->path : partial);
+}
+
+static enum status deliver_to_output(struct sink *sink, struct feed *feed)
+{
+	const struct output *output = sink->state;
+	int error = write_span(output, feed, feed->delivery.description);
+
+	if (!error)
+		error = write_frames(output, feed);
+	if (!error && output->regular)
+		error = file_sync(output->fd);
+	if (!error)
+		return STATUS_OK;
+	if (error != -ECANCELED)
+		say("cannot write to %s: %s", sink->name, error_text(error));
+	if (output->path[0])
+		set_aside(output);
+	return STATUS_FAILED;
+}
+
+static void close_output(struct sink *sink)
+{
+	struct output *output = sink->state;
+
+	if (output->restore_blocking)
+		file_set_blocking(output->fd, true);
+	/* Best effort: a folder may be writable and yet not readable. */
+	if (output->path[0] && output->fd >= 0)
+		folder_sync_parent(output->path);
+	if (output->fd != FD_STDOUT)
+		file_close(&output->fd);
+}
+
+const struct sink_ops file_sink = {
+	.prefix = "",
+	.state_bytes = sizeof(struct output),
+	.open = open_output,
+	.start = start_output,
+	.deliver = deliver_to_output,
+	.close = close_output,
+};

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "agent/link/link.h"
+
+#include <inttypes.h>
+
+#include "agent/link/sink.h"
+#include "platform/file.h"
+#include "platform/memory.h"
+#include "platform/thread.h"
+#include "proto/text.h"
+
+#define DEFAULT_DESTINATION "auxtap.axt"
+
+/* The first whose prefix matches takes the destination. The file sink takes any. */
+static const struct sink_ops *const sinks[] = { &file_sink };
+
+struct link {
+	const struct sink_ops *ops;
+	struct sink sink;
+	struct feed feed;
+	struct thread thread;
+	atomic_bool stopped, failed;
+};
+
+#define FIELD(name) .offset = offsetof(struct link_settings, name)
+
+const struct option link_options[] = {
+	{ "output", 'o', "DEST", "FILE, or - for stdout (default " DEFAULT_DESTINATION ")",
+	  option_text, FIELD(destination) },
+	{ "force", 0, NULL, "replace FILE if it exists", option_flag, FIELD(force) },
+	{ 0 },
+};
+
+static const struct sink_ops *sink_for(const char *destination)
+{
+	size_t i = 0;
+
+	while (i + 1 < ARRAY_SIZE(sinks) && !starts_with(destination, sinks[i]->prefix))
+		i++;
+	return sinks[i];
+}
+
+static enum status open_sink(struct link *link, struct link_settings settings)
+{
+	struct feed *feed = &link->feed;
+
+	feed->link_bell = bell_open();
+	feed->producer_bell = bell_open();
+	if (feed->link_bell < 0 || feed->producer_bell < 0)
+		return fail("cannot set up the link: %s",
+			    error_text(MIN(feed->link_bell, feed->producer_bell)));
+	if (!settings.destination)
+		settings.destination = DEFAULT_DESTINATION;
+	link->ops = sink_for(settings.destination);
+	link->sink.name = settings.destination;
+	link->sink.state = memory_reserve(link->ops->state_bytes);
+	return link->sink.state ? link->ops->open(&link->sink, &settings) : fail("out of memory");
+}
+
+enum status link_open(struct link **link, const struct link_settings *settings)
+{
+	enum status status;
+
+	*link = memory_reserve(sizeof(**link));
+	if (!*link)
+		return fail("out of memory");
+	status = open_sink(*link, *settings);
+	if (status) {
+		link_close(*link);
+		*link = NULL;
+	}
+	return status;
+}
+
+bool link_uses_stdout(const struct link *link)
+{
+	return link->sink.uses_stdout;
+}
+
+const char *link_name(const struct link *link)
+{
+	return link->sink.name;
+}
+
+static void run_sink(void *argument)
+{
+	struct link *link = argument;
+
+	link->failed = link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
+	link->stopped = true;
+	bell_ring(link->feed.producer_bell);
+}
+
+enum status link_start(struct link *link, const struct delivery *delivery)
+{
+	enum status status;
+	int error;
+
+	link->feed.delivery = *delivery;
+	status = link->ops->start(&link->sink, &link->feed.delivery);
+	if (status)
+		return status;
+	error = thread_start(&link->thread, run_sink, link);
+	return error ? fail("cannot start the link thread: %s", error_text(error)) : STATUS_OK;
+}
+
+void link_wake(struct link *link)
+{
+	bell_ring(link->feed.link_bell);
+}
+
+int link_bell(const struct link *link)
+{
+	return link->feed.producer_bell;
+}
+
+void link_want_room(struct link *link)
+{
+	link->feed.room_wanted = true;
+	atomic_thread_fence(memory_order_seq_cst);
+}
+
+bool link_failed(const struct link *link)
+{
+	return link->failed;
+}
+
+static void stop_thread(struct link *link)
+{
+	link->feed.abandoned = true;
+	link_wake(link);
+	thread_join(&link->thread);
+}
+
+static enum status report_undelivered(const struct link *link)
+{
+	const struct frame_ring *ring = link->feed.delivery.ring;
+	uint64_t tail = frame_ring_tail(ring), bytes = frame_ring_head(ring) - tail, frames = 0;
+	struct frame_header header;
+
+	for (uint64_t at = tail; !frame_ring_header(ring, at, &header); at += frame_bytes(&header))
+		frames++;
+	if (!frames)
+		return link->failed ? STATUS_FAILED : STATUS_OK;
+	return fail("%" PRIu64 " %s (%" PRIu64 " bytes) not delivered to %s", frames,
+		    frames == 1 ? "frame" : "frames", bytes, link->sink.name);
+}
+
+enum status link_finish(struct link *link, int signals_fd)
+{
+	struct pollfd fds[] = { { link_bell(link), POLLIN, 0 }, { signals_fd, POLLIN, 0 } };
+
+	link->feed.ending = true;
+	link_wake(link);
+	while (!link->stopped) {
+		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
+		bell_clear(link_bell(link));
+		/* The traced command's own end is no request to stop. */
+		if (fds[1].revents && signals_next(signals_fd) != SIGCHLD)
+			break;
+	}
+	stop_thread(link);
+	return report_undelivered(link);
+}
+
+void link_close(struct link *link)
+{
+	if (!link)
+		return;
+	stop_thread(link);
+	if (link->sink.state) {
+		link->ops->close(&link->sink);
+		memory_release(link->sink.state, link->ops->state_bytes);
+	}
+	file_close(&link->feed.link_bell);
+	file_close(&link->feed.producer_bell);
+	memory_release(link, sizeof(*link));
+}

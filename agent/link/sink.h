@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* A kind of destination. A new one is a file with its sink_ops, and a row in link.c. */
+#ifndef AUXTAP_AGENT_LINK_SINK_H
+#define AUXTAP_AGENT_LINK_SINK_H
+
+#include "agent/link/feed.h"
+
+struct sink {
+	const char *name; /* For messages. */
+	bool uses_stdout;
+	void *state; /* sink_ops.state_bytes of zeroed, resident memory. */
+};
+
+struct sink_ops {
+	const char *prefix; /* Of the destinations that it takes. */
+	size_t state_bytes;
+	/* Checks the settings and takes all that it will need, but leaves no trace outside. */
+	enum status (*open)(struct sink *sink, const struct link_settings *settings);
+	/* The last step that may allocate. */
+	enum status (*start)(struct sink *sink, const struct delivery *delivery);
+	/* The link thread: returns once the feed is exhausted or abandoned, or on a failure. */
+	enum status (*deliver)(struct sink *sink, struct feed *feed);
+	/* Follows every open, also a failed one. */
+	void (*close)(struct sink *sink);
+};
+
+extern const struct sink_ops file_sink;
+
+#endif
