@@ -54,7 +54,9 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	link->ops = sink_for(settings.destination);
 	link->sink.name = settings.destination;
 	link->sink.state = memory_reserve(link->ops->state_bytes);
-	return link->sink.state ? link->ops->open(&link->sink, &settings) : fail("out of memory");
+	if (!link->sink.state)
+		return fail("out of memory");
+	return link->ops->open(&link->sink, &settings);
 }
 
 enum status link_open(struct link **link, const struct link_settings *settings)
