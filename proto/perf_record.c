@@ -25,6 +25,12 @@ bool perf_record_take(struct cursor *cursor, struct perf_record *record)
 	return true;
 }
 
+size_t perf_record_claimed_bytes(struct span bytes)
+{
+	return bytes.bytes < PERF_RECORD_HEADER_BYTES ? PERF_RECORD_HEADER_BYTES
+						      : load_le16(bytes.data + SIZE_AT);
+}
+
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc)
 {
 	size_t mark = packer->bytes;

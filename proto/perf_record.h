@@ -30,6 +30,9 @@ struct build_id {
  */
 bool perf_record_take(struct cursor *cursor, struct perf_record *record);
 
+/* The size in the header that bytes starts with, or a header's size if it is shorter than one. */
+size_t perf_record_claimed_bytes(struct span bytes);
+
 /* Begin returns a mark for end, which pads the record to eight bytes and fills in its size. */
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc);
 void perf_record_end(struct packer *packer, size_t mark);

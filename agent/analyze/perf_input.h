@@ -3,8 +3,8 @@
 #ifndef AUXTAP_AGENT_ANALYZE_PERF_INPUT_H
 #define AUXTAP_AGENT_ANALYZE_PERF_INPUT_H
 
+#include "agent/analyze/input.h"
 #include "agent/description.h"
-#include "agent/message.h"
 #include "agent/piece.h"
 
 struct perf_input;
@@ -12,9 +12,13 @@ struct perf_input;
 /*
  * Opens path, or stdin for "-", and adds its events, features and prelude to description. Sets
  * the identity's origin, host, kernel and arch. All memory is resident when it returns.
+ * piece_bytes is at least PERF_RECORD_MAX_BYTES.
  */
 enum status perf_input_open(struct perf_input **input, const char *path, size_t piece_bytes,
 			    struct description *description, struct identity *identity);
+/* The same for an input that is at its start and holds piece_bytes. It takes the input over. */
+enum status perf_input_adopt(struct perf_input **input, struct input *from, size_t piece_bytes,
+			     struct description *description, struct identity *identity);
 
 /*
  * The next piece, with at most piece_bytes of data: FRAME_RECORDS as source 0, FRAME_AUX as source
@@ -28,6 +32,9 @@ int perf_input_fd(const struct perf_input *input);
 bool perf_input_can_rewind(const struct perf_input *input);
 /* Goes back to the first piece. AUX offsets keep rising, in AUX records too. */
 void perf_input_rewind(struct perf_input *input);
+
+/* The size of a file, or how much of a stream has been read. */
+uint64_t perf_input_bytes(const struct perf_input *input);
 
 void perf_input_close(struct perf_input *input);
 

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT
+#include "agent/analyze/input.h"
+
+#include <stdlib.h>
+
+#include "platform/file.h"
+#include "platform/scratch_file.h"
+#include "platform/wait.h"
+
+/* Small peeks read this far ahead. Large ones read no more than asked, so nothing is left to move.
+ */
+#define READ_AHEAD_BYTES ((size_t)32 << 10)
+
+static enum status attach(struct input *input, const char *path)
+{
+	struct file_status status;
+	bool standard = !strcmp(path, "-");
+	int error;
+
+	input->name = standard ? "stdin" : path;
+	input->fd = standard ? FD_STDIN : file_open(path);
+	error = input->fd < 0 ? input->fd : file_status(input->fd, &status);
+	if (error)
+		return fail("cannot open %s: %s", input->name, error_text(error));
+	if (file_is_terminal(input->fd))
+		return fail("%s is a terminal: name a file, or pipe one in", input->name);
+	input->seekable = status.type == FILE_REGULAR;
+	input->file_bytes = status.bytes;
+	return STATUS_OK;
+}
+
+enum status input_open(struct input **opened, const char *path, size_t capacity)
+{
+	struct input *input = malloc(sizeof(*input) + capacity);
+
+	*opened = NULL;
+	if (!input)
+		return fail("out of memory reading %s", path);
+	*input = (struct input){ .window = input->buffer, .capacity = capacity };
+	if (attach(input, path)) {
+		input_close(input);
+		return STATUS_FAILED;
+	}
+	*opened = input;
+	return STATUS_OK;
+}
+
+void input_close(struct input *input)
+{
+	if (input && input->fd != FD_STDIN)
+		file_close(&input->fd);
+	free(input);
+}
+
+static void read_more(struct input *input, size_t bytes)
+{
+	uint8_t *end = input->buffer + input->capacity, *to;
+	ssize_t got;
+
+	if (!input->held || bytes > (size_t)(end - input->window))
+		input->window = memmove(input->buffer, input->window, input->held);
+	to = input->window + input->held;
+	bytes = MIN(MAX(bytes - input->held, READ_AHEAD_BYTES), (size_t)(end - to));
+	got = input->seekable ? file_read_at(input->fd, to, bytes, input->position + input->held)
+			      : file_read_some(input->fd, to, bytes);
+	if (got < 0) {
+		input->error = (int)got;
+		say("cannot read %s: %s", input->name, error_text(got));
+	}
+	if (got <= 0)
+		input->ended = true;
+	else
+		input->held += (size_t)got;
+}
+
+struct span input_peek(struct input *input, size_t bytes)
+{
+	while (input->held < bytes && !input->ended)
+		read_more(input, bytes);
+	return (struct span){ input->window, input->held };
+}
+
+struct span input_peek_now(struct input *input, size_t bytes)
+{
+	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
+
+	while (input->held < bytes && !input->ended &&
+	       (input->seekable || wait_for(&readable, 1, 0) > 0))
+		read_more(input, bytes);
+	return (struct span){ input->window, input->held };
+}
+
+void input_skip(struct input *input, size_t bytes)
+{
+	input->window += bytes;
+	input->held -= bytes;
+	input->position += bytes;
+}
+
+void input_seek(struct input *input, uint64_t position)
+{
+	input->position = position;
+	input->held = 0;
+	input->ended = input->error != 0;
+}
+
+enum status input_make_seekable(struct input *input)
+{
+	int copy, error;
+
+	if (input->seekable)
+		return STATUS_OK;
+	copy = scratch_file_open();
+	error = MIN(copy, 0);
+	while (!error && input_peek(input, input->capacity).bytes) {
+		error = file_write(copy, input->window, input->held);
+		input_skip(input, input->held);
+	}
+	if (input->fd != FD_STDIN)
+		file_close(&input->fd);
+	input->fd = copy;
+	input->seekable = true;
+	input->file_bytes = input->position;
+	input_seek(input, 0);
+	if (error) {
+		say("cannot copy %s to %s: %s", input->name, scratch_file_folder(),
+		    error_text(error));
+		hint("name the file itself, or set TMPDIR to a folder with room for it");
+	}
+	return error || input->error ? STATUS_FAILED : STATUS_OK;
+}
+
+enum status input_refuse(const struct input *input, const struct file_kind *kind)
+{
+	if (!input->error) {
+		say("%s is %s", input->name, kind->name);
+		hint("%s", kind->fix);
+	}
+	return STATUS_FAILED;
+}
