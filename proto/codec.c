@@ -4,47 +4,122 @@
 #include <errno.h>
 #include <lz4.h>
 
+#include "proto/ptt_filter.h"
+
+/* Filtered data has few matches left but long ones, so lz4 need not look at every byte of it. */
+enum {
+	ACCELERATION_RAW = 1,
+	ACCELERATION_FILTERED = 16
+};
+
+struct scratch {
+	union { /* They take turns. */
+		LZ4_stream_t lz4;
+		union ptt_filter ptt;
+	};
+	uint8_t buffer[]; /* As long as the raw data. */
+};
+
 size_t codec_scratch_bytes(size_t max_raw_bytes)
 {
-	(void)max_raw_bytes;
-	return sizeof(LZ4_stream_t);
+	return sizeof(struct scratch) + max_raw_bytes;
+}
+
+/* Returns the bytes written, or 0 as soon as they would reach limit. */
+static size_t lz4_below(struct scratch *scratch, struct span in, uint8_t *out, size_t limit,
+			int acceleration)
+{
+	return (size_t)LZ4_compress_fast_extState(&scratch->lz4, (const char *)in.data, (char *)out,
+						  (int)in.bytes, (int)limit - 1, acceleration);
+}
+
+/* Returns the bytes written, or 0 if the filter does not suit the data. */
+static size_t encode_ptt(struct scratch *scratch, struct span raw, uint8_t *stored, uint8_t *codec)
+{
+	struct span filtered = { .data = scratch->buffer };
+	enum ptt_width width;
+
+	if (!ptt_filter_detect(raw, &width))
+		return 0;
+	filtered.bytes = ptt_filter_encode(&scratch->ptt, width, raw, scratch->buffer);
+	if (!filtered.bytes)
+		return 0;
+	*codec = width == PTT_WIDE ? CODEC_PTT_8DW : CODEC_PTT_4DW;
+	return lz4_below(scratch, filtered, stored, raw.bytes, ACCELERATION_FILTERED);
+}
+
+/*
+ * No sample of the data can prove that lz4 alone would lose, so it gets its try. It stops on
+ * reaching the size to beat, which on an ordinary trace is early in the frame.
+ */
+static size_t prefer_lz4_if_smaller(struct scratch *scratch, struct span raw, uint8_t *stored,
+				    size_t stored_bytes, uint8_t *codec)
+{
+	size_t bytes = lz4_below(scratch, raw, scratch->buffer, stored_bytes, ACCELERATION_RAW);
+
+	if (!bytes)
+		return stored_bytes;
+	*codec = CODEC_LZ4;
+	memcpy(stored, scratch->buffer, bytes);
+	return bytes;
 }
 
 size_t codec_encode(void *scratch, enum codec_hint hint, struct span raw, uint8_t *stored,
 		    uint8_t *codec)
 {
-	int bytes;
+	size_t bytes;
 
-	(void)hint;
-	*codec = CODEC_NONE;
-	if (!raw.bytes)
+	if (!raw.bytes) {
+		*codec = CODEC_NONE;
 		return 0;
-	bytes = LZ4_compress_fast_extState(scratch, (const char *)raw.data, (char *)stored,
-					   (int)raw.bytes, (int)raw.bytes - 1, 1);
-	if (bytes > 0) {
-		*codec = CODEC_LZ4;
-		return (size_t)bytes;
 	}
+	bytes = hint == CODEC_HINT_HISI_PTT ? encode_ptt(scratch, raw, stored, codec) : 0;
+	if (bytes)
+		return prefer_lz4_if_smaller(scratch, raw, stored, bytes, codec);
+	bytes = lz4_below(scratch, raw, stored, raw.bytes, ACCELERATION_RAW);
+	*codec = bytes ? CODEC_LZ4 : CODEC_NONE;
+	if (bytes)
+		return bytes;
 	memcpy(stored, raw.data, raw.bytes);
 	return raw.bytes;
 }
 
+/* Returns the bytes written, or a negative number. */
+static int lz4_expand(struct span stored, uint8_t *out, size_t capacity)
+{
+	return LZ4_decompress_safe((const char *)stored.data, (char *)out, (int)stored.bytes,
+				   (int)capacity);
+}
+
+static int decode_ptt(struct scratch *scratch, enum ptt_width width, struct span stored,
+		      uint8_t *raw, size_t raw_bytes)
+{
+	int bytes = lz4_expand(stored, scratch->buffer, raw_bytes);
+
+	if (bytes < 0)
+		return -EBADMSG;
+	return ptt_filter_decode(&scratch->ptt, width,
+				 (struct span){ scratch->buffer, (size_t)bytes }, raw, raw_bytes);
+}
+
 int codec_decode(void *scratch, uint8_t codec, struct span stored, uint8_t *raw, size_t raw_bytes)
 {
-	(void)scratch;
-	if (codec > CODEC_LZ4)
-		return -ENOTSUP;
 	if (raw_bytes > CODEC_MAX_RAW_BYTES || stored.bytes > raw_bytes)
 		return -EBADMSG;
-	if (codec == CODEC_LZ4) {
-		int bytes = LZ4_decompress_safe((const char *)stored.data, (char *)raw,
-						(int)stored.bytes, (int)raw_bytes);
-
-		return bytes == (int)raw_bytes ? 0 : -EBADMSG;
+	switch (codec) {
+	case CODEC_NONE:
+		if (stored.bytes != raw_bytes)
+			return -EBADMSG;
+		if (raw_bytes)
+			memcpy(raw, stored.data, raw_bytes);
+		return 0;
+	case CODEC_LZ4:
+		return lz4_expand(stored, raw, raw_bytes) == (int)raw_bytes ? 0 : -EBADMSG;
+	case CODEC_PTT_4DW:
+		return decode_ptt(scratch, PTT_NARROW, stored, raw, raw_bytes);
+	case CODEC_PTT_8DW:
+		return decode_ptt(scratch, PTT_WIDE, stored, raw, raw_bytes);
+	default:
+		return -ENOTSUP;
 	}
-	if (stored.bytes != raw_bytes)
-		return -EBADMSG;
-	if (raw_bytes)
-		memcpy(raw, stored.data, raw_bytes);
-	return 0;
 }

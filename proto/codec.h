@@ -18,6 +18,8 @@ enum codec_hint {
 enum codec_id {
 	CODEC_NONE = 0,
 	CODEC_LZ4 = 1,
+	CODEC_PTT_4DW = 2, /* The hisi_ptt filter, then lz4. */
+	CODEC_PTT_8DW = 3,
 };
 
 /* Working memory for calls on up to max_raw_bytes. Align it to 16; it keeps no state. */

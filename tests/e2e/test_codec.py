@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: MIT
+"""The C encoder against the decoder that follows docs/codec.md, and the sizes that it promises."""
+import ctypes
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+import axt_codec
+from product import BUILD, ROOT, run
+
+FRAME = 256 << 10
+FRAMING = 88
+HINT_HISI_PTT = 2
+
+
+class Span(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_char_p), ("bytes", ctypes.c_size_t)]
+
+
+class Traffic(ctypes.Structure):
+    _fields_ = [("wide", ctypes.c_bool), ("running_clock", ctypes.c_bool),
+                ("completions", ctypes.c_bool), ("requesters", ctypes.c_uint32),
+                ("seed", ctypes.c_uint64)]
+
+
+@pytest.fixture(scope="module", name="library")
+def build_library(tmp_path_factory):
+    """The codec alone, so that a test chooses each frame's bytes."""
+    cache = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
+    lz4 = max(cache.glob("src/lz4-*/lib"))
+    path = tmp_path_factory.mktemp("codec") / "codec.so"
+    sources = ["proto/bytes.c", "proto/codec.c", "proto/ptt_filter.c", "proto/ptt_headers.c",
+               "proto/ptt_times.c", "tests/unit/ptt_traffic.c", lz4 / "lz4.c"]
+    run("gcc", "-shared", "-fPIC", "-Os", "-I.", "-I", lz4, *sources, "-o", path, cwd=ROOT)
+    library = ctypes.CDLL(str(path))
+    library.codec_scratch_bytes.restype = library.codec_encode.restype = ctypes.c_size_t
+    return library
+
+
+def encode(library, raw):
+    scratch = ctypes.create_string_buffer(library.codec_scratch_bytes(ctypes.c_size_t(len(raw))))
+    stored, codec = ctypes.create_string_buffer(len(raw)), ctypes.c_uint8()
+    size = library.codec_encode(scratch, HINT_HISI_PTT, Span(raw, len(raw)), stored,
+                                ctypes.byref(codec))
+    return codec.value, stored.raw[:size]
+
+
+def traffic(library, size, *shape):
+    out = ctypes.create_string_buffer(size)
+    library.fill_traffic(Traffic(*shape), out, ctypes.c_size_t(size))
+    return bytearray(out.raw)
+
+
+@pytest.mark.parametrize("form, codec_id, floor",
+                         [("8dw", axt_codec.PTT_8DW, 18), ("4dw", axt_codec.PTT_4DW, 10)])
+def test_workload_shrinks_and_decodes(library, form, codec_id, floor):
+    run(ROOT / "tests/tools/ptt-workload", "trace", "--raw", "--mib", 1, "--format", form)
+    trace, total = Path("trace").read_bytes(), 0
+    for start in range(0, len(trace), FRAME):
+        raw = trace[start:start + FRAME]
+        codec, stored = encode(library, raw)
+        assert codec == codec_id
+        assert axt_codec.decode(codec, stored, len(raw)) == raw
+        total += len(stored) + FRAMING
+    assert len(trace) / total >= floor
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("running_clock", [False, True])
+@pytest.mark.parametrize("requesters", [3, 1000])
+def test_odd_entries_and_a_tail_decode(library, wide, running_clock, requesters):
+    rng = random.Random(requesters)
+    raw = traffic(library, FRAME - 5, wide, running_clock, True, requesters, 1)
+    for _ in range(3000):
+        raw[rng.randrange(len(raw))] = rng.randrange(256)
+    codec, stored = encode(library, bytes(raw))
+    assert codec == (axt_codec.PTT_8DW if wide else axt_codec.PTT_4DW)
+    assert axt_codec.decode(codec, stored, len(raw)) == raw
+    with pytest.raises(ValueError):
+        axt_codec.decode(codec, stored[:-1], len(raw))
+
+
+def test_plain_codecs_decode(library):
+    noise = random.Random(1).randbytes(4000)
+    for raw, codec_id in ((b"", axt_codec.NONE), (noise, axt_codec.NONE),
+                          (noise * 9 + bytes(999), axt_codec.LZ4)):
+        codec, stored = encode(library, raw)
+        assert codec == codec_id
+        assert axt_codec.decode(codec, stored, len(raw)) == raw
