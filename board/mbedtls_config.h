@@ -46,8 +46,8 @@
 #define MBEDTLS_SHA384_C
 #define MBEDTLS_SHA512_C
 #define MBEDTLS_HKDF_C
-#define MBEDTLS_ENTROPY_C
-#define MBEDTLS_CTR_DRBG_C
+/* The kernel is the generator: see platform/tls_credentials.c. */
+#define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
 
 /* Public keys */
 #define MBEDTLS_BIGNUM_C

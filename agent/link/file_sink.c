@@ -56,6 +56,10 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 
 	output->fd = -1;
 	output->force = settings->force;
+	if (strstr(path, "://") || settings->credentials.ca || settings->credentials.cert)
+		return misuse("--output: got \"%s\", expected tls://HOST:PORT for a collector, or "
+			      "a file with no --ca and --cert",
+			      path);
 	if (!strcmp(path, "-") || (!error && status.type == FILE_REGULAR && is_stdout(&status))) {
 		sink->name = "stdout";
 		sink->uses_stdout = true;

@@ -10,9 +10,10 @@
 #include "proto/text.h"
 
 #define DEFAULT_DESTINATION "auxtap.axt"
+#define MAX_LINGER_NS	    (NS_PER_S * 60 * 60 * 24 * 365)
 
 /* The first whose prefix matches takes the destination. The file sink takes any. */
-static const struct sink_ops *const sinks[] = { &file_sink };
+static const struct sink_ops *const sinks[] = { &tls_sink, &file_sink };
 
 struct link {
 	const struct sink_ops *ops;
@@ -25,9 +26,17 @@ struct link {
 #define FIELD(name) .offset = offsetof(struct link_settings, name)
 
 const struct option link_options[] = {
-	{ "output", 'o', "DEST", "FILE, or - for stdout (default " DEFAULT_DESTINATION ")",
-	  option_text, FIELD(destination) },
+	{ "output", 'o', "DEST",
+	  "FILE, - for stdout, or tls://HOST:PORT (default " DEFAULT_DESTINATION ")", option_text,
+	  FIELD(destination) },
 	{ "force", 0, NULL, "replace FILE if it exists", option_flag, FIELD(force) },
+	{ "ca", 0, "FILE", "the CA that signed the collector's certificate", option_text,
+	  FIELD(credentials.ca) },
+	{ "cert", 0, "FILE", "this agent's certificate", option_text, FIELD(credentials.cert) },
+	{ "key", 0, "FILE", "its key, unless that is in --cert", option_text,
+	  FIELD(credentials.key) },
+	{ "linger", 0, "TIME", "at the end, wait this long for a collector (default 30s)",
+	  option_duration, FIELD(linger_ns), .min = NS_PER_MS, .max = MAX_LINGER_NS },
 	{ 0 },
 };
 

@@ -7,26 +7,18 @@
 #define AUXTAP_AGENT_LINK_LINK_H
 
 #include "agent/cli/options.h"
-#include "proto/frame_ring.h"
-#include "proto/section.h"
+#include "agent/credentials.h"
+#include "proto/sender.h"
 
 struct link_settings {
 	const char *destination; /* NULL for the default file. */
-	const char *ca, *cert, *key;
+	struct credential_paths credentials;
+	uint64_t linger_ns; /* 0 for the default. */
 	bool force;
 };
 
 /* Rows for struct link_settings. */
 extern const struct option link_options[];
-
-/* What is to be delivered. The link borrows all of it until it is closed. */
-struct delivery {
-	struct capture_id id;
-	uint32_t run;
-	uint64_t first_seq;	 /* Of the first frame that the ring will hold. */
-	struct span description; /* Encoded frames. */
-	struct frame_ring *ring;
-};
 
 struct link;
 
@@ -37,6 +29,7 @@ bool link_uses_stdout(const struct link *link);
 /* The destination, for messages. */
 const char *link_name(const struct link *link);
 
+/* The link borrows what delivery points to until it is closed. */
 enum status link_start(struct link *link, const struct delivery *delivery);
 /* Tells the link that the ring has new frames. */
 void link_wake(struct link *link);

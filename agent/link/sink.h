@@ -24,6 +24,6 @@ struct sink_ops {
 	void (*close)(struct sink *sink);
 };
 
-extern const struct sink_ops file_sink;
+extern const struct sink_ops file_sink, tls_sink;
 
 #endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include "agent/credentials.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "platform/file.h"
+#include "proto/text.h"
+
+#define PEM_MAX_BYTES ((size_t)1 << 20)
+
+struct pems {
+	char *ca, *cert, *key;
+};
+
+enum status pem_load(char **pem, const char *label, const char *path)
+{
+	size_t bytes;
+	int error = path_load(path, PEM_MAX_BYTES, pem, &bytes);
+
+	if (error == -EFBIG)
+		return fail("%s %s is larger than %s", label, path, size_text(PEM_MAX_BYTES).text);
+	return error ? fail("cannot read %s %s: %s", label, path, error_text(error)) : STATUS_OK;
+}
+
+void pem_free(char *pem)
+{
+	if (pem)
+		explicit_bzero(pem, strlen(pem));
+	free(pem);
+}
+
+static enum status take_key(struct tls_credentials *credentials, const char *pem,
+			    const struct credential_paths *paths)
+{
+	const char *path = paths->key ? paths->key : paths->cert;
+
+	switch (tls_credentials_key(credentials, pem)) {
+	case 0:
+		return STATUS_OK;
+	case -EKEYREJECTED:
+		return fail("the key in %s does not belong to the certificate in %s", path,
+			    paths->cert);
+	case -EACCES:
+		return fail("the key in %s has a passphrase; remove it with openssl pkey", path);
+	default:
+		return fail("%s holds no RSA, P-256 or P-384 private key in PEM form%s", path,
+			    paths->key ? "" : "; name the key's file with --key");
+	}
+}
+
+static enum status take_pems(struct tls_credentials *credentials, const struct pems *pems,
+			     const struct credential_paths *paths)
+{
+	const char *path = paths->ca;
+	int error = tls_credentials_trust(credentials, pems->ca);
+
+	if (!error) {
+		path = paths->cert;
+		error = tls_credentials_certificate(credentials, pems->cert);
+	}
+	if (error == -EKEYREJECTED)
+		return fail("%s is not a collector's certificate; auxtap keygen --collector HOST "
+			    "makes one",
+			    path);
+	if (error == -EBADMSG)
+		return fail("%s holds no RSA, P-256 or P-384 certificate in PEM form", path);
+	if (error)
+		return fail("cannot load %s: %s", path, error_text(error));
+	return take_key(credentials, pems->key ? pems->key : pems->cert, paths);
+}
+
+enum status credentials_load(struct tls_credentials **credentials, enum tls_role role,
+			     const struct credential_paths *paths)
+{
+	struct pems pems = { 0 };
+	enum status status;
+
+	*credentials = NULL;
+	if (!paths->ca || !paths->cert) {
+		say("%s is missing: each side of a link verifies the other's certificate",
+		    paths->ca ? "--cert" : "--ca");
+		hint("auxtap keygen --dir DIR --collector HOST --agent NAME makes the files");
+		return STATUS_USAGE;
+	}
+	status = pem_load(&pems.ca, "--ca", paths->ca);
+	if (!status)
+		status = pem_load(&pems.cert, "--cert", paths->cert);
+	if (!status && paths->key)
+		status = pem_load(&pems.key, "--key", paths->key);
+	if (!status && (role != TLS_AGENT || !tls_use_arena(strlen(pems.ca) + strlen(pems.cert))))
+		*credentials = tls_credentials_new(role);
+	if (*credentials)
+		status = take_pems(*credentials, &pems, paths);
+	else if (!status)
+		status = fail("out of memory");
+	pem_free(pems.ca);
+	pem_free(pems.cert);
+	pem_free(pems.key);
+	return status;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* A mutex with one condition, for the collector. The agent's data path takes no lock. */
+#ifndef AUXTAP_PLATFORM_LOCK_H
+#define AUXTAP_PLATFORM_LOCK_H
+
+#include <pthread.h>
+
+struct lock {
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+};
+
+#define LOCK_INITIALIZER                                            \
+	{                                                           \
+		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER \
+	}
+
+static inline void lock_take(struct lock *lock)
+{
+	pthread_mutex_lock(&lock->mutex);
+}
+
+static inline void lock_give(struct lock *lock)
+{
+	pthread_mutex_unlock(&lock->mutex);
+}
+
+/* Gives the lock up until woken, which may be for no reason. */
+static inline void lock_wait(struct lock *lock)
+{
+	pthread_cond_wait(&lock->changed, &lock->mutex);
+}
+
+static inline void lock_wake_one(struct lock *lock)
+{
+	pthread_cond_signal(&lock->changed);
+}
+
+#endif

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+#include "proto/receiver.h"
+
+#include <errno.h>
+
+void receiver_init(struct receiver *receiver, uint64_t now_ns)
+{
+	*receiver = (struct receiver){ .heard_ns = now_ns, .spoke_ns = now_ns };
+}
+
+void receiver_welcome(struct receiver *receiver, const struct hole *hole)
+{
+	struct mark start = { .seq = hole->first_seq };
+
+	receiver->hole = *hole;
+	receiver->received = receiver->written = receiver->syncing = receiver->synced = start;
+	receiver->acked_seq = start.seq;
+	if (receiver->state >= RECEIVER_REFUSING)
+		return;
+	receiver->state = RECEIVER_DESCRIPTION;
+	receiver->welcome_due = true;
+}
+
+void receiver_refuse(struct receiver *receiver, enum refusal_code code, const char *text)
+{
+	struct refusal *refusal = &receiver->refusal;
+
+	if (receiver->state >= RECEIVER_REFUSING)
+		return;
+	receiver->state = RECEIVER_REFUSING;
+	refusal->code = (uint16_t)code;
+	refusal->retry = code != REFUSE_VERSION && code != REFUSE_PROTOCOL && code != REFUSE_NAME;
+	memcpy(refusal->text, text, strnlen(text, sizeof(refusal->text) - 1));
+}
+
+void receiver_close(struct receiver *receiver)
+{
+	receiver->state = RECEIVER_CLOSED;
+	receiver->refusal_due = receiver->refusal.code != REFUSE_NONE;
+}
+
+void receiver_check_silence(struct receiver *receiver, uint64_t now_ns)
+{
+	if (now_ns >= receiver->heard_ns + WIRE_SILENCE_NS)
+		receiver_refuse(receiver, REFUSE_SILENCE, "the agent was silent for too long");
+}
+
+/* Why a frame to be stored may not come now, or NULL. */
+static const char *misplaced(const struct receiver *receiver, const struct frame_header *header)
+{
+	if (receiver->state < RECEIVER_DESCRIPTION)
+		return "a frame came before the welcome";
+	if (header->run != receiver->hello.run)
+		return "a frame belongs to another recording";
+	if (receiver->state == RECEIVER_FRAMES) {
+		if (!frame_is_numbered(header))
+			return "an unnumbered frame came after the description";
+		return header->seq == receiver->received.seq && header->seq != UINT64_MAX
+			       ? NULL
+			       : "a frame is out of sequence";
+	}
+	if (frame_is_numbered(header))
+		return "a numbered frame came before the end of the description";
+	if (header->type == FRAME_DESCRIPTION && header->seq != receiver->description_frames)
+		return "a part of the description is out of sequence";
+	if (receiver->received.bytes + frame_bytes(header) > RECEIVER_MAX_DESCRIPTION_BYTES)
+		return "the description is too large";
+	return NULL;
+}
+
+static void count_frame(struct receiver *receiver, const struct frame_header *header)
+{
+	receiver->received.bytes += frame_bytes(header);
+	if (header->type == FRAME_DESCRIPTION) {
+		receiver->description_frames++;
+		if (header->flags & FRAME_ENDS_DESCRIPTION)
+			receiver->state = RECEIVER_FRAMES;
+	}
+	if (!frame_is_numbered(header))
+		return;
+	receiver->has_end |= header->type == FRAME_END;
+	if (++receiver->received.seq == receiver->hole.end_seq)
+		receiver_refuse(receiver, REFUSE_HOLE_FILLED, "the store holds what follows");
+}
+
+static void take_message(struct receiver *receiver)
+{
+	struct wire_message message;
+
+	if (wire_decode(&message, &receiver->splitter.header, receiver->splitter.meta)) {
+		receiver_refuse(receiver, REFUSE_PROTOCOL, "a message is too short");
+	} else if ((message.type == WIRE_HELLO) != (receiver->state == RECEIVER_NEW)) {
+		receiver_refuse(receiver, REFUSE_PROTOCOL, "a session has one hello, at its start");
+	} else if (message.type == WIRE_HELLO && message.version != WIRE_VERSION) {
+		receiver_refuse(receiver, REFUSE_VERSION, "the protocol versions differ");
+	} else if (message.type == WIRE_HELLO) {
+		receiver->hello = message;
+		receiver->state = RECEIVER_GREETED;
+	}
+}
+
+static void refuse_damage(struct receiver *receiver, int error)
+{
+	if (error == -EPROTONOSUPPORT)
+		receiver_refuse(receiver, REFUSE_VERSION, "the frame versions differ");
+	else
+		receiver_refuse(receiver, REFUSE_PROTOCOL,
+				error == -EMSGSIZE ? "a frame is too large" : "a frame is damaged");
+}
+
+void receiver_input(struct receiver *receiver, struct cursor *input, struct packer *append,
+		    uint64_t now_ns)
+{
+	const struct frame_header *header = &receiver->splitter.header;
+	struct span piece;
+	int split;
+
+	/* Dribbling a hello out byte by byte buys no time. */
+	if (receiver->state != RECEIVER_NEW)
+		receiver->heard_ns = now_ns;
+	while (receiver->state < RECEIVER_REFUSING &&
+	       (split = frame_splitter_next(&receiver->splitter, input, &piece))) {
+		const char *fault = split == SPLIT_HEADER ? misplaced(receiver, header) : NULL;
+
+		if (split < 0)
+			refuse_damage(receiver, split);
+		else if (header->type >= FRAME_FIRST_MESSAGE && split == SPLIT_END)
+			take_message(receiver);
+		else if (header->type >= FRAME_FIRST_MESSAGE)
+			continue;
+		else if (fault)
+			receiver_refuse(receiver, REFUSE_PROTOCOL, fault);
+		else if (split == SPLIT_END)
+			count_frame(receiver, header);
+		else
+			put_bytes(append, piece.data, piece.bytes);
+	}
+}
+
+void receiver_written(struct receiver *receiver)
+{
+	receiver->written = receiver->received;
+}
+
+bool receiver_wants_sync(const struct receiver *receiver)
+{
+	return !receiver->sync_failed && receiver->written.seq > receiver->synced.seq;
+}
+
+void receiver_sync_begins(struct receiver *receiver)
+{
+	receiver->syncing = receiver->sync_failed ? receiver->synced : receiver->written;
+}
+
+void receiver_sync_ended(struct receiver *receiver, bool succeeded)
+{
+	receiver->sync_failed |= !succeeded;
+	if (!receiver->sync_failed)
+		receiver->synced = receiver->syncing;
+}
+
+/* Returns whether there is anything to say. */
+static bool next_message(struct receiver *receiver, struct wire_message *message, uint64_t now_ns)
+{
+	const struct hole *hole = &receiver->hole;
+	uint64_t safe_seq =
+		receiver->synced.seq == hole->end_seq ? hole->held_end_seq : receiver->synced.seq;
+
+	if (receiver->welcome_due) {
+		receiver->welcome_due = false;
+		message->type = WIRE_WELCOME;
+		message->seq = hole->first_seq;
+	} else if (safe_seq > receiver->acked_seq) {
+		message->type = WIRE_ACK;
+		message->seq = receiver->acked_seq = safe_seq;
+	} else if (receiver->refusal_due) {
+		receiver->refusal_due = false;
+		message->type = WIRE_REFUSE;
+		message->refusal = receiver->refusal;
+	} else if (receiver->state != RECEIVER_CLOSED &&
+		   now_ns >= receiver->spoke_ns + WIRE_HEARTBEAT_NS) {
+		message->type = WIRE_HEARTBEAT;
+	}
+	return message->type;
+}
+
+struct span receiver_output(struct receiver *receiver, uint64_t now_ns)
+{
+	struct wire_message message = { .run = receiver->hello.run, .version = WIRE_VERSION };
+
+	if (!wire_unsent(&receiver->outbox).bytes && next_message(receiver, &message, now_ns))
+		wire_post(&receiver->outbox, &message);
+	return wire_unsent(&receiver->outbox);
+}
+
+void receiver_sent(struct receiver *receiver, size_t bytes, uint64_t now_ns)
+{
+	receiver->outbox.sent += bytes;
+	receiver->spoke_ns = now_ns;
+}

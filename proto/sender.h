@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The agent's side of the exchange, with no I/O. It is the ring's consumer for one capture, across
+ * any number of connections, and releases only what a collector has acknowledged.
+ */
+#ifndef AUXTAP_PROTO_SENDER_H
+#define AUXTAP_PROTO_SENDER_H
+
+#include "proto/frame_ring.h"
+#include "proto/frame_splitter.h"
+#include "proto/wire.h"
+
+#define SENDER_FIRST_BACKOFF_NS (100 * NS_PER_MS)
+#define SENDER_MAX_BACKOFF_NS	(5 * NS_PER_S)
+
+/* What is to be delivered. All of it is borrowed. */
+struct delivery {
+	struct capture_id id;
+	uint32_t run;
+	uint64_t first_seq;	 /* Of the first frame that the ring will hold. */
+	struct span description; /* Encoded frames. */
+	struct frame_ring *ring;
+};
+
+enum sender_state {
+	SENDER_OFFLINE,
+	SENDER_GREETING, /* No WELCOME yet. */
+	SENDER_STREAMING,
+};
+
+struct sender {
+	struct delivery delivery;
+	enum sender_state state;
+	uint64_t oldest_seq; /* Of the frame at the ring's tail. */
+	uint64_t acked_seq;  /* May be ahead of all that the ring has held so far. */
+	uint64_t backoff_ns;
+
+	/* The rest belongs to the connection. */
+	size_t described_bytes;
+	uint64_t send_at, batch_end; /* Ring positions. A batch ends between two frames. */
+	uint64_t heard_ns, spoke_ns;
+	struct refusal refusal;
+	struct wire_outbox outbox;
+	struct frame_splitter splitter;
+};
+
+void sender_init(struct sender *sender, const struct delivery *delivery);
+
+void sender_connected(struct sender *sender, uint64_t now_ns, uint64_t wall_ns);
+/* Follows every lost connection and failed attempt. Returns how long to wait before the next. */
+uint64_t sender_disconnected(struct sender *sender, uint32_t random);
+
+/* Lends the bytes to send next, which may be none. Report how many went before any other call. */
+struct span sender_output(struct sender *sender, uint64_t now_ns);
+void sender_sent(struct sender *sender, size_t bytes, uint64_t now_ns);
+
+/* Returns 0, -ECONNREFUSED with sender->refusal set, or -EPROTO. An error ends the connection. */
+int sender_input(struct sender *sender, struct span bytes, uint64_t now_ns);
+
+/* When the collector counts as gone, unless it is heard from. */
+uint64_t sender_silence_deadline(const struct sender *sender);
+/* When sender_output() has a heartbeat, unless something else is sent. */
+uint64_t sender_heartbeat_deadline(const struct sender *sender);
+
+#endif
