@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -54,6 +55,23 @@ const char *folder_next(struct folder *folder)
 void folder_close(struct folder *folder)
 {
 	file_close(&folder->fd);
+}
+
+int folder_remove(const char *path)
+{
+	return result_of(rmdir(path));
+}
+
+int folder_lock(const char *path)
+{
+	int fd = open_folder(path);
+
+	/* A file system with no locks, as NFS can be, is used without. */
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EAGAIN) {
+		file_close(&fd);
+		return -EAGAIN;
+	}
+	return fd;
 }
 
 int folder_sync(const char *path)

@@ -20,6 +20,10 @@ void folder_close(struct folder *folder);
 
 /* Makes the folder and its parents with mode 0700, and syncs each new name. It may exist. */
 int folder_make(const char *path);
+/* Fails unless it is empty. */
+int folder_remove(const char *path);
+/* Returns a descriptor that holds the folder's lock, or -EAGAIN if another process has it. */
+int folder_lock(const char *path);
 /* Puts the folder's list of names on disk. */
 int folder_sync(const char *path);
 /* The same for the folder that holds path. */

@@ -16,7 +16,9 @@
 	X(tracepoint) \
 	X(hisi_ptt)
 
-#define BOARD_COMMANDS(X)
+#define BOARD_COMMANDS(X) \
+	X(keygen) \
+	X(collect)
 
 /* clang-format on */
 

@@ -15,7 +15,9 @@
 	X(software) \
 	X(tracepoint)
 
-#define BOARD_COMMANDS(X)
+#define BOARD_COMMANDS(X) \
+	X(keygen) \
+	X(collect)
 
 /* clang-format on */
 

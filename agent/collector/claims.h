@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One writer for each capture's folder. A session that claims it sends NEWS_REPLACED to the earlier
+ * ones, and gets NEWS_CLAIM_GRANTED once they have all dropped theirs.
+ */
+#ifndef AUXTAP_AGENT_COLLECTOR_CLAIMS_H
+#define AUXTAP_AGENT_COLLECTOR_CLAIMS_H
+
+#include "agent/collector/mailbox.h"
+
+#define CLAIM_BUCKETS 1024
+
+struct claim {
+	const char *capture; /* NULL unless the claim is made. */
+	struct mail *mail;
+	struct claim *next;
+};
+
+struct claims {
+	struct lock lock;
+	struct claim *buckets[CLAIM_BUCKETS]; /* Each oldest first. */
+};
+
+void claim_make(struct claims *claims, struct claim *claim, const char *capture, struct mail *mail);
+/* No more news comes of it. Does nothing if it is not made. */
+void claim_drop(struct claims *claims, struct claim *claim);
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "agent/collector/collector.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "agent/collector/loop.h"
+#include "platform/allowance.h"
+#include "platform/file.h"
+#include "platform/wait.h"
+
+#define MAX_LOOPS		64
+#define MAX_SESSIONS		16384
+#define MAX_LISTEN_ADDRESSES	8
+#define DESCRIPTORS_PER_SESSION 2 /* The socket and the segment. */
+#define DESCRIPTORS_PER_THREAD	2
+#define DESCRIPTORS_BESIDES	16
+#define ACCEPT_PAUSE_NS		(100 * NS_PER_MS)
+
+struct collector {
+	struct services services;
+	int listener, signals;
+	struct address address;
+	struct loop *loops;
+	size_t loop_count, max_sessions;
+	bool crowded; /* Said, and not over yet. */
+};
+
+static enum status start_listening(struct collector *collector, const struct endpoint *endpoint)
+{
+	struct address addresses[MAX_LISTEN_ADDRESSES];
+	const char *cause;
+	int count = socket_resolve(endpoint, addresses, ARRAY_SIZE(addresses), &cause);
+
+	if (count < 0)
+		return fail("--listen: cannot find \"%s\": %s", endpoint->host, cause);
+	for (int i = 0; i < count; i++) {
+		/* With no host, the last is [::], which takes IPv4 too. */
+		collector->address = addresses[endpoint->host[0] ? i : count - 1 - i];
+		collector->listener = socket_listen(&collector->address);
+		if (collector->listener != -EAFNOSUPPORT && collector->listener != -EADDRNOTAVAIL)
+			break;
+	}
+	if (collector->listener < 0)
+		return fail("cannot listen on %s: %s", address_text(&collector->address).text,
+			    error_text(collector->listener));
+	return STATUS_OK;
+}
+
+static enum status start_threads(struct collector *collector)
+{
+	size_t cpus = allowed_cpus(), loops = MIN(cpus, MAX_LOOPS);
+	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS);
+	size_t descriptors = allowed_descriptors();
+	int error = disk_pool_start(&collector->services.disks);
+
+	if (descriptors < reserved + DESCRIPTORS_PER_SESSION)
+		return fail("a limit of %zu open files is too low; raise it with ulimit -n",
+			    descriptors);
+	collector->max_sessions =
+		MIN((descriptors - reserved) / DESCRIPTORS_PER_SESSION, MAX_SESSIONS);
+	collector->loops = calloc(loops, sizeof(*collector->loops));
+	if (!collector->loops)
+		return fail("out of memory");
+	while (!error && collector->loop_count < loops)
+		error = loop_start(&collector->loops[collector->loop_count++]);
+	return error ? fail("cannot start a thread: %s", error_text(error)) : STATUS_OK;
+}
+
+static void stop_threads(struct collector *collector)
+{
+	for (size_t i = 0; i < collector->loop_count; i++)
+		loop_stop(&collector->loops[i]);
+	for (size_t i = 0; i < collector->loop_count; i++)
+		loop_join(&collector->loops[i]);
+	disk_pool_stop(&collector->services.disks);
+	free(collector->loops);
+}
+
+/* NULL if the collector is full. */
+static struct loop *idlest_loop(const struct collector *collector)
+{
+	struct loop *idlest = collector->loops;
+	size_t sessions = 0;
+
+	for (size_t i = 0; i < collector->loop_count; i++) {
+		sessions += collector->loops[i].session_count;
+		if (collector->loops[i].session_count < idlest->session_count)
+			idlest = &collector->loops[i];
+	}
+	return sessions < collector->max_sessions ? idlest : NULL;
+}
+
+static int admit(struct collector *collector, struct loop *loop)
+{
+	struct session *session;
+	struct address peer;
+	int fd = socket_accept(collector->listener, &peer);
+
+	if (fd < 0)
+		return fd == -EAGAIN || fd == -ECONNABORTED ? 0 : fd;
+	session = session_new(&collector->services, &loop->mailbox, fd, &peer);
+	if (!session) {
+		file_close(&fd);
+		return -ENOMEM;
+	}
+	loop_adopt(loop, session);
+	return 0;
+}
+
+/* Returns false if newcomers must wait in the kernel's queue for now. */
+static bool accept_one(struct collector *collector)
+{
+	struct loop *loop = idlest_loop(collector);
+	int error = loop ? admit(collector, loop) : 0;
+
+	if (!collector->crowded && !loop)
+		say("full with %zu connections, so others wait; %s", collector->max_sessions,
+		    collector->max_sessions < MAX_SESSIONS ? "raise the limit with ulimit -n"
+							   : "add another collector");
+	if (!collector->crowded && error)
+		say("cannot accept connections: %s", error_text(error));
+	collector->crowded = !loop || error;
+	return !collector->crowded;
+}
+
+static void serve(struct collector *collector)
+{
+	struct pollfd fds[] = { { collector->signals, POLLIN, 0 },
+				{ collector->listener, POLLIN, 0 } };
+
+	say("listening on %s, storing in %s", address_text(&collector->address).text,
+	    collector->services.store.root);
+	while (!fds[0].revents) {
+		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
+		if (fds[1].revents && !accept_one(collector))
+			wait_for(fds, 1, clock_steady_ns() + ACCEPT_PAUSE_NS);
+	}
+	say("stopping");
+	file_close(&collector->listener);
+}
+
+static enum status run_threads(struct collector *collector)
+{
+	enum status status;
+
+	collector->signals = signals_open((const int[]){ SIGINT, SIGTERM, 0 });
+	if (collector->signals < 0)
+		return fail("cannot take signals: %s", error_text(collector->signals));
+	status = start_threads(collector);
+	if (!status)
+		serve(collector);
+	stop_threads(collector);
+	file_close(&collector->signals);
+	return status;
+}
+
+enum status collector_run(const struct collector_settings *settings)
+{
+	struct collector collector = {
+		.services = { .store.lock = -1, .claims.lock = LOCK_INITIALIZER },
+		.listener = -1,
+	};
+	struct services *services = &collector.services;
+	enum status status;
+
+	status = credentials_load(&services->credentials, TLS_COLLECTOR, &settings->credentials);
+	if (!status)
+		status = start_listening(&collector, &settings->listen);
+	if (!status)
+		status = store_open(&services->store, settings->dir);
+	if (!status)
+		status = run_threads(&collector);
+	store_close(&services->store);
+	file_close(&collector.listener);
+	tls_credentials_free(services->credentials);
+	return status;
+}

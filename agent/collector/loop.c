@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "agent/collector/loop.h"
+
+#include "platform/file.h"
+#include "platform/wait.h"
+
+#define TICK_NS NS_PER_S
+
+static void add_session(struct loop *loop, struct session *session)
+{
+	session->next = loop->sessions;
+	if (session->next)
+		session->next->previous = session;
+	loop->sessions = session;
+}
+
+static void remove_session(struct loop *loop, struct session *session)
+{
+	*(session->previous ? &session->previous->next : &loop->sessions) = session->next;
+	if (session->next)
+		session->next->previous = session->previous;
+	session_free(session);
+	loop->session_count--;
+}
+
+static void serve(struct loop *loop, struct session *session, unsigned int news)
+{
+	short events;
+
+	if (news & NEWS_ARRIVED)
+		add_session(loop, session);
+	if (loop->stopping)
+		news |= NEWS_STOPPING;
+	events = session_turn(session, news, loop->scratch);
+	/* Should the kernel lack the memory for this, the next tick tries again. */
+	poller_watch(loop->poller, &session->watch, events);
+	if (session->phase == SESSION_OVER && !mail_waits(&session->mail))
+		remove_session(loop, session);
+}
+
+/* No more than there are sessions, so that a busy disk cannot keep the sockets waiting. */
+static void serve_mail(struct loop *loop)
+{
+	struct session *session;
+	unsigned int news;
+
+	bell_clear(loop->mailbox.bell);
+	for (size_t left = loop->session_count; left; left--) {
+		session = mailbox_take(&loop->mailbox, &news);
+		if (!session)
+			return;
+		serve(loop, session, news);
+	}
+	if (loop->session_count)
+		bell_ring(loop->mailbox.bell);
+}
+
+static void serve_all(struct loop *loop)
+{
+	for (struct session *session = loop->sessions, *next; session; session = next) {
+		next = session->next;
+		serve(loop, session, 0);
+	}
+}
+
+static void run_loop(void *argument)
+{
+	struct loop *loop = argument;
+	uint64_t tick_ns = 0;
+	bool stop_seen = false;
+
+	while (!stop_seen || loop->session_count) {
+		void *ready[POLLER_BATCH];
+		int count =
+			poller_wait(loop->poller, ready, loop->sessions ? tick_ns : CLOCK_NEVER);
+		bool has_mail = false;
+
+		for (int i = 0; i < count; i++) {
+			if (ready[i])
+				serve(loop, ready[i], 0);
+			else
+				has_mail = true;
+		}
+		/* After the batch, since this may free sessions that are in it. */
+		if (has_mail)
+			serve_mail(loop);
+		if (stop_seen != loop->stopping || clock_steady_ns() >= tick_ns) {
+			stop_seen = loop->stopping;
+			tick_ns = clock_steady_ns() + TICK_NS;
+			serve_all(loop);
+		}
+	}
+}
+
+int loop_start(struct loop *loop)
+{
+	int error;
+
+	loop->mailbox = (struct mailbox){ .lock = LOCK_INITIALIZER, .bell = bell_open() };
+	loop->poller = poller_open();
+	if (loop->mailbox.bell < 0 || loop->poller < 0)
+		return MIN(loop->mailbox.bell, loop->poller);
+	error = poller_watch(loop->poller, &(struct watch){ .fd = loop->mailbox.bell }, POLLIN);
+	return error ? error : thread_start(&loop->thread, run_loop, loop);
+}
+
+void loop_adopt(struct loop *loop, struct session *session)
+{
+	loop->session_count++;
+	mail_post(&session->mail, NEWS_ARRIVED);
+}
+
+void loop_stop(struct loop *loop)
+{
+	loop->stopping = true;
+	bell_ring(loop->mailbox.bell);
+}
+
+void loop_join(struct loop *loop)
+{
+	thread_join(&loop->thread);
+	file_close(&loop->poller);
+	file_close(&loop->mailbox.bell);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* One agent's connection, from its handshake to its sealed segment. */
+#ifndef AUXTAP_AGENT_COLLECTOR_SESSION_H
+#define AUXTAP_AGENT_COLLECTOR_SESSION_H
+
+#include "agent/collector/claims.h"
+#include "agent/collector/disk_pool.h"
+#include "agent/collector/store.h"
+#include "platform/poller.h"
+#include "platform/socket.h"
+#include "platform/tls.h"
+
+/* What one session reads before the next has its turn. */
+#define SESSION_TURN_BYTES    (8 * TLS_RECORD_BYTES)
+#define SESSION_SCRATCH_BYTES (SESSION_TURN_BYTES + FRAME_HEADER_BYTES)
+
+/* Shared by all sessions on all loops. */
+struct services {
+	struct tls_credentials *credentials;
+	struct store store;
+	struct claims claims;
+	struct disk_pool disks;
+};
+
+enum session_phase {
+	SESSION_HANDSHAKE,
+	SESSION_TALKING, /* The receiver's state says more. */
+	SESSION_PARTING, /* Closing with input unread could take our last words with it. */
+	SESSION_OVER,
+};
+
+struct session {
+	/* For the loop. */
+	struct session *previous, *next;
+	struct watch watch;
+	struct mail mail;
+
+	struct services *services;
+	enum session_phase phase;
+	uint64_t deadline_ns; /* Of the handshake, and of parting. */
+	struct address_text peer;
+	char agent[TLS_NAME_SIZE];
+	struct tls *tls;
+	struct receiver receiver;
+	char *folder;
+	struct claim claim;
+
+	/* A disk thread has the job, and until it is done the loop only appends to the segment. */
+	struct disk_job job;
+	void (*after_job)(struct session *session); /* NULL while there is none. */
+	int job_error, seal_error;
+	struct segment segment;
+	struct hole hole;
+};
+
+/* Takes fd over, unless it returns NULL because memory ran out. */
+struct session *session_new(struct services *services, struct mailbox *box, int fd,
+			    const struct address *peer);
+/*
+ * Does what can be done now, and returns the socket events to wait for. Call it also for news
+ * (enum news), and once a second. scratch holds SESSION_SCRATCH_BYTES.
+ */
+short session_turn(struct session *session, unsigned int news, uint8_t *scratch);
+void session_free(struct session *session);
+
+#endif

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+#include "agent/collector/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "platform/folder.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
+#define FIRST_RANGES	16
+
+struct holdings {
+	struct seq_range *ranges;
+	size_t count, capacity;
+};
+
+bool agent_name_valid(const char *name)
+{
+	size_t length = strspn(name, NAME_CHARACTERS);
+
+	return length && length <= AGENT_NAME_MAX && !name[length] && !strchr(".-", name[0]);
+}
+
+static int recover_capture(const char *path)
+{
+	struct seq_range range;
+	struct folder folder;
+	const char *name;
+	int error = 0;
+
+	folder_open(&folder, path);
+	while (!error && (name = folder_next(&folder)))
+		if (segment_kind(name, &range) == SEGMENT_OPEN)
+			error = segment_recover(path, range.first);
+	folder_close(&folder);
+	return error;
+}
+
+/* A capture that cannot be recovered has been reported, and stops no other. */
+static int visit_children(const char *path, int (*visit)(const char *path))
+{
+	char child[PATH_MAX];
+	struct folder folder;
+	const char *name;
+
+	folder_open(&folder, path);
+	while ((name = folder_next(&folder)))
+		if (!path_format(child, "%s/%s", path, name))
+			visit(child);
+	folder_close(&folder);
+	return folder.error;
+}
+
+static int recover_agent(const char *path)
+{
+	return visit_children(path, recover_capture);
+}
+
+enum status store_open(struct store *store, const char *root)
+{
+	int error = folder_make(root);
+
+	store->root = root;
+	store->lock = error ? error : folder_lock(root);
+	if (store->lock == -EAGAIN)
+		return fail("another collector is using %s; give each its own --dir", root);
+	error = store->lock < 0 ? store->lock : visit_children(root, recover_agent);
+	return error ? fail("cannot use %s as a store: %s", root, error_text(error)) : STATUS_OK;
+}
+
+void store_close(struct store *store)
+{
+	file_close(&store->lock);
+}
+
+char *store_folder(const struct store *store, const char *agent, const struct capture_id *id)
+{
+	char path[PATH_MAX], id_text[CAPTURE_ID_TEXT_SIZE];
+
+	capture_id_text(id, id_text);
+	if (path_format(path, "%s%s%s/%s", store->root, ends_with(store->root, "/") ? "" : "/",
+			agent, id_text))
+		return NULL;
+	return strdup(path);
+}
+
+static int add_range(struct holdings *holdings, struct seq_range range)
+{
+	if (holdings->count == holdings->capacity) {
+		size_t capacity = MAX(2 * holdings->capacity, FIRST_RANGES);
+		struct seq_range *ranges = realloc(holdings->ranges, capacity * sizeof(*ranges));
+
+		if (!ranges)
+			return -ENOMEM;
+		holdings->ranges = ranges;
+		holdings->capacity = capacity;
+	}
+	holdings->ranges[holdings->count++] = range;
+	return 0;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+	const struct seq_range *left = a, *right = b;
+
+	return (left->first > right->first) - (left->first < right->first);
+}
+
+/* Sorted, and only those that reach past from_seq. */
+static int list_holdings(struct holdings *holdings, const char *path, uint64_t from_seq)
+{
+	struct seq_range range;
+	struct folder folder;
+	const char *name;
+	int error = folder_open(&folder, path);
+
+	while (!error && (name = folder_next(&folder)))
+		if (segment_kind(name, &range) == SEGMENT_SEALED && range.end > from_seq)
+			error = add_range(holdings, range);
+	folder_close(&folder);
+	if (holdings->count)
+		qsort(holdings->ranges, holdings->count, sizeof(range), compare_ranges);
+	return error ? error : folder.error;
+}
+
+/* The first frame from seq on that is not held. *index moves past the ranges before it. */
+static uint64_t skip_held(const struct holdings *holdings, size_t *index, uint64_t seq)
+{
+	for (; *index < holdings->count && holdings->ranges[*index].first <= seq; ++*index)
+		seq = MAX(seq, holdings->ranges[*index].end);
+	return seq;
+}
+
+int store_begin_segment(struct segment *segment, uint64_t from_seq, struct hole *hole)
+{
+	struct holdings holdings = { 0 };
+	int error = recover_capture(segment->folder);
+	size_t index = 0;
+
+	if (!error)
+		error = folder_make(segment->folder);
+	if (!error)
+		error = list_holdings(&holdings, segment->folder, from_seq);
+	hole->first_seq = skip_held(&holdings, &index, from_seq);
+	hole->end_seq = index < holdings.count ? holdings.ranges[index].first : UINT64_MAX;
+	hole->held_end_seq = skip_held(&holdings, &index, hole->end_seq);
+	free(holdings.ranges);
+	segment->first_seq = hole->first_seq;
+	return error ? error : segment_create(segment);
+}

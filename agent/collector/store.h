@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* STORE/AGENT/CAPTURE-ID/ and its segments. What it holds is known from their names alone. */
+#ifndef AUXTAP_AGENT_COLLECTOR_STORE_H
+#define AUXTAP_AGENT_COLLECTOR_STORE_H
+
+#include "agent/collector/segment.h"
+#include "agent/message.h"
+
+#define AGENT_NAME_MAX 64
+#define AGENT_NAME_RULE \
+	"1 to 64 letters, digits, dots, dashes and underscores, led by no dot or dash"
+
+struct store {
+	const char *root;
+	int lock;
+};
+
+/* Whether it is safe as the name of a folder, in a log and on a command line. */
+bool agent_name_valid(const char *name);
+
+/* Makes and locks the store, and seals what a crash left open. */
+enum status store_open(struct store *store, const char *root);
+void store_close(struct store *store);
+
+/* The capture's folder, in the heap, or NULL. */
+char *store_folder(const struct store *store, const char *agent, const struct capture_id *id);
+
+/*
+ * Finds the first hole from from_seq on in segment->folder, and creates the segment that fills it.
+ * The caller holds the folder's claim. It may wait for the disk.
+ */
+int store_begin_segment(struct segment *segment, uint64_t from_seq, struct hole *hole);
+
+#endif

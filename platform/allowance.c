@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+#include "platform/allowance.h"
+
+#include <limits.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "proto/bytes.h"
+
+size_t allowed_cpus(void)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN); /* musl counts the affinity mask. */
+
+	return (size_t)MAX(cpus, 1);
+}
+
+size_t allowed_descriptors(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }))
+		limit.rlim_cur = limit.rlim_max;
+	return (size_t)MIN(limit.rlim_cur, INT_MAX);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* What this process may use of the machine. */
+#ifndef AUXTAP_PLATFORM_ALLOWANCE_H
+#define AUXTAP_PLATFORM_ALLOWANCE_H
+
+#include <stddef.h>
+
+size_t allowed_cpus(void);
+/* Raises the limit on open files as far as it may go, and returns it. */
+size_t allowed_descriptors(void);
+
+#endif
