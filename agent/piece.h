@@ -16,4 +16,32 @@ struct piece {
 	struct span data;	/* Valid until the next piece is asked for. */
 };
 
+/* A gap that a reader finds, of which it knows neither the source nor the size. */
+static inline struct piece piece_of_unknown_gap(enum gap_cause cause)
+{
+	return (struct piece){ .type = FRAME_GAP,
+			       .gap = { .cause = cause,
+					.aux_offset = GAP_UNKNOWN,
+					.aux_bytes = GAP_UNKNOWN,
+					.records = GAP_UNKNOWN } };
+}
+
+static inline bool gap_has_source(const struct gap *gap)
+{
+	return gap->cause != GAP_DAMAGE && gap->cause != GAP_MISSING_TAIL;
+}
+
+/* Whether AUX data was lost, and not only records. */
+static inline bool gap_breaks_trace(const struct gap *gap)
+{
+	return gap->aux_offset != GAP_UNKNOWN && gap->aux_bytes && gap->cause != GAP_KERNEL_LOSS;
+}
+
+/* Whether it says how much was lost. */
+static inline bool gap_has_size(const struct gap *gap)
+{
+	return (gap->aux_bytes && gap->aux_bytes != GAP_UNKNOWN) ||
+	       (gap->records && gap->records != GAP_UNKNOWN);
+}
+
 #endif

@@ -210,6 +210,22 @@ bool file_is_terminal(int fd)
 	return isatty(fd);
 }
 
+bool file_is_rewritable(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && S_ISREG(status.st_mode) && !lseek(fd, 0, SEEK_CUR) &&
+	       !(fcntl(fd, F_GETFL) & O_APPEND);
+}
+
+bool file_status_is_stdout(const struct file_status *status)
+{
+	struct stat out;
+
+	return !fstat(FD_STDOUT, &out) && out.st_dev == status->device &&
+	       out.st_ino == status->inode;
+}
+
 int path_read_text(const char *path, char *text, size_t text_size)
 {
 	int fd = file_open(path);

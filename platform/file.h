@@ -61,6 +61,10 @@ int path_rename(const char *from, const char *to, bool replace);
 /* The absolute path with no links in it. */
 int path_resolve(const char *path, char resolved[PATH_MAX]);
 bool file_is_terminal(int fd);
+/* Whether it is a file, at its start, in which file_write_at() can go back. */
+bool file_is_rewritable(int fd);
+/* As /dev/stdout is. Replacing that would take the file from under the shell. */
+bool file_status_is_stdout(const struct file_status *status);
 
 /*
  * Reads a small file of sysfs or procfs as a string, less its trailing white space.

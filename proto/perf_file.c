@@ -5,7 +5,8 @@
 
 #include "proto/trace_kind.h"
 
-#define MAGIC_BYTES (sizeof(PERF_FILE_MAGIC) - 1)
+#define MAP_PLACE_BYTES 32 /* pid, tid, address, length and file offset. */
+#define MAGIC_BYTES	(sizeof(PERF_FILE_MAGIC) - 1)
 
 int perf_file_header_decode(struct perf_file_header *header, struct span bytes)
 {
@@ -90,6 +91,14 @@ struct perf_attr perf_attr_from(struct span attr)
 	return whole;
 }
 
+void perf_attr_put_portable(struct packer *packer, struct span attr)
+{
+	struct perf_attr portable = perf_attr_from(attr);
+
+	portable.size = PERF_ATTR_SIZE_PORTABLE;
+	put_bytes(packer, &portable, PERF_ATTR_SIZE_PORTABLE);
+}
+
 int perf_attr_record_split(struct span body, struct span *attr, struct span *ids)
 {
 	struct cursor cursor = cursor_over(body);
@@ -145,6 +154,22 @@ uint32_t perf_auxtrace_info_pmu(struct span body)
 	if (kind == TRACE_ARM_SPE && cursor.left)
 		return (uint32_t)take_u64(&cursor);
 	return (uint32_t)first;
+}
+
+const char *perf_map_build_id(const struct perf_record *record, struct build_id *id)
+{
+	struct cursor cursor = cursor_over(record->body);
+	struct span bytes;
+
+	take_span(&cursor, MAP_PLACE_BYTES);
+	*id = (struct build_id){ .size = (uint8_t)take_u32(&cursor) };
+	bytes = take_span(&cursor, PERF_BUILD_ID_BYTES);
+	take_u64(&cursor); /* Protection and flags. */
+	if (!(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) || !id->size ||
+	    id->size > bytes.bytes || !cursor.left || !memchr(cursor.at, '\0', cursor.left))
+		return NULL;
+	memcpy(id->bytes, bytes.data, id->size);
+	return (const char *)cursor.at;
 }
 
 struct perf_event_names perf_event_names_over(struct span feature)

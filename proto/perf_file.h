@@ -37,6 +37,8 @@ bool perf_extent_within(struct perf_extent extent, uint64_t file_bytes);
 
 /* An attr of any size in today's shape: what it lacks is zero. */
 struct perf_attr perf_attr_from(struct span attr);
+/* Writes an attr of any size as one of PERF_ATTR_SIZE_PORTABLE. */
+void perf_attr_put_portable(struct packer *packer, struct span attr);
 /* Splits the body of a HEADER_ATTR record. Returns 0 or -EBADMSG. */
 int perf_attr_record_split(struct span body, struct span *attr, struct span *ids);
 
@@ -48,6 +50,9 @@ void perf_auxtrace_put(struct packer *packer, const struct aux_place *place,
 /* From the body of an AUXTRACE_INFO record: the trace kind, and the attr.type that writes it. */
 uint32_t perf_auxtrace_info_kind(struct span body);
 uint32_t perf_auxtrace_info_pmu(struct span body);
+
+/* The path in an MMAP2 record that carries a build id, or NULL for any other. */
+const char *perf_map_build_id(const struct perf_record *record, struct build_id *id);
 
 /* Walks the names in PERF_FEATURE_EVENT_DESC, which come in the order of the attrs. */
 struct perf_event_names {

@@ -66,12 +66,7 @@ static int finish_with_gap(struct perf_input *input, struct piece *piece, enum g
 	if (input->from->error)
 		return input->from->error;
 	input->finished = true;
-	piece->type = FRAME_GAP;
-	piece->gap = (struct gap){ .cause = cause,
-				   .occurrences = 1,
-				   .aux_offset = GAP_UNKNOWN,
-				   .aux_bytes = GAP_UNKNOWN,
-				   .records = GAP_UNKNOWN };
+	*piece = piece_of_unknown_gap(cause);
 	return 0;
 }
 

@@ -38,15 +38,6 @@ static enum status use_stream(struct sink *sink, int fd)
 	return STATUS_USAGE;
 }
 
-/* As /dev/stdout is. Replacing that would take the file from under the shell. */
-static bool is_stdout(const struct file_status *named)
-{
-	struct file_status out;
-
-	return !file_status(FD_STDOUT, &out) && out.device == named->device &&
-	       out.inode == named->inode;
-}
-
 static enum status open_output(struct sink *sink, const struct link_settings *settings)
 {
 	struct output *output = sink->state;
@@ -60,13 +51,14 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 		return misuse("--output: got \"%s\", expected tls://HOST:PORT for a collector, or "
 			      "a file with no --ca and --cert",
 			      path);
-	if (!strcmp(path, "-") || (!error && status.type == FILE_REGULAR && is_stdout(&status))) {
+	if (!strcmp(path, "-") ||
+	    (!error && status.type == FILE_REGULAR && file_status_is_stdout(&status))) {
 		sink->name = "stdout";
 		sink->uses_stdout = true;
 		return use_stream(sink, FD_STDOUT);
 	}
 	if (!error && status.type != FILE_REGULAR) {
-		sink->uses_stdout = is_stdout(&status);
+		sink->uses_stdout = file_status_is_stdout(&status);
 		return use_stream(sink, file_open_for_writing(path));
 	}
 	if (path_exists(path) && !output->force)

@@ -18,7 +18,9 @@
 
 #define BOARD_COMMANDS(X) \
 	X(keygen) \
-	X(collect)
+	X(collect) \
+	X(info) \
+	X(export)
 
 /* clang-format on */
 

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+#include "agent/analyze/reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "agent/analyze/merge.h"
+#include "agent/analyze/perf_input.h"
+#include "platform/wait.h"
+
+struct reader {
+	struct capture capture;
+	struct catalog catalog; /* Empty if it is the caller's. */
+	struct merge *merge;	/* One of these two. */
+	struct perf_input *perf;
+	bool failed;
+};
+
+static enum status open_perf_data(struct reader *reader, struct capture_file *file)
+{
+	struct capture *capture = &reader->capture;
+	struct input *input;
+
+	if (capture_file_resume(file))
+		return STATUS_FAILED;
+	input = file->scan.input;
+	file->scan.input = NULL;
+	return perf_input_adopt(&reader->perf, input, FRAME_MAX_RAW_BYTES, &capture->description,
+				&capture->identity);
+}
+
+enum status reader_open_group(struct reader **opened, struct file_group group)
+{
+	struct reader *reader = calloc(1, sizeof(*reader));
+	struct capture *capture;
+	enum status status;
+
+	*opened = NULL;
+	if (!reader)
+		return fail("out of memory");
+	capture = &reader->capture;
+	capture->name = strcmp(group.files->path, "-") ? group.files->path : "stdin";
+	capture->files = group.count;
+	capture->is_perf_data = group.files->is_perf_data;
+	status = capture->is_perf_data ? open_perf_data(reader, group.files)
+				       : merge_open(&reader->merge, group, capture);
+	if (!status)
+		status = event_table_build(&capture->events, &capture->description, capture->name);
+	if (status)
+		reader_close(reader);
+	else
+		*opened = reader;
+	return status;
+}
+
+enum status reader_open(struct reader **reader, char *const *paths, size_t path_count)
+{
+	struct catalog catalog;
+	enum status status = catalog_build(&catalog, paths, path_count);
+
+	*reader = NULL;
+	if (!status && catalog.capture_count > 1) {
+		status = fail("these files hold %zu captures, among them %s and %s",
+			      catalog.capture_count, catalog.captures[0].files->path,
+			      catalog.captures[1].files->path);
+		hint("name the files or the folder of one; auxtap info lists them");
+	}
+	if (!status)
+		status = reader_open_group(reader, catalog.captures[0]);
+	if (*reader)
+		(*reader)->catalog = catalog;
+	else
+		catalog_free(&catalog);
+	return status;
+}
+
+const struct capture *reader_capture(const struct reader *reader)
+{
+	return &reader->capture;
+}
+
+/* Like merge_next(). */
+static int next_from_perf_data(struct reader *reader, struct piece *piece)
+{
+	struct pollfd readable = { .fd = perf_input_fd(reader->perf), .events = POLLIN };
+	int error;
+
+	while ((error = perf_input_next(reader->perf, piece)) == -EAGAIN)
+		wait_for(&readable, 1, CLOCK_NEVER);
+	reader->capture.stored_bytes = perf_input_bytes(reader->perf);
+	reader->capture.ended = !error && piece->type == FRAME_END;
+	return error ? error : !reader->capture.ended;
+}
+
+bool reader_next(struct reader *reader, struct piece *piece)
+{
+	while (!reader->failed) {
+		int result = reader->perf ? next_from_perf_data(reader, piece)
+					  : merge_next(reader->merge, piece);
+
+		reader->failed = result < 0;
+		if (result <= 0)
+			break;
+		if (piece->type == FRAME_GAP) {
+			reader->capture.gaps++;
+			reader->capture.damaged |= !gap_has_source(&piece->gap);
+			return true;
+		}
+		if (piece->type == FRAME_RECORDS || piece->type == FRAME_AUX)
+			return true;
+	}
+	return false;
+}
+
+enum status reader_status(const struct reader *reader)
+{
+	return reader->failed ? STATUS_FAILED : reader->capture.gaps ? STATUS_LOSS : STATUS_OK;
+}
+
+enum status reader_report(const struct reader *reader)
+{
+	const struct capture *capture = &reader->capture;
+
+	if (capture->partial)
+		say("this is a part of a longer capture: %" PRIu64 " frames from number %" PRIu64,
+		    capture->frames, capture->first_seq);
+	if (reader_status(reader) == STATUS_LOSS)
+		say("the capture %shas %" PRIu64 " gap%s; auxtap info gives the cause and size",
+		    capture->damaged ? "is cut or damaged, and " : "", capture->gaps,
+		    capture->gaps == 1 ? "" : "s");
+	return reader_status(reader);
+}
+
+void reader_close(struct reader *reader)
+{
+	if (!reader)
+		return;
+	merge_close(reader->merge);
+	perf_input_close(reader->perf);
+	event_table_free(&reader->capture.events);
+	description_free(&reader->capture.description);
+	catalog_free(&reader->catalog);
+	free(reader);
+}

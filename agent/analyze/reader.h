@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads one capture, in any of its forms, as a description and pieces. Its memory is fixed. */
+#ifndef AUXTAP_AGENT_ANALYZE_READER_H
+#define AUXTAP_AGENT_ANALYZE_READER_H
+
+#include "agent/analyze/capture.h"
+#include "agent/analyze/catalog.h"
+#include "agent/piece.h"
+
+struct reader;
+
+/* Opens the one capture that these files, folders or "-" hold. Several are an error. */
+enum status reader_open(struct reader **reader, char *const *paths, size_t path_count);
+/* Opens one capture of a catalog, which must outlive the reader. */
+enum status reader_open_group(struct reader **reader, struct file_group group);
+
+const struct capture *reader_capture(const struct reader *reader);
+
+/*
+ * The next piece: FRAME_RECORDS of whole records, FRAME_AUX, or FRAME_GAP. Damage and a missing
+ * tail come as gaps too, and their occurrences count the missing frames where that is known.
+ * Returns false at the end, or after an error that it has reported.
+ */
+bool reader_next(struct reader *reader, struct piece *piece);
+
+/* STATUS_FAILED after an error, STATUS_LOSS after any gap, or STATUS_OK. It prints nothing. */
+enum status reader_status(const struct reader *reader);
+/* The same, but tells of gaps and of a partial capture, for commands that do not list them. */
+enum status reader_report(const struct reader *reader);
+
+void reader_close(struct reader *reader);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* What one pass over a capture adds up to, and how info shows it. */
+#ifndef AUXTAP_AGENT_ANALYZE_SUMMARY_H
+#define AUXTAP_AGENT_ANALYZE_SUMMARY_H
+
+#include "agent/analyze/reader.h"
+#include "agent/analyze/spool.h"
+#include "agent/json.h"
+
+struct listed_gap {
+	struct gap gap;
+	uint64_t time_ns;
+	uint16_t source;
+};
+
+/* What the kernel's records say was lost before a perf.data file was replayed or read. */
+struct recording_loss {
+	uint64_t records, samples, aux_truncations;
+};
+
+struct summary {
+	const struct capture *capture;
+	uint64_t aux_bytes, record_bytes;
+	uint64_t samples, compressed_records;
+	uint64_t *event_samples;	   /* In the order of the capture's events. */
+	uint32_t trace_kinds;		   /* A bit for each enum trace_kind_id. */
+	uint64_t lost_bytes, lost_records; /* As far as they are known. */
+	uint64_t unsized_gaps;
+	bool has_damage;
+	struct recording_loss recording_loss;
+	struct spool gaps;
+};
+
+/* Reads the rest of the capture, and returns the reader's status. Free the summary in any case. */
+enum status summary_gather(struct summary *summary, struct reader *reader);
+void summary_free(struct summary *summary);
+
+/* index is below the capture's count of gaps. */
+struct listed_gap summary_gap(struct summary *summary, uint64_t index);
+/* "complete", "partial", "unfinished" or "damaged". */
+const char *summary_state(const struct summary *summary);
+uint64_t summary_duration_ns(const struct summary *summary);
+
+void summary_write_text(struct summary *summary, struct writer *out);
+/* A table of captures has the heading and a row for each. */
+void summary_write_heading(struct writer *out);
+void summary_write_row(const struct summary *summary, struct writer *out);
+void summary_write_json(struct summary *summary, struct json *json);
+
+#endif

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "agent/analyze/summary.h"
+#include "proto/perf_file.h"
+#include "proto/text.h"
+#include "proto/trace_kind.h"
+
+#define LABEL	       "%-10s"
+#define CAUSE_COLUMNS  16
+#define SOURCE_COLUMNS 24
+#define EVENT_COLUMNS  32
+#define HOST_COLUMNS   17
+
+static struct short_text date_text(const struct capture *capture)
+{
+	time_t seconds = (time_t)(capture->identity.start_wall_ns / NS_PER_S);
+	struct short_text out = { "-" };
+	struct tm fields;
+
+	if (capture->has_id && gmtime_r(&seconds, &fields))
+		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
+			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
+			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
+			 (uint8_t)fields.tm_sec);
+	return out;
+}
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void write_foreign_line(struct writer *out, const char *label, const char *text)
+{
+	if (!text[0])
+		return;
+	write_format(out, LABEL, label);
+	write_printable(out, text, 0);
+	write_string(out, "\n");
+}
+
+static void write_identity(const struct summary *summary, struct writer *out)
+{
+	const struct capture *capture = summary->capture;
+	char id[CAPTURE_ID_TEXT_SIZE];
+
+	capture_id_text(&capture->identity.id, id);
+	if (capture->has_id)
+		write_format(out, LABEL "%s (%s)\n", "capture", id, capture_origin_name(capture));
+	write_format(out, LABEL, "file");
+	write_printable(out, capture->name, 0);
+	if (capture->files > 1)
+		write_format(out, " and %zu more", capture->files - 1);
+	write_string(out, capture->is_perf_data ? " (perf.data)\n" : "\n");
+	write_foreign_line(out, "host", capture->identity.host);
+	write_foreign_line(out, "kernel", capture->identity.kernel);
+	write_foreign_line(out, "arch", capture->identity.arch);
+	if (capture->has_id)
+		write_format(out, LABEL "%s UTC, for %s\n", "started", date_text(capture).text,
+			     duration_text(summary_duration_ns(summary)).text);
+}
+
+static void write_events(const struct summary *summary, struct writer *out)
+{
+	const struct event_table *table = &summary->capture->events;
+
+	for (size_t i = 0; i < table->event_count; i++) {
+		struct perf_attr attr = perf_attr_from(table->events[i].attr);
+		uint64_t samples = summary->event_samples[i];
+		char unnamed[SECTION_NAME_SIZE];
+
+		snprintf(unnamed, sizeof(unnamed), "type %" PRIu32 ", config %#" PRIx64, attr.type,
+			 attr.config);
+		write_format(out, LABEL, i ? "" : "events");
+		write_printable(out, table->events[i].name[0] ? table->events[i].name : unnamed,
+				samples ? EVENT_COLUMNS : 0);
+		if (samples)
+			write_format(out, " %" PRIu64 " sample%s", samples, plural(samples));
+		write_string(out, "\n");
+	}
+}
+
+static void write_sizes(const struct summary *summary, struct writer *out)
+{
+	uint64_t raw = summary->aux_bytes + summary->record_bytes;
+	uint64_t stored = summary->capture->stored_bytes;
+
+	if (summary->trace_kinds) {
+		write_format(out, LABEL "%s", "trace", size_text(summary->aux_bytes).text);
+		for (uint32_t kind = 0; kind < TRACE_KINDS; kind++)
+			if (summary->trace_kinds >> kind & 1)
+				write_format(out, ", %s", trace_kind(kind)->name);
+		write_string(out, "\n");
+	}
+	write_format(out, LABEL "%s, %" PRIu64 " sample%s", "records",
+		     size_text(summary->record_bytes).text, summary->samples,
+		     plural(summary->samples));
+	if (summary->compressed_records)
+		write_string(out, ", not counting those that perf record -z compressed");
+	write_format(out, "\n" LABEL "%s", "stored", size_text(stored).text);
+	if (raw > stored)
+		write_format(out, ", %sx smaller", ratio_text(raw, stored).text);
+	write_string(out, "\n");
+}
+
+static void write_state(const struct summary *summary, struct writer *out)
+{
+	const struct recording_loss *earlier = &summary->recording_loss;
+	const struct capture *capture = summary->capture;
+
+	write_format(out, LABEL "%s", "state", summary_state(summary));
+	if (capture->partial)
+		write_format(out,
+			     ", %" PRIu64 " frame%s from number %" PRIu64 " of a longer capture",
+			     capture->frames, plural(capture->frames), capture->first_seq);
+	if (capture->description_damaged)
+		write_string(out, ", and a part of its description is missing");
+	write_string(out, "\n");
+	if (earlier->records || earlier->samples || earlier->aux_truncations)
+		write_format(out,
+			     LABEL "perf's recording had lost %" PRIu64 " record%s and %" PRIu64
+				   " sample%s, with %" PRIu64 " AUX truncation%s\n",
+			     "earlier", earlier->records, plural(earlier->records),
+			     earlier->samples, plural(earlier->samples), earlier->aux_truncations,
+			     plural(earlier->aux_truncations));
+}
+
+static void write_gap_size(const struct gap *gap, struct writer *out)
+{
+	const char *separator = "";
+
+	if (gap->aux_bytes && gap->aux_bytes != GAP_UNKNOWN) {
+		write_string(out, size_text(gap->aux_bytes).text);
+		separator = ", ";
+	}
+	if (gap->records && gap->records != GAP_UNKNOWN)
+		write_format(out, "%s%" PRIu64 " record%s", separator, gap->records,
+			     plural(gap->records));
+	if (!gap_has_size(gap))
+		write_string(out, "size unknown");
+	if (gap->aux_offset != GAP_UNKNOWN)
+		write_format(out, ", at AUX offset %" PRIu64, gap->aux_offset);
+	if (!gap_has_source(gap) && gap->occurrences)
+		write_format(out, ", %" PRIu32 " frame%s", gap->occurrences,
+			     plural(gap->occurrences));
+	write_string(out, "\n");
+}
+
+static void write_gap(const struct capture *capture, const struct listed_gap *listed,
+		      struct writer *out)
+{
+	const struct source_entry *source = source_with_number(&capture->events, listed->source);
+	const struct gap *gap = &listed->gap;
+	uint64_t start_ns = capture->identity.start_ns;
+	uint64_t ms = (MAX(gap->since_ns, start_ns) - start_ns) / NS_PER_MS;
+	struct short_text number = { "-" }, time = { "-" };
+
+	if (gap_has_source(gap))
+		snprintf(number.text, sizeof(number.text), "source %u", listed->source);
+	if (capture->has_id)
+		snprintf(time.text, sizeof(time.text), "+%" PRIu64 ".%03u s", ms / 1000,
+			 (unsigned int)(ms % 1000));
+	write_format(out, "  %12s  %-*s", time.text, CAUSE_COLUMNS, gap_cause_name(gap->cause));
+	write_printable(out, source && gap_has_source(gap) ? source->name : number.text,
+			SOURCE_COLUMNS);
+	write_string(out, " ");
+	write_gap_size(gap, out);
+}
+
+static void write_loss(struct summary *summary, struct writer *out)
+{
+	uint64_t gaps = summary->capture->gaps;
+
+	if (!gaps) {
+		write_format(out, LABEL "none\n", "loss");
+		return;
+	}
+	write_format(out, LABEL "%" PRIu64 " gap%s", "loss", gaps, plural(gaps));
+	if (summary->lost_bytes)
+		write_format(out, ", %s of trace", size_text(summary->lost_bytes).text);
+	if (summary->lost_records)
+		write_format(out, ", %" PRIu64 " record%s", summary->lost_records,
+			     plural(summary->lost_records));
+	if (summary->unsized_gaps)
+		write_format(out, ", %" PRIu64 " of unknown size", summary->unsized_gaps);
+	write_string(out, "\n");
+	for (uint64_t i = 0; i < gaps && !out->error; i++) {
+		struct listed_gap listed = summary_gap(summary, i);
+
+		write_gap(summary->capture, &listed, out);
+	}
+}
+
+void summary_write_text(struct summary *summary, struct writer *out)
+{
+	write_identity(summary, out);
+	write_events(summary, out);
+	write_sizes(summary, out);
+	write_state(summary, out);
+	write_loss(summary, out);
+}
+
+void summary_write_heading(struct writer *out)
+{
+	write_format(out, "%-19s  %-*s %10s %9s %10s %5s  %-10s  %s\n", "STARTED (UTC)",
+		     HOST_COLUMNS, "HOST", "TRACE", "SAMPLES", "STORED", "GAPS", "STATE", "FILE");
+}
+
+void summary_write_row(const struct summary *summary, struct writer *out)
+{
+	const struct capture *capture = summary->capture;
+
+	write_format(out, "%-19s  ", date_text(capture).text);
+	write_printable(out, capture->identity.host[0] ? capture->identity.host : "-",
+			HOST_COLUMNS);
+	write_format(out, " %10s %9" PRIu64 " %10s %5" PRIu64 "  %-10s  ",
+		     size_text(summary->aux_bytes).text, summary->samples,
+		     size_text(capture->stored_bytes).text, capture->gaps, summary_state(summary));
+	write_printable(out, capture->name, 0);
+	if (capture->files > 1)
+		write_format(out, " and %zu more", capture->files - 1);
+	write_string(out, "\n");
+}
