@@ -26,6 +26,24 @@ bool ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+bool text_copy(char *to, size_t size, const char *from)
+{
+	size_t length = strnlen(from, size - 1);
+
+	memcpy(to, from, length);
+	to[length] = '\0';
+	return !from[length];
+}
+
+void list_append(char *list, size_t size, const char *item)
+{
+	size_t used = strlen(list);
+	bool fits = used + strlen(item) + sizeof(", , ...") <= size;
+
+	if (!ends_with(list, "..."))
+		snprintf(list + used, size - used, "%s%s", used ? ", " : "", fits ? item : "...");
+}
+
 static unsigned int digit_value(char c)
 {
 	if (c >= '0' && c <= '9')
@@ -47,6 +65,24 @@ int take_number(const char **text, unsigned int base, uint64_t *value)
 		return -EINVAL;
 	*text = at;
 	return 0;
+}
+
+int take_range(const char **text, uint64_t *first, uint64_t *last)
+{
+	int error = take_number(text, 10, first);
+
+	*last = *first;
+	if (!error && **text == '-') {
+		++*text;
+		error = take_number(text, 10, last);
+	}
+	if (error)
+		return error;
+	if (**text == ',' && (*text)[1])
+		++*text;
+	else if (**text)
+		return -EINVAL;
+	return *first <= *last ? 0 : -EINVAL;
 }
 
 int parse_number(const char *text, uint64_t *value)

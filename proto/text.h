@@ -16,9 +16,14 @@ struct short_text {
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+/* Copies as much as fits in size, with a NUL. Returns whether all of it did. */
+bool text_copy(char *to, size_t size, const char *from);
+/* Adds an item to a list such as "a, b", which ends in "..." once it is full. */
+void list_append(char *list, size_t size, const char *item);
 
-/* The parsers return 0, -EINVAL or -ERANGE. Only take_number() allows anything to follow. */
+/* The parsers return 0, -EINVAL or -ERANGE. Only those named take_ allow anything to follow. */
 int take_number(const char **text, unsigned int base, uint64_t *value);
+int take_range(const char **text, uint64_t *first, uint64_t *last); /* An item of "0-3,8". */
 int parse_number(const char *text, uint64_t *value); /* Decimal, or hexadecimal after 0x. */
 int parse_size(const char *text, uint64_t *bytes);   /* 4096, 64k, 1.5M, 16MiB, 2G */
 int parse_duration(const char *text, uint64_t *ns);  /* 250ms, 1.5s, 10 (seconds), 5m, 2h, 7d */

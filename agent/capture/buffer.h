@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One kernel buffer and the descriptors that write to it. Each CPU has one that all sampling events
+ * share, and each AUX event has its own, so that it can be restarted alone.
+ *
+ * Reopening a buffer starts an epoch: the kernel hands out new ids and counts AUX bytes from zero.
+ * Records are mapped back to the first ids and to rising offsets as they are drained, so a frame
+ * never depends on another that damage may have taken.
+ */
+#ifndef AUXTAP_AGENT_CAPTURE_BUFFER_H
+#define AUXTAP_AGENT_CAPTURE_BUFFER_H
+
+#include "agent/capture/recorder.h"
+#include "agent/pmu/event.h"
+
+/* One event, opened for one thread or for the whole CPU. */
+struct handle {
+	const struct event *event;
+	int tid;
+	int fd;		   /* -1 if closed, or if the thread had ended. */
+	uint64_t id;	   /* Of the first epoch: the one in the capture. */
+	uint64_t epoch_id; /* The kernel's, now. */
+};
+
+struct buffer {
+	uint16_t source;
+	const struct event *tracer; /* The AUX event, or NULL. */
+	int cpu;
+	uint32_t queue; /* perf decodes the AUX data of each queue apart. */
+	size_t data_bytes;
+	struct handle *handles; /* Leaders come before their members. */
+	size_t handle_count;
+	size_t watched; /* The handle to poll: the first whose tasks have not all ended. */
+
+	struct perf_map map;
+	uint32_t epoch;
+	uint64_t aux_base;     /* The AUX bytes of earlier epochs. */
+	uint64_t lost_records; /* In this epoch, as far as gaps have told. */
+	bool truncated;	       /* The driver has stopped, and said so. */
+	uint64_t full_at_ns;   /* When the AUX area was found full, or 0. */
+	uint64_t committed_ns; /* The time of the last AUX record. */
+};
+
+#define for_each_handle(handle, buffer)                \
+	for (struct handle *handle = (buffer)->handles; \
+	     (handle) < (buffer)->handles + (buffer)->handle_count; (handle)++)
+
+/* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
+enum status buffer_open(struct buffer *buffer, const struct plan *plan);
+/* The first time, events that wait for an exec are left to it. */
+enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time);
+/* An AUX driver commits what it holds before this returns. */
+void buffer_disable(struct buffer *buffer);
+/* What is not drained by now is gone. The next open starts an epoch. */
+void buffer_close(struct buffer *buffer);
+
+#endif

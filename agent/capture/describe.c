@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/describe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/capture/kernel_image.h"
+#include "agent/pmu/pmu.h"
+#include "platform/machine.h"
+#include "proto/perf_record.h"
+#include "proto/trace_kind.h"
+
+#define IDS_PER_INDEX 1024 /* A record holds at most 64 KiB. */
+
+static uint32_t kind_of(const struct event *tracer)
+{
+	return tracer ? tracer->row->aux->trace_kind : TRACE_NONE;
+}
+
+static int by_event(const void *a, const void *b)
+{
+	const struct handle *first = a, *second = b;
+
+	if (first->event != second->event)
+		return first->event->number < second->event->number ? -1 : 1;
+	return first->id < second->id ? -1 : first->id > second->id;
+}
+
+static enum status describe_events(const struct plan *plan, const struct layout *layout,
+				   struct description *description)
+{
+	struct handle *sorted = calloc(layout->handle_count, sizeof(*sorted));
+	uint64_t *ids = calloc(layout->handle_count, sizeof(*ids));
+	enum status status = sorted && ids ? STATUS_OK : fail("out of memory");
+	size_t at = 0;
+
+	if (!status) {
+		memcpy(sorted, layout->handles, layout->handle_count * sizeof(*sorted));
+		qsort(sorted, layout->handle_count, sizeof(*sorted), by_event);
+	}
+	for (const struct event *event = plan->events; event && !status; event = event->next) {
+		struct event_entry entry = {
+			.trace_kind = kind_of(event_tracer(event)),
+			.attr = { (const uint8_t *)&event->attr, sizeof(event->attr) },
+			.ids = { (const uint8_t *)ids },
+		};
+
+		for (size_t count = 0; at < layout->handle_count && sorted[at].event == event; at++) {
+			if (sorted[at].fd >= 0)
+				ids[count++] = sorted[at].id;
+			entry.ids.bytes = count * sizeof(*ids);
+		}
+		text_copy(entry.name, sizeof(entry.name), event->name);
+		description_add_event(description, &entry);
+	}
+	free(sorted);
+	free(ids);
+	return status;
+}
+
+static void put_sources(struct packer *packer, const void *context)
+{
+	const struct layout *layout = context;
+
+	for_each_buffer(buffer, layout) {
+		const struct event *tracer = buffer->tracer;
+		struct source_entry entry = {
+			.number = buffer->source,
+			.trace_kind = kind_of(tracer),
+			.cpu = (uint32_t)buffer->cpu,
+			.id = buffer->map.control ? buffer->handles[buffer->watched].id : 0,
+		};
+
+		if (tracer && tracer->row->aux->one_per_pmu)
+			text_copy(entry.name, sizeof(entry.name), tracer->pmu);
+		else
+			snprintf(entry.name, sizeof(entry.name), "%s%scpu%d", tracer ? tracer->pmu : "",
+				 tracer ? "/" : "", buffer->cpu);
+		source_entry_put(packer, &entry);
+	}
+}
+
+static void put_time_conversion(struct packer *packer, const void *context)
+{
+	const struct time_conversion *conversion = context;
+	size_t mark = perf_record_begin(packer, PERF_RECORD_TIME_CONV, 0);
+
+	/* perf divides by mult. */
+	put_u64(packer, conversion->mult ? conversion->shift : 0);
+	put_u64(packer, MAX(conversion->mult, 1));
+	put_u64(packer, conversion->zero);
+	put_u64(packer, conversion->cycles);
+	put_u64(packer, conversion->mask);
+	put_u8(packer, conversion->has_zero);
+	put_u8(packer, conversion->is_short);
+	perf_record_end(packer, mark);
+}
+
+/* Tells perf which AUX queue each id of a tracer's buffer belongs to. */
+static void put_id_index(struct packer *packer, const void *context)
+{
+	const struct buffer *buffer = context;
+
+	for (size_t first = 0; first < buffer->handle_count; first += IDS_PER_INDEX) {
+		size_t end = MIN(first + IDS_PER_INDEX, buffer->handle_count), open = 0;
+		size_t mark = perf_record_begin(packer, PERF_RECORD_ID_INDEX, 0);
+
+		for (size_t i = first; i < end; i++)
+			open += buffer->handles[i].fd >= 0;
+		put_u64(packer, open);
+		for (size_t i = first; i < end; i++) {
+			if (buffer->handles[i].fd < 0)
+				continue;
+			put_u64(packer, buffer->handles[i].id);
+			put_u64(packer, buffer->queue);
+			put_u64(packer, (uint64_t)buffer->cpu);
+			put_u64(packer, (uint64_t)buffer->handles[i].tid);
+		}
+		perf_record_end(packer, mark);
+	}
+}
+
+static void describe_tracers(const struct plan *plan, const struct layout *layout,
+			     struct description *description)
+{
+	if (layout->buffers[layout->buffer_count - 1].tracer)
+		description_pack(description, SECTION_PERF_PRELUDE, TRACE_NONE, put_time_conversion,
+				 &plan->time_conversion);
+	for_each_buffer(buffer, layout)
+		if (buffer->tracer)
+			description_pack(description, SECTION_PERF_PRELUDE, kind_of(buffer->tracer),
+					 put_id_index, buffer);
+}
+
+static void put_string(struct packer *packer, const void *text)
+{
+	put_text(packer, text);
+}
+
+static void put_cpu_counts(struct packer *packer, const void *context)
+{
+	const struct cpu_set *online = context;
+	int last = 0;
+
+	for_each_cpu(cpu, online)
+		last = cpu;
+	put_u32(packer, (uint32_t)last + 1);
+	put_u32(packer, (uint32_t)cpu_set_count(online));
+}
+
+static bool first_of_its_pmu(const struct plan *plan, const struct event *event)
+{
+	const struct event *first = plan->events;
+
+	while (strcmp(first->pmu, event->pmu) != 0)
+		first = first->next;
+	return first == event;
+}
+
+static void put_pmu_mappings(struct packer *packer, const void *context)
+{
+	const struct plan *plan = context;
+	uint32_t count = 0;
+
+	for_each_event(event, plan)
+		count += first_of_its_pmu(plan, event);
+	put_u32(packer, count);
+	for_each_event(event, plan) {
+		if (first_of_its_pmu(plan, event)) {
+			put_u32(packer, event->pmu_type);
+			put_text(packer, event->pmu);
+		}
+	}
+}
+
+static void describe_machine(const struct plan *plan, struct description *description,
+			     const struct identity *identity)
+{
+	const uint32_t section = SECTION_PERF_FEATURE;
+	struct cpu_set online;
+	char cpu_id[64];
+
+	machine_online_cpus(&online);
+	machine_cpu_id(cpu_id, sizeof(cpu_id));
+	description_pack(description, section, PERF_FEATURE_HOSTNAME, put_string, identity->host);
+	description_pack(description, section, PERF_FEATURE_OSRELEASE, put_string, identity->kernel);
+	description_pack(description, section, PERF_FEATURE_ARCH, put_string, identity->arch);
+	description_pack(description, section, PERF_FEATURE_NRCPUS, put_cpu_counts, &online);
+	description_pack(description, section, PERF_FEATURE_PMU_MAPPINGS, put_pmu_mappings, plan);
+	if (cpu_id[0])
+		description_pack(description, section, PERF_FEATURE_CPUID, put_string, cpu_id);
+	if (plan->sideband)
+		describe_kernel_build_ids(description);
+}
+
+enum status describe_live(const struct plan *plan, const struct layout *layout,
+			  struct description *description, struct identity *identity)
+{
+	enum status status = describe_events(plan, layout, description);
+
+	identity->origin = ORIGIN_LIVE;
+	machine_names(identity);
+	description_pack(description, SECTION_SOURCES, 0, put_sources, layout);
+	describe_machine(plan, description, identity);
+	describe_tracers(plan, layout, description);
+	for_each_row(row) {
+		const struct event *first = plan->events;
+
+		while (first && first->row != row)
+			first = first->next;
+		if (!status && first && row->describe)
+			status = row->describe(plan, first, description);
+	}
+	return status;
+}

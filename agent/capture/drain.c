@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/drain.h"
+
+#include "agent/pmu/pmu.h"
+#include "platform/machine.h"
+#include "platform/memory.h"
+#include "proto/perf_record.h"
+#include "proto/trace_kind.h"
+
+/* A sample id has pid and tid, time, CPU and the identifier: see COMMON_SAMPLE_TYPE. */
+#define SAMPLE_ID_TIME_FROM_END 24
+#define IDENTIFIER_FROM_END	8
+
+/* What the records of one piece say was lost. */
+struct losses {
+	struct gap records, trace;
+};
+
+static void note(struct gap *gap, uint64_t time_ns)
+{
+	if (!gap->occurrences++)
+		gap->since_ns = time_ns;
+}
+
+static void restore_id(const struct buffer *buffer, uint8_t *field)
+{
+	for_each_handle(handle, buffer) {
+		if (handle->epoch_id == load_le64(field)) {
+			store_le64(field, handle->id);
+			return;
+		}
+	}
+}
+
+/* body is the record's own, but writable. */
+static void restore_ids(const struct buffer *buffer, const struct perf_record *record, uint8_t *body)
+{
+	if (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_LOST)
+		restore_id(buffer, body);
+	if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+		restore_id(buffer, body + sizeof(uint64_t));
+	if (record->type != PERF_RECORD_SAMPLE)
+		restore_id(buffer, body + record->body.bytes - IDENTIFIER_FROM_END);
+}
+
+static void inspect_aux(struct buffer *buffer, uint8_t *body, uint64_t time_ns, struct gap *gap)
+{
+	const struct aux_rules *rules = buffer->tracer->row->aux;
+	uint64_t offset = buffer->aux_base + kernel_ring_widen(&buffer->map.aux, load_le32(body));
+	uint64_t bytes = load_le64(body + sizeof(uint64_t));
+	uint64_t flags = load_le64(body + 2 * sizeof(uint64_t));
+
+	store_le64(body, offset);
+	buffer->committed_ns = time_ns;
+	if (rules->saw_commit)
+		rules->saw_commit(buffer->tracer, bytes);
+	if (flags & PERF_AUX_FLAG_TRUNCATED)
+		buffer->truncated = true;
+	if (flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL)) {
+		gap->aux_offset = MIN(gap->aux_offset, offset + bytes);
+		note(gap, time_ns);
+	}
+}
+
+static void inspect(struct buffer *buffer, const struct perf_record *record, uint8_t *body,
+		    struct losses *losses)
+{
+	uint64_t time_ns;
+
+	if (buffer->epoch)
+		restore_ids(buffer, record, body);
+	if (record->type == PERF_RECORD_SAMPLE)
+		return;
+	time_ns = load_le64(body + record->body.bytes - SAMPLE_ID_TIME_FROM_END);
+	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
+		inspect_aux(buffer, body, time_ns, &losses->trace);
+	} else if (record->type == PERF_RECORD_LOST) {
+		buffer->lost_records += load_le64(body + sizeof(uint64_t));
+		losses->records.records += load_le64(body + sizeof(uint64_t));
+		note(&losses->records, time_ns);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		losses->records.records += load_le64(body);
+		note(&losses->records, time_ns);
+	}
+}
+
+/* Moves as many whole records as make one piece. */
+static void drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
+			uint64_t head)
+{
+	struct losses losses = {
+		.records = { .cause = GAP_KERNEL_LOSS, .aux_offset = GAP_UNKNOWN },
+		.trace = { .cause = GAP_AUX_TRUNCATED,
+			   .aux_offset = GAP_UNKNOWN,
+			   .aux_bytes = GAP_UNKNOWN },
+	};
+	struct piece piece = { .type = FRAME_RECORDS, .source = buffer->source, .data = { scratch } };
+	struct perf_record record;
+	struct cursor cursor;
+
+	piece.data.bytes = (size_t)MIN(head - buffer->map.data.tail, recorder->piece_bytes);
+	kernel_ring_copy(&buffer->map.data, scratch, piece.data.bytes);
+	cursor = cursor_over(piece.data);
+	while (perf_record_take(&cursor, &record))
+		inspect(buffer, &record, scratch + (record.body.data - scratch), &losses);
+	piece.data.bytes -= cursor.left;
+
+	if (!piece.data.bytes) {
+		/* Not a record: there is no telling where the next one starts. */
+		perf_map_release_data(&buffer->map, head);
+		losses.records.records = GAP_UNKNOWN;
+		note(&losses.records, 0);
+	} else {
+		perf_map_release_data(&buffer->map, buffer->map.data.tail + piece.data.bytes);
+		if (recorder_add(recorder, &piece))
+			losses.records.flags = losses.trace.flags = GAP_IN_RECORDS;
+	}
+	if (losses.records.occurrences)
+		recorder_gap(recorder, buffer->source, losses.records);
+	if (losses.trace.occurrences)
+		recorder_gap(recorder, buffer->source, losses.trace);
+}
+
+/*
+ * A driver that found no room has stopped, and may not have said so. It can only have seen the
+ * old tail until now, so the head is read again after the new one is stored.
+ */
+static void release_aux(struct buffer *buffer, struct recorder *recorder, uint64_t tail)
+{
+	struct perf_map *map = &buffer->map;
+	uint64_t old_tail = map->aux.tail;
+	/* Drivers give up when less than a page, or a record or so, is left. */
+	size_t least_room = MIN(memory_page_bytes(), map->aux.bytes / 8);
+
+	perf_map_release_aux(map, tail);
+	if (!buffer->full_at_ns && perf_map_aux_head(map) - old_tail > map->aux.bytes - least_room)
+		buffer->full_at_ns = recorder_now(recorder);
+}
+
+static void drain_aux(struct buffer *buffer, struct recorder *recorder)
+{
+	const struct aux_rules *rules = buffer->tracer->row->aux;
+	size_t cut_bytes = trace_kind(rules->trace_kind)->cut_bytes;
+	uint64_t position = buffer->map.aux.tail, head = perf_map_aux_head(&buffer->map);
+	struct piece piece = {
+		.type = FRAME_AUX,
+		.source = buffer->source,
+		.place = { .reference = machine_timestamp_counter(),
+			   .queue = buffer->queue,
+			   .tid = (uint32_t)buffer->handles->tid,
+			   .cpu = (uint32_t)buffer->cpu,
+			   .kind = rules->trace_kind,
+			   .epoch = buffer->epoch },
+	};
+	bool in_step = true;
+
+	while (position < head) {
+		uint64_t end = MIN(head, position + recorder->piece_bytes / cut_bytes * cut_bytes);
+
+		piece.data = kernel_ring_peek(&buffer->map.aux, position, end);
+		piece.place.offset = buffer->aux_base + position;
+		position += piece.data.bytes;
+		piece.flags = position == head ? FRAME_ENDS_COMMIT : 0;
+		/* Packets of varying size cannot be picked up again in the middle of a commit. */
+		if (in_step)
+			in_step = recorder_add(recorder, &piece) || cut_bytes > 1;
+		else
+			recorder_drop(recorder, &piece);
+		if (position == head || !rules->block_bytes || position % rules->block_bytes == 0)
+			release_aux(buffer, recorder, position);
+	}
+}
+
+void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch)
+{
+	uint64_t head;
+
+	if (!buffer->map.control)
+		return;
+	head = perf_map_data_head(&buffer->map);
+	while (buffer->map.data.tail < head)
+		drain_piece(buffer, recorder, scratch, head);
+	if (buffer->map.aux.storage)
+		drain_aux(buffer, recorder);
+}
+
+/* The kernel writes LOST only ahead of a record that fits, so it never tells of the last loss. */
+static void settle_records(struct buffer *buffer, struct recorder *recorder)
+{
+	uint64_t total = 0, lost;
+
+	for_each_handle(handle, buffer)
+		if (handle->fd >= 0 &&
+		    !perf_event_lost(handle->fd, handle->event->attr.read_format, &lost))
+			total += lost;
+	if (total <= buffer->lost_records)
+		return;
+	recorder_gap(recorder, buffer->source,
+		     (struct gap){ .cause = GAP_KERNEL_LOSS,
+				   .aux_offset = GAP_UNKNOWN,
+				   .records = total - buffer->lost_records });
+	buffer->lost_records = total;
+}
+
+void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing)
+{
+	if (buffer->full_at_ns && !buffer->truncated)
+		recorder_gap(recorder, buffer->source,
+			     (struct gap){ .cause = GAP_HARDWARE_STOP,
+					   .since_ns = buffer->committed_ns ? buffer->committed_ns
+									    : buffer->full_at_ns,
+					   .aux_offset = buffer->aux_base + buffer->map.aux.tail,
+					   .aux_bytes = GAP_UNKNOWN });
+	buffer->full_at_ns = 0;
+	buffer->truncated = false;
+	if (closing)
+		settle_records(buffer, recorder);
+}

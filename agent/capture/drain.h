@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Moves a kernel buffer's content to the recorder, and notes what the kernel lost. */
+#ifndef AUXTAP_AGENT_CAPTURE_DRAIN_H
+#define AUXTAP_AGENT_CAPTURE_DRAIN_H
+
+#include "agent/capture/buffer.h"
+
+/*
+ * Drains the data ring, then the AUX area, as far as they were filled when it began. scratch holds
+ * the recorder's piece_bytes. Afterwards, truncated or full_at_ns tells that the tracer has stopped.
+ */
+void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch);
+
+/* For a buffer that is disabled and drained: records the losses that no record told of. */
+void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/layout.h"
+
+#include <stdlib.h>
+
+#include "agent/pmu/pmu.h"
+#include "platform/folder.h"
+#include "platform/memory.h"
+
+/* A lone tracer's data ring takes only one small record for each commit. */
+#define TRACER_DATA_BYTES ((size_t)128 << 10)
+
+static enum status add_tid(struct layout *layout, int tid)
+{
+	int *tids = realloc(layout->tids, (layout->tid_count + 1) * sizeof(*tids));
+
+	if (!tids)
+		return fail("out of memory");
+	tids[layout->tid_count++] = tid;
+	layout->tids = tids;
+	return STATUS_OK;
+}
+
+/* Only tasks created later inherit an event, so each thread that exists gets its own. */
+static enum status add_threads(struct layout *layout, int pid)
+{
+	enum status status = STATUS_OK;
+	struct folder folder;
+	char path[PATH_MAX];
+	const char *name;
+	uint64_t tid;
+
+	path_format(path, "/proc/%d/task", pid);
+	if (folder_open(&folder, path))
+		status = fail("--pid: there is no process %d", pid);
+	while (!status && (name = folder_next(&folder)))
+		if (!parse_number(name, &tid))
+			status = add_tid(layout, (int)tid);
+	folder_close(&folder);
+	return status;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+static enum status list_threads(struct layout *layout, const struct plan_settings *settings)
+{
+	enum status status = STATUS_OK;
+	size_t kept = 0;
+
+	if (settings->scope != SCOPE_TASKS)
+		return add_tid(layout, settings->pid_count ? settings->pids[0] : ANY_TASK);
+	for (size_t i = 0; i < settings->pid_count && !status; i++)
+		status = add_threads(layout, settings->pids[i]);
+	if (status || !layout->tid_count)
+		return status;
+	/* A process that is named twice must not be sampled twice. */
+	qsort(layout->tids, layout->tid_count, sizeof(*layout->tids), by_value);
+	for (size_t i = 0; i < layout->tid_count; i++)
+		if (!kept || layout->tids[kept - 1] != layout->tids[i])
+			layout->tids[kept++] = layout->tids[i];
+	layout->tid_count = kept;
+	return STATUS_OK;
+}
+
+/* While the arrays are NULL, these only count. */
+static void add_handles(struct layout *layout, const struct plan *plan, struct buffer *buffer,
+			size_t thread)
+{
+	for_each_event(event, plan) {
+		bool follows = event_follows_tasks(plan, event);
+
+		if (event_tracer(event) != buffer->tracer || !cpu_set_has(&event->cpus, buffer->cpu) ||
+		    (!follows && thread))
+			continue;
+		if (event != buffer->tracer)
+			buffer->data_bytes = plan->buffer_bytes;
+		if (layout->handles)
+			layout->handles[layout->handle_count] = (struct handle){
+				.event = event,
+				.tid = follows ? layout->tids[thread] : ANY_TASK,
+				.fd = -1,
+			};
+		layout->handle_count++;
+	}
+}
+
+static void add_buffer(struct layout *layout, const struct plan *plan, struct buffer buffer)
+{
+	size_t first = layout->handle_count;
+
+	buffer.data_bytes = MAX(MIN(plan->buffer_bytes, TRACER_DATA_BYTES), memory_page_bytes());
+	for (size_t i = 0; i < layout->tid_count && layout->handle_count <= LAYOUT_MAX_HANDLES; i++)
+		add_handles(layout, plan, &buffer, i);
+	if (layout->handle_count == first)
+		return;
+	if (layout->buffers) {
+		buffer.source = (uint16_t)layout->buffer_count;
+		buffer.handles = layout->handles + first;
+		buffer.handle_count = layout->handle_count - first;
+		layout->buffers[layout->buffer_count] = buffer;
+	}
+	layout->buffer_count++;
+}
+
+static void add_buffers(struct layout *layout, const struct plan *plan)
+{
+	uint32_t lone_tracers = 0;
+
+	layout->buffer_count = layout->handle_count = 0;
+	for_each_cpu(cpu, &plan->cpus)
+		add_buffer(layout, plan, (struct buffer){ .cpu = cpu });
+	for_each_event(event, plan) {
+		if (!event->aux_bytes)
+			continue;
+		/* perf finds an instruction trace's queue by its CPU. */
+		for_each_cpu(cpu, &event->cpus)
+			add_buffer(layout, plan,
+				   (struct buffer){ .tracer = event,
+						    .cpu = cpu,
+						    .queue = event->row->aux->one_per_pmu
+								     ? lone_tracers++
+								     : (uint32_t)cpu });
+	}
+}
+
+enum status layout_build(struct layout *layout, const struct plan *plan)
+{
+	enum status status;
+
+	*layout = (struct layout){ 0 };
+	status = list_threads(layout, plan->settings);
+	if (status)
+		return status;
+	add_buffers(layout, plan);
+	if (!layout->buffer_count)
+		return fail("the processes to trace have ended");
+	if (layout->buffer_count > LAYOUT_MAX_BUFFERS || layout->handle_count > LAYOUT_MAX_HANDLES) {
+		status = misuse("%zu events on %zu CPUs and %zu threads pass the limit of %d descriptors or %d buffers",
+				plan->count, cpu_set_count(&plan->cpus), layout->tid_count,
+				LAYOUT_MAX_HANDLES, LAYOUT_MAX_BUFFERS);
+		hint("record fewer events, or use -a or -C in place of -p");
+	} else {
+		layout->buffers = calloc(layout->buffer_count, sizeof(*layout->buffers));
+		layout->handles = calloc(layout->handle_count, sizeof(*layout->handles));
+		status = layout->buffers && layout->handles ? STATUS_OK : fail("out of memory");
+	}
+	if (status)
+		layout->buffer_count = layout->handle_count = 0;
+	else
+		add_buffers(layout, plan);
+	return status;
+}
+
+void layout_free(struct layout *layout)
+{
+	free(layout->buffers);
+	free(layout->handles);
+	free(layout->tids);
+	*layout = (struct layout){ 0 };
+}

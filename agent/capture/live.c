@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/live.h"
+
+#include <stdlib.h>
+
+#include "agent/capture/census.h"
+#include "agent/capture/describe.h"
+#include "agent/capture/drain.h"
+#include "agent/pmu/pmu.h"
+#include "platform/machine.h"
+#include "platform/memory.h"
+#include "platform/perf_clock.h"
+
+/* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
+#define DRAIN_EVERY_NS	  NS_PER_S
+#define MEASURE_EVERY_NS  (60 * NS_PER_S)
+#define SPARE_DESCRIPTORS 64
+#define CENSUS_BYTES	  ((size_t)32 << 10)
+
+struct live {
+	const struct plan *plan;
+	struct layout layout;
+	struct recorder *recorder;
+	struct perf_clock clock;
+	struct kernel_map kernel_text; /* Starts at 0 if it is unknown, or not traced. */
+	struct census census;
+	uint8_t *scratch; /* piece_bytes for the drain, then CENSUS_BYTES. */
+	size_t piece_bytes;
+	uint64_t drain_at_ns, measure_at_ns;
+	enum status status; /* The first failure. */
+};
+
+static void note_status(struct live *live, enum status status)
+{
+	live->status = live->status ? live->status : status;
+}
+
+static void restart(struct live *live, struct buffer *buffer)
+{
+	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
+
+	/* Enabling does nothing to an event that the kernel still counts as active. */
+	buffer_disable(buffer);
+	buffer_drain(buffer, live->recorder, live->scratch);
+	buffer_settle(buffer, live->recorder, reopen);
+	if (reopen) {
+		buffer_close(buffer);
+		note_status(live, buffer_open(buffer, live->plan));
+	}
+	if (!live->status)
+		note_status(live, buffer_enable(buffer, live->plan, false));
+}
+
+static void drain_all(void *state)
+{
+	struct live *live = state;
+
+	for_each_buffer(buffer, &live->layout) {
+		buffer_drain(buffer, live->recorder, live->scratch);
+		if ((buffer->truncated || buffer->full_at_ns) && !live->status)
+			restart(live, buffer);
+	}
+	live->drain_at_ns = clock_steady_ns() + DRAIN_EVERY_NS;
+}
+
+/* No round ends meanwhile, so perf has every name before it lets any sample through. */
+static void take_census(struct live *live)
+{
+	const struct plan_settings *settings = live->plan->settings;
+
+	if (live->kernel_text.start)
+		census_of_kernel(&live->census, &live->kernel_text);
+	/* A command's exec announces all that it has. */
+	if (live->plan->sideband && settings->scope != SCOPE_COMMAND)
+		census_of_tasks(&live->census, settings);
+}
+
+static enum status live_start(struct source *source, struct recorder *recorder)
+{
+	struct live *live = source->state;
+
+	live->recorder = live->census.recorder = recorder;
+	live->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+	live->drain_at_ns = clock_steady_ns() + DRAIN_EVERY_NS;
+	for_each_buffer(buffer, &live->layout)
+		if (!live->status)
+			note_status(live, buffer_enable(buffer, live->plan, true));
+	if (!live->status)
+		take_census(live);
+	return live->status;
+}
+
+static bool has_tasks_left(const struct buffer *buffer)
+{
+	return buffer->watched < buffer->handle_count;
+}
+
+static uint64_t live_arm(struct source *source, struct pollfd *polls)
+{
+	struct live *live = source->state;
+
+	for_each_buffer(buffer, &live->layout)
+		polls[buffer->source] = (struct pollfd){
+			.fd = has_tasks_left(buffer) ? buffer->handles[buffer->watched].fd : -1,
+			.events = POLLIN,
+		};
+	return live->drain_at_ns;
+}
+
+/* A handle hangs up when its thread and all its children have ended. Returns whether any is left. */
+static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
+{
+	if (poll->revents & (POLLHUP | POLLERR)) {
+		do
+			buffer->watched++;
+		while (has_tasks_left(buffer) && buffer->handles[buffer->watched].fd < 0);
+	}
+	return has_tasks_left(buffer) && buffer->handles->tid != ANY_TASK;
+}
+
+static enum status live_drain(struct source *source, const struct pollfd *polls)
+{
+	struct live *live = source->state;
+	bool tasks_left = false;
+
+	for_each_buffer(buffer, &live->layout)
+		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
+	drain_all(live);
+	recorder_end_round(live->recorder);
+	if (live->clock.fd >= 0 && clock_steady_ns() >= live->measure_at_ns) {
+		perf_clock_measure(&live->clock);
+		live->recorder->clock_offset_ns = live->clock.offset_ns;
+		live->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+	}
+	source->finished =
+		live->plan->settings->scope != SCOPE_CPUS && live->plan->sideband && !tasks_left;
+	return live->status;
+}
+
+static enum status live_stop(struct source *source)
+{
+	struct live *live = source->state;
+
+	/* Backwards: the tracers first, and the sideband that explains them last. */
+	for (size_t i = live->layout.buffer_count; i--;)
+		buffer_disable(&live->layout.buffers[i]);
+	for_each_buffer(buffer, &live->layout) {
+		buffer_drain(buffer, live->recorder, live->scratch);
+		buffer_settle(buffer, live->recorder, true);
+	}
+	return STATUS_OK;
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = source->state;
+
+	for_each_buffer(buffer, &live->layout)
+		buffer_close(buffer);
+	layout_free(&live->layout);
+	perf_clock_close(&live->clock);
+	memory_release(live->scratch, live->piece_bytes + CENSUS_BYTES);
+	free(live);
+}
+
+static void find_kernel(struct live *live)
+{
+	bool traced = false;
+
+	for_each_event(event, live->plan)
+		traced |= !event->cpu_wide && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
+	if (traced && !kernel_text_find(&live->kernel_text)) {
+		say("kernel addresses are hidden from this user, so perf will not name kernel code");
+		hint("run as root, or: sudo sysctl kernel.kptr_restrict=0");
+	}
+}
+
+static enum status open_buffers(struct live *live, struct plan *plan)
+{
+	bool mapped = false;
+
+	descriptor_limit_raise(live->layout.handle_count + SPARE_DESCRIPTORS);
+	for_each_buffer(buffer, &live->layout) {
+		enum status status = buffer_open(buffer, plan);
+
+		if (status)
+			return status;
+		if (buffer->map.control) {
+			perf_map_time_conversion(&buffer->map, &plan->time_conversion);
+			mapped = true;
+		}
+	}
+	return mapped ? STATUS_OK : fail("the processes to trace have ended");
+}
+
+enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
+		      struct description *description, struct identity *identity)
+{
+	static const struct source_ops ops = {
+		.start = live_start,
+		.arm = live_arm,
+		.drain = live_drain,
+		.stop = live_stop,
+		.close = live_close,
+	};
+	struct live *live = malloc(sizeof(*live));
+	enum status status;
+
+	if (!live)
+		return fail("out of memory");
+	*live = (struct live){ .plan = plan, .piece_bytes = piece_bytes };
+	*source = (struct source){ .ops = &ops, .state = live };
+	/* If this is refused, so are the events, which say why. */
+	perf_clock_open(&live->clock);
+	live->scratch = memory_reserve(piece_bytes + CENSUS_BYTES);
+	if (!live->scratch)
+		return fail("out of memory");
+	live->census.records = packer_over(live->scratch + piece_bytes, CENSUS_BYTES);
+	live->census.breathe = drain_all;
+	live->census.context = live;
+
+	status = layout_build(&live->layout, plan);
+	if (!status)
+		status = open_buffers(live, plan);
+	if (status)
+		return status;
+	find_kernel(live);
+	source->poll_count = live->layout.buffer_count;
+	source->clock_offset_ns = live->clock.offset_ns;
+	return describe_live(plan, &live->layout, description, identity);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's perf events as a source. */
+#ifndef AUXTAP_AGENT_CAPTURE_LIVE_H
+#define AUXTAP_AGENT_CAPTURE_LIVE_H
+
+#include "agent/capture/source.h"
+#include "agent/description.h"
+#include "agent/pmu/event.h"
+
+/* Opens the plan's events, disabled. The plan must outlive the source. */
+enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
+		      struct description *description, struct identity *identity);
+
+#endif

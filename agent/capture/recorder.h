@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The producer's side of the ring: compresses pieces into numbered frames, and accounts for every
+ * one that does not fit. Part of the ring is kept back, so that the gaps and the end always do.
+ */
+#ifndef AUXTAP_AGENT_CAPTURE_RECORDER_H
+#define AUXTAP_AGENT_CAPTURE_RECORDER_H
+
+#include "agent/piece.h"
+#include "proto/frame_ring.h"
+#include "proto/gap_ledger.h"
+
+#define RECORDER_MIN_RING_BYTES (128 * KIB)
+#define GAP_CAUSE_BIT(cause) ((cause) < GAP_RECORDED_CAUSES ? 1u << (cause) : 0)
+
+struct recorder_totals {
+	uint64_t aux_bytes, record_bytes; /* Raw, as far as they entered the ring. */
+	uint64_t stored_bytes;
+	uint64_t gaps, lost_aux_bytes, lost_records;
+	uint32_t causes;   /* GAP_CAUSE_BIT() of each. */
+	bool lost_unknown; /* Some gap has no known size. */
+};
+
+struct recorder {
+	struct frame_ring ring;
+	struct recorder_totals totals;
+	size_t piece_bytes; /* The most data in one piece. */
+	uint32_t run;
+	uint64_t next_seq;
+	uint64_t clock_offset_ns; /* From clock_steady_ns() to the capture's clock. */
+	/* Tells the consumer of new frames. */
+	void (*wake)(void *context);
+	void *wake_context;
+
+	struct gap_ledger ledger;
+	bool round_ended;
+	uint64_t woken_at;
+	void *memory, *scratch;
+	uint8_t *frame;
+};
+
+/* The piece size that suits a ring: several pieces must fit in it even if none compresses. */
+size_t recorder_piece_bytes(size_t ring_bytes);
+/* All that recorder_init() takes, the ring included. */
+size_t recorder_memory_bytes(size_t ring_bytes);
+
+/* Returns 0 or -ENOMEM. */
+int recorder_init(struct recorder *recorder, size_t ring_bytes, uint32_t run);
+void recorder_free(struct recorder *recorder);
+
+uint64_t recorder_now(const struct recorder *recorder);
+/* Whether any piece would fit now. */
+bool recorder_has_room(const struct recorder *recorder);
+
+/* Stores a FRAME_RECORDS or FRAME_AUX piece. If the ring is full, drops it and returns false. */
+bool recorder_add(struct recorder *recorder, const struct piece *piece);
+/* Counts a piece as lost to a full ring. */
+void recorder_drop(struct recorder *recorder, const struct piece *piece);
+/* Notes a loss. One with no occurrences or time is one loss, now. */
+void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap);
+
+/* Every kernel buffer has been drained once more. */
+void recorder_end_round(struct recorder *recorder);
+/* Writes the gaps that wait, if there is room, and wakes the consumer if anything is new. */
+void recorder_flush(struct recorder *recorder);
+/* Writes the gaps that wait and, for a capture that ran to its end, the end frame. */
+void recorder_finish(struct recorder *recorder, bool complete);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "agent/capture/status_line.h"
+#include "platform/file.h"
+#include "platform/memory.h"
+#include "platform/random.h"
+#include "proto/text.h"
+
+#define COMMAND_GRACE_NS (2 * NS_PER_S)
+
+enum { POLL_SIGNALS, POLL_CHILD, POLL_LINK, POLL_SOURCE };
+
+struct run {
+	struct session *session;
+	struct recorder recorder;
+	struct delivery delivery;
+	struct status_line status_line;
+	uint8_t *description_frames;
+	struct pollfd *polls;
+	int stop_signals, child_signals;
+};
+
+static void wake_link(void *link)
+{
+	link_wake(link);
+}
+
+static enum status encode_description(struct run *run)
+{
+	struct session *session = run->session;
+	struct identity *identity = &session->identity;
+	size_t bytes = 0;
+
+	if (session->description.error == -EFBIG)
+		return fail("the capture's description passes the limit of %s; record fewer events",
+			    size_text(DESCRIPTION_MAX_BYTES).text);
+	random_fill(&identity->id, sizeof(identity->id));
+	identity->start_ns = recorder_now(&run->recorder);
+	identity->start_wall_ns = clock_wall_ns();
+	text_copy(identity->tool, sizeof(identity->tool), "auxtap " AUXTAP_VERSION);
+	if (!session->description.error)
+		run->description_frames =
+			description_encode(&session->description, identity, run->recorder.run,
+					   run->recorder.scratch, run->recorder.piece_bytes, &bytes);
+	if (!run->description_frames)
+		return fail("out of memory for the capture's description");
+	description_free(&session->description);
+	run->delivery = (struct delivery){
+		.id = identity->id,
+		.run = run->recorder.run,
+		.description = { run->description_frames, bytes },
+		.ring = &run->recorder.ring,
+	};
+	return STATUS_OK;
+}
+
+/* Everything that takes memory happens here. */
+static enum status prepare(struct run *run)
+{
+	struct session *session = run->session;
+	size_t polls_bytes = (POLL_SOURCE + session->source.poll_count) * sizeof(*run->polls);
+	enum status status;
+	uint32_t run_tag;
+
+	random_fill(&run_tag, sizeof(run_tag));
+	run->polls = malloc(polls_bytes);
+	if (!run->polls || recorder_init(&run->recorder, session->ring_bytes, run_tag))
+		return fail("no memory for a ring of %s; give a smaller --ring",
+			    size_text(session->ring_bytes).text);
+	memset(run->polls, -1, polls_bytes);
+	run->recorder.clock_offset_ns = session->source.clock_offset_ns;
+	run->recorder.wake = wake_link;
+	run->recorder.wake_context = session->link;
+
+	run->stop_signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
+	run->child_signals = signals_open((const int[]){ SIGCHLD, 0 });
+	if (run->stop_signals < 0 || run->child_signals < 0)
+		return fail("cannot watch for signals: %s",
+			    error_text(MIN(run->stop_signals, run->child_signals)));
+	status = encode_description(run);
+	if (!status)
+		status = link_start(session->link, &run->delivery);
+	memory_settle();
+	return status;
+}
+
+static enum status start(struct run *run)
+{
+	struct session *session = run->session;
+	enum status status = session->source.ops->start(&session->source, &run->recorder);
+	int error;
+
+	if (status)
+		return status;
+	say("recording %s to %s%s", session->subject, link_name(session->link),
+	    session->command || session->duration_ns || session->identity.origin == ORIGIN_REPLAY
+		    ? ""
+		    : "; Ctrl-C ends it");
+	error = session->command ? child_release(&session->child) : 0;
+	if (error)
+		return fail("cannot run %s: %s", session->command[0], error_text(error));
+	status_line_start(&run->status_line);
+	return STATUS_OK;
+}
+
+static void wait_for_work(struct run *run, uint64_t end_ns)
+{
+	struct source *source = &run->session->source;
+	struct link *link = run->session->link;
+	uint64_t deadline_ns = source->ops->arm(source, run->polls + POLL_SOURCE);
+
+	if (source->wants_room) {
+		link_want_room(link);
+		if (recorder_has_room(&run->recorder))
+			deadline_ns = 0;
+	}
+	run->polls[POLL_SIGNALS] = (struct pollfd){ .fd = run->stop_signals, .events = POLLIN };
+	run->polls[POLL_CHILD] = (struct pollfd){ .fd = run->child_signals, .events = POLLIN };
+	run->polls[POLL_LINK] = (struct pollfd){ .fd = link_bell(link), .events = POLLIN };
+	wait_for(run->polls, POLL_SOURCE + source->poll_count,
+		 MIN(deadline_ns, MIN(end_ns, run->status_line.due_ns)));
+	if (run->polls[POLL_LINK].revents)
+		bell_clear(link_bell(link));
+}
+
+static bool asked_to_end(struct run *run)
+{
+	struct session *session = run->session;
+
+	if (run->polls[POLL_SIGNALS].revents && signals_next(run->stop_signals))
+		return true;
+	return run->polls[POLL_CHILD].revents && signals_next(run->child_signals) &&
+	       session->command && child_reap(&session->child);
+}
+
+static enum status capture(struct run *run)
+{
+	struct session *session = run->session;
+	struct source *source = &session->source;
+	uint64_t end_ns =
+		session->duration_ns ? clock_steady_ns() + session->duration_ns : CLOCK_NEVER;
+	enum status status = STATUS_OK;
+
+	/* A command is waited for even when its events have ended, to learn how it ended. */
+	while (!status && (!source->finished || session->command)) {
+		recorder_flush(&run->recorder);
+		status_line_update(&run->status_line, &run->recorder);
+		wait_for_work(run, end_ns);
+		if (asked_to_end(run) || clock_steady_ns() >= end_ns || link_failed(session->link))
+			break;
+		status = source->ops->drain(source, run->polls + POLL_SOURCE);
+	}
+	return status;
+}
+
+static void end_command(struct session *session)
+{
+	struct child *child = &session->child;
+
+	if (!child->released)
+		return;
+	if (!child_reap(child)) {
+		if (!child_stop(child, clock_steady_ns() + COMMAND_GRACE_NS))
+			say("%s (pid %d) ignored SIGTERM and is still running", session->command[0],
+			    child->pid);
+		child->pid = 0;
+	} else if (child->signal) {
+		say("%s was ended by signal %d", session->command[0], child->signal);
+	} else if (child->exit_status) {
+		say("%s exited with status %d", session->command[0], child->exit_status);
+	}
+}
+
+/* Also after a failure: what has been captured is delivered, though with no end frame. */
+static enum status finish(struct run *run, enum status status)
+{
+	struct session *session = run->session;
+	struct source *source = &session->source;
+	enum status stopped = source->ops->stop ? source->ops->stop(source) : STATUS_OK, delivered;
+
+	status = status ? status : stopped;
+	recorder_finish(&run->recorder, !status);
+	progress_clear();
+	end_command(session);
+	delivered = link_finish(session->link, run->stop_signals);
+	status = status ? status : delivered;
+	if (!status)
+		summarise_capture(&run->recorder, link_name(session->link));
+	summarise_loss(&run->recorder);
+	return !status && run->recorder.totals.gaps ? STATUS_LOSS : status;
+}
+
+enum status session_run(struct session *session)
+{
+	struct run run = { .session = session, .stop_signals = -1, .child_signals = -1 };
+	enum status status = prepare(&run);
+
+	if (!status) {
+		status = start(&run);
+		status = finish(&run, status ? status : capture(&run));
+	}
+	/* The link borrows the ring and the description. */
+	link_close(session->link);
+	session->link = NULL;
+	file_close(&run.stop_signals);
+	file_close(&run.child_signals);
+	free(run.description_frames);
+	free(run.polls);
+	recorder_free(&run.recorder);
+	return status;
+}
+
+void session_close(struct session *session)
+{
+	child_stop(&session->child, clock_steady_ns() + COMMAND_GRACE_NS);
+	if (session->source.ops)
+		session->source.ops->close(&session->source);
+	if (session->link)
+		link_close(session->link);
+	description_free(&session->description);
+}

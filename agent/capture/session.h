@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The capture thread: runs one source into the ring, from the first event to the last frame. */
+#ifndef AUXTAP_AGENT_CAPTURE_SESSION_H
+#define AUXTAP_AGENT_CAPTURE_SESSION_H
+
+#include "agent/capture/source.h"
+#include "agent/description.h"
+#include "agent/link/link.h"
+#include "platform/child.h"
+
+/* The caller opens the link, the child and the source, and fills in the description. */
+struct session {
+	size_t ring_bytes;
+	uint64_t duration_ns; /* 0 for no limit. */
+	char *const *command; /* NULL for none. */
+	const char *subject;  /* What is being recorded, for the opening message. */
+
+	struct link *link;
+	struct child child;
+	struct source source;
+	struct description description;
+	struct identity identity;
+};
+
+enum status session_run(struct session *session);
+/* Closes whatever of the above is open. */
+void session_close(struct session *session);
+
+#endif

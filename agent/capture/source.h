@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a capture's data comes from. Once it is open, a source neither allocates nor blocks. */
+#ifndef AUXTAP_AGENT_CAPTURE_SOURCE_H
+#define AUXTAP_AGENT_CAPTURE_SOURCE_H
+
+#include "agent/capture/recorder.h"
+#include "agent/message.h"
+#include "platform/wait.h"
+
+struct source;
+
+struct source_ops {
+	enum status (*start)(struct source *source, struct recorder *recorder);
+	/* Fills in poll_count entries, and returns when to drain even if none becomes ready. */
+	uint64_t (*arm)(struct source *source, struct pollfd *polls);
+	/* Moves a bounded amount of data. */
+	enum status (*drain)(struct source *source, const struct pollfd *polls);
+	/* Ends the tracing and moves what is left. May be NULL. */
+	enum status (*stop)(struct source *source);
+	void (*close)(struct source *source);
+};
+
+struct source {
+	const struct source_ops *ops;
+	void *state;
+	size_t poll_count;
+	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start. */
+	bool finished;		  /* It will yield no more. */
+	bool wants_room;	  /* It waits for the ring, as hardware cannot. */
+};
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* What record tells a person: a live line on a terminal, and a summary at the end. */
+#ifndef AUXTAP_AGENT_CAPTURE_STATUS_LINE_H
+#define AUXTAP_AGENT_CAPTURE_STATUS_LINE_H
+
+#include "agent/capture/recorder.h"
+
+struct status_line {
+	uint64_t due_ns; /* CLOCK_NEVER where stderr is no terminal. */
+	uint64_t started_ns, shown_ns, shown_raw_bytes;
+};
+
+void status_line_start(struct status_line *line);
+/* Draws the line if it is due. */
+void status_line_update(struct status_line *line, const struct recorder *recorder);
+
+void summarise_capture(const struct recorder *recorder, const char *destination);
+/* Says nothing if nothing was lost. */
+void summarise_loss(const struct recorder *recorder);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include "agent/cli/event_options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "proto/text.h"
+
+#define MAX_PIDS	 4096
+#define MAX_PID		 (1 << 22)
+#define MAX_FILTER_BYTES 4095
+#define FIELD(name)	 offsetof(struct plan_settings, name)
+#define ALL_FIELDS	 0
+
+static enum status parse_event(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+	struct event_request *requests;
+
+	if (!text[strspn(text, " \t")])
+		return misuse("--%s: got an empty value, expected an event", option->name);
+	requests = realloc(settings->requests, (settings->request_count + 1) * sizeof(*requests));
+	if (!requests)
+		return fail("out of memory");
+	requests[settings->request_count++] = (struct event_request){ .text = text };
+	settings->requests = requests;
+	return STATUS_OK;
+}
+
+static enum status parse_filter(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+	struct event_request *last;
+
+	if (!settings->request_count)
+		return misuse("--filter \"%s\" must follow the -e that it applies to", text);
+	last = &settings->requests[settings->request_count - 1];
+	if (last->filter)
+		return misuse("-e %s has two filters; join them with && or ||", last->text);
+	if (strlen(text) > MAX_FILTER_BYTES)
+		return misuse("--filter: the kernel takes at most %d characters", MAX_FILTER_BYTES);
+	return option_text(option, text, &last->filter);
+}
+
+static enum status parse_cpus(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+
+	settings->cpus_given = true;
+	if (!*text || cpu_set_parse(&settings->cpus, text))
+		return misuse("--%s: got \"%s\", expected CPUs from 0 to %d, such as 0-3,8",
+			      option->name, text, MAX_CPUS - 1);
+	return STATUS_OK;
+}
+
+static enum status parse_pids(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+	const char *at = text;
+
+	do {
+		uint64_t pid, last;
+		int *pids;
+
+		if (take_range(&at, &pid, &last) || pid != last || !pid || pid > MAX_PID ||
+		    settings->pid_count == MAX_PIDS)
+			return misuse("--%s: got \"%s\", expected up to %d process ids, such as 412,977",
+				      option->name, text, MAX_PIDS);
+		pids = realloc(settings->pids, (settings->pid_count + 1) * sizeof(*pids));
+		if (!pids)
+			return fail("out of memory");
+		pids[settings->pid_count++] = (int)pid;
+		settings->pids = pids;
+	} while (*at);
+	return STATUS_OK;
+}
+
+static enum status parse_buffer_size(const struct option *option, const char *text, void *field)
+{
+	enum status status = option_size(option, text, field);
+	uint64_t bytes = *(uint64_t *)field, below = option->min;
+
+	if (status || !(bytes & (bytes - 1)))
+		return status;
+	while (below * 2 < bytes)
+		below *= 2;
+	return misuse("--%s: got \"%s\", but the kernel needs a power of two, such as %s or %s",
+		      option->name, text, size_text(below).text, size_text(below * 2).text);
+}
+
+const struct option event_options[] = {
+	{ "event", 'e', "EVENT", "pmu/term=value,.../, system:tracepoint or a name; may repeat",
+	  parse_event, ALL_FIELDS, 0, 0 },
+	{ "filter", 0, "TEXT", "the kernel's filter for the -e before it", parse_filter, ALL_FIELDS,
+	  0, 0 },
+	{ "all-cpus", 'a', NULL, "trace every CPU (the default without a command or -p)",
+	  option_flag, FIELD(all_cpus), 0, 0 },
+	{ "cpu", 'C', "CPUS", "trace these CPUs, such as 0-3,8", parse_cpus, ALL_FIELDS, 0, 0 },
+	{ "pid", 'p', "PID,...", "trace these processes and their later children", parse_pids,
+	  ALL_FIELDS, 0, 0 },
+	{ "count", 'c', "N", "take a sample every N events", option_number, FIELD(period), 1,
+	  INT64_MAX },
+	{ "freq", 'F', "HZ", "take this many samples a second (4000)", option_number,
+	  FIELD(frequency), 1, INT32_MAX },
+	{ "aux-size", 0, "SIZE", "each of the kernel's AUX areas (the PMU's default)",
+	  parse_buffer_size, FIELD(aux_bytes), 4 * KIB, KERNEL_RING_MAX_BYTES },
+	{ "buffer-size", 0, "SIZE", "each CPU's kernel buffer for samples", parse_buffer_size,
+	  FIELD(buffer_bytes), 4 * KIB, KERNEL_RING_MAX_BYTES },
+	{ 0 },
+};
+
+enum status event_options_finish(struct plan_settings *settings, bool has_command)
+{
+	bool whole_cpus = settings->all_cpus || settings->cpus_given;
+
+	if (whole_cpus && settings->pid_count)
+		return misuse("-p follows processes and %s whole CPUs; give one of them",
+			      settings->all_cpus ? "-a" : "-C");
+	if (settings->period && settings->frequency)
+		return misuse("-c and -F both set how often to sample; give one of them");
+	if (settings->pid_count)
+		settings->scope = SCOPE_TASKS;
+	else
+		settings->scope = has_command && !whole_cpus ? SCOPE_COMMAND : SCOPE_CPUS;
+	return STATUS_OK;
+}

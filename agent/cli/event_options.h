@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The options that say what to trace, spelled as in perf record. */
+#ifndef AUXTAP_AGENT_CLI_EVENT_OPTIONS_H
+#define AUXTAP_AGENT_CLI_EVENT_OPTIONS_H
+
+#include "agent/cli/options.h"
+#include "agent/pmu/event.h"
+
+/* Rows for struct plan_settings. */
+extern const struct option event_options[];
+
+/* Checks the options against each other, and settles the scope. */
+enum status event_options_finish(struct plan_settings *settings, bool has_command);
+
+#endif

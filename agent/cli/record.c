@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/capture/live.h"
+#include "agent/capture/replay.h"
+#include "agent/capture/session.h"
+#include "agent/cli/event_options.h"
+#include "agent/pmu/plan.h"
+#include "agent/pmu/probe.h"
+#include "board.h"
+#include "proto/text.h"
+
+#define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
+#define MAX_DURATION_NS (NS_PER_S * 86400 * 3650)
+#define FIELD(name)	offsetof(struct record_settings, name)
+
+extern const struct command record_command;
+
+struct record_settings {
+	struct plan_settings events;
+	struct replay_settings replay;
+	struct link_settings link;
+	uint64_t ring_bytes, duration_ns;
+};
+
+static const struct option options[] = {
+	{ "duration", 0, "TIME", "end after this long, such as 10s", option_duration,
+	  FIELD(duration_ns), NS_PER_MS, MAX_DURATION_NS },
+	{ "ring", 0, "SIZE", "the memory for compressed frames that await delivery", option_size,
+	  FIELD(ring_bytes), RECORDER_MIN_RING_BYTES, MAX_RING_BYTES },
+	{ "replay", 0, "PERF.DATA", "take the data from a recording, or from stdin for -",
+	  option_text, FIELD(replay.path), 0, 0 },
+	{ "rate", 0, "SIZE", "replay this many bytes a second, dropping as hardware would",
+	  option_size, FIELD(replay.rate), 1, 1024 * GIB },
+	{ "loop", 0, "N", "replay the recording N times", option_number, FIELD(replay.loops), 1,
+	  UINT32_MAX },
+	{ 0 },
+};
+
+static enum status check_source(const struct record_settings *settings, bool has_command)
+{
+	static const struct plan_settings untouched;
+
+	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
+		return misuse("--%s applies only to --replay", settings->replay.rate ? "rate" : "loop");
+	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both have zeroed padding. */
+	if (settings->replay.path && (has_command || memcmp(&settings->events, &untouched, sizeof(untouched)) != 0))
+		return misuse("--replay takes its events from the recording; leave out %s",
+			      has_command ? "the command" : "-e and the other options of a live trace");
+	return STATUS_OK;
+}
+
+static enum status record_replay(const struct record_settings *settings, struct session *session)
+{
+	enum status status = link_open(&session->link, &settings->link);
+
+	session->subject = strcmp(settings->replay.path, "-") ? settings->replay.path : "stdin";
+	if (!status)
+		status = replay_open(&session->source, &settings->replay,
+				     recorder_piece_bytes(session->ring_bytes),
+				     &session->description, &session->identity);
+	return status ? status : session_run(session);
+}
+
+static enum status fork_command(struct session *session, struct plan_settings *events)
+{
+	int error = child_fork(&session->child, session->command, link_uses_stdout(session->link));
+
+	if (error)
+		return fail("cannot run %s: %s", session->command[0], error_text(error));
+	if (events->scope == SCOPE_COMMAND) {
+		events->pids = &session->child.pid;
+		events->pid_count = 1;
+	}
+	return STATUS_OK;
+}
+
+static enum status record_live(struct record_settings *settings, struct session *session,
+			       struct plan *plan)
+{
+	enum status status = event_options_finish(&settings->events, session->command);
+	char subject[160] = "";
+
+	settings->events.ring_bytes = settings->ring_bytes;
+	if (!status)
+		status = plan_build(plan, &settings->events);
+	if (!status)
+		status = link_open(&session->link, &settings->link);
+	if (!status && session->command)
+		status = fork_command(session, &settings->events);
+	if (status)
+		return status;
+	plan_probe(plan);
+	status = live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
+			   &session->description, &session->identity);
+	for_each_event(event, plan)
+		if (event != plan->sideband)
+			list_append(subject, sizeof(subject), event->name);
+	session->subject = subject;
+	return status ? status : session_run(session);
+}
+
+static enum status run(int argc, char **argv)
+{
+	static struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
+	const struct option_table tables[] = {
+		{ event_options, &settings.events },
+		{ options, &settings },
+		{ link_options, &settings.link },
+		{ 0 },
+	};
+	struct session session = { 0 };
+	struct plan plan = { 0 };
+	struct operands command;
+	enum status status = options_parse(&record_command, tables, argc, argv, &command);
+
+	if (!status)
+		status = check_source(&settings, command.count);
+	if (status)
+		return status;
+	session.ring_bytes = (size_t)settings.ring_bytes;
+	session.duration_ns = settings.duration_ns;
+	session.command = command.count ? command.words : NULL;
+	status = settings.replay.path ? record_replay(&settings, &session)
+				      : record_live(&settings, &session, &plan);
+	session_close(&session);
+	plan_free(&plan);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "capture a trace to a file or a collector",
+	.usage = "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
+		 "--replay PERF.DATA [--rate SIZE] [--loop N] [-o DEST]",
+	.examples = "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
+		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
+		    "auxtap record -a -o tls://collector:7447 --ca ca.pem --cert node1.pem",
+	.runs_command = true,
+	.run = run,
+};

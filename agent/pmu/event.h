@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/* A plan: the events that a capture will open, worked out from sysfs alone. */
+#ifndef AUXTAP_AGENT_PMU_EVENT_H
+#define AUXTAP_AGENT_PMU_EVENT_H
+
+#include "agent/message.h"
+#include "platform/perf_event.h"
+#include "proto/cpu_set.h"
+#include "proto/event_syntax.h"
+
+#define PLAN_MAX_EVENTS 4096
+#define PMU_NAME_SIZE	128
+
+/* Every event has these fields, so that all records end alike and name their event. */
+#define COMMON_SAMPLE_TYPE                                                       \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
+	 PERF_SAMPLE_IDENTIFIER)
+
+/* One -e, with the options that follow it. */
+struct event_request {
+	const char *text;
+	const char *filter; /* NULL for none. */
+};
+
+enum scope {
+	SCOPE_CPUS,    /* Everything that runs on the CPUs. */
+	SCOPE_COMMAND, /* A command and its children, from its exec. */
+	SCOPE_TASKS,   /* Processes that are running, and their later children. */
+};
+
+/* What the user asked for. Zero leaves a choice to auxtap. */
+struct plan_settings {
+	struct event_request *requests;
+	size_t request_count;
+	enum scope scope;
+	bool all_cpus, cpus_given;
+	struct cpu_set cpus;
+	int *pids; /* For SCOPE_COMMAND, the child's once it has been forked. */
+	size_t pid_count;
+	uint64_t period, frequency;
+	uint64_t ring_bytes, buffer_bytes, aux_bytes;
+};
+
+struct event {
+	struct event *next;
+	struct event *leader; /* Itself, unless it follows another in a group. */
+	size_t number; /* Its place in the plan. */
+	const struct pmu_row *row;
+	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
+	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
+	uint32_t pmu_type;
+	char tracepoint[EVENT_TEXT_SIZE]; /* "system:event", or empty. */
+	struct perf_attr attr;
+	struct cpu_set cpus;
+	const char *filter;
+	size_t aux_bytes;    /* For each of its buffers; 0 unless its row has AUX rules. */
+	bool cpu_wide;	     /* It ignores tasks, whatever the scope. */
+	bool levels_chosen;  /* A modifier chose among user, kernel and hypervisor. */
+	bool period_chosen;  /* By a term, -c or -F. */
+	bool best_precision; /* The P modifier. */
+};
+
+struct plan {
+	const struct plan_settings *settings;
+	struct event *events, *last;
+	size_t count;
+	struct cpu_set cpus;	/* Online, and within -C. */
+	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
+	size_t buffer_bytes;	/* Of each data ring that takes samples. */
+	/* Known once the events are open. */
+	struct time_conversion time_conversion;
+};
+
+#define for_each_event(event, plan) \
+	for (struct event *event = (plan)->events; (event); (event) = (event)->next)
+
+/* Whether the event is opened for each traced thread, and not once for each CPU. */
+static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)
+{
+	return plan->settings->scope != SCOPE_CPUS && !event->cpu_wide;
+}
+
+/* The AUX event whose buffers take this one's records, or NULL for the buffers that all share. */
+static inline struct event *event_tracer(const struct event *event)
+{
+	return event->leader->aux_bytes ? event->leader : NULL;
+}
+
+/* Appends an event of a PMU to the plan, with the attr that all rows start from. */
+enum status event_add(struct plan *plan, const struct pmu_row *row, const char *pmu,
+		      uint32_t pmu_type, const char *name, struct event **added);
+/* Applies the row's defaults, the user's settings, the spec's terms and its modifiers. */
+enum status event_configure(struct plan *plan, struct event *event, const struct event_spec *spec);
+/* Both, for a PMU in sysfs: it also reads the PMU's type and CPUs. */
+enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
+				 const char *name, const struct event_spec *spec);
+
+/* Samples at a frequency, unless a period has been chosen. */
+void event_sample_by_default(struct event *event);
+
+#endif

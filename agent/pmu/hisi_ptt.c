@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+/* HiSilicon's PCIe tracer: one PMU for each PCIe core, named hisi_ptt<sicl>_<core>. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/pmu/pmu.h"
+#include "agent/pmu/terms.h"
+#include "platform/machine.h"
+#include "platform/sysfs.h"
+#include "proto/trace_kind.h"
+
+#define BLOCK_BYTES  (4 * MIB)
+#define PORT_FILTER  0x80000 /* The rest is then a mask of root ports, and not a requester. */
+#define FILTER_VALUE 0xffff
+
+enum { TYPE_ALL = 7 };
+enum { FORMAT_4DW, FORMAT_8DW };
+enum { DIRECTION_4DW_INBOUND, DIRECTION_OUTBOUND, DIRECTION_8DW_INBOUND, DIRECTION_LAST };
+
+static bool owns(const char *pmu)
+{
+	uint64_t sicl, core;
+
+	if (!starts_with(pmu, "hisi_ptt"))
+		return false;
+	pmu += strlen("hisi_ptt");
+	return !take_number(&pmu, 10, &sicl) && *pmu++ == '_' && !take_number(&pmu, 10, &core) &&
+	       !*pmu;
+}
+
+static void explain_absence(void)
+{
+	hint("it needs a HiSilicon Kunpeng SoC with a PTT, and its driver: sudo modprobe hisi_ptt");
+}
+
+/* Appends the filters that a folder of the PMU offers to list, and returns their OR. */
+static uint64_t read_filters(const char *pmu, const char *kind, char *list, size_t list_size)
+{
+	struct folder folder;
+	const char *name;
+	uint64_t all = 0, value;
+
+	sysfs_folder(&folder, SYSFS_PMUS "/%s/%s_filters", pmu, kind);
+	while ((name = folder_next(&folder))) {
+		char item[64];
+
+		if (!strchr(name, ':') ||
+		    sysfs_number(&value, SYSFS_PMUS "/%s/%s_filters/%s", pmu, kind, name))
+			continue;
+		snprintf(item, sizeof(item), "0x%05" PRIx64 " (%.16s)", value, name);
+		list_append(list, list_size, item);
+		all |= value;
+	}
+	folder_close(&folder);
+	return all;
+}
+
+static void hint_filters(const struct event *event)
+{
+	char ports[400] = "", requesters[400] = "";
+
+	read_filters(event->pmu, "root_port", ports, sizeof(ports));
+	read_filters(event->pmu, "requester", requesters, sizeof(requesters));
+	if (ports[0])
+		hint("root ports, which may be ORed: %s", ports);
+	if (requesters[0])
+		hint("requesters, one at a time: %s", requesters);
+	if (!ports[0])
+		hint("filter is 0x80000 | 1 << (device & 7) * 2 for a root port, or bus << 8 | device << 3 | function below one");
+}
+
+static void set_defaults(const struct plan *plan, struct event *event)
+{
+	char unused[8] = "";
+
+	(void)plan;
+	event_set_term(event, "filter", read_filters(event->pmu, "root_port", unused, sizeof(unused)));
+	event_set_term(event, "type", TYPE_ALL);
+	event->attr.flags &= ~ATTR_EXCLUDE_GUEST;
+	/* Enabling reports no failure, but a pinned event that has not started reads as empty. */
+	event->attr.flags |= ATTR_PINNED;
+	event->attr.aux_watermark = BLOCK_BYTES;
+	event->cpu_wide = true;
+}
+
+/* The driver accepts most of these, and the hardware then traces nothing or nonsense. */
+static enum status check_terms(const struct event *event)
+{
+	uint64_t type = event_get_term(event, "type"), format = event_get_term(event, "format");
+	uint64_t direction = event_get_term(event, "direction");
+
+	if (!type || type > TYPE_ALL)
+		return misuse("%s: type=%" PRIu64
+			      " is no sum of 1 (posted), 2 (non-posted) and 4 (completion)",
+			      event->name, type);
+	if (format > FORMAT_8DW)
+		return misuse("%s: format=%" PRIu64 " is neither 0 (4DW) nor 1 (8DW)", event->name,
+			      format);
+	if (direction > DIRECTION_LAST)
+		return misuse("%s: direction=%" PRIu64 " is past the last one, 3", event->name,
+			      direction);
+	if (format == FORMAT_8DW && direction == DIRECTION_4DW_INBOUND)
+		return misuse("%s: direction=0 is reserved in 8DW; inbound is direction=2", event->name);
+	if (direction == DIRECTION_OUTBOUND && type & (type - 1))
+		return misuse("%s: the tracer follows one outbound type at a time; give type=1, 2 or 4",
+			      event->name);
+	return STATUS_OK;
+}
+
+static enum status check_filter(const struct event *event, const struct event_spec *spec)
+{
+	uint64_t filter = event_get_term(event, "filter");
+
+	if (!filter && !spec_has_term(spec, "filter") && !spec_has_term(spec, "config"))
+		say("%s needs filter=, since sysfs shows this user no root port to default to",
+		    event->name);
+	else if (filter & PORT_FILTER && !(filter & FILTER_VALUE))
+		say("%s: filter=%#" PRIx64 " selects no root port", event->name, filter);
+	else
+		return STATUS_OK;
+	hint_filters(event);
+	return STATUS_USAGE;
+}
+
+/* One CPU of the tracer's node. On any other the event opens, and traces nothing. */
+static enum status choose_cpu(struct event *event)
+{
+	struct cpu_set node;
+	int cpu = cpu_set_next(&event->cpus, -1);
+
+	if (cpu < 0) {
+		machine_online_cpus(&event->cpus);
+		if (!pmu_cpus(event->pmu, &node))
+			cpu_set_intersect(&event->cpus, &node);
+		cpu = cpu_set_next(&event->cpus, -1);
+	}
+	if (cpu < 0)
+		return fail("%s: no CPU in its cpumask is online", event->pmu);
+	event->cpus = (struct cpu_set){ 0 };
+	cpu_set_add(&event->cpus, cpu);
+	return STATUS_OK;
+}
+
+static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
+{
+	enum status status;
+
+	(void)plan;
+	if (spec->modifiers[0])
+		return misuse("%s: a PCIe trace takes no modifiers; leave out \"%s\"", event->name,
+			      spec->modifiers);
+	if (!spec_has_term(spec, "direction") && !event_get_term(event, "direction") &&
+	    event_get_term(event, "format") == FORMAT_8DW)
+		event_set_term(event, "direction", DIRECTION_8DW_INBOUND);
+	status = check_terms(event);
+	if (!status)
+		status = check_filter(event, spec);
+	return status ? status : choose_cpu(event);
+}
+
+static bool explain(const struct event *event, enum open_step step, int error)
+{
+	if (step != STEP_OPEN || error != -EINVAL)
+		return false;
+	say("%s: the driver knows no port or requester that filter=%#" PRIx64 " selects", event->name,
+	    event_get_term(event, "filter"));
+	hint_filters(event);
+	return true;
+}
+
+static void say_fills_once(void)
+{
+	static bool said;
+
+	if (said)
+		return;
+	said = true;
+	say("before Linux 6.8, the hisi_ptt driver fills its AUX area once and stops");
+	hint("auxtap restarts it and records a gap each time; a larger --aux-size makes them rarer");
+}
+
+/* The version alone cannot tell, since the later driver gets backported and the reverse. */
+static void saw_commit(const struct event *event, uint64_t bytes)
+{
+	(void)event;
+	if (bytes > BLOCK_BYTES)
+		say_fills_once();
+}
+
+static enum status describe(const struct plan *plan, const struct event *first,
+			    struct description *description)
+{
+	uint8_t type[sizeof(uint64_t)];
+
+	(void)plan;
+	if (!kernel_at_least(6, 8))
+		say_fills_once();
+	store_le64(type, first->attr.type);
+	describe_auxtrace_info(description, TRACE_HISI_PTT, (struct span){ type, sizeof(type) });
+	return STATUS_OK;
+}
+
+static const struct aux_rules aux = {
+	.trace_kind = TRACE_HISI_PTT,
+	.min_bytes = 4 * BLOCK_BYTES,
+	.default_bytes = 4 * BLOCK_BYTES,
+	.block_bytes = BLOCK_BYTES,
+	/* Stopping leaves the head off a block boundary, from where it would copy past the area. */
+	.restart_by_reopening = true,
+	.one_per_pmu = true,
+	.saw_commit = saw_commit,
+};
+
+const struct pmu_row hisi_ptt_row = {
+	.name = "hisi_ptt",
+	.aux = &aux,
+	.owns = owns,
+	.explain_absence = explain_absence,
+	.set_defaults = set_defaults,
+	.complete = complete,
+	.explain = explain,
+	.describe = describe,
+};

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef AUXTAP_AGENT_PMU_LOOKUP_H
+#define AUXTAP_AGENT_PMU_LOOKUP_H
+
+#include "agent/pmu/event.h"
+
+/* Finds the row that a name belongs to, and adds the one or more events that it stands for. */
+enum status lookup_event(struct plan *plan, const struct event_spec *spec);
+
+#endif

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+#include "agent/pmu/plan.h"
+
+#include <stdlib.h>
+
+#include "agent/pmu/lookup.h"
+#include "agent/pmu/pmu.h"
+#include "agent/pmu/software.h"
+#include "board.h"
+#include "platform/machine.h"
+#include "platform/memory.h"
+
+/* What the kernel lets any user lock for each CPU, on a server; less on a small board. */
+#define PLAIN_BUFFER_BYTES	((size_t)2 * BOARD_FRAME_BYTES)
+#define PRIVILEGED_BUFFER_BYTES (2 * MIB)
+#define PLAIN_AUX_BYTES		(128 * KIB)
+#define CPU_LIST_SIZE		128
+
+static enum status choose_cpus(struct plan *plan)
+{
+	const struct plan_settings *settings = plan->settings;
+	char online[CPU_LIST_SIZE];
+
+	machine_online_cpus(&plan->cpus);
+	if (!settings->cpus_given)
+		return STATUS_OK;
+	for_each_cpu(cpu, &settings->cpus)
+		if (!cpu_set_has(&plan->cpus, cpu))
+			return misuse("--cpu: CPU %d is not online; this machine has %s", cpu,
+				      cpu_set_text(&plan->cpus, online, sizeof(online)));
+	plan->cpus = settings->cpus;
+	return STATUS_OK;
+}
+
+/* A member joins the first event of its group that can be on a CPU with it. */
+static enum status join_group(struct event *group, struct event *member)
+{
+	for (struct event *leader = group; leader != member; leader = leader->next) {
+		struct cpu_set shared = leader->cpus;
+
+		cpu_set_intersect(&shared, &member->cpus);
+		if (leader->leader != leader || !cpu_set_count(&shared))
+			continue;
+		if (member->row->aux || leader->cpu_wide)
+			return misuse("%s cannot follow %s in a group; give it an -e of its own",
+				      member->name, leader->name);
+		member->leader = leader;
+		member->cpus = shared;
+		member->attr.flags &= ~ATTR_PINNED;
+		break;
+	}
+	return STATUS_OK;
+}
+
+static enum status add_request(struct plan *plan, const struct event_request *request)
+{
+	struct event_syntax syntax = { .at = request->text };
+	enum status status = STATUS_OK;
+	struct event *group = NULL;
+	struct event_spec spec;
+	int found = 0;
+
+	while (!status && (found = event_syntax_next(&syntax, &spec)) > 0) {
+		struct event **added = plan->last ? &plan->last->next : &plan->events;
+
+		status = lookup_event(plan, &spec);
+		if (!spec.follows)
+			group = *added;
+		for (struct event *event = *added; event && !status; event = event->next) {
+			if (request->filter)
+				event->filter = request->filter;
+			if (spec.follows)
+				status = join_group(group, event);
+		}
+	}
+	if (found < 0)
+		return misuse("-e %s: %s, at %s%s%s", request->text, syntax.problem,
+			      *syntax.at ? "\"" : "the end", syntax.at, *syntax.at ? "\"" : "");
+	return status;
+}
+
+static enum status size_aux_area(const struct plan *plan, struct event *event)
+{
+	const struct aux_rules *aux = event->row->aux;
+	size_t least = MAX(aux->min_bytes, 2 * memory_page_bytes());
+	size_t usual = has_capability(CAPABILITY_IPC_LOCK) ? aux->default_bytes : PLAIN_AUX_BYTES;
+
+	event->aux_bytes = plan->settings->aux_bytes ? (size_t)plan->settings->aux_bytes
+						     : MAX(usual, least);
+	if (event->aux_bytes < least)
+		return misuse("--aux-size: got %s, but %s needs at least %s",
+			      size_text(event->aux_bytes).text, event->pmu, size_text(least).text);
+	return STATUS_OK;
+}
+
+static enum status check_exclusive(const struct plan *plan, const struct event *tracer)
+{
+	for (const struct event *other = plan->events; other != tracer; other = other->next) {
+		if (strcmp(other->pmu, tracer->pmu) != 0)
+			continue;
+		say("%s runs one trace at a time, but two events name it: %s and %s", tracer->pmu,
+		    other->name, tracer->name);
+		hint("combine their terms into one event, or record them one after the other");
+		return STATUS_USAGE;
+	}
+	return STATUS_OK;
+}
+
+static enum status check_event(const struct plan *plan, struct event *event)
+{
+	char cpus[CPU_LIST_SIZE];
+	enum status status;
+
+	if (!cpu_set_count(&event->cpus))
+		return misuse("%s: %s covers none of the CPUs %s; see its cpus or cpumask file",
+			      event->name, event->pmu, cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
+	if (!event->row->aux)
+		return STATUS_OK;
+	status = check_exclusive(plan, event);
+	return status ? status : size_aux_area(plan, event);
+}
+
+static enum status add_sideband(struct plan *plan)
+{
+	for_each_event(event, plan)
+		if (!event->cpu_wide)
+			return software_add_sideband(plan);
+	return STATUS_OK;
+}
+
+static void set_scope(const struct plan *plan, struct event *event)
+{
+	bool leads = event->leader == event;
+
+	event->attr.flags |= leads ? ATTR_DISABLED : 0;
+	if (!event_follows_tasks(plan, event))
+		return;
+	event->attr.flags |= ATTR_INHERIT;
+	if (leads && plan->settings->scope == SCOPE_COMMAND)
+		event->attr.flags |= ATTR_ENABLE_ON_EXEC;
+}
+
+/* With the right to lock memory, the data rings together may take a quarter of what ours does. */
+static size_t default_buffer_bytes(const struct plan *plan)
+{
+	size_t bytes = PLAIN_BUFFER_BYTES;
+
+	while (has_capability(CAPABILITY_IPC_LOCK) && bytes < PRIVILEGED_BUFFER_BYTES &&
+	       (uint64_t)2 * bytes * cpu_set_count(&plan->cpus) <= plan->settings->ring_bytes / 4)
+		bytes *= 2;
+	return bytes;
+}
+
+enum status plan_build(struct plan *plan, const struct plan_settings *settings)
+{
+	enum status status;
+
+	*plan = (struct plan){ .settings = settings };
+	status = choose_cpus(plan);
+	for (size_t i = 0; i < settings->request_count && !status; i++)
+		status = add_request(plan, &settings->requests[i]);
+	if (!status && !plan->count)
+		status = add_request(plan, &(struct event_request){ .text = "cpu-clock" });
+	if (!status)
+		status = add_sideband(plan);
+	for (struct event *event = plan->events; event && !status; event = event->next) {
+		status = check_event(plan, event);
+		set_scope(plan, event);
+	}
+	plan->buffer_bytes = settings->buffer_bytes ? (size_t)settings->buffer_bytes
+						    : default_buffer_bytes(plan);
+	plan->buffer_bytes = MAX(plan->buffer_bytes, memory_page_bytes());
+	return status;
+}
+
+void plan_free(struct plan *plan)
+{
+	while (plan->events) {
+		struct event *event = plan->events;
+
+		plan->events = event->next;
+		free(event);
+	}
+}

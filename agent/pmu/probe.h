@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* Fits a plan to the running kernel and to this user's rights, by trial opens. */
+#ifndef AUXTAP_AGENT_PMU_PROBE_H
+#define AUXTAP_AGENT_PMU_PROBE_H
+
+#include "agent/pmu/event.h"
+
+void plan_probe(struct plan *plan);
+
+#endif

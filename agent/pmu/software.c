@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: MIT
+/* The kernel's software events. */
+#include "agent/pmu/software.h"
+
+#include "agent/pmu/pmu.h"
+
+#define PMU "software"
+
+extern const struct pmu_row software_row;
+
+static const struct {
+	const char *name;
+	uint8_t config;
+} events[] = {
+	{ "cpu-clock", PERF_COUNT_SW_CPU_CLOCK },
+	{ "task-clock", PERF_COUNT_SW_TASK_CLOCK },
+	{ "page-faults", 2 },
+	{ "faults", 2 },
+	{ "context-switches", 3 },
+	{ "cs", 3 },
+	{ "cpu-migrations", 4 },
+	{ "migrations", 4 },
+	{ "minor-faults", 5 },
+	{ "major-faults", 6 },
+	{ "alignment-faults", 7 },
+	{ "emulation-faults", 8 },
+	{ "dummy", PERF_COUNT_SW_DUMMY },
+	{ "cgroup-switches", 11 },
+};
+
+static bool owns(const char *pmu)
+{
+	return !strcmp(pmu, PMU);
+}
+
+static enum status add(struct plan *plan, const char *name, uint64_t config, struct event **event)
+{
+	enum status status = event_add(plan, &software_row, PMU, PERF_TYPE_SOFTWARE, name, event);
+
+	if (!status)
+		(*event)->attr.config = config;
+	return status;
+}
+
+static bool add_named(struct plan *plan, const struct event_spec *spec, enum status *status)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		struct event *event = NULL;
+
+		if (strcmp(spec->name, events[i].name) != 0)
+			continue;
+		*status = add(plan, spec->text, events[i].config, &event);
+		if (!*status)
+			*status = event_configure(plan, event, spec);
+		return true;
+	}
+	return false;
+}
+
+static void offer_names(struct nearest *nearest)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		nearest_offer(nearest, events[i].name);
+}
+
+static void set_defaults(const struct plan *plan, struct event *event)
+{
+	(void)plan;
+	event_sample_by_default(event);
+}
+
+enum status software_add_sideband(struct plan *plan)
+{
+	enum status status = add(plan, "dummy:u", PERF_COUNT_SW_DUMMY, &plan->sideband);
+
+	if (status)
+		return status;
+	/* It gets its records whatever it excludes, and this way it needs no privilege. */
+	plan->sideband->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_MMAP |
+				      ATTR_MMAP2 | ATTR_BUILD_ID | ATTR_COMM | ATTR_COMM_EXEC |
+				      ATTR_TASK;
+	plan->sideband->levels_chosen = true;
+	return STATUS_OK;
+}
+
+const struct pmu_row software_row = {
+	.name = PMU,
+	.owns = owns,
+	.add_named = add_named,
+	.offer_names = offer_names,
+	.set_defaults = set_defaults,
+};

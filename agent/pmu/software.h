@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef AUXTAP_AGENT_PMU_SOFTWARE_H
+#define AUXTAP_AGENT_PMU_SOFTWARE_H
+
+#include "agent/pmu/event.h"
+
+/* Adds the event that counts nothing, but reports tasks and maps, as plan->sideband. */
+enum status software_add_sideband(struct plan *plan);
+
+#endif

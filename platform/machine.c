@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+#include "platform/machine.h"
+
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "platform/sysfs.h"
+#include "proto/text.h"
+
+void machine_names(struct identity *identity)
+{
+	struct utsname names = { 0 };
+
+	uname(&names);
+	text_copy(identity->host, sizeof(identity->host), names.nodename);
+	text_copy(identity->kernel, sizeof(identity->kernel), names.release);
+	text_copy(identity->arch, sizeof(identity->arch), names.machine);
+}
+
+bool kernel_at_least(unsigned int major, unsigned int minor)
+{
+	struct utsname names = { 0 };
+	const char *text = names.release;
+	uint64_t has_major = 0, has_minor = 0;
+
+	uname(&names);
+	if (!take_number(&text, 10, &has_major) && *text++ == '.')
+		take_number(&text, 10, &has_minor);
+	return has_major != major ? has_major > major : has_minor >= minor;
+}
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+void machine_cpu_id(char *text, size_t text_size)
+{
+	unsigned int vendor[3], signature, unused, family, model;
+
+	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
+	__cpuid(1, signature, unused, unused, unused);
+	family = signature >> 8 & 0xf;
+	model = signature >> 4 & 0xf;
+	if (family == 0xf)
+		family += signature >> 20 & 0xff;
+	if (family >= 6)
+		model += (signature >> 16 & 0xf) << 4;
+	snprintf(text, text_size, "%.12s,%u,%u,%u", (const char *)vendor, family, model,
+		 signature & 0xf);
+}
+
+uint64_t machine_timestamp_counter(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+#else
+void machine_cpu_id(char *text, size_t text_size)
+{
+	struct cpu_set cpus;
+
+	machine_online_cpus(&cpus);
+	sysfs_text(text, text_size, "devices/system/cpu/cpu%d/regs/identification/midr_el1",
+		   cpu_set_next(&cpus, -1));
+}
+
+uint64_t machine_timestamp_counter(void)
+{
+	return 0;
+}
+#endif
+
+void machine_online_cpus(struct cpu_set *cpus)
+{
+	long count;
+
+	if (!sysfs_cpus(cpus, "devices/system/cpu/online") && cpu_set_count(cpus))
+		return;
+	*cpus = (struct cpu_set){ 0 };
+	count = sysconf(_SC_NPROCESSORS_ONLN);
+	for (int cpu = 0; cpu < MIN(count, MAX_CPUS); cpu++)
+		cpu_set_add(cpus, cpu);
+}
+
+int64_t kernel_setting(const char *name, int64_t fallback)
+{
+	char path[PATH_MAX], text[32];
+
+	if (path_format(path, "/proc/sys/kernel/%s", name) ||
+	    path_read_text(path, text, sizeof(text)) <= 0)
+		return fallback;
+	return strtoll(text, NULL, 10);
+}
+
+bool has_capability(enum capability capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(capability)].effective >> (capability & 31) & 1;
+}
+
+uint64_t locked_memory_limit(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return limit.rlim_cur;
+}
+
+uint64_t descriptor_limit_raise(uint64_t wanted)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (limit.rlim_cur >= wanted)
+		return limit.rlim_cur;
+	if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ wanted, MAX(wanted, limit.rlim_max) }))
+		return wanted;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_cur;
+}

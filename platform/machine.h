@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* What this machine is, and what this process may do on it. */
+#ifndef AUXTAP_PLATFORM_MACHINE_H
+#define AUXTAP_PLATFORM_MACHINE_H
+
+#include "proto/cpu_set.h"
+#include "proto/section.h"
+
+enum capability {
+	CAPABILITY_IPC_LOCK = 14,
+	CAPABILITY_SYS_ADMIN = 21,
+	CAPABILITY_PERFMON = 38,
+};
+
+/* Sets the identity's host, kernel and arch. */
+void machine_names(struct identity *identity);
+bool kernel_at_least(unsigned int major, unsigned int minor);
+/* In perf's form: "GenuineIntel,6,85,4", or the MIDR on Arm. Empty where there is none. */
+void machine_cpu_id(char *text, size_t text_size);
+/* The counter that Intel PT stamps its trace with, or 0 on other CPUs. */
+uint64_t machine_timestamp_counter(void);
+void machine_online_cpus(struct cpu_set *cpus);
+
+/* A number in /proc/sys/kernel, or fallback. */
+int64_t kernel_setting(const char *name, int64_t fallback);
+
+bool has_capability(enum capability capability);
+uint64_t locked_memory_limit(void);
+/* Raises the limit on descriptors toward wanted, and returns what it is then. */
+uint64_t descriptor_limit_raise(uint64_t wanted);
+
+#endif

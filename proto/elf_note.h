@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the GNU build id of a little-endian ELF file of either width. */
+#ifndef AUXTAP_PROTO_ELF_NOTE_H
+#define AUXTAP_PROTO_ELF_NOTE_H
+
+#include "proto/perf_record.h"
+
+/* Both leave id->size 0 if they find none. */
+void build_id_from_notes(struct span notes, struct build_id *id);
+/* Like the kernel, it looks no further than the file's first page, where linkers put the note. */
+void build_id_from_elf(struct span file_start, struct build_id *id);
+
+#endif
