@@ -31,7 +31,7 @@ enum status event_add(struct plan *plan, const struct pmu_row *row, const char *
 		.row = row,
 		.pmu_type = pmu_type,
 		.attr = { .type = pmu_type,
- .size = sizeof(event->attr),
+			  .size = sizeof(event->attr),
 			  .sample_period = 1,
 			  .sample_type = COMMON_SAMPLE_TYPE,
 			  .read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST,
@@ -60,8 +60,9 @@ static enum status apply_modifiers(struct event *event, const char *modifiers)
 		char letter;
 		uint64_t flag;
 	} letters[] = {
-		{ 'u', ATTR_EXCLUDE_USER }, { 'k', ATTR_EXCLUDE_KERNEL }, { 'h', ATTR_EXCLUDE_HV },
-		{ 'H', ATTR_EXCLUDE_HOST }, { 'G', ATTR_EXCLUDE_GUEST },  { 'I', ATTR_EXCLUDE_IDLE },
+		{ 'u', ATTR_EXCLUDE_USER },  { 'k', ATTR_EXCLUDE_KERNEL },
+		{ 'h', ATTR_EXCLUDE_HV },    { 'H', ATTR_EXCLUDE_HOST },
+		{ 'G', ATTR_EXCLUDE_GUEST }, { 'I', ATTR_EXCLUDE_IDLE },
 		{ 'D', ATTR_PINNED },
 	};
 	struct perf_attr *attr = &event->attr;
@@ -70,7 +71,8 @@ static enum status apply_modifiers(struct event *event, const char *modifiers)
 	for (const char *at = modifiers; *at; at++)
 		precision += *at == 'p';
 	if (precision > MAX_PRECISION)
-		return misuse("%s: precision goes up to :ppp; :P takes the best on offer", event->name);
+		return misuse("%s: precision goes up to :ppp; :P takes the best on offer",
+			      event->name);
 	for (size_t i = 0; i < ARRAY_SIZE(letters); i++)
 		named |= strchr(modifiers, letters[i].letter) ? letters[i].flag : 0;
 

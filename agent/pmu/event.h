@@ -44,7 +44,7 @@ struct plan_settings {
 struct event {
 	struct event *next;
 	struct event *leader; /* Itself, unless it follows another in a group. */
-	size_t number; /* Its place in the plan. */
+	size_t number;	      /* Its place in the plan. */
 	const struct pmu_row *row;
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */

@@ -14,9 +14,19 @@
 #define PORT_FILTER  0x80000 /* The rest is then a mask of root ports, and not a requester. */
 #define FILTER_VALUE 0xffff
 
-enum { TYPE_ALL = 7 };
-enum { FORMAT_4DW, FORMAT_8DW };
-enum { DIRECTION_4DW_INBOUND, DIRECTION_OUTBOUND, DIRECTION_8DW_INBOUND, DIRECTION_LAST };
+enum {
+	TYPE_ALL = 7
+};
+enum {
+	FORMAT_4DW,
+	FORMAT_8DW
+};
+enum {
+	DIRECTION_4DW_INBOUND,
+	DIRECTION_OUTBOUND,
+	DIRECTION_8DW_INBOUND,
+	DIRECTION_LAST
+};
 
 static bool owns(const char *pmu)
 {
@@ -75,7 +85,8 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	char unused[8] = "";
 
 	(void)plan;
-	event_set_term(event, "filter", read_filters(event->pmu, "root_port", unused, sizeof(unused)));
+	event_set_term(event, "filter",
+		       read_filters(event->pmu, "root_port", unused, sizeof(unused)));
 	event_set_term(event, "type", TYPE_ALL);
 	event->attr.flags &= ~ATTR_EXCLUDE_GUEST;
 	/* Enabling reports no failure, but a pinned event that has not started reads as empty. */
@@ -101,10 +112,12 @@ static enum status check_terms(const struct event *event)
 		return misuse("%s: direction=%" PRIu64 " is past the last one, 3", event->name,
 			      direction);
 	if (format == FORMAT_8DW && direction == DIRECTION_4DW_INBOUND)
-		return misuse("%s: direction=0 is reserved in 8DW; inbound is direction=2", event->name);
-	if (direction == DIRECTION_OUTBOUND && type & (type - 1))
-		return misuse("%s: the tracer follows one outbound type at a time; give type=1, 2 or 4",
+		return misuse("%s: direction=0 is reserved in 8DW; inbound is direction=2",
 			      event->name);
+	if (direction == DIRECTION_OUTBOUND && type & (type - 1))
+		return misuse(
+			"%s: the tracer follows one outbound type at a time; give type=1, 2 or 4",
+			event->name);
 	return STATUS_OK;
 }
 
@@ -163,8 +176,8 @@ static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN || error != -EINVAL)
 		return false;
-	say("%s: the driver knows no port or requester that filter=%#" PRIx64 " selects", event->name,
-	    event_get_term(event, "filter"));
+	say("%s: the driver knows no port or requester that filter=%#" PRIx64 " selects",
+	    event->name, event_get_term(event, "filter"));
 	hint_filters(event);
 	return true;
 }

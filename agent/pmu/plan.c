@@ -85,8 +85,8 @@ static enum status size_aux_area(const struct plan *plan, struct event *event)
 	size_t least = MAX(aux->min_bytes, 2 * memory_page_bytes());
 	size_t usual = has_capability(CAPABILITY_IPC_LOCK) ? aux->default_bytes : PLAIN_AUX_BYTES;
 
-	event->aux_bytes = plan->settings->aux_bytes ? (size_t)plan->settings->aux_bytes
-						     : MAX(usual, least);
+	event->aux_bytes =
+		plan->settings->aux_bytes ? (size_t)plan->settings->aux_bytes : MAX(usual, least);
 	if (event->aux_bytes < least)
 		return misuse("--aux-size: got %s, but %s needs at least %s",
 			      size_text(event->aux_bytes).text, event->pmu, size_text(least).text);
@@ -113,7 +113,8 @@ static enum status check_event(const struct plan *plan, struct event *event)
 
 	if (!cpu_set_count(&event->cpus))
 		return misuse("%s: %s covers none of the CPUs %s; see its cpus or cpumask file",
-			      event->name, event->pmu, cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
+			      event->name, event->pmu,
+			      cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
 	if (!event->row->aux)
 		return STATUS_OK;
 	status = check_exclusive(plan, event);

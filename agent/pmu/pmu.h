@@ -14,7 +14,8 @@
 struct aux_rules {
 	uint32_t trace_kind;
 	size_t min_bytes, default_bytes;
-	/* The driver fills this much whenever any space is free, so space is freed in such blocks. */
+	/* The driver fills this much whenever any space is free, so space is freed in such blocks.
+	 */
 	size_t block_bytes;
 	bool restart_by_reopening; /* It cannot safely be enabled a second time. */
 	bool takes_period;	   /* -c applies. */
@@ -42,7 +43,8 @@ struct pmu_row {
 	/* Says why this machine has none of them. */
 	void (*explain_absence)(void);
 
-	/* For an event with a name of its own: adds its events and returns true, or returns false. */
+	/* For an event with a name of its own: adds its events and returns true, or returns false.
+	 */
 	bool (*add_named)(struct plan *plan, const struct event_spec *spec, enum status *status);
 	/* Offers those names, for a misspelt one. */
 	void (*offer_names)(struct nearest *nearest);
@@ -53,7 +55,8 @@ struct pmu_row {
 	enum status (*complete)(struct plan *plan, struct event *event,
 				const struct event_spec *spec);
 
-	/* Says what a refusal means for this PMU and returns true, or leaves it to the general rules. */
+	/* Says what a refusal means for this PMU and returns true, or leaves it to the general
+	 * rules. */
 	bool (*explain)(const struct event *event, enum open_step step, int error);
 	/* Adds what perf needs to read the row's events. Called once, with the first of them. */
 	enum status (*describe)(const struct plan *plan, const struct event *first,

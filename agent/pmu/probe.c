@@ -26,7 +26,8 @@ static int try_dummy(uint64_t flags, uint64_t read_format)
 static void keep_to_user_space(struct plan *plan)
 {
 	for_each_event(event, plan) {
-		if (event->levels_chosen || event->tracepoint[0] || !event_follows_tasks(plan, event))
+		if (event->levels_chosen || event->tracepoint[0] ||
+		    !event_follows_tasks(plan, event))
 			continue;
 		event->attr.flags |= USER_ONLY;
 		say("%s: recording user space only; kernel.perf_event_paranoid=1 would allow the kernel too",

@@ -79,8 +79,8 @@ static void explain_mapping(const struct plan *plan, const struct event *event, 
 	struct short_text size = size_text(aux ? event->aux_bytes : plan->buffer_bytes);
 
 	if (error == -EPERM) {
-		say("%s: %s of %s for each CPU passes this user's limit on locked memory", event->name,
-		    option, size.text);
+		say("%s: %s of %s for each CPU passes this user's limit on locked memory",
+		    event->name, option, size.text);
 		hint("lower %s, or raise ulimit -l (now %s), or: sudo sysctl kernel.perf_event_mlock_kb=%zu",
 		     option, size_text(locked_memory_limit()).text,
 		     (size_t)((event->aux_bytes + 2 * plan->buffer_bytes) / KIB));

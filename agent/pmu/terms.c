@@ -25,7 +25,8 @@ void event_set_period(struct event *event, uint64_t value, bool is_frequency)
 	struct perf_attr *attr = &event->attr;
 
 	attr->sample_period = value;
-	/* With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and samples every hit. */
+	/* With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and samples every hit.
+	 */
 	attr->flags = is_frequency ? attr->flags | ATTR_FREQ : attr->flags & ~ATTR_FREQ;
 	attr->sample_type = is_frequency ? attr->sample_type | PERF_SAMPLE_PERIOD
 					 : attr->sample_type & ~PERF_SAMPLE_PERIOD;

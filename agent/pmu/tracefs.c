@@ -31,7 +31,8 @@ enum status tracefs_require(void)
 		say("this kernel has no tracefs, and so no tracepoints");
 		hint("build it with CONFIG_FTRACE=y and CONFIG_EVENT_TRACING=y");
 	} else {
-		say("cannot use %s as tracefs: %s", path, error_text(error ? error : -ENAMETOOLONG));
+		say("cannot use %s as tracefs: %s", path,
+		    error_text(error ? error : -ENAMETOOLONG));
 	}
 	return STATUS_FAILED;
 }
@@ -48,7 +49,8 @@ int tracepoint_load(const char *name, const char *file, char **text, size_t *byt
 {
 	const char *colon = strchr(name, ':');
 	char path[PATH_MAX];
-	int error = path_format(path, "events/%.*s/%s/%s", (int)(colon - name), name, colon + 1, file);
+	int error =
+		path_format(path, "events/%.*s/%s/%s", (int)(colon - name), name, colon + 1, file);
 
 	return error ? error : tracefs_load(path, text, bytes);
 }
@@ -74,8 +76,9 @@ static enum status visit_system(const char *system, const char *pattern, tracepo
 	if (path_format(path, "%s/events/%s", root, system))
 		return STATUS_OK;
 	if (folder_open(&folder, path) == -EACCES)
-		status = fail("this user may not read %s; run as root, or: sudo chmod -R a+rX %s/events",
-			      path, root);
+		status = fail(
+			"this user may not read %s; run as root, or: sudo chmod -R a+rX %s/events",
+			path, root);
 	while (!status && (event = folder_next(&folder)))
 		if (!fnmatch(pattern, event, 0) && is_tracepoint(system, event) &&
 		    (size_t)snprintf(name, sizeof(name), "%s:%s", system, event) < sizeof(name))

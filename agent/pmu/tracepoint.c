@@ -43,12 +43,14 @@ static enum status add_one(const char *name, void *context)
 	enum status status = read_id(name, &id);
 
 	if (!status)
-		status = event_add(expansion->plan, &tracepoint_row, PMU, PERF_TYPE_TRACEPOINT, name, &event);
+		status = event_add(expansion->plan, &tracepoint_row, PMU, PERF_TYPE_TRACEPOINT,
+				   name, &event);
 	if (status)
 		return status;
 	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	event->attr.config = id;
-	/* With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample. */
+	/* With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample.
+	 */
 	event->attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
 	return event_configure(expansion->plan, event, expansion->spec);
 }
