@@ -76,7 +76,8 @@ static bool is_open_leader(const struct handle *handle)
 
 enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time)
 {
-	/* Backwards, since the sideband is the last event and must miss nothing that the rest see. */
+	/* Backwards, since the sideband is the last event and must miss nothing that the rest see.
+	 */
 	for (size_t i = buffer->handle_count; i--;) {
 		const struct handle *handle = &buffer->handles[i];
 		const struct perf_attr *attr = &handle->event->attr;

@@ -41,7 +41,7 @@ struct buffer {
 	uint64_t committed_ns; /* The time of the last AUX record. */
 };
 
-#define for_each_handle(handle, buffer)                \
+#define for_each_handle(handle, buffer)                 \
 	for (struct handle *handle = (buffer)->handles; \
 	     (handle) < (buffer)->handles + (buffer)->handle_count; (handle)++)
 

@@ -13,8 +13,15 @@
 #define KERNEL_PID	     UINT32_MAX
 
 /* The PROT_ and MAP_ values that an MMAP2 record holds. */
-enum { MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
-enum { IS_SHARED = 1, IS_PRIVATE = 2 };
+enum {
+	MAY_READ = 1,
+	MAY_WRITE = 2,
+	MAY_EXECUTE = 4
+};
+enum {
+	IS_SHARED = 1,
+	IS_PRIVATE = 2
+};
 
 struct task {
 	uint32_t pid, tid, parent;
@@ -88,7 +95,9 @@ static bool read_task(struct task *task, uint32_t pid, uint32_t tid)
 	*close++ = '\0';
 	next_word(&close);
 	parse_number(next_word(&close), &parent);
-	*task = (struct task){ .pid = pid, .tid = tid, .parent = pid == tid ? (uint32_t)parent : pid };
+	*task = (struct task){ .pid = pid,
+			       .tid = tid,
+			       .parent = pid == tid ? (uint32_t)parent : pid };
 	text_copy(task->name, sizeof(task->name), open + 1);
 	return true;
 }
@@ -145,8 +154,8 @@ static void read_build_id(uint32_t pid, const struct mapping *mapping, struct bu
 	int fd;
 
 	*id = (struct build_id){ 0 };
-	if (path_format(path, "/proc/%u/root%s", pid, mapping->path) || path_status(path, &status) ||
-	    status.type != FILE_REGULAR || (fd = file_open(path)) < 0)
+	if (path_format(path, "/proc/%u/root%s", pid, mapping->path) ||
+	    path_status(path, &status) || status.type != FILE_REGULAR || (fd = file_open(path)) < 0)
 		return;
 	got = file_read(fd, page, sizeof(page));
 	file_close(&fd);

@@ -45,7 +45,8 @@ static enum status describe_events(const struct plan *plan, const struct layout 
 			.ids = { (const uint8_t *)ids },
 		};
 
-		for (size_t count = 0; at < layout->handle_count && sorted[at].event == event; at++) {
+		for (size_t count = 0; at < layout->handle_count && sorted[at].event == event;
+		     at++) {
 			if (sorted[at].fd >= 0)
 				ids[count++] = sorted[at].id;
 			entry.ids.bytes = count * sizeof(*ids);
@@ -74,8 +75,8 @@ static void put_sources(struct packer *packer, const void *context)
 		if (tracer && tracer->row->aux->one_per_pmu)
 			text_copy(entry.name, sizeof(entry.name), tracer->pmu);
 		else
-			snprintf(entry.name, sizeof(entry.name), "%s%scpu%d", tracer ? tracer->pmu : "",
-				 tracer ? "/" : "", buffer->cpu);
+			snprintf(entry.name, sizeof(entry.name), "%s%scpu%d",
+				 tracer ? tracer->pmu : "", tracer ? "/" : "", buffer->cpu);
 		source_entry_put(packer, &entry);
 	}
 }
@@ -183,7 +184,8 @@ static void describe_machine(const struct plan *plan, struct description *descri
 	machine_online_cpus(&online);
 	machine_cpu_id(cpu_id, sizeof(cpu_id));
 	description_pack(description, section, PERF_FEATURE_HOSTNAME, put_string, identity->host);
-	description_pack(description, section, PERF_FEATURE_OSRELEASE, put_string, identity->kernel);
+	description_pack(description, section, PERF_FEATURE_OSRELEASE, put_string,
+			 identity->kernel);
 	description_pack(description, section, PERF_FEATURE_ARCH, put_string, identity->arch);
 	description_pack(description, section, PERF_FEATURE_NRCPUS, put_cpu_counts, &online);
 	description_pack(description, section, PERF_FEATURE_PMU_MAPPINGS, put_pmu_mappings, plan);

@@ -33,7 +33,8 @@ static void restore_id(const struct buffer *buffer, uint8_t *field)
 }
 
 /* body is the record's own, but writable. */
-static void restore_ids(const struct buffer *buffer, const struct perf_record *record, uint8_t *body)
+static void restore_ids(const struct buffer *buffer, const struct perf_record *record,
+			uint8_t *body)
 {
 	if (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_LOST)
 		restore_id(buffer, body);
@@ -94,7 +95,9 @@ static void drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 			   .aux_offset = GAP_UNKNOWN,
 			   .aux_bytes = GAP_UNKNOWN },
 	};
-	struct piece piece = { .type = FRAME_RECORDS, .source = buffer->source, .data = { scratch } };
+	struct piece piece = { .type = FRAME_RECORDS,
+			       .source = buffer->source,
+			       .data = { scratch } };
 	struct perf_record record;
 	struct cursor cursor;
 

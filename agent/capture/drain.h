@@ -7,7 +7,8 @@
 
 /*
  * Drains the data ring, then the AUX area, as far as they were filled when it began. scratch holds
- * the recorder's piece_bytes. Afterwards, truncated or full_at_ns tells that the tracer has stopped.
+ * the recorder's piece_bytes. Afterwards, truncated or full_at_ns tells that the tracer has
+ * stopped.
  */
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch);
 

@@ -72,8 +72,8 @@ static void add_handles(struct layout *layout, const struct plan *plan, struct b
 	for_each_event(event, plan) {
 		bool follows = event_follows_tasks(plan, event);
 
-		if (event_tracer(event) != buffer->tracer || !cpu_set_has(&event->cpus, buffer->cpu) ||
-		    (!follows && thread))
+		if (event_tracer(event) != buffer->tracer ||
+		    !cpu_set_has(&event->cpus, buffer->cpu) || (!follows && thread))
 			continue;
 		if (event != buffer->tracer)
 			buffer->data_bytes = plan->buffer_bytes;
@@ -137,10 +137,12 @@ enum status layout_build(struct layout *layout, const struct plan *plan)
 	add_buffers(layout, plan);
 	if (!layout->buffer_count)
 		return fail("the processes to trace have ended");
-	if (layout->buffer_count > LAYOUT_MAX_BUFFERS || layout->handle_count > LAYOUT_MAX_HANDLES) {
-		status = misuse("%zu events on %zu CPUs and %zu threads pass the limit of %d descriptors or %d buffers",
-				plan->count, cpu_set_count(&plan->cpus), layout->tid_count,
-				LAYOUT_MAX_HANDLES, LAYOUT_MAX_BUFFERS);
+	if (layout->buffer_count > LAYOUT_MAX_BUFFERS ||
+	    layout->handle_count > LAYOUT_MAX_HANDLES) {
+		status = misuse(
+			"%zu events on %zu CPUs and %zu threads pass the limit of %d descriptors or %d buffers",
+			plan->count, cpu_set_count(&plan->cpus), layout->tid_count,
+			LAYOUT_MAX_HANDLES, LAYOUT_MAX_BUFFERS);
 		hint("record fewer events, or use -a or -C in place of -p");
 	} else {
 		layout->buffers = calloc(layout->buffer_count, sizeof(*layout->buffers));

@@ -17,7 +17,7 @@ struct layout {
 	size_t tid_count;
 };
 
-#define for_each_buffer(buffer, layout)                \
+#define for_each_buffer(buffer, layout)                 \
 	for (struct buffer *buffer = (layout)->buffers; \
 	     (buffer) < (layout)->buffers + (layout)->buffer_count; (buffer)++)
 

@@ -107,7 +107,8 @@ static uint64_t live_arm(struct source *source, struct pollfd *polls)
 	return live->drain_at_ns;
 }
 
-/* A handle hangs up when its thread and all its children have ended. Returns whether any is left. */
+/* A handle hangs up when its thread and all its children have ended. Returns whether any is left.
+ */
 static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 {
 	if (poll->revents & (POLLHUP | POLLERR)) {

@@ -147,7 +147,8 @@ static size_t encode(struct recorder *recorder, const struct piece *piece)
 	uint8_t meta[AUX_PLACE_BYTES];
 	struct frame frame = {
 		.header = { .type = piece->type,
-			    .flags = piece->flags | (recorder->round_ended ? FRAME_STARTS_ROUND : 0),
+			    .flags =
+				    piece->flags | (recorder->round_ended ? FRAME_STARTS_ROUND : 0),
 			    .run = recorder->run,
 			    .source = piece->source,
 			    /* The gaps that wait go in first. */

@@ -11,7 +11,7 @@
 #include "proto/gap_ledger.h"
 
 #define RECORDER_MIN_RING_BYTES (128 * KIB)
-#define GAP_CAUSE_BIT(cause) ((cause) < GAP_RECORDED_CAUSES ? 1u << (cause) : 0)
+#define GAP_CAUSE_BIT(cause)	((cause) < GAP_RECORDED_CAUSES ? 1u << (cause) : 0)
 
 struct recorder_totals {
 	uint64_t aux_bytes, record_bytes; /* Raw, as far as they entered the ring. */

@@ -82,7 +82,8 @@ static void replay_close(struct source *source)
 }
 
 enum status replay_open(struct source *source, const struct replay_settings *settings,
-			size_t piece_bytes, struct description *description, struct identity *identity)
+			size_t piece_bytes, struct description *description,
+			struct identity *identity)
 {
 	static const struct source_ops ops = {
 		.start = replay_start,
@@ -97,7 +98,8 @@ enum status replay_open(struct source *source, const struct replay_settings *set
 		return fail("out of memory");
 	*replay = (struct replay){ .rate = settings->rate, .loops_left = MAX(settings->loops, 1) };
 	*source = (struct source){ .ops = &ops, .state = replay, .poll_count = 1 };
-	status = perf_input_open(&replay->input, settings->path, piece_bytes, description, identity);
+	status =
+		perf_input_open(&replay->input, settings->path, piece_bytes, description, identity);
 	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
 		return misuse("--loop cannot read \"%s\" twice; save it to a file first",
 			      settings->path);

@@ -12,7 +12,12 @@
 
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
 
-enum { POLL_SIGNALS, POLL_CHILD, POLL_LINK, POLL_SOURCE };
+enum {
+	POLL_SIGNALS,
+	POLL_CHILD,
+	POLL_LINK,
+	POLL_SOURCE
+};
 
 struct run {
 	struct session *session;
@@ -43,9 +48,9 @@ static enum status encode_description(struct run *run)
 	identity->start_wall_ns = clock_wall_ns();
 	text_copy(identity->tool, sizeof(identity->tool), "auxtap " AUXTAP_VERSION);
 	if (!session->description.error)
-		run->description_frames =
-			description_encode(&session->description, identity, run->recorder.run,
-					   run->recorder.scratch, run->recorder.piece_bytes, &bytes);
+		run->description_frames = description_encode(
+			&session->description, identity, run->recorder.run, run->recorder.scratch,
+			run->recorder.piece_bytes, &bytes);
 	if (!run->description_frames)
 		return fail("out of memory for the capture's description");
 	description_free(&session->description);

@@ -24,7 +24,8 @@ struct source {
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
-	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start. */
+	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start.
+				   */
 	bool finished;		  /* It will yield no more. */
 	bool wants_room;	  /* It waits for the ring, as hardware cannot. */
 };

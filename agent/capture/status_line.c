@@ -48,7 +48,8 @@ void status_line_update(struct status_line *line, const struct recorder *recorde
 	progress_show("%" PRIu64 " s  %s/s  ratio %sx  ring %u%%  unacknowledged %s  %s",
 		      (now_ns - line->started_ns) / NS_PER_S, size_text(rate).text,
 		      ratio_text(raw_bytes(totals), totals->stored_bytes).text,
-		      (unsigned int)(held * 100 / recorder->ring.capacity), size_text(held).text, loss);
+		      (unsigned int)(held * 100 / recorder->ring.capacity), size_text(held).text,
+		      loss);
 	line->due_ns = now_ns + REDRAW_NS;
 	line->shown_ns = now_ns;
 	line->shown_raw_bytes = raw_bytes(totals);

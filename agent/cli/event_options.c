@@ -64,8 +64,9 @@ static enum status parse_pids(const struct option *option, const char *text, voi
 
 		if (take_range(&at, &pid, &last) || pid != last || !pid || pid > MAX_PID ||
 		    settings->pid_count == MAX_PIDS)
-			return misuse("--%s: got \"%s\", expected up to %d process ids, such as 412,977",
-				      option->name, text, MAX_PIDS);
+			return misuse(
+				"--%s: got \"%s\", expected up to %d process ids, such as 412,977",
+				option->name, text, MAX_PIDS);
 		pids = realloc(settings->pids, (settings->pid_count + 1) * sizeof(*pids));
 		if (!pids)
 			return fail("out of memory");

@@ -43,11 +43,14 @@ static enum status check_source(const struct record_settings *settings, bool has
 	static const struct plan_settings untouched;
 
 	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
-		return misuse("--%s applies only to --replay", settings->replay.rate ? "rate" : "loop");
+		return misuse("--%s applies only to --replay",
+			      settings->replay.rate ? "rate" : "loop");
 	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both have zeroed padding. */
-	if (settings->replay.path && (has_command || memcmp(&settings->events, &untouched, sizeof(untouched)) != 0))
+	if (settings->replay.path &&
+	    (has_command || memcmp(&settings->events, &untouched, sizeof(untouched)) != 0))
 		return misuse("--replay takes its events from the recording; leave out %s",
-			      has_command ? "the command" : "-e and the other options of a live trace");
+			      has_command ? "the command"
+					  : "-e and the other options of a live trace");
 	return STATUS_OK;
 }
 

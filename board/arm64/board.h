@@ -17,11 +17,11 @@
 	X(hisi_ptt)
 
 #define BOARD_COMMANDS(X) \
+	X(record) \
 	X(keygen) \
 	X(collect) \
 	X(info) \
 	X(export)
-
 /* clang-format on */
 
 #endif

@@ -15,8 +15,8 @@
 	X(software) \
 	X(tracepoint)
 
-#define BOARD_COMMANDS(X)
-
+#define BOARD_COMMANDS(X) \
+	X(record)
 /* clang-format on */
 
 #endif

@@ -16,11 +16,11 @@
 	X(tracepoint)
 
 #define BOARD_COMMANDS(X) \
+	X(record) \
 	X(keygen) \
 	X(collect) \
 	X(info) \
 	X(export)
-
 /* clang-format on */
 
 #endif
