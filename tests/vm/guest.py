@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: MIT
+"""A long-lived QEMU guest that runs shell commands on request."""
+import itertools
+import os
+import pathlib
+import shutil
+import subprocess
+import time
+
+from product import BUILD
+
+HERE = pathlib.Path(__file__).resolve().parent
+CACHE = pathlib.Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
+HOST_ADDRESS = "10.0.2.2"  # The host's loopback, as a guest sees it.
+TIMEOUT = 300
+
+
+def root_port(slot, device=None):
+    port = ["-device", f"pcie-root-port,id=rp{slot},addr={slot}.0,chassis=0x{slot}"]
+    return port + (["-device", f"{device},bus=rp{slot}"] if device else [])
+
+
+def drive(slot):
+    return ["-blockdev", f"null-co,node-name=d{slot},read-zeroes=on",
+            *root_port(slot, f"nvme,id=nvme{slot},drive=d{slot},serial={slot}")]
+
+
+def arm64_server(cpu="max,pauth-impdef=on"):
+    """QEMU's command for a server with two PCIe tracers (the edu functions), drives and a NIC."""
+    return ["qemu-system-aarch64", "-M", "virt,gic-version=3", "-cpu", cpu, "-smp", "2",
+            "-m", "1G", "-device", "edu,addr=0e.0", "-device", "edu,addr=0f.0",
+            *drive(10), *drive(11), *root_port(12), *root_port(18, "e1000e,romfile=")]
+
+
+def export(tag, path, options=""):
+    path = str(path).replace(",", ",,")
+    return ["-virtfs",
+            f"local,mount_tag={tag},path={path},security_model=none,multidevs=remap{options}"]
+
+
+class Job:
+    """A command that runs in the guest."""
+
+    def __init__(self, guest, folder):
+        self.guest, self.folder = guest, folder
+
+    def text(self, name):
+        path = self.folder / name
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    @property
+    def stdout(self):
+        return self.text("stdout")
+
+    @property
+    def stderr(self):
+        return self.text("stderr")
+
+    @property
+    def pid(self):
+        """The shell's process id, which is the command's too if that begins with exec."""
+        return int(self.guest.until(lambda: self.text("pid"), "the job's start"))
+
+    def running(self):
+        return not self.text("status")
+
+    def signal(self, name):
+        self.guest.run(f"kill -{name} {self.pid}")
+
+    def wait(self):
+        """Return the exit status."""
+        return int(self.guest.until(lambda: self.text("status"), self.text("command")))
+
+    def until(self, condition, what):
+        """Wait for a condition that this job should bring about."""
+        def check():
+            assert self.running(), f"ended before {what}: {self.stderr}"
+            return condition()
+        return self.guest.until(check, what)
+
+
+class Guest:
+    """Boots guests/NAME on a machine, with a board's auxtap in PATH and share as /share."""
+
+    def __init__(self, name, machine, board, share):
+        files = CACHE / "vm" / name
+        subprocess.run([HERE / "build", name, files], check=True)
+        self.share, self.jobs, self.numbers = share, [], itertools.count()
+        shutil.copy(BUILD / board / "auxtap", share)
+        with open(share / "console", "wb") as console:
+            self.qemu = subprocess.Popen(
+                [*machine, "-accel", "tcg", "-nodefaults", "-display", "none", "-no-reboot",
+                 "-serial", "stdio", "-kernel", files / "Image", "-initrd", files / "initrd",
+                 "-append", "console=ttyAMA0 panic=-1 oops=panic quiet",
+                 "-netdev", "user,id=host,ipv6=off", "-device", "virtio-net,netdev=host,romfile=",
+                 *export("debian", files / "root", ",readonly=on"), *export("share", share)],
+                stdin=subprocess.PIPE, stdout=console, stderr=subprocess.STDOUT, bufsize=0)
+
+    def __enter__(self):
+        try:
+            self.until((self.share / "ready").exists, "the boot")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.qemu.kill()
+        self.qemu.wait()
+
+    def console(self):
+        return (self.share / "console").read_text(errors="replace")[-8000:]
+
+    def until(self, condition, what):
+        """Poll until condition() is true, and return its value. A kernel oops ends the wait."""
+        deadline = time.monotonic() + TIMEOUT
+        while not (value := condition()):
+            assert self.qemu.poll() is None, f"the guest died before {what}:\n{self.console()}"
+            assert time.monotonic() < deadline, f"timed out on {what}:\n{self.console()}"
+            time.sleep(0.05)
+        return value
+
+    def start(self, command):
+        job = Job(self, self.share / f"job{next(self.numbers)}")
+        job.folder.mkdir()
+        (job.folder / "command").write_text(f"echo $$ >/share/{job.folder.name}/pid\n{command}\n")
+        self.qemu.stdin.write(f"{job.folder.name}\n".encode())
+        self.jobs.append(job)
+        return job
+
+    def run(self, command):
+        """Run a command that must succeed, and return its output."""
+        job = self.start(command)
+        assert job.wait() == 0, f"{command}: {job.stderr}"
+        return job.stdout
+
+    def end_jobs(self):
+        """Leave nothing running for the next test."""
+        jobs, self.jobs = self.jobs, []
+        for job in filter(Job.running, jobs):
+            self.start(f"kill -KILL {job.pid}").wait()
+            job.wait()

@@ -1,0 +1,192 @@
+# SPDX-License-Identifier: MIT
+"""The arm64 binary on the unmodified hisi_ptt driver, streaming over TLS to the host."""
+import re
+import subprocess
+
+import pytest
+
+from product import auxtap, info
+from ptt_model import MIB
+
+DRIVER_BLOCK = 4 * MIB
+SMALLEST_AREA = 16 * MIB
+EXIT_WITH_LOSS = 3
+MISSED_ENTRIES = 1_000_000
+
+
+def record(guest, uplink, tracers, options=""):
+    """Start record, and wait until it has enabled the tracers."""
+    events = " ".join(f"-e {tracer.event}" for tracer in tracers)
+    job = guest.start(f"exec auxtap record {events} {options} {uplink.options}")
+    job.until(lambda: all(tracer.starts() for tracer in tracers), "the start of tracing")
+    return job
+
+
+def produce(job, tracer, total):
+    job.until(lambda: tracer.produced() >= total, f"{total} bytes of trace")
+
+
+def interrupt(job, status=0):
+    job.signal("INT")
+    assert job.wait() == status, job.stderr
+
+
+def raw_trace(capture, status=0):
+    return auxtap("export", capture, "--to", "raw", "-o", "-", status=status, text=False).stdout
+
+
+def assert_lossless(capture, aux_bytes):
+    summary = info(capture)
+    assert summary["complete"]
+    assert (summary["gaps"], summary["lost_bytes"], summary["aux_bytes"]) == ([], 0, aux_bytes)
+
+
+def overflow(job, tracer):
+    """Freeze the agent until the tracer stops, then let it restart the tracer."""
+    starts = tracer.starts()
+    job.signal("STOP")
+    tracer.set(rate=16 * MIB)
+    job.until(lambda: not tracer.enabled(), "the overflow")
+    # A real link carries on while the tracer stands still; the model's numbering would not.
+    resumes_at = tracer.get("seq") + MISSED_ENTRIES
+    tracer.set(seq=resumes_at, limit=DRIVER_BLOCK + MIB)
+    job.signal("CONT")
+    produce(job, tracer, resumes_at * tracer.entry_bytes + DRIVER_BLOCK + MIB)
+    assert tracer.starts() == starts + 1
+    return resumes_at
+
+
+def count_dumped_entries(perf_data):
+    """The dump is gigabytes of text, so grep reads it."""
+    with subprocess.Popen(["perf", "report", "-D", "-i", perf_data],
+                          stdout=subprocess.PIPE) as perf:
+        count = subprocess.check_output(["grep", "-c", "Header DW3"], stdin=perf.stdout)
+    assert perf.returncode == 0
+    return int(count)
+
+
+@pytest.mark.parametrize("words", [8, 4], ids=["8dw", "4dw"])
+def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, words, tmp_path):
+    total = 257 * MIB
+    tracer.words = words
+    tracer.set(limit=total)
+    job = record(guest, uplink, [tracer], "--aux-size 64M")
+    produce(job, tracer, total)
+    interrupt(job)
+
+    assert (tracer.starts(), tracer.produced()) == (1, total)
+    assert_lossless(uplink.capture, total)
+    trace = raw_trace(uplink.capture)
+    assert len(trace) == total
+    tracer.check(trace)
+
+    exported = tmp_path / "perf.data"
+    auxtap("export", uplink.capture, "--to", "perf", "-o", exported)
+    assert count_dumped_entries(exported) == total // tracer.entry_bytes
+    exported.unlink()
+
+
+def test_an_overflow_is_one_gap_at_the_break_and_tracing_resumes(guest, uplink, tracer):
+    tracer.set(rate=0)
+    job = record(guest, uplink, [tracer], "--aux-size 16M")
+    resumes_at = overflow(job, tracer)
+    interrupt(job, EXIT_WITH_LOSS)
+
+    summary = info(uplink.capture, status=EXIT_WITH_LOSS)
+    assert summary["complete"]
+    [gap] = summary["gaps"]
+    assert (gap["cause"], gap["bytes"], gap["aux_offset"]) == ("hardware stop", None, SMALLEST_AREA)
+    trace = raw_trace(uplink.capture, EXIT_WITH_LOSS)
+    assert len(trace) == SMALLEST_AREA + DRIVER_BLOCK + MIB
+    tracer.check(trace[:SMALLEST_AREA])
+    tracer.check(trace[SMALLEST_AREA:], resumes_at)
+
+
+def anonymous_memory(guest, pid):
+    """The address ranges of no file, and how much private memory is resident."""
+    maps = [line.split() for line in guest.run(f"cat /proc/{pid}/maps").splitlines()]
+    status = guest.run(f"cat /proc/{pid}/status")
+    return ([fields[0] for fields in maps if fields[4] == "0"],
+            re.findall(r"^(VmData|RssAnon):\s*(\d+)", status, re.MULTILINE))
+
+
+def test_restarting_the_tracer_takes_no_memory(guest, uplink, tracer):
+    tracer.set(rate=0)
+    job = record(guest, uplink, [tracer], "--aux-size 16M")
+    before = anonymous_memory(guest, job.pid)
+    assert before[0] and len(before[1]) == 2
+    for _ in range(2):
+        job.signal("STOP")
+        tracer.set(limit=0)
+        overflow(job, tracer)
+    assert anonymous_memory(guest, job.pid) == before
+    interrupt(job, EXIT_WITH_LOSS)
+    assert len(info(uplink.capture, status=EXIT_WITH_LOSS)["gaps"]) == 2
+
+
+def test_ctrl_c_flushes_what_the_driver_still_holds(guest, uplink, tracer):
+    total = 1000 * tracer.entry_bytes
+    tracer.set(limit=total)
+    job = record(guest, uplink, [tracer])
+    produce(job, tracer, total)
+    interrupt(job)
+
+    assert not tracer.enabled()
+    assert_lossless(uplink.capture, total)
+    assert raw_trace(uplink.capture) == tracer.entries(0, 1000)
+
+
+def test_two_instances_are_traced_at_once(guest, uplink, tracer, second_tracer):
+    second_tracer.words = 4
+    totals = {tracer: 21 * MIB, second_tracer: 18 * MIB}
+    for each, total in totals.items():
+        each.set(limit=total)
+    job = record(guest, uplink, list(totals), "--aux-size 32M")
+    for each, total in totals.items():
+        produce(job, each, total)
+    interrupt(job)
+
+    assert_lossless(uplink.capture, sum(totals.values()))
+    trace = raw_trace(uplink.capture)
+    assert len(trace) == sum(totals.values())
+    tracer.check(trace[:totals[tracer]])
+    second_tracer.check(trace[totals[tracer]:])
+
+
+def refusal(guest, tracer, options):
+    job = guest.start(f"auxtap record {options} --duration 1s -o refused.axt")
+    assert job.wait() in (1, 2), job.stderr
+    assert tracer.starts() == 0
+    guest.run("test ! -e refused.axt")
+    return job.stderr
+
+
+def test_two_events_on_one_instance_are_refused(guest, tracer):
+    message = refusal(guest, tracer, f"-e {tracer.event} -e {tracer.event}")
+    assert tracer.pmu in message and re.search(r"\bone\b", message)
+
+
+def test_too_small_an_aux_area_is_refused_with_the_minimum(guest, tracer):
+    message = refusal(guest, tracer, f"-e {tracer.event} --aux-size 8M")
+    assert "--aux-size" in message and re.search(r"16 ?M", message)
+
+
+@pytest.mark.parametrize("guest", ["old_server"], indirect=True)
+def test_a_driver_that_fills_the_area_once_is_named_and_restarted(guest, uplink, tracer):
+    job = record(guest, uplink, [tracer], "--aux-size 16M")
+    job.until(lambda: tracer.starts() >= 3, "two restarts")
+    tracer.set(rate=0)
+    interrupt(job, EXIT_WITH_LOSS)
+    assert "6.8" in job.stderr and "once" in job.stderr
+
+    summary = info(uplink.capture, status=EXIT_WITH_LOSS)
+    assert summary["complete"] and len(summary["gaps"]) >= 2
+    assert [(gap["cause"], gap["aux_offset"]) for gap in summary["gaps"]] == [
+        ("hardware stop", (1 + fill) * SMALLEST_AREA) for fill in range(len(summary["gaps"]))]
+    trace = raw_trace(uplink.capture, EXIT_WITH_LOSS)
+    next_number = 0
+    for offset in range(0, len(trace), SMALLEST_AREA):
+        first = tracer.number_at(trace, offset)
+        assert first >= next_number
+        tracer.check(trace[offset:offset + SMALLEST_AREA], first)
+        next_number = first + SMALLEST_AREA // tracer.entry_bytes
