@@ -52,8 +52,10 @@ TARGET_LDFLAGS := $(LIBC_LDFLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-
 	$(LDFLAGS)
 $(eval $(call variant,$(OUT),TARGET))
 
+link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@
+
 $(BINARY).debug: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/libauxtap.a
-	$(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@
+	$(link)
 
 $(BINARY): $(BINARY).debug
 	$(call say,STRIP) $(STRIP) -o $@.new $< && mv $@.new $@

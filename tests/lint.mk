@@ -39,7 +39,7 @@ $(LINT)/%.tidy: % .clang-tidy tests/.clang-tidy | lint-tools unit-tools $(LIBRAR
 		clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics && touch $@
 
 $(LINT)/%.shellcheck: % | lint-tools
-	$(call say,SHELL,$<) shellcheck $< && touch $@
+	$(call say,SHELL,$<) shellcheck -x $< && touch $@
 
 $(LINT)/%.flake8: % .flake8 | lint-tools
 	$(call say,FLAKE8,$<) flake8 $< && touch $@

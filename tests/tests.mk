@@ -25,7 +25,7 @@ $(eval $(call variant,$(UNIT),UNIT))
 $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
 	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@
 
-.PHONY: unit-tools test test-unit test-e2e
+.PHONY: unit-tools test test-unit test-e2e test-vm demo
 
 unit-tools:
 	@board/scripts/need gcc:gcc /usr/include/cmocka.h:libcmocka-dev
@@ -39,3 +39,15 @@ test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit
 test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
 	@board/scripts/need $(E2E_TOOLS)
 	$(PYTEST) tests/e2e
+
+test-vm: all $(if $(filter arm64,$(BOARD)),,board-arm64) ## pytest against the arm64 binary, in QEMU with the real hisi_ptt driver
+	@board/scripts/need $(PYTEST_TOOLS)
+	$(PYTEST) tests/vm
+
+DEMO ?= $(BUILD)/demo
+
+$(OUT)/synthetic_trace: $(OUT)/obj/tests/demo/synthetic_trace.o $(OUT)/libauxtap.a
+	$(link)
+
+demo: all $(OUT)/synthetic_trace ## stream a live capture and a synthetic PCIe trace to a collector
+	@tests/demo/run $(BUILD)/auxtap $(OUT)/synthetic_trace $(DEMO)

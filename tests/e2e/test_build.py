@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: MIT
+"""What the Makefile delivers: each board's binary, the installation and the demo."""
+import os
+import platform
+import re
+import shlex
+
+import pytest
+
+from product import AUXTAP, BUILD, ROOT, info, perf, run
+
+BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm"}
+BUILD_TIMEOUT = 900
+DEMO_TRACE_BYTES = 16 << 20
+
+
+def make(*words, under=(), **options):
+    """An outer make's variables carry over, but its job server does not."""
+    flags = re.sub(r"--jobserver-\S+", "", os.environ.get("MAKEFLAGS", ""))
+    return run(*under, "make", "-C", ROOT, *words, env={**os.environ, "MAKEFLAGS": flags},
+               timeout=BUILD_TIMEOUT, **options)
+
+
+def binary(board):
+    make(f"BOARD={board}")
+    return BUILD / board / "auxtap"
+
+
+def test_every_board_is_tested():
+    assert {path.parent.name for path in ROOT.glob("board/*/board.mk")} == set(BOARDS)
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_version_names_the_board_its_pmus_and_the_libraries(board):
+    emulator = [] if BOARDS[board] == platform.machine() else [f"qemu-{BOARDS[board]}"]
+    version = run(*emulator, binary(board), "--version").stdout
+    for words in ("auxtap 0.1.0", f"board: {board}", "software", "tracepoint", "musl 1.2.5",
+                  "lz4 1.10.0", "Mbed TLS 3.6.6"):
+        assert words in version
+    assert ("hisi_ptt" in version) == (board == "arm64")
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_binary_is_a_hardened_static_pie(board):
+    elf = run("readelf", "-WhldS", binary(board)).stdout
+    assert re.search(r"Type: +DYN", elf) and "GNU_RELRO" in elf
+    assert re.search(r"GNU_STACK.* RW ", elf)
+    for absent in ("INTERP", "NEEDED", "TEXTREL", ".symtab"):
+        assert absent not in elf
+    assert "__stack_chk_fail" in run("readelf", "-Ws", BUILD / board / "auxtap.debug").stdout
+
+
+def test_the_bmc_binary_fits_its_budget():
+    assert binary("ast2600").stat().st_size <= 300_000
+
+
+def test_install_honours_prefix_and_destdir(tmp_path):
+    stage = tmp_path / "staging area"
+    places = (f"DESTDIR={stage}", "PREFIX=/opt/trace")
+    make("install", *places)
+    installed = stage / "opt/trace/bin/auxtap"
+    assert run(installed, "--version").stdout == run(AUXTAP, "--version").stdout
+    make("uninstall", *places)
+    assert [path for path in stage.rglob("*") if path.is_file()] == []
+
+
+def test_an_unknown_board_is_refused_with_the_choices():
+    assert "arm64" in make("BOARD=pdp11", status=2).stderr
+
+
+def test_the_demo_streams_both_captures_and_its_next_steps_work(tmp_path):
+    output = make("demo", f"DEMO={tmp_path}").stdout
+    assert info(tmp_path / "store/live")["samples"] > 0
+    pcie = info(tmp_path / "store/pcie")
+    assert (pcie["complete"], pcie["aux_bytes"]) == (True, DEMO_TRACE_BYTES)
+
+    exports = re.findall(r"^\S*auxtap export .*", output.partition("type next")[2], re.MULTILINE)
+    assert len(exports) == 2
+    for command in exports:
+        run(*shlex.split(command), cwd=ROOT)
+    assert "gzip" in perf("report", "--stdio", "-i", "live.data").stdout
+    assert "Header DW0" in run("sh", "-c", "perf report -D -i pcie.data | head -200").stdout
+
+
+def test_the_demo_without_permission_says_how_to_get_it_and_streams_the_trace(tmp_path):
+    denied = ("strace", "-f", "--seccomp-bpf", "-o", os.devnull, "-e", "trace=perf_event_open",
+              "-e", "inject=perf_event_open:error=EACCES")
+    output = make("demo", f"DEMO={tmp_path}", under=denied).stdout
+    assert "sysctl kernel.perf_event_paranoid" in output
+    assert "store/live" not in output
+    assert info(tmp_path / "store/pcie")["aux_bytes"] == DEMO_TRACE_BYTES
