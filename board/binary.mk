@@ -48,6 +48,8 @@ TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
 TARGET_CFLAGS := $(LIBC_CFLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+# Full debug information for Mbed TLS would slow a first build by several seconds.
+TARGET_MBEDTLS_CFLAGS := -g1
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(LDFLAGS)
 $(eval $(call variant,$(OUT),TARGET))
