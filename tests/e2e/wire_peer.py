@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+"""A second agent, written from docs/protocol.md on OpenSSL, that sends whatever a test likes."""
+import socket
+import ssl
+import struct
+import time
+from collections import namedtuple
+
+from collectors import AGENT
+from product import TIMEOUT
+
+RECORDS, END, DESCRIPTION = 1, 4, 0x40
+HELLO, WELCOME, ACK, HEARTBEAT, REFUSE = range(0x80, 0x85)
+ENDS_DESCRIPTION = 4
+HEADER = struct.Struct("<IBBBBIHHQQIII")
+RUN = 7
+CAPTURE_ID = bytes(range(16))
+
+Message = namedtuple("Message", "type seq meta")
+Refusal = namedtuple("Refusal", "code retry text")
+
+
+def crc_step(value):
+    for _ in range(8):
+        value = value >> 1 ^ (0x82f63b78 if value & 1 else 0)
+    return value
+
+
+CRC_TABLE = [crc_step(byte) for byte in range(256)]
+
+
+def crc32c(data):
+    crc = 0xffffffff
+    for byte in data:
+        crc = crc >> 8 ^ CRC_TABLE[(crc ^ byte) & 0xff]
+    return crc ^ 0xffffffff
+
+
+def frame(kind, seq=0, meta=b"", data=b"", flags=0, run=RUN):
+    body = meta + data
+    header = HEADER.pack(0x54584189, 1, kind, 0, flags, run, 0, len(meta), seq, 0, len(data),
+                         len(body), crc32c(body))
+    return header + struct.pack("<I", crc32c(header)) + body
+
+
+def numbered(first, end):
+    return b"".join(frame(RECORDS, seq, data=b"%d " % seq * 50) for seq in range(first, end))
+
+
+DESCRIBED = (frame(DESCRIPTION, 0, data=b"first part")
+             + frame(DESCRIPTION, 1, data=b"last part", flags=ENDS_DESCRIPTION))
+
+
+class Peer:
+    def __init__(self, collector, cert=None):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(collector.keys.ca)
+        context.load_cert_chain(cert or collector.keys.pem(AGENT))
+        plain = socket.create_connection((collector.host, collector.port), TIMEOUT)
+        self.socket = context.wrap_socket(plain, server_hostname=collector.host)
+        self.send = self.socket.sendall
+        self.replies = self.socket.makefile("rb")
+        self.acked = None
+
+    def hello(self, oldest=0, capture=CAPTURE_ID, version=1):
+        self.send(frame(HELLO, oldest, struct.pack("<I16sQ", version, capture, time.time_ns())))
+
+    def next(self):
+        fields = HEADER.unpack_from(self.replies.read(HEADER.size + 4))
+        message = Message(fields[2], fields[8], self.replies.read(fields[11]))
+        if message.type in (WELCOME, ACK):
+            self.acked = message.seq
+        return message
+
+    def begin(self, oldest=0, **options):
+        """Greet and describe. Return the first frame that the collector lacks."""
+        self.hello(oldest, **options)
+        while self.acked is None:
+            assert self.next().type in (WELCOME, HEARTBEAT)
+        self.send(DESCRIBED)
+        return self.acked
+
+    def await_ack(self, seq):
+        while self.acked < seq:
+            assert self.next().type in (ACK, HEARTBEAT)
+        assert self.acked == seq
+
+    def refusal(self):
+        while (message := self.next()).type != REFUSE:
+            pass
+        code, flags = struct.unpack_from("<HH", message.meta)
+        return Refusal(code, bool(flags & 1), message.meta[8:].rstrip(b"\0").decode())
+
+    def close(self):
+        """Cut the connection, and wait until the collector has sealed."""
+        self.replies.close()
+        with socket.socket(fileno=self.socket.detach()) as plain:
+            plain.setblocking(True)
+            plain.shutdown(socket.SHUT_WR)
+            while plain.recv(4096):
+                pass
