@@ -23,7 +23,7 @@ SERVER = f"extendedKeyUsage=serverAuth\nsubjectAltName=IP:{HOST}"
 @pytest.fixture(scope="module")
 def trace(tmp_path_factory):
     path = tmp_path_factory.mktemp("trace") / "perf.data"
-    run(sys.executable, ROOT / "tests/tools/ptt-workload", WORKLOAD)
+    run(sys.executable, ROOT / "tests/tools/ptt-workload", path, "--mib", 2)
     return path
 
 
