@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdlib.h>
+#include <stddef.h>
 
 #include <cmocka.h>
 
 #include "proto/receiver.h"
 #include "proto/sender.h"
+#include "tests/unit/ptt_traffic.h"
 
 #define SCHEDULES   1000
 #define FRAMES	    40
@@ -21,7 +22,7 @@
 #define RUN	    9
 
 struct world {
-	unsigned int seed;
+	uint64_t seed;
 	uint8_t storage[RING_BYTES], description[FRAME_HEADER_BYTES];
 	struct frame_ring ring;
 	uint64_t produced_seq;
@@ -36,7 +37,7 @@ struct world {
 
 static size_t below(struct world *world, size_t limit)
 {
-	return (size_t)rand_r(&world->seed) % limit;
+	return draw(&world->seed, limit);
 }
 
 static struct span make_frame(uint64_t seq, uint8_t out[FRAME_BOUND(MAX_DATA)])
