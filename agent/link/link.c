@@ -163,12 +163,9 @@ enum status link_finish(struct link *link, int signals_fd)
 
 	link->feed.ending = true;
 	link_wake(link);
-	while (!link->stopped) {
+	while (!link->stopped && !fds[1].revents) {
 		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
 		bell_clear(link_bell(link));
-		/* The traced command's own end is no request to stop. */
-		if (fds[1].revents && signals_next(signals_fd) != SIGCHLD)
-			break;
 	}
 	stop_thread(link);
 	return report_undelivered(link);
