@@ -57,7 +57,7 @@ static void read_id(struct capture_file *file)
 }
 
 /* In a folder, a file with no frame is one that a crash cut short, whatever it starts with. */
-static enum status identify(struct capture_file *file, bool in_folder)
+static enum status identify(struct capture_file *file)
 {
 	struct input *input = file->scan.input;
 	const struct file_kind *kind = file_kind(input_peek(input, FILE_KIND_HEAD_BYTES));
@@ -65,7 +65,7 @@ static enum status identify(struct capture_file *file, bool in_folder)
 	file->is_perf_data = kind->content == CONTENT_PERF_DATA;
 	if (file->is_perf_data)
 		return STATUS_OK;
-	if (kind->content == CONTENT_FOREIGN && !in_folder)
+	if (kind->content == CONTENT_FOREIGN && !file->in_folder)
 		return input_refuse(input, kind);
 	if (frame_scan_find(&file->scan)) {
 		read_id(file);
@@ -74,7 +74,7 @@ static enum status identify(struct capture_file *file, bool in_folder)
 		    FRAME_VERSION);
 		hint("read it with the auxtap that recorded it, or a newer one");
 		return STATUS_FAILED;
-	} else if (kind->content != CONTENT_CAPTURE && !in_folder) {
+	} else if (kind->content != CONTENT_CAPTURE && !file->in_folder) {
 		return input_refuse(input, kind);
 	}
 	return input->error ? STATUS_FAILED : STATUS_OK;
@@ -94,10 +94,10 @@ static enum status add_file(struct catalog *catalog, const char *path, bool in_f
 		catalog->files = file;
 	}
 	file = &catalog->files[catalog->count++];
-	*file = (struct capture_file){ .path = strdup(path) };
+	*file = (struct capture_file){ .path = strdup(path), .in_folder = in_folder };
 	if (!file->path)
 		return fail("out of memory listing %s", path);
-	if (capture_file_resume(file) || identify(file, in_folder))
+	if (capture_file_resume(file) || identify(file))
 		return STATUS_FAILED;
 	capture_file_park(file);
 	return STATUS_OK;

@@ -21,7 +21,7 @@ struct input {
 };
 
 /* Opens path, which it borrows, or stdin for "-". The window holds up to capacity bytes. */
-enum status input_open(struct input **input, const char *path, size_t capacity);
+enum status input_open(struct input **opened, const char *path, size_t capacity);
 void input_close(struct input *input);
 
 /* The window, once it holds this many bytes or all that are left. It may hold more. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "agent/analyze/file_heap.h"
+#include "agent/collector/segment.h"
 #include "proto/text.h"
 
 #define MAX_DESCRIPTION_FRAMES 65536
@@ -291,19 +292,35 @@ static void tell_of_repairs(const struct merge *merge)
 	}
 }
 
+/*
+ * Whether a file, read alone, is a segment that holds all that it should. A sealed one's name says
+ * where it ends, and nothing else tells a capture's first segment from a file that was cut.
+ */
+static bool is_whole_segment(const struct merge *merge)
+{
+	const char *path = merge->group.files->path, *slash = strrchr(path, '/');
+	struct seq_range range;
+
+	if (merge->group.count != 1 || merge->group.files->in_folder)
+		return false;
+	if (segment_kind(slash ? slash + 1 : path, &range) == SEGMENT_SEALED)
+		return range.end == merge->next_seq;
+	return merge->capture->partial;
+}
+
 /* No file has another frame. Returns whether that makes a gap. */
 static bool finish(struct merge *merge, struct piece *piece)
 {
-	const struct capture *capture = merge->capture;
+	struct capture *capture = merge->capture;
 	bool damaged = merge->damage_due || has_unreported_stray(merge);
-	bool lone_segment = capture->partial && merge->group.count == 1;
 
 	merge->finished = true;
-	if (damaged || (!capture->ended && !lone_segment)) {
+	if (damaged || (!capture->ended && !is_whole_segment(merge))) {
 		make_gap(merge, piece, capture->ended ? GAP_DAMAGE : GAP_MISSING_TAIL, 0,
 			 merge->capture->last_ns);
 		return true;
 	}
+	capture->partial |= !capture->ended;
 	if (!capture->damaged)
 		tell_of_repairs(merge);
 	return false;

@@ -15,7 +15,7 @@ struct merge;
 
 /* Fills in capture's identity and description, and keeps its counts. Close it even if this fails.
  */
-enum status merge_open(struct merge **merge, struct file_group group, struct capture *capture);
+enum status merge_open(struct merge **opened, struct file_group group, struct capture *capture);
 /*
  * Yields a piece for each numbered frame, of whatever type, and for each gap that it finds.
  * Returns 1, 0 at the end, or a reported error.

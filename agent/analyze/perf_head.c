@@ -9,7 +9,7 @@
 #include "proto/text.h"
 
 #define ATTR_ENTRY_MAX_BYTES 4096
-#define THREADS_FIX	     "join its files into one: perf inject -i FOLDER -o joined.data"
+#define THREADS_FIX	     "join its files into one: perf inject -i FOLDER -o - >joined.data"
 
 struct head_reader {
 	struct perf_head *head;

@@ -87,6 +87,12 @@ static void begin_file(struct perf_output *output, const struct event_table *tab
 	}
 }
 
+/* perf tells the topology's version by its length, and gets that wrong in a pipe. */
+static bool suits_a_pipe(uint64_t bit)
+{
+	return bit != PERF_FEATURE_AUXTRACE && bit != PERF_FEATURE_CPU_TOPOLOGY;
+}
+
 static void write_pipe_features(struct perf_output *output, const struct perf_features *features)
 {
 	for (uint64_t bit = PERF_FEATURE_HOSTNAME; bit <= PIPE_FEATURES_END; bit++) {
@@ -95,11 +101,11 @@ static void write_pipe_features(struct perf_output *output, const struct perf_fe
 
 		if (bit == PIPE_FEATURES_END)
 			feature.bytes = 0;
-		else if (!feature.bytes || bit == PERF_FEATURE_AUXTRACE)
+		else if (!feature.bytes || !suits_a_pipe(bit))
 			continue;
-		if (!write_record(output, PERF_RECORD_HEADER_FEATURE, 0, key, feature))
-			say("perf's feature %u is too large for a pipe, and is left out; a file has room",
-			    (unsigned int)bit);
+		if (!write_record(output, PERF_RECORD_HEADER_FEATURE, 0, key, feature) &&
+		    bit == PERF_FEATURE_EVENT_DESC)
+			say("the names of this many events do not fit in a pipe; a file keeps them");
 	}
 }
 

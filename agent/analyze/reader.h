@@ -12,7 +12,7 @@ struct reader;
 /* Opens the one capture that these files, folders or "-" hold. Several are an error. */
 enum status reader_open(struct reader **reader, char *const *paths, size_t path_count);
 /* Opens one capture of a catalog, which must outlive the reader. */
-enum status reader_open_group(struct reader **reader, struct file_group group);
+enum status reader_open_group(struct reader **opened, struct file_group group);
 
 const struct capture *reader_capture(const struct reader *reader);
 
