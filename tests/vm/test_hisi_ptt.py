@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The arm64 binary on the unmodified hisi_ptt driver, streaming over TLS to the host."""
+import json
 import re
 import subprocess
 
@@ -24,6 +25,18 @@ def record(guest, uplink, tracers, options=""):
 
 def produce(job, tracer, total):
     job.until(lambda: tracer.produced() >= total, f"{total} bytes of trace")
+
+
+def produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead):
+    """Keep the model at most lead bytes ahead of the collector, however busy the host is."""
+    def arrived():
+        done = auxtap("info", "--json", uplink.store / "guest", status=None)
+        return json.loads(done.stdout)["aux_bytes"] if done.stdout else 0
+
+    for reached in range(lead // 2, total - lead // 2, lead // 2):
+        job.until(lambda: arrived() >= reached, f"{reached} bytes at the collector")
+        tracer.set(limit=min(reached + lead, total))
+    produce(job, tracer, total)
 
 
 def interrupt(job, status=0):
@@ -67,11 +80,11 @@ def count_dumped_entries(perf_data):
 
 @pytest.mark.parametrize("words", [8, 4], ids=["8dw", "4dw"])
 def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, words, tmp_path):
-    total = 257 * MIB
+    total, lead = 257 * MIB, 32 * MIB
     tracer.words = words
-    tracer.set(limit=total)
+    tracer.set(rate=64 * MIB, limit=lead)
     job = record(guest, uplink, [tracer], "--aux-size 64M")
-    produce(job, tracer, total)
+    produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead)
     interrupt(job)
 
     assert (tracer.starts(), tracer.produced()) == (1, total)
