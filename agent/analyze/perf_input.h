@@ -14,7 +14,7 @@ struct perf_input;
  * the identity's origin, host, kernel and arch. All memory is resident when it returns.
  * piece_bytes is at least PERF_RECORD_MAX_BYTES.
  */
-enum status perf_input_open(struct perf_input **opened, const char *path, size_t piece_bytes,
+enum status perf_input_open(struct perf_input **input, const char *path, size_t piece_bytes,
 			    struct description *description, struct identity *identity);
 /* The same for an input that is at its start and holds piece_bytes. It takes the input over. */
 enum status perf_input_adopt(struct perf_input **opened, struct input *from, size_t piece_bytes,
