@@ -11,6 +11,8 @@
 
 #define STDOUT_BUFFER_BYTES ((size_t)64 << 10)
 
+static struct writer output;
+
 struct writer writer_over(int fd, void *buffer, size_t capacity)
 {
 	return (struct writer){ .fd = fd, .buffer = buffer, .capacity = capacity };
@@ -18,14 +20,17 @@ struct writer writer_over(int fd, void *buffer, size_t capacity)
 
 struct writer *standard_output(void)
 {
-	static struct writer writer;
-
 	/* On the heap, so that a recording, which prints nothing, does not pay for it. */
-	if (!writer.buffer && !writer.error) {
-		writer = writer_over(FD_STDOUT, malloc(STDOUT_BUFFER_BYTES), STDOUT_BUFFER_BYTES);
-		writer.error = writer.buffer ? 0 : -ENOMEM;
+	if (!output.buffer && !output.error) {
+		output = writer_over(FD_STDOUT, malloc(STDOUT_BUFFER_BYTES), STDOUT_BUFFER_BYTES);
+		output.error = output.buffer ? 0 : -ENOMEM;
 	}
-	return &writer;
+	return &output;
+}
+
+int standard_output_flush(void)
+{
+	return writer_flush(&output);
 }
 
 int writer_flush(struct writer *writer)

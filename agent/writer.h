@@ -17,6 +17,7 @@ struct writer {
 struct writer writer_over(int fd, void *buffer, size_t capacity);
 /* The one writer of stdout. main() flushes it, and reports its error. */
 struct writer *standard_output(void);
+int standard_output_flush(void);
 
 void write_bytes(struct writer *writer, const void *data, size_t bytes);
 void write_string(struct writer *writer, const char *text);

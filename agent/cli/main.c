@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 	signals_ignore_write_faults();
 	status = dispatch(argc, argv);
 	progress_clear();
-	error = writer_flush(standard_output());
+	error = standard_output_flush();
 	/* A reader such as head has all that it wanted. */
 	if (error && error != -EPIPE)
 		status = fail("cannot write to stdout: %s", error_text(error));
