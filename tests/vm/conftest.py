@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: MIT
-import re
+import shutil
 
 import pytest
 
+from collectors import AGENT, Collector, Keys
 from guest import HOST_ADDRESS, Guest, arm64_server
-from product import AUXTAP, Process, auxtap, wait_until
 from ptt_model import Tracer
 
 
@@ -43,28 +43,22 @@ def second_tracer(guest):
 
 
 class Uplink:
-    """What record needs to reach a collector on the host, and where its captures arrive."""
+    """A collector on the host, and the options with which record reaches it from the guest."""
 
-    def __init__(self, options, store):
-        self.options, self.store = options, store
+    def __init__(self, start, share):
+        keys = Keys("keys")
+        keys.add("--collector", HOST_ADDRESS)
+        self.collector = Collector(start, keys, cert=keys.pem(HOST_ADDRESS))
+        for file in keys.ca, keys.pem(AGENT):
+            shutil.copy(file, share)
+        self.options = " ".join(self.collector.output(
+            cert=f"/share/{AGENT}.pem", ca="/share/ca.pem", host=HOST_ADDRESS))
 
     @property
     def capture(self):
-        [folder] = (self.store / "guest").iterdir()
-        return folder
+        return self.collector.capture()
 
 
 @pytest.fixture
-def uplink(guest, tmp_path):
-    keys, store = guest.share / "keys", tmp_path / "store"
-    if not keys.exists():
-        auxtap("keygen", "--dir", keys, "--collector", HOST_ADDRESS, "--agent", "guest")
-    collector = Process(tmp_path / "collector.log", [
-        AUXTAP, "collect", "--listen", "127.0.0.1:0", "--dir", store,
-        "--ca", keys / "ca.pem", "--cert", keys / f"{HOST_ADDRESS}.pem"])
-    try:
-        port = wait_until(lambda: re.search(r"127\.0\.0\.1:(\d+)", collector.stderr), "a port")[1]
-        yield Uplink(f"-o tls://{HOST_ADDRESS}:{port} --ca /share/keys/ca.pem "
-                     "--cert /share/keys/guest.pem", store)
-    finally:
-        collector.kill()
+def uplink(guest, start):
+    return Uplink(start, guest.share)

@@ -89,7 +89,8 @@ class Guest:
         shutil.copy(BUILD / board / "auxtap", share)
         with open(share / "console", "wb") as console:
             self.qemu = subprocess.Popen(
-                [*machine, "-accel", "tcg", "-nodefaults", "-display", "none", "-no-reboot",
+                ["setpriv", "--pdeathsig", "KILL",  # QEMU must not outlive a killed pytest.
+                 *machine, "-accel", "tcg", "-nodefaults", "-display", "none", "-no-reboot",
                  "-serial", "stdio", "-kernel", files / "Image", "-initrd", files / "initrd",
                  "-append", "console=ttyAMA0 panic=-1 oops=panic quiet",
                  "-netdev", "user,id=host,ipv6=off", "-device", "virtio-net,netdev=host,romfile=",

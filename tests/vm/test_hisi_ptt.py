@@ -30,7 +30,7 @@ def produce(job, tracer, total):
 def produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead):
     """Keep the model at most lead bytes ahead of the collector, however busy the host is."""
     def arrived():
-        done = auxtap("info", "--json", uplink.store / "guest", status=None)
+        done = auxtap("info", "--json", uplink.collector.store, status=None)
         return json.loads(done.stdout)["aux_bytes"] if done.stdout else 0
 
     for reached in range(lead // 2, total - lead // 2, lead // 2):
