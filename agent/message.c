@@ -14,6 +14,24 @@
 #define ERASE_LINE "\r\033[K"
 
 static atomic_bool progress_shown;
+static struct transcript *diverted_to;
+
+void messages_divert(struct transcript *transcript)
+{
+	diverted_to = transcript;
+}
+
+static bool divert(const char *text, bool is_message)
+{
+	struct transcript *to = diverted_to;
+
+	if (to && text_copy(to->text + to->bytes, sizeof(to->text) - to->bytes, text) &&
+	    to->bytes + strlen(text) + 1 < sizeof(to->text)) {
+		to->last_message = is_message ? to->bytes : to->last_message;
+		to->bytes += strlen(text) + 1;
+	}
+	return to;
+}
 
 /* One write for the whole line, so that threads do not interleave. */
 static void write_line(const char *prefix, const char *text, const char *suffix)
@@ -40,7 +58,8 @@ void say(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	write_line("auxtap: ", text, "\n");
+	if (!divert(text, true))
+		write_line("auxtap: ", text, "\n");
 }
 
 void hint(const char *format, ...)
@@ -51,7 +70,8 @@ void hint(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	write_line("  ", text, "\n");
+	if (!divert(text, false))
+		write_line("  ", text, "\n");
 }
 
 void hint_nearest(const char *suggestion)

@@ -25,6 +25,19 @@ void hint_nearest(const char *suggestion);
 #define fail(...)   (say(__VA_ARGS__), STATUS_FAILED)
 #define misuse(...) (say(__VA_ARGS__), STATUS_USAGE)
 
+/* Messages and hints that were kept and not printed. Start from all zeros. */
+struct transcript {
+	char text[2048]; /* Each line ends in a NUL. Those that do not fit are left out. */
+	size_t bytes, last_message;
+};
+
+#define for_each_transcript_line(line, transcript)  \
+	for (const char *line = (transcript)->text; \
+	     (line) < (transcript)->text + (transcript)->bytes; (line) += strlen(line) + 1)
+
+/* Until it is called with NULL. Only while there is one thread. */
+void messages_divert(struct transcript *transcript);
+
 /* The text for a negative errno. */
 const char *error_text(long error);
 

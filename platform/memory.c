@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "proto/bytes.h"
+
 #define SETTLED_STACK_BYTES (96 << 10)
 
 size_t memory_page_bytes(void)
@@ -23,6 +25,11 @@ void *memory_reserve(size_t bytes)
 	/* A child that shared these pages would make each write a copy. */
 	madvise(memory, bytes, MADV_DONTFORK);
 	return memory;
+}
+
+size_t memory_taken(size_t bytes)
+{
+	return ROUND_UP(bytes, memory_page_bytes());
 }
 
 void memory_release(void *memory, size_t bytes)

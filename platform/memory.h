@@ -10,6 +10,8 @@ size_t memory_page_bytes(void);
 /* Zeroed, page-aligned and resident, and left out of forked children. NULL if there is none. */
 void *memory_reserve(size_t bytes);
 void memory_release(void *memory, size_t bytes);
+/* What reserving that many bytes takes: whole pages. */
+size_t memory_taken(size_t bytes);
 
 /* Makes the program's static data and the calling thread's stack resident. */
 void memory_settle(void);

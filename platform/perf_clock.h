@@ -8,6 +8,8 @@
 
 #include "platform/perf_event.h"
 
+#define PERF_CLOCK_PAGES 2 /* That it maps: the control page, and one for records. */
+
 struct perf_clock {
 	int fd;
 	struct perf_map map;

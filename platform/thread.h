@@ -14,6 +14,7 @@ struct thread {
 	void *argument;
 };
 
+size_t thread_memory_bytes(void);
 /* thread must stay in place until it is joined. */
 int thread_start(struct thread *thread, void (*run)(void *argument), void *argument);
 /* Does nothing for a zeroed thread, or one that failed to start. */

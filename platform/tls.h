@@ -24,6 +24,7 @@ struct tls;
  * for credentials of pem_bytes. It lasts as long as the process, and later calls do nothing.
  */
 int tls_use_arena(size_t pem_bytes);
+size_t tls_arena_bytes(size_t pem_bytes);
 
 /* NULL if memory runs out. */
 struct tls_credentials *tls_credentials_new(enum tls_role role);

@@ -39,12 +39,22 @@ psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context
 }
 #endif
 
+size_t tls_arena_bytes(size_t pem_bytes)
+{
+#ifdef MBEDTLS_MEMORY_BUFFER_ALLOC_C
+	return ARENA_CONNECTION_BYTES + ARENA_BYTES_PER_PEM_BYTE * pem_bytes;
+#else
+	(void)pem_bytes;
+	return 0;
+#endif
+}
+
 int tls_use_arena(size_t pem_bytes)
 {
 /* A system's Mbed TLS may be built without, and then uses the heap. */
 #ifdef MBEDTLS_MEMORY_BUFFER_ALLOC_C
 	static uint8_t *arena;
-	size_t bytes = ARENA_CONNECTION_BYTES + ARENA_BYTES_PER_PEM_BYTE * pem_bytes;
+	size_t bytes = tls_arena_bytes(pem_bytes);
 
 	if (arena)
 		return 0;

@@ -194,6 +194,11 @@ static enum status open_buffers(struct live *live, struct plan *plan)
 	return mapped ? STATUS_OK : fail("the processes to trace have ended");
 }
 
+size_t live_memory_bytes(size_t piece_bytes)
+{
+	return memory_taken(piece_bytes + CENSUS_BYTES);
+}
+
 enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
 		      struct description *description, struct identity *identity)
 {

@@ -10,5 +10,7 @@
 /* Opens the plan's events, disabled. The plan must outlive the source. */
 enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
 		      struct description *description, struct identity *identity);
+/* What it reserves besides the kernel's buffers. */
+size_t live_memory_bytes(size_t piece_bytes);
 
 #endif

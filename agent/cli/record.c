@@ -5,10 +5,12 @@
 #include "agent/capture/live.h"
 #include "agent/capture/replay.h"
 #include "agent/capture/session.h"
+#include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
 #include "agent/pmu/plan.h"
 #include "agent/pmu/probe.h"
 #include "board.h"
+#include "platform/sysfs.h"
 #include "proto/text.h"
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
@@ -22,6 +24,7 @@ struct record_settings {
 	struct replay_settings replay;
 	struct link_settings link;
 	uint64_t ring_bytes, duration_ns;
+	bool dry_run, json;
 };
 
 static const struct option options[] = {
@@ -29,6 +32,9 @@ static const struct option options[] = {
 	  FIELD(duration_ns), NS_PER_MS, MAX_DURATION_NS },
 	{ "ring", 0, "SIZE", "the memory for compressed frames that await delivery", option_size,
 	  FIELD(ring_bytes), RECORDER_MIN_RING_BYTES, MAX_RING_BYTES },
+	{ "dry-run", 0, NULL, "try the events and show them and their memory, but record nothing",
+	  option_flag, FIELD(dry_run), 0, 0 },
+	{ "json", 0, NULL, "print the dry run as JSON", option_flag, FIELD(json), 0, 0 },
 	{ "replay", 0, "PERF.DATA", "take the data from a recording, or from stdin for -",
 	  option_text, FIELD(replay.path), 0, 0 },
 	{ "rate", 0, "SIZE", "replay this many bytes a second, dropping as hardware would",
@@ -42,6 +48,11 @@ static enum status check_source(const struct record_settings *settings, bool has
 {
 	static const struct plan_settings untouched;
 
+	if (settings->json && !settings->dry_run)
+		return misuse("--json applies only to --dry-run");
+	if (settings->dry_run && settings->replay.path)
+		return misuse(
+			"--dry-run applies only to a live trace; auxtap info checks a recording");
 	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
 		return misuse("--%s applies only to --replay",
 			      settings->replay.rate ? "rate" : "loop");
@@ -68,7 +79,8 @@ static enum status record_replay(const struct record_settings *settings, struct 
 
 static enum status fork_command(struct session *session, struct plan_settings *events)
 {
-	int error = child_fork(&session->child, session->command, link_uses_stdout(session->link));
+	int error = child_fork(&session->child, session->command,
+			       session->link && link_uses_stdout(session->link));
 
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));
@@ -77,6 +89,24 @@ static enum status fork_command(struct session *session, struct plan_settings *e
 		events->pid_count = 1;
 	}
 	return STATUS_OK;
+}
+
+/* Takes a real run's steps, short of the link and of enabling. The command is never let go. */
+static enum status rehearse(struct record_settings *settings, struct session *session,
+			    struct plan *plan)
+{
+	bool tried = !sysfs_moved();
+	enum status status = STATUS_OK;
+
+	if (tried && session->command)
+		status = fork_command(session, &settings->events);
+	if (tried && !status) {
+		plan_probe(plan);
+		status =
+			live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
+				  &session->description, &session->identity);
+	}
+	return status ? status : dry_run_show(plan, &settings->link, tried, settings->json);
 }
 
 static enum status record_live(struct record_settings *settings, struct session *session,
@@ -88,6 +118,8 @@ static enum status record_live(struct record_settings *settings, struct session 
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
 		status = plan_build(plan, &settings->events);
+	if (!status && settings->dry_run)
+		return rehearse(settings, session, plan);
 	if (!status)
 		status = link_open(&session->link, &settings->link);
 	if (!status && session->command)

@@ -49,6 +49,16 @@ static const struct sink_ops *sink_for(const char *destination)
 	return sinks[i];
 }
 
+size_t link_memory_bytes(const struct link_settings *settings)
+{
+	const struct sink_ops *ops =
+		sink_for(settings->destination ? settings->destination : DEFAULT_DESTINATION);
+
+	return memory_taken(sizeof(struct link)) + memory_taken(ops->state_bytes) +
+	       memory_taken(ops->extra_bytes ? ops->extra_bytes(settings) : 0) +
+	       thread_memory_bytes();
+}
+
 static enum status open_sink(struct link *link, struct link_settings settings)
 {
 	struct feed *feed = &link->feed;

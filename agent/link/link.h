@@ -22,6 +22,9 @@ extern const struct option link_options[];
 
 struct link;
 
+/* What a link with these settings reserves, once it has started. */
+size_t link_memory_bytes(const struct link_settings *settings);
+
 /* Checks the settings and takes what the sink needs, but leaves no trace if closed unstarted. */
 enum status link_open(struct link **link, const struct link_settings *settings);
 /* Whether the sink writes to stdout, which a traced command must then keep off. */

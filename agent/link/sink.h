@@ -14,6 +14,8 @@ struct sink {
 struct sink_ops {
 	const char *prefix; /* Of the destinations that it takes. */
 	size_t state_bytes;
+	/* What it reserves besides its state. May be NULL. */
+	size_t (*extra_bytes)(const struct link_settings *settings);
 	/* Checks the settings and takes all that it will need, but leaves no trace outside. */
 	enum status (*open)(struct sink *sink, const struct link_settings *settings);
 	/* The last step that may allocate. */

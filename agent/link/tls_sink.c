@@ -275,9 +275,23 @@ static void close_uplink(struct sink *sink)
 	tls_credentials_free(uplink->credentials);
 }
 
+static size_t pem_bytes(const char *path)
+{
+	struct file_status status;
+
+	return path && !path_status(path, &status) ? (size_t)status.bytes : 0;
+}
+
+static size_t arena_bytes(const struct link_settings *settings)
+{
+	return tls_arena_bytes(pem_bytes(settings->credentials.ca) +
+			       pem_bytes(settings->credentials.cert));
+}
+
 const struct sink_ops tls_sink = {
 	.prefix = PREFIX,
 	.state_bytes = sizeof(struct uplink),
+	.extra_bytes = arena_bytes,
 	.open = open_uplink,
 	.start = start_uplink,
 	.deliver = deliver_to_collector,

@@ -8,12 +8,12 @@
 #include "platform/sysfs.h"
 #include "proto/trace_kind.h"
 
-static enum status refuse_absent(const struct pmu_row *row, const char *name)
+enum status refuse_absent(const struct pmu_row *row, const char *name)
 {
 	char pmu[PMU_NAME_SIZE] = "", present[256] = "";
 
 	while (pmu_next(pmu))
-		if (row->owns(pmu))
+		if (row->owns && row->owns(pmu))
 			list_append(present, sizeof(present), pmu);
 	say("this machine has no %s PMU", name);
 	if (present[0])

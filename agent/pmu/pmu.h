@@ -36,6 +36,7 @@ enum open_step {
 
 struct pmu_row {
 	const char *name;
+	const char *example; /* The event that list tries. NULL for PMU// on each of its PMUs. */
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
 
 	/* Whether a PMU in sysfs is of this family. -e with the row's name means all that are. */

@@ -85,6 +85,7 @@ enum status software_add_sideband(struct plan *plan)
 
 const struct pmu_row software_row = {
 	.name = PMU,
+	.example = "cpu-clock",
 	.owns = owns,
 	.add_named = add_named,
 	.offer_names = offer_names,

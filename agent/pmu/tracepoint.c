@@ -98,6 +98,7 @@ static bool explain(const struct event *event, enum open_step step, int error)
 
 const struct pmu_row tracepoint_row = {
 	.name = PMU,
+	.example = "sched:sched_switch",
 	.add_named = add_named,
 	.explain = explain,
 	.describe = describe_tracing_data,

@@ -17,6 +17,7 @@
 	X(hisi_ptt)
 
 #define BOARD_COMMANDS(X) \
+	X(list) \
 	X(record) \
 	X(keygen) \
 	X(collect) \

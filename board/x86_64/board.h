@@ -16,6 +16,7 @@
 	X(tracepoint)
 
 #define BOARD_COMMANDS(X) \
+	X(list) \
 	X(record) \
 	X(keygen) \
 	X(collect) \

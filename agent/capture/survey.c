@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/survey.h"
+
+#include <stdio.h>
+
+#include "agent/capture/layout.h"
+#include "agent/pmu/lookup.h"
+#include "agent/pmu/plan.h"
+#include "agent/pmu/probe.h"
+#include "board.h"
+#include "platform/machine.h"
+#include "platform/sysfs.h"
+
+static enum status try_plan(struct plan *plan)
+{
+	struct layout layout;
+	enum status status;
+
+	plan_probe(plan);
+	status = layout_build(&layout, plan);
+	for_each_buffer(buffer, &layout)
+		status = status ? status : buffer_open(buffer, plan);
+	for_each_buffer(buffer, &layout)
+		buffer_close(buffer);
+	layout_free(&layout);
+	return status;
+}
+
+/* On our own task, which takes the least privilege, and on one CPU, which takes little memory. */
+static enum status try_pmu(const char *pmu, const struct pmu_row *row)
+{
+	char text[PMU_NAME_SIZE + sizeof("//")];
+	int own_task = OWN_TASK;
+	struct plan_settings settings = {
+		.requests = &(struct event_request){ .text = row->example ? row->example : text },
+		.request_count = 1,
+		.scope = SCOPE_COMMAND,
+		.pids = &own_task,
+		.pid_count = 1,
+		.ring_bytes = BOARD_RING_BYTES,
+	};
+	struct cpu_set online, covered;
+	enum status status;
+	struct plan plan;
+
+	snprintf(text, sizeof(text), "%s//", pmu);
+	machine_online_cpus(&online);
+	if (!pmu_cpus(pmu, &covered))
+		cpu_set_intersect(&online, &covered);
+	settings.cpus_given = cpu_set_count(&online);
+	if (settings.cpus_given)
+		cpu_set_add(&settings.cpus, cpu_set_next(&online, -1));
+	status = plan_build(&plan, &settings);
+	if (!status && !sysfs_moved())
+		status = try_plan(&plan);
+	plan_free(&plan);
+	return status;
+}
+
+static const struct pmu_row *row_named(const char *name)
+{
+	for_each_row(row)
+		if (!strcmp(row->name, name))
+			return row;
+	return NULL;
+}
+
+static const struct pmu_row *row_for(const char *pmu)
+{
+	const struct pmu_row *owner = pmu_row_of(pmu);
+
+	return owner ? owner : row_named(pmu);
+}
+
+static void examine(const char *name, bool in_sysfs, finding_visitor *visit, void *context)
+{
+	struct finding finding = { .name = name, .row = row_for(name) };
+
+	messages_divert(&finding.said);
+	if (!finding.row) {
+		finding.verdict = VERDICT_NOT_BUILT_IN;
+	} else if (!in_sysfs) {
+		finding.verdict = VERDICT_ABSENT;
+		refuse_absent(finding.row, name);
+	} else if (try_pmu(name, finding.row)) {
+		finding.verdict = VERDICT_BLOCKED;
+	}
+	messages_divert(NULL);
+	visit(&finding, context);
+}
+
+static bool has_pmu(const struct pmu_row *row)
+{
+	char pmu[PMU_NAME_SIZE] = "";
+
+	while (pmu_next(pmu))
+		if (row_for(pmu) == row)
+			return true;
+	return false;
+}
+
+void survey_pmus(finding_visitor *visit, void *context)
+{
+	char pmu[PMU_NAME_SIZE] = "";
+
+	while (pmu_next(pmu))
+		if (row_for(pmu))
+			examine(pmu, true, visit, context);
+	for_each_row(row)
+		if ((row->owns || row->example) && !has_pmu(row))
+			examine(row->name, false, visit, context);
+	while (pmu_next(pmu))
+		if (!row_for(pmu))
+			examine(pmu, true, visit, context);
+}

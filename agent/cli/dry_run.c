@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+#include "agent/cli/dry_run.h"
+
+#include <inttypes.h>
+
+#include "agent/capture/footprint.h"
+#include "agent/json.h"
+#include "agent/pmu/attr_fields.h"
+#include "proto/text.h"
+
+#define CPU_LIST_SIZE 256
+#define COLUMNS	      80
+
+static void put_json_field(const struct attr_field *field, void *json)
+{
+	json_number(json, field->name, field->value);
+}
+
+static void put_json_event(struct json *json, const char *key, const struct event *event)
+{
+	json_begin_object(json, key);
+	json_string(json, "name", event->name);
+	json_string(json, "pmu", event->pmu);
+	json_begin_array(json, "cpus");
+	for_each_cpu(cpu, &event->cpus)
+		json_number(json, NULL, (uint64_t)cpu);
+	json_end_array(json);
+	json_string(json, "filter", event->filter);
+	json_number_or_null(json, "leader", event->leader->number, event->leader != event);
+	json_number(json, "aux_bytes", event->aux_bytes);
+	attr_fields_visit(&event->attr, put_json_field, json);
+	json_end_object(json);
+}
+
+static uint64_t total_of(const struct footprint *memory)
+{
+	return memory->kernel_bytes + memory->ring_bytes + memory->working_bytes;
+}
+
+static void show_json(const struct plan *plan, const struct layout *layout,
+		      const struct footprint *memory, bool tried)
+{
+	struct json json = { .out = standard_output() };
+
+	json_begin_object(&json, NULL);
+	json_begin_array(&json, "events");
+	for_each_event(event, plan)
+		if (event != plan->sideband)
+			put_json_event(&json, NULL, event);
+	json_end_array(&json);
+	if (plan->sideband)
+		put_json_event(&json, "sideband", plan->sideband);
+	else
+		json_string(&json, "sideband", NULL);
+	json_number(&json, "buffers", layout->buffer_count);
+	json_number(&json, "descriptors", layout->handle_count);
+	json_begin_object(&json, "memory");
+	json_number(&json, "kernel_bytes", memory->kernel_bytes);
+	json_number(&json, "ring_bytes", memory->ring_bytes);
+	json_number(&json, "working_bytes", memory->working_bytes);
+	json_number(&json, "total_bytes", total_of(memory));
+	json_end_object(&json);
+	json_bool(&json, "tried", tried);
+	json_end_object(&json);
+}
+
+/* Leaves out what is zero, and fills lines. context is where the line started in the output. */
+static void put_text_field(const struct attr_field *field, void *context)
+{
+	struct writer *out = standard_output();
+	uint64_t *line_start = context;
+
+	if (!field->value)
+		return;
+	if (out->position - *line_start + strlen(field->name) > COLUMNS) {
+		*line_start = out->position;
+		write_string(out, "\n          ");
+	}
+	write_format(out, " %s", field->name);
+	if (field->form != ATTR_AS_FLAG)
+		write_format(out, field->form == ATTR_AS_BITS ? "=%#" PRIx64 : "=%" PRIu64,
+			     field->value);
+}
+
+static void put_line(const char *label, const char *text)
+{
+	write_format(standard_output(), "\n  %-9s", label);
+	write_printable(standard_output(), text, 0);
+}
+
+static void put_text_event(const struct plan *plan, const struct event *event)
+{
+	struct writer *out = standard_output();
+	char cpus[CPU_LIST_SIZE];
+	uint64_t line_start;
+
+	write_printable(out, event->name, 0);
+	write_string(out, event == plan->sideband ? " (reports tasks and maps)" : "");
+	put_line("PMU", event->pmu);
+	put_line("CPUs", cpu_set_text(&event->cpus, cpus, sizeof(cpus)));
+	if (event->leader != event)
+		put_line("leader", event->leader->name);
+	if (event->filter)
+		put_line("filter", event->filter);
+	if (event->aux_bytes)
+		put_line("AUX area", size_text(event->aux_bytes).text);
+	line_start = out->position;
+	write_string(out, "\n  attr    ");
+	attr_fields_visit(&event->attr, put_text_field, &line_start);
+	write_string(out, "\n\n");
+}
+
+static void put_amount(const char *label, uint64_t bytes)
+{
+	write_format(standard_output(), "  %-15s %12" PRIu64 " bytes  %s\n", label, bytes,
+		     size_text(bytes).text);
+}
+
+static void show_text(const struct plan *plan, const struct layout *layout,
+		      const struct footprint *memory, bool tried)
+{
+	for_each_event(event, plan)
+		put_text_event(plan, event);
+	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n",
+		     layout->buffer_count, layout->handle_count);
+	put_amount("kernel buffers", memory->kernel_bytes);
+	put_amount("ring", memory->ring_bytes);
+	put_amount("working memory", memory->working_bytes);
+	put_amount("total", total_of(memory));
+	write_string(standard_output(),
+		     tried ? "\nThe kernel opened and mapped all of it. Nothing was enabled.\n"
+			   : "\nNothing was tried, since SYSFS_PATH is set.\n");
+}
+
+enum status dry_run_show(const struct plan *plan, const struct link_settings *link, bool tried,
+			 bool as_json)
+{
+	struct layout layout;
+	enum status status = layout_build(&layout, plan);
+
+	if (!status) {
+		struct footprint memory = footprint_of(plan, &layout, link);
+
+		(as_json ? show_json : show_text)(plan, &layout, &memory, tried);
+	}
+	layout_free(&layout);
+	return status;
+}

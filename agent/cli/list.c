@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/survey.h"
+#include "agent/cli/options.h"
+#include "agent/json.h"
+#include "platform/sysfs.h"
+
+#define NAME_COLUMNS 18
+
+extern const struct command list_command;
+
+struct list_settings {
+	bool json;
+};
+
+static const struct option options[] = {
+	{ .name = "json",
+	  .help = "print JSON",
+	  .parse = option_flag,
+	  .offset = offsetof(struct list_settings, json) },
+	{ 0 },
+};
+
+static const char verdicts[][sizeof("not built in")] = {
+	[VERDICT_USABLE] = "usable",
+	[VERDICT_BLOCKED] = "blocked",
+	[VERDICT_NOT_BUILT_IN] = "not built in",
+	[VERDICT_ABSENT] = "absent",
+};
+
+static void put_text_finding(const struct finding *finding, void *out)
+{
+	write_printable(out, finding->name, NAME_COLUMNS);
+	write_format(out, " %s\n", verdicts[finding->verdict]);
+	for_each_transcript_line(line, &finding->said)
+	{
+		write_string(out, "    ");
+		write_printable(out, line, 0);
+		write_string(out, "\n");
+	}
+}
+
+static void put_json_finding(const struct finding *finding, void *json)
+{
+	const struct transcript *said = &finding->said;
+	const char *cause =
+		finding->verdict && said->bytes ? said->text + said->last_message : NULL;
+
+	json_begin_object(json, NULL);
+	json_string(json, "name", finding->name);
+	json_string(json, "row", finding->row ? finding->row->name : NULL);
+	json_string(json, "status", verdicts[finding->verdict]);
+	json_string(json, "cause", cause);
+	json_begin_array(json, "advice");
+	for_each_transcript_line(line, said) if (line != cause) json_string(json, NULL, line);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void list_pmus(bool as_json)
+{
+	struct json json = { .out = standard_output() };
+
+	if (!as_json) {
+		survey_pmus(put_text_finding, json.out);
+		if (sysfs_moved())
+			say("nothing was tried, since SYSFS_PATH is set");
+		return;
+	}
+	json_begin_object(&json, NULL);
+	json_begin_array(&json, "pmus");
+	survey_pmus(put_json_finding, &json);
+	json_end_array(&json);
+	json_bool(&json, "tried", !sysfs_moved());
+	json_end_object(&json);
+}
+
+static enum status run_list(int argc, char **argv)
+{
+	struct list_settings settings = { 0 };
+	const struct option_table tables[] = { { options, &settings }, { 0 } };
+	enum status status = options_parse(&list_command, tables, argc, argv, NULL);
+
+	if (!status)
+		list_pmus(settings.json);
+	return status;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "show what this machine can trace, and what stands in the way",
+	.usage = "[--json]",
+	.examples = "auxtap list",
+	.run = run_list,
+};
