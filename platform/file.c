@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -244,6 +245,28 @@ int path_read_text(const char *path, char *text, size_t text_size)
 		got--;
 	text[got] = '\0';
 	return (int)got;
+}
+
+int path_map(const char *path, struct span *content)
+{
+	struct file_status status = { 0 };
+	int fd = file_open(path), error = fd < 0 ? fd : file_status(fd, &status);
+	size_t bytes = (size_t)MIN(status.bytes, SIZE_MAX);
+	void *mapping = error ? MAP_FAILED : mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (mapping != MAP_FAILED)
+		*content = (struct span){ mapping, bytes };
+	else if (!error)
+		error = -errno;
+	file_close(&fd);
+	return error;
+}
+
+void path_unmap(struct span *content)
+{
+	if (content->bytes)
+		munmap((void *)content->data, content->bytes);
+	*content = (struct span){ 0 };
 }
 
 /* procfs gives no size in advance, so the buffer grows as it fills. */

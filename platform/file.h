@@ -72,6 +72,10 @@ bool file_status_is_stdout(const struct file_status *status);
  */
 int path_read_text(const char *path, char *text, size_t text_size);
 
+/* Maps a whole file for reading. Unmapping an empty span does nothing. */
+int path_map(const char *path, struct span *content);
+void path_unmap(struct span *content);
+
 /* Reads a whole file into the heap, with a NUL after it. Returns 0, or -EFBIG past the limit. */
 int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes);
 

@@ -57,6 +57,15 @@ uint64_t machine_timestamp_counter(void)
 {
 	return __builtin_ia32_rdtsc();
 }
+
+struct crystal_ratio machine_crystal_ratio(void)
+{
+	struct crystal_ratio ratio = { 0 };
+	unsigned int unused;
+
+	__get_cpuid(0x15, &ratio.denominator, &ratio.numerator, &unused, &unused);
+	return ratio;
+}
 #else
 void machine_cpu_id(char *text, size_t text_size)
 {
@@ -71,7 +80,20 @@ uint64_t machine_timestamp_counter(void)
 {
 	return 0;
 }
+
+struct crystal_ratio machine_crystal_ratio(void)
+{
+	return (struct crystal_ratio){ 0 };
+}
 #endif
+
+bool kernel_isolates_page_tables(void)
+{
+	char text[128];
+
+	return !sysfs_text(text, sizeof(text), "devices/system/cpu/vulnerabilities/meltdown") &&
+	       strstr(text, "PTI");
+}
 
 void machine_online_cpus(struct cpu_set *cpus)
 {

@@ -19,6 +19,13 @@ bool kernel_at_least(unsigned int major, unsigned int minor);
 void machine_cpu_id(char *text, size_t text_size);
 /* The counter that Intel PT stamps its trace with, or 0 on other CPUs. */
 uint64_t machine_timestamp_counter(void);
+/* That counter's ticks for each of the crystal's. 0 over 0 where the CPU does not say. */
+struct crystal_ratio {
+	uint32_t numerator, denominator;
+};
+struct crystal_ratio machine_crystal_ratio(void);
+/* The Meltdown mitigation, with which tracers that write to kernel addresses cannot work. */
+bool kernel_isolates_page_tables(void);
 void machine_online_cpus(struct cpu_set *cpus);
 
 /* A number in /proc/sys/kernel, or fallback. */

@@ -94,6 +94,8 @@ static void write_records(struct perf_export *export, uint16_t number, struct sp
 	for (size_t i = 0; i < export->output_count; i++) {
 		struct perf_output *output = &export->outputs[i];
 
+		if (source && source->trace_kind)
+			perf_output_notice(output, records);
 		if (!source || !source->trace_kind || perf_output_takes(output, source->trace_kind))
 			write_bytes(&output->file.writer, records.data, records.bytes);
 		else

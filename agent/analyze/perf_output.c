@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "agent/analyze/perf_output.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
+#include "proto/etm_info.h"
 #include "proto/trace_kind.h"
+
+/* In a live record, counted from its end: the CPU and its padding, then the identifier. */
+#define CPU_FROM_END 16
 
 #define INDEX_MEMORY_BYTES ((size_t)256 << 10)
 #define ATTR_ENTRY_BYTES   (PERF_ATTR_SIZE_PORTABLE + PERF_EXTENT_BYTES)
@@ -170,6 +177,43 @@ static void supply_time_conversion(struct perf_output *output)
 		     (struct span){ shift_0_mult_1, sizeof(shift_0_mult_1) }, (struct span){ 0 });
 }
 
+static void write_kind_prelude(struct perf_output *output, struct span records)
+{
+	struct writer *out = &output->file.writer;
+	struct cursor cursor = cursor_over(records);
+	struct perf_record record;
+
+	while (perf_record_take(&cursor, &record)) {
+		struct cursor words = cursor_over(record.body);
+
+		write_span(out, record.whole);
+		if (record.type != PERF_RECORD_AUXTRACE_INFO || take_u64(&words) != TRACE_CS_ETM ||
+		    !words.left || output->etm_info)
+			continue;
+		output->etm_info = malloc(words.left);
+		if (!output->etm_info) {
+			out->error = -ENOMEM;
+			return;
+		}
+		memcpy(output->etm_info, words.at, words.left);
+		output->etm_info_bytes = words.left;
+		output->etm_info_at = out->position - words.left;
+	}
+}
+
+void perf_output_notice(struct perf_output *output, struct span records)
+{
+	struct cursor cursor = cursor_over(records);
+	struct perf_record record;
+
+	while (output->etm_info && perf_record_take(&cursor, &record))
+		if (record.type == PERF_RECORD_AUX_OUTPUT_HW_ID && record.body.bytes > CPU_FROM_END)
+			etm_info_set_trace_id(
+				output->etm_info, output->etm_info_bytes,
+				load_le32(record.body.data + record.body.bytes - CPU_FROM_END),
+				record.body.data[0]);
+}
+
 static void write_prelude(struct perf_output *output, const struct description *description)
 {
 	struct span common = description_find(description, SECTION_PERF_PRELUDE, TRACE_NONE);
@@ -183,8 +227,8 @@ static void write_prelude(struct perf_output *output, const struct description *
 
 		if (description->sections[i].kind == SECTION_PERF_PRELUDE && key != TRACE_NONE &&
 		    perf_output_takes(output, key))
-			write_span(&output->file.writer,
-				   description_find(description, SECTION_PERF_PRELUDE, key));
+			write_kind_prelude(
+				output, description_find(description, SECTION_PERF_PRELUDE, key));
 	}
 }
 
@@ -292,6 +336,9 @@ static void finish_file(struct perf_output *output, const struct perf_features *
 	header = encoded_header(output, storage);
 	if (!writer_flush(out))
 		out->error = file_write_at(out->fd, header.data, header.bytes, 0);
+	if (!out->error)
+		out->error = file_write_at(out->fd, output->etm_info, output->etm_info_bytes,
+					   output->etm_info_at);
 }
 
 void perf_output_end_round(struct perf_output *output)
@@ -310,4 +357,5 @@ void perf_output_close(struct perf_output *output)
 {
 	output_file_close(&output->file);
 	spool_free(&output->index);
+	free(output->etm_info);
 }

@@ -16,6 +16,9 @@ struct perf_output {
 	struct perf_file_header header;
 	struct spool index; /* The offset of each AUXTRACE record. */
 	uint32_t kind;	    /* The one trace kind that it takes, or TRACE_NONE for any. */
+	uint8_t *etm_info;  /* A copy of the words of a CoreSight AUXTRACE_INFO, or NULL. */
+	size_t etm_info_bytes;
+	uint64_t etm_info_at;
 	char path[PATH_MAX];
 };
 
@@ -30,6 +33,8 @@ void perf_output_auxtrace(struct perf_output *output, const struct aux_place *pl
 			  uint64_t payload_bytes);
 /* Writes the zeros that take this many bytes to a multiple of eight. */
 void perf_output_pad(struct perf_output *output, uint64_t bytes);
+/* Learns trace ids from live records, for perf 6.1, which looks only in AUXTRACE_INFO. */
+void perf_output_notice(struct perf_output *output, struct span records);
 void perf_output_end_round(struct perf_output *output);
 enum status perf_output_finish(struct perf_output *output, const struct perf_features *features);
 void perf_output_close(struct perf_output *output);

@@ -34,6 +34,8 @@ struct buffer {
 
 	struct perf_map map;
 	uint32_t epoch;
+	uint64_t flush_at_ns;  /* When to stop the tracer next, so that it delivers. */
+	bool paused;	       /* Disabled, until the drain has restarted it. */
 	uint64_t aux_base;     /* The AUX bytes of earlier epochs. */
 	uint64_t lost_records; /* In this epoch, as far as gaps have told. */
 	bool truncated;	       /* The driver has stopped, and said so. */
@@ -41,9 +43,9 @@ struct buffer {
 	uint64_t committed_ns; /* The time of the last AUX record. */
 };
 
-#define for_each_handle(handle, buffer)                 \
-	for (struct handle *handle = (buffer)->handles; \
-	     (handle) < (buffer)->handles + (buffer)->handle_count; (handle)++)
+#define for_each_handle(each, buffer)                 \
+	for (struct handle *each = (buffer)->handles; \
+	     (each) < (buffer)->handles + (buffer)->handle_count; (each)++)
 
 /* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
 enum status buffer_open(struct buffer *buffer, const struct plan *plan);

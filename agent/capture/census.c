@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "platform/folder.h"
-#include "proto/elf_note.h"
+#include "proto/elf_file.h"
 #include "proto/text.h"
 
 #define LARGEST_RECORD_BYTES (sizeof(struct line_reader) + 256)

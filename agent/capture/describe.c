@@ -75,8 +75,10 @@ static void put_sources(struct packer *packer, const void *context)
 		if (tracer && tracer->row->aux->one_per_pmu)
 			text_copy(entry.name, sizeof(entry.name), tracer->pmu);
 		else
-			snprintf(entry.name, sizeof(entry.name), "%s%scpu%d",
-				 tracer ? tracer->pmu : "", tracer ? "/" : "", buffer->cpu);
+			snprintf(entry.name, sizeof(entry.name), "%s%s%s%d",
+				 tracer ? tracer->pmu : "", tracer ? "/" : "",
+				 buffer->cpu == ANY_CPU ? "thread" : "cpu",
+				 buffer->cpu == ANY_CPU ? buffer->handles->tid : buffer->cpu);
 		source_entry_put(packer, &entry);
 	}
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "platform/sysfs.h"
-#include "proto/elf_note.h"
+#include "proto/elf_file.h"
 #include "proto/text.h"
 
 #define MAX_NOTES_BYTES (64 * KIB)

@@ -72,8 +72,8 @@ static void add_handles(struct layout *layout, const struct plan *plan, struct b
 	for_each_event(event, plan) {
 		bool follows = event_follows_tasks(plan, event);
 
-		if (event_tracer(event) != buffer->tracer ||
-		    !cpu_set_has(&event->cpus, buffer->cpu) || (!follows && thread))
+		if (event_tracer(event) != buffer->tracer || (!follows && thread) ||
+		    (buffer->cpu != ANY_CPU && !cpu_set_has(&event->cpus, buffer->cpu)))
 			continue;
 		if (event != buffer->tracer)
 			buffer->data_bytes = plan->buffer_bytes;
@@ -87,13 +87,15 @@ static void add_handles(struct layout *layout, const struct plan *plan, struct b
 	}
 }
 
+/* A CPU's buffer takes every thread, and one for ANY_CPU the thread that its queue numbers. */
 static void add_buffer(struct layout *layout, const struct plan *plan, struct buffer buffer)
 {
-	size_t first = layout->handle_count;
+	size_t first = layout->handle_count, thread = buffer.cpu == ANY_CPU ? buffer.queue : 0;
+	size_t end = buffer.cpu == ANY_CPU ? thread + 1 : layout->tid_count;
 
 	buffer.data_bytes = MAX(MIN(plan->buffer_bytes, TRACER_DATA_BYTES), memory_page_bytes());
-	for (size_t i = 0; i < layout->tid_count && layout->handle_count <= LAYOUT_MAX_HANDLES; i++)
-		add_handles(layout, plan, &buffer, i);
+	for (; thread < end && layout->handle_count <= LAYOUT_MAX_HANDLES; thread++)
+		add_handles(layout, plan, &buffer, thread);
 	if (layout->handle_count == first)
 		return;
 	if (layout->buffers) {
@@ -105,24 +107,36 @@ static void add_buffer(struct layout *layout, const struct plan *plan, struct bu
 	layout->buffer_count++;
 }
 
+/* perf finds an instruction trace's queue by its CPU. */
+static void add_buffer_set(struct layout *layout, const struct plan *plan,
+			   const struct event *tracer, const struct cpu_set *cpus)
+{
+	if (plan->per_thread)
+		for (uint32_t thread = 0; thread < layout->tid_count; thread++)
+			add_buffer(layout, plan,
+				   (struct buffer){
+					   .tracer = tracer, .cpu = ANY_CPU, .queue = thread });
+	else
+		for_each_cpu(cpu, cpus)
+			add_buffer(layout, plan,
+				   (struct buffer){
+					   .tracer = tracer, .cpu = cpu, .queue = (uint32_t)cpu });
+}
+
 static void add_buffers(struct layout *layout, const struct plan *plan)
 {
 	uint32_t lone_tracers = 0;
 
 	layout->buffer_count = layout->handle_count = 0;
-	for_each_cpu(cpu, &plan->cpus)
-		add_buffer(layout, plan, (struct buffer){ .cpu = cpu });
+	add_buffer_set(layout, plan, NULL, &plan->cpus);
 	for_each_event(event, plan) {
-		if (!event->aux_bytes)
-			continue;
-		/* perf finds an instruction trace's queue by its CPU. */
-		for_each_cpu(cpu, &event->cpus)
+		if (event->aux_bytes && event->row->aux->one_per_pmu)
 			add_buffer(layout, plan,
 				   (struct buffer){ .tracer = event,
-						    .cpu = cpu,
-						    .queue = event->row->aux->one_per_pmu
-								     ? lone_tracers++
-								     : (uint32_t)cpu });
+						    .cpu = cpu_set_next(&event->cpus, -1),
+						    .queue = lone_tracers++ });
+		else if (event->aux_bytes)
+			add_buffer_set(layout, plan, event, &event->cpus);
 	}
 }
 

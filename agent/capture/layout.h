@@ -17,9 +17,9 @@ struct layout {
 	size_t tid_count;
 };
 
-#define for_each_buffer(buffer, layout)                 \
-	for (struct buffer *buffer = (layout)->buffers; \
-	     (buffer) < (layout)->buffers + (layout)->buffer_count; (buffer)++)
+#define for_each_buffer(each, layout)                 \
+	for (struct buffer *each = (layout)->buffers; \
+	     (each) < (layout)->buffers + (layout)->buffer_count; (each)++)
 
 /* Opens nothing. Free the layout whatever it returns. */
 enum status layout_build(struct layout *layout, const struct plan *plan);

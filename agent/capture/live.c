@@ -26,7 +26,8 @@ struct live {
 	struct census census;
 	uint8_t *scratch; /* piece_bytes for the drain, then CENSUS_BYTES. */
 	size_t piece_bytes;
-	uint64_t drain_at_ns, measure_at_ns;
+	uint64_t pass_ns; /* When the last pass over the buffers began. */
+	uint64_t measure_at_ns;
 	enum status status; /* The first failure. */
 };
 
@@ -35,32 +36,66 @@ static void note_status(struct live *live, enum status status)
 	live->status = live->status ? live->status : status;
 }
 
-static void restart(struct live *live, struct buffer *buffer)
+static bool has_stopped(const struct buffer *buffer)
+{
+	return buffer->truncated || buffer->full_at_ns;
+}
+
+static void enable(struct live *live, struct buffer *buffer, bool first_time)
+{
+	uint64_t flush_ns = buffer->tracer ? buffer->tracer->flush_ns : 0;
+
+	if (!live->status)
+		note_status(live, buffer_enable(buffer, live->plan, first_time));
+	buffer->flush_at_ns = flush_ns ? live->pass_ns + flush_ns : CLOCK_NEVER;
+	buffer->paused = false;
+}
+
+/*
+ * All CPUs of a tracer that is flushed stop together, since a sink that they share delivers only
+ * when its last user has stopped. Even one that has stopped by itself is disabled: enabling does
+ * nothing to an event that the kernel still counts as active.
+ */
+static void pause_tracer(struct live *live, struct buffer *buffer)
+{
+	for_each_buffer(other, &live->layout) {
+		if (other != buffer &&
+		    (other->tracer != buffer->tracer || !other->tracer->flush_ns))
+			continue;
+		buffer_disable(other);
+		other->paused = true;
+	}
+}
+
+static void resume_tracer(struct live *live, struct buffer *buffer)
 {
 	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
 
-	/* Enabling does nothing to an event that the kernel still counts as active. */
-	buffer_disable(buffer);
-	buffer_drain(buffer, live->recorder, live->scratch);
 	buffer_settle(buffer, live->recorder, reopen);
 	if (reopen) {
 		buffer_close(buffer);
 		note_status(live, buffer_open(buffer, live->plan));
 	}
-	if (!live->status)
-		note_status(live, buffer_enable(buffer, live->plan, false));
+	enable(live, buffer, false);
 }
 
 static void drain_all(void *state)
 {
 	struct live *live = state;
 
+	live->pass_ns = clock_steady_ns();
 	for_each_buffer(buffer, &live->layout) {
 		buffer_drain(buffer, live->recorder, live->scratch);
-		if ((buffer->truncated || buffer->full_at_ns) && !live->status)
-			restart(live, buffer);
+		if (!buffer->paused &&
+		    (has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
+			pause_tracer(live, buffer);
 	}
-	live->drain_at_ns = clock_steady_ns() + DRAIN_EVERY_NS;
+	for_each_buffer(buffer, &live->layout)
+		if (buffer->paused)
+			buffer_drain(buffer, live->recorder, live->scratch);
+	for_each_buffer(buffer, &live->layout)
+		if (buffer->paused && !live->status)
+			resume_tracer(live, buffer);
 }
 
 /* No round ends meanwhile, so perf has every name before it lets any sample through. */
@@ -80,11 +115,10 @@ static enum status live_start(struct source *source, struct recorder *recorder)
 	struct live *live = source->state;
 
 	live->recorder = live->census.recorder = recorder;
-	live->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
-	live->drain_at_ns = clock_steady_ns() + DRAIN_EVERY_NS;
+	live->pass_ns = clock_steady_ns();
+	live->measure_at_ns = live->pass_ns + MEASURE_EVERY_NS;
 	for_each_buffer(buffer, &live->layout)
-		if (!live->status)
-			note_status(live, buffer_enable(buffer, live->plan, true));
+		enable(live, buffer, true);
 	if (!live->status)
 		take_census(live);
 	return live->status;
@@ -98,13 +132,16 @@ static bool has_tasks_left(const struct buffer *buffer)
 static uint64_t live_arm(struct source *source, struct pollfd *polls)
 {
 	struct live *live = source->state;
+	uint64_t deadline_ns = live->pass_ns + DRAIN_EVERY_NS;
 
-	for_each_buffer(buffer, &live->layout)
+	for_each_buffer(buffer, &live->layout) {
+		deadline_ns = MIN(deadline_ns, buffer->flush_at_ns);
 		polls[buffer->source] = (struct pollfd){
 			.fd = has_tasks_left(buffer) ? buffer->handles[buffer->watched].fd : -1,
 			.events = POLLIN,
 		};
-	return live->drain_at_ns;
+	}
+	return deadline_ns;
 }
 
 /* A handle hangs up when its thread and all its children have ended. Returns whether any is left.
@@ -231,6 +268,10 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 	if (status)
 		return status;
 	find_kernel(live);
+	for_each_event(event, plan)
+		if (event->flush_ns)
+			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
+			    event->pmu, duration_text(event->flush_ns).text);
 	source->poll_count = live->layout.buffer_count;
 	source->clock_offset_ns = live->clock.offset_ns;
 	return describe_live(plan, &live->layout, description, identity);

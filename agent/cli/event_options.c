@@ -99,6 +99,8 @@ const struct option event_options[] = {
 	{ "cpu", 'C', "CPUS", "trace these CPUs, such as 0-3,8", parse_cpus, ALL_FIELDS, 0, 0 },
 	{ "pid", 'p', "PID,...", "trace these processes and their later children", parse_pids,
 	  ALL_FIELDS, 0, 0 },
+	{ "per-thread", 0, NULL, "give each thread its own buffers, and trace no later ones",
+	  option_flag, FIELD(per_thread), 0, 0 },
 	{ "count", 'c', "N", "take a sample every N events", option_number, FIELD(period), 1,
 	  INT64_MAX },
 	{ "freq", 'F', "HZ", "take this many samples a second (4000)", option_number,
@@ -123,5 +125,8 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 		settings->scope = SCOPE_TASKS;
 	else
 		settings->scope = has_command && !whole_cpus ? SCOPE_COMMAND : SCOPE_CPUS;
+	if (settings->per_thread && settings->scope == SCOPE_CPUS)
+		return misuse(
+			"--per-thread needs threads to follow: give a command or -p, without -a or -C");
 	return STATUS_OK;
 }

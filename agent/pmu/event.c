@@ -124,6 +124,15 @@ enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, c
 	return event_configure(plan, event, spec);
 }
 
+enum status event_take_filter(struct event *event, char *filter)
+{
+	if (!filter)
+		return fail("out of memory");
+	free(event->made_filter);
+	event->filter = event->made_filter = filter;
+	return STATUS_OK;
+}
+
 void event_sample_by_default(struct event *event)
 {
 	int64_t allowed = kernel_setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);

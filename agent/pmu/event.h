@@ -33,7 +33,7 @@ struct plan_settings {
 	struct event_request *requests;
 	size_t request_count;
 	enum scope scope;
-	bool all_cpus, cpus_given;
+	bool all_cpus, cpus_given, per_thread;
 	struct cpu_set cpus;
 	int *pids; /* For SCOPE_COMMAND, the child's once it has been forked. */
 	size_t pid_count;
@@ -53,6 +53,8 @@ struct event {
 	struct perf_attr attr;
 	struct cpu_set cpus;
 	const char *filter;
+	char *made_filter;   /* The same, if it is on the heap. */
+	uint64_t flush_ns;   /* How often to stop a tracer that delivers only then, or 0. */
 	size_t aux_bytes;    /* For each of its buffers; 0 unless its row has AUX rules. */
 	bool cpu_wide;	     /* It ignores tasks, whatever the scope. */
 	bool levels_chosen;  /* A modifier chose among user, kernel and hypervisor. */
@@ -66,13 +68,14 @@ struct plan {
 	size_t count;
 	struct cpu_set cpus;	/* Online, and within -C. */
 	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
-	size_t buffer_bytes;	/* Of each data ring that takes samples. */
+	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
+	size_t buffer_bytes; /* Of each data ring that takes samples. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
 };
 
-#define for_each_event(event, plan) \
-	for (struct event *event = (plan)->events; (event); (event) = (event)->next)
+#define for_each_event(each, plan) \
+	for (struct event *each = (plan)->events; (each); (each) = (each)->next)
 
 /* Whether the event is opened for each traced thread, and not once for each CPU. */
 static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)
@@ -94,6 +97,9 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 /* Both, for a PMU in sysfs: it also reads the PMU's type and CPUs. */
 enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
 				 const char *name, const struct event_spec *spec);
+
+/* Takes over a filter from the heap. NULL means that memory ran out. */
+enum status event_take_filter(struct event *event, char *filter);
 
 /* Samples at a frequency, unless a period has been chosen. */
 void event_sample_by_default(struct event *event);

@@ -35,7 +35,7 @@ static enum status choose_cpus(struct plan *plan)
 /* A member joins the first event of its group that can be on a CPU with it. */
 static enum status join_group(struct event *group, struct event *member)
 {
-	for (struct event *leader = group; leader != member; leader = leader->next) {
+	for (struct event *leader = group; leader && leader != member; leader = leader->next) {
 		struct cpu_set shared = leader->cpus;
 
 		cpu_set_intersect(&shared, &member->cpus);
@@ -90,6 +90,8 @@ static enum status size_aux_area(const struct plan *plan, struct event *event)
 	if (event->aux_bytes < least)
 		return misuse("--aux-size: got %s, but %s needs at least %s",
 			      size_text(event->aux_bytes).text, event->pmu, size_text(least).text);
+	if (aux->wakes_per_area)
+		event->attr.aux_watermark = (uint32_t)(event->aux_bytes / aux->wakes_per_area);
 	return STATUS_OK;
 }
 
@@ -106,19 +108,33 @@ static enum status check_exclusive(const struct plan *plan, const struct event *
 	return STATUS_OK;
 }
 
+static enum status check_tracer(const struct plan *plan, struct event *event)
+{
+	const struct aux_rules *aux = event->row->aux;
+	enum status status = check_exclusive(plan, event);
+
+	if (status)
+		return status;
+	if (event->attr.flags & ATTR_FREQ)
+		return misuse("%s: a tracer cannot sample at a frequency; leave out freq",
+			      event->name);
+	if (event->filter && !aux->resolve_filter)
+		return misuse("%s takes no --filter; its terms choose what it traces", event->pmu);
+	if (aux->needs_switches && !plan->per_thread)
+		plan->sideband->attr.flags |= ATTR_CONTEXT_SWITCH;
+	status = size_aux_area(plan, event);
+	return !status && event->filter ? aux->resolve_filter(plan, event) : status;
+}
+
 static enum status check_event(const struct plan *plan, struct event *event)
 {
 	char cpus[CPU_LIST_SIZE];
-	enum status status;
 
 	if (!cpu_set_count(&event->cpus))
 		return misuse("%s: %s covers none of the CPUs %s; see its cpus or cpumask file",
 			      event->name, event->pmu,
 			      cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
-	if (!event->row->aux)
-		return STATUS_OK;
-	status = check_exclusive(plan, event);
-	return status ? status : size_aux_area(plan, event);
+	return event->row->aux ? check_tracer(plan, event) : STATUS_OK;
 }
 
 static enum status add_sideband(struct plan *plan)
@@ -136,7 +152,8 @@ static void set_scope(const struct plan *plan, struct event *event)
 	event->attr.flags |= leads ? ATTR_DISABLED : 0;
 	if (!event_follows_tasks(plan, event))
 		return;
-	event->attr.flags |= ATTR_INHERIT;
+	/* The kernel maps no buffer for an inherited event that is not tied to a CPU. */
+	event->attr.flags |= plan->per_thread ? 0 : ATTR_INHERIT;
 	if (leads && plan->settings->scope == SCOPE_COMMAND)
 		event->attr.flags |= ATTR_ENABLE_ON_EXEC;
 }
@@ -156,7 +173,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 {
 	enum status status;
 
-	*plan = (struct plan){ .settings = settings };
+	*plan = (struct plan){ .settings = settings, .per_thread = settings->per_thread };
 	status = choose_cpus(plan);
 	for (size_t i = 0; i < settings->request_count && !status; i++)
 		status = add_request(plan, &settings->requests[i]);
@@ -180,6 +197,7 @@ void plan_free(struct plan *plan)
 		struct event *event = plan->events;
 
 		plan->events = event->next;
+		free(event->made_filter);
 		free(event);
 	}
 }

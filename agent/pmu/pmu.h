@@ -17,9 +17,13 @@ struct aux_rules {
 	/* The driver fills this much whenever any space is free, so space is freed in such blocks.
 	 */
 	size_t block_bytes;
+	uint32_t wakes_per_area;   /* 0 for the kernel's two. */
+	bool needs_switches;	   /* perf names the threads in a CPU's trace by SWITCH records. */
 	bool restart_by_reopening; /* It cannot safely be enabled a second time. */
 	bool takes_period;	   /* -c applies. */
 	bool one_per_pmu;	   /* A PMU makes one trace, and not one for each CPU. */
+	/* Turns the user's filter into the kernel's. NULL if the PMU takes none. */
+	enum status (*resolve_filter)(const struct plan *plan, struct event *event);
 	/* Called with the size of each commit, for a driver whose faults show in it. */
 	void (*saw_commit)(const struct event *event, uint64_t bytes);
 };

@@ -14,7 +14,9 @@
 #define BOARD_PMUS(X) \
 	X(software) \
 	X(tracepoint) \
-	X(hisi_ptt)
+	X(hisi_ptt) \
+	X(arm_spe) \
+	X(cs_etm)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

@@ -13,7 +13,8 @@
 /* clang-format off */
 #define BOARD_PMUS(X) \
 	X(software) \
-	X(tracepoint)
+	X(tracepoint) \
+	X(cs_etm)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

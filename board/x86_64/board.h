@@ -13,7 +13,9 @@
 /* clang-format off */
 #define BOARD_PMUS(X) \
 	X(software) \
-	X(tracepoint)
+	X(tracepoint) \
+	X(intel_pt) \
+	X(intel_bts)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the GNU build id of a little-endian ELF file of either width. */
-#ifndef AUXTAP_PROTO_ELF_NOTE_H
-#define AUXTAP_PROTO_ELF_NOTE_H
+/* Finds things in a little-endian ELF file of either width. */
+#ifndef AUXTAP_PROTO_ELF_FILE_H
+#define AUXTAP_PROTO_ELF_FILE_H
 
 #include "proto/perf_record.h"
 
@@ -9,5 +9,12 @@
 void build_id_from_notes(struct span notes, struct build_id *id);
 /* Like the kernel, it looks no further than the file's first page, where linkers put the note. */
 void build_id_from_elf(struct span file_start, struct build_id *id);
+
+struct code_range {
+	uint64_t start, bytes;
+};
+
+/* Where a function lies, as an offset in the file. Returns 0, -ENOENT or -ENOTUNIQ. */
+int elf_find_function(struct span file, const char *name, struct code_range *range);
 
 #endif

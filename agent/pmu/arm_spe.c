@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+/* Arm's Statistical Profiling Extension: one PMU for each type of core, named arm_spe_<n>. */
+#include <errno.h>
+
+#include "agent/pmu/pmu.h"
+#include "agent/pmu/terms.h"
+#include "platform/machine.h"
+#include "platform/sysfs.h"
+#include "proto/trace_kind.h"
+
+#define LARGEST_MIN_INTERVAL 4096
+
+static bool owns(const char *pmu)
+{
+	uint64_t number;
+
+	return starts_with(pmu, "arm_spe_") && !parse_number(pmu + strlen("arm_spe_"), &number);
+}
+
+static void explain_absence(void)
+{
+	if (kernel_isolates_page_tables())
+		hint("SPE cannot work under page-table isolation (KPTI): boot with kpti=off");
+	else
+		hint("it needs a CPU with SPE that the firmware describes, and its driver: sudo modprobe arm_spe_pmu");
+}
+
+static void set_defaults(const struct plan *plan, struct event *event)
+{
+	if (sysfs_number(&event->attr.sample_period, SYSFS_PMUS "/%s/caps/min_interval",
+			 event->pmu))
+		event->attr.sample_period = LARGEST_MIN_INTERVAL;
+	/* perf needs the time to tell which thread a CPU's packets belong to. */
+	event_set_term(event, "ts_enable", !plan->per_thread);
+}
+
+static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
+{
+	(void)plan;
+	(void)spec;
+	if (event->attr.flags & ATTR_EXCLUDE_IDLE)
+		return misuse("%s: SPE cannot leave out idle time; drop the I modifier",
+			      event->name);
+	/* The kernel writes no samples. These tell perf what to make of the packets. */
+	event->attr.sample_type |= PERF_SAMPLE_DATA_SRC;
+	if (event_get_term(event, "pa_enable"))
+		event->attr.sample_type |= PERF_SAMPLE_PHYS_ADDR;
+	return STATUS_OK;
+}
+
+static bool explain(const struct event *event, enum open_step step, int error)
+{
+	if (step == STEP_OPEN && error == -EOPNOTSUPP) {
+		say("%s: this CPU's SPE lacks one of the filters that the terms ask for",
+		    event->name);
+		hint("leave out the _filter and min_latency terms one by one to find it");
+		return true;
+	}
+	if (step == STEP_OPEN && error == -EACCES &&
+	    kernel_setting("perf_event_paranoid", 0) == 2 &&
+	    (event_get_term(event, "pa_enable") || event_get_term(event, "pct_enable"))) {
+		say("%s: pa_enable and pct_enable need the right to trace the kernel", event->name);
+		hint("run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
+		return true;
+	}
+	return false;
+}
+
+/* The old layout, which every perf reads: the PMU's type, and a flag that perf leaves 0. */
+static enum status describe(const struct plan *plan, const struct event *first,
+			    struct description *description)
+{
+	const uint64_t words[] = { first->attr.type, 0 };
+
+	(void)plan;
+	describe_auxtrace_info(description, TRACE_ARM_SPE,
+			       (struct span){ (const uint8_t *)words, sizeof(words) });
+	return STATUS_OK;
+}
+
+static const struct aux_rules aux = {
+	.trace_kind = TRACE_ARM_SPE,
+	.default_bytes = 4 * MIB,
+	.takes_period = true,
+	.needs_switches = true,
+};
+
+const struct pmu_row arm_spe_row = {
+	.name = "arm_spe",
+	.aux = &aux,
+	.owns = owns,
+	.explain_absence = explain_absence,
+	.set_defaults = set_defaults,
+	.complete = complete,
+	.explain = explain,
+	.describe = describe,
+};

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The words of a CoreSight AUXTRACE_INFO, in version 1, which perf 6.1 and later read. A header of
+ * version, PMU type << 32 | CPUs, and snapshot is followed by a block for each CPU: its magic, its
+ * number, a count, and that many parameters, of which the second is its trace id.
+ */
+#ifndef AUXTAP_PROTO_ETM_INFO_H
+#define AUXTAP_PROTO_ETM_INFO_H
+
+#include "proto/bytes.h"
+
+#define ETM_INFO_VERSION 1
+#define ETM_MAGIC_V3	 0x3030303030303030
+#define ETM_MAGIC_V4	 0x4040404040404040
+#define ETM_MAGIC_ETE	 0x5050505050505050
+
+/* What kernels use that do not announce the id, and what later ones prefer. */
+#define ETM_USUAL_TRACE_ID(cpu) (0x10 + 2 * (uint64_t)(cpu))
+
+/* Puts in the id that the kernel announced. Words that are not in this form stay as they are. */
+void etm_info_set_trace_id(uint8_t *words, size_t bytes, uint32_t cpu, uint8_t trace_id);
+
+#endif
