@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Runs the static binary and stock perf, for every end-to-end test."""
+import functools
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -13,6 +15,7 @@ BUILD = Path(os.environ.get("AUXTAP_BUILD", ROOT / "build"))
 AUXTAP = BUILD / "auxtap"
 CORPUS = ROOT.parent / "shared" / "corpus"
 TIMEOUT = 120
+BUILD_TIMEOUT = 900
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 
@@ -37,6 +40,19 @@ def auxtap(*words, **options):
 
 def perf(*words, **options):
     return run("perf", *words, **options)
+
+
+def make(*words, under=(), **options):
+    """An outer make's variables carry over, but its job server does not."""
+    flags = re.sub(r"--jobserver-\S+", "", os.environ.get("MAKEFLAGS", ""))
+    return run(*under, "make", "-C", ROOT, *words, env={**os.environ, "MAKEFLAGS": flags},
+               timeout=BUILD_TIMEOUT, **options)
+
+
+@functools.cache
+def binary(board):
+    make(f"BOARD={board}")
+    return BUILD / board / "auxtap"
 
 
 def info(*captures, status=0):

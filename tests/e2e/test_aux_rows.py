@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, ROOT, run
+from product import binary, run
 
 PT = {"type": 8, "nr_addr_filters": 2, "caps/mtc": 1, "caps/mtc_periods": 249, "caps/psb_cyc": 1,
       "caps/psb_periods": "3f", "format/pt": "config:0", "format/cyc": "config:1",
@@ -25,11 +25,6 @@ PMUS = {"intel_pt": PT, "intel_bts": {"type": 9}, "cs_etm": ETM,
 PROGRAM = "void first(void) {} void last(void) {} int main(void) { first(); last(); }"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def boards():
-    run("make", "-C", ROOT, f"BUILD={BUILD}", "board-x86_64", "board-arm64", timeout=900)
-
-
 @pytest.fixture(autouse=True)
 def sysfs(monkeypatch, in_scratch_folder):
     files = {f"bus/event_source/devices/{pmu}/{name}": text
@@ -43,7 +38,7 @@ def sysfs(monkeypatch, in_scratch_folder):
 def dry_run(event, *words, status=0):
     board, cpu = ("x86_64", "x86_64") if event.startswith("intel") else ("arm64", "aarch64")
     emulator = [] if platform.machine() == cpu else [f"qemu-{cpu}"]
-    done = run(*emulator, BUILD / board / "auxtap", "record", "--dry-run", "--json", "-e", event,
+    done = run(*emulator, binary(board), "record", "--dry-run", "--json", "-e", event,
                *words, status=status)
     return done.stderr if status else json.loads(done.stdout)["events"]
 
@@ -73,7 +68,8 @@ def test_functions_in_a_filter_become_offsets_in_the_file(link):
     first, last, main = (int(re.search(rf"<{name}> \(File Offset: (\w+)\):", listing)[1], 16)
                          for name in ("first", "last", "main"))
     app = os.path.abspath("app")
-    [event] = dry_run("intel_pt//u", "--filter", "filter first / last @ app, start last@app", "true")
+    [event] = dry_run("intel_pt//u", "--filter", "filter first / last @ app, start last@app",
+                      "true")
     assert event["filter"] == f"filter {first:#x}/{main - first:#x}@{app},start {last:#x}@{app}"
 
 

@@ -7,23 +7,10 @@ import shlex
 
 import pytest
 
-from product import AUXTAP, BUILD, ROOT, info, perf, run
+from product import AUXTAP, BUILD, ROOT, binary, info, make, perf, run
 
 BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm"}
-BUILD_TIMEOUT = 900
 DEMO_TRACE_BYTES = 16 << 20
-
-
-def make(*words, under=(), **options):
-    """An outer make's variables carry over, but its job server does not."""
-    flags = re.sub(r"--jobserver-\S+", "", os.environ.get("MAKEFLAGS", ""))
-    return run(*under, "make", "-C", ROOT, *words, env={**os.environ, "MAKEFLAGS": flags},
-               timeout=BUILD_TIMEOUT, **options)
-
-
-def binary(board):
-    make(f"BOARD={board}")
-    return BUILD / board / "auxtap"
 
 
 def test_every_board_is_tested():
