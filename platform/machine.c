@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "platform/machine.h"
 
+#include <errno.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -117,13 +119,35 @@ int64_t kernel_setting(const char *name, int64_t fallback)
 	return strtoll(text, NULL, 10);
 }
 
+bool in_user_namespace(void)
+{
+	char map[64];
+	int length = path_read_text("/proc/self/uid_map", map, sizeof(map));
+
+	/* Only the first namespace maps every id. */
+	return length == -EFBIG || (length >= 0 && !strstr(map, "4294967295"));
+}
+
+bool under_seccomp_filter(void)
+{
+	return prctl(PR_GET_SECCOMP) > 0;
+}
+
+bool may_inspect_process(int pid)
+{
+	char path[PATH_MAX], target;
+
+	path_format(path, "/proc/%d/cwd", pid);
+	return readlink(path, &target, sizeof(target)) >= 0 || errno != EACCES;
+}
+
 bool has_capability(enum capability capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
 	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(capability)].effective >> (capability & 31) & 1;
+	       sets[CAP_TO_INDEX(capability)].effective >> (capability & 31) & 1 && !in_user_namespace();
 }
 
 uint64_t locked_memory_limit(void)

@@ -31,6 +31,11 @@ void machine_online_cpus(struct cpu_set *cpus);
 /* A number in /proc/sys/kernel, or fallback. */
 int64_t kernel_setting(const char *name, int64_t fallback);
 
+bool in_user_namespace(void);
+bool under_seccomp_filter(void);
+/* By the ptrace rule, which perf events follow too. */
+bool may_inspect_process(int pid);
+/* False in a user namespace, whose capabilities count for nothing with perf events. */
 bool has_capability(enum capability capability);
 uint64_t locked_memory_limit(void);
 /* Raises the limit on descriptors toward wanted, and returns what it is then. */

@@ -50,7 +50,7 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 		is_tracer |= starts_with(spec->name, trace_kind(kind)->name);
 	if ((in_sysfs || is_tracer) && !pmu_row_of(spec->name)) {
 		say("the PMU %s is not built into this auxtap for %s", spec->name, BOARD_NAME);
-		hint("auxtap --version lists the ones that are");
+		hint("to see the ones that are: auxtap list");
 		return STATUS_FAILED;
 	}
 	while (pmu_next(pmu))
@@ -64,6 +64,8 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 	}
 	say("there is no event or PMU \"%s\"", spec->name);
 	hint_nearest(nearest.best);
+	if (!nearest.best[0])
+		hint("to search the events of this machine: auxtap list WORD");
 	return STATUS_USAGE;
 }
 

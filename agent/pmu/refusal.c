@@ -4,48 +4,17 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "agent/pmu/permission.h"
 #include "platform/machine.h"
+#include "platform/memory.h"
+#include "platform/perf_clock.h"
 
-#define PARANOID_UNKNOWN 2 /* The kernel's default. */
-
-/* The highest kernel.perf_event_paranoid at which any user may open the event. */
-static int paranoia_needed(const struct plan *plan, const struct event *event, const char **purpose)
+static void explain_rate(const struct event *event, int64_t max_rate)
 {
-	if (event->attr.sample_type & PERF_SAMPLE_RAW && event->tracepoint[0]) {
-		*purpose = "recording tracepoints";
-		return -1;
-	}
-	if (!event_follows_tasks(plan, event)) {
-		*purpose = "tracing whole CPUs";
-		return 0;
-	}
-	*purpose = event->attr.flags & ATTR_EXCLUDE_KERNEL ? "perf events" : "tracing the kernel";
-	return event->attr.flags & ATTR_EXCLUDE_KERNEL ? 2 : 1;
-}
-
-static void explain_permission(const struct plan *plan, const struct event *event, int error)
-{
-	int64_t paranoia = kernel_setting("perf_event_paranoid", PARANOID_UNKNOWN);
-	const char *purpose;
-	int needed = paranoia_needed(plan, event, &purpose);
-	/* Above 2, Debian's kernels ask for CAP_SYS_ADMIN. */
-	bool privileged = has_capability(CAPABILITY_SYS_ADMIN) ||
-			  (has_capability(CAPABILITY_PERFMON) && paranoia <= 2);
-
-	if (!privileged && paranoia > needed) {
-		say("%s: no permission: kernel.perf_event_paranoid is %" PRId64
-		    ", and %s needs %d or lower",
-		    event->name, paranoia, purpose, needed);
-		hint("run as root, or: sudo sysctl kernel.perf_event_paranoid=%d", needed);
-		hint("or: sudo setcap %s,cap_ipc_lock+ep \"$(command -v auxtap)\"",
-		     paranoia > 2 ? "cap_sys_admin" : "cap_perfmon");
-	} else if (!privileged && plan->settings->scope == SCOPE_TASKS) {
-		say("%s: no permission to trace a process of another user", event->name);
-		hint("run as that user or as root");
-	} else {
-		say("%s: the kernel refused it: %s", event->name, error_text(error));
-		hint("a seccomp filter (as in a container), lockdown or a security module forbids it");
-	}
+	say("%s: %" PRIu64 " samples a second is above this kernel's limit of %" PRId64,
+	    event->name, event->attr.sample_period, max_rate);
+	hint("lower -F, or: sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+	     event->attr.sample_period);
 }
 
 static void explain_open(const struct plan *plan, const struct event *event, int error)
@@ -55,7 +24,7 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 	if (error == -EACCES || error == -EPERM) {
 		explain_permission(plan, event, error);
 	} else if (error == -ENOSYS) {
-		say("this kernel has no perf events");
+		say("this kernel has no perf events, or a seccomp filter hides them");
 		hint("build it with CONFIG_PERF_EVENTS=y");
 	} else if (error == -EMFILE) {
 		say("%s: out of file descriptors, of which it takes one for each CPU and thread",
@@ -63,31 +32,61 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 		hint("raise the hard limit (ulimit -Hn), or narrow the capture with -C");
 	} else if (error == -EINVAL && event->attr.flags & ATTR_FREQ &&
 		   event->attr.sample_period > (uint64_t)max_rate) {
-		say("%s: %" PRIu64 " samples a second is above this kernel's limit of %" PRId64,
-		    event->name, event->attr.sample_period, max_rate);
-		hint("lower -F, or: sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-		     event->attr.sample_period);
+		explain_rate(event, max_rate);
 	} else {
 		say("%s: the PMU %s refused it: %s", event->name, event->pmu, error_text(error));
+		if (event->leader != event)
+			hint("the PMU may not run it in a group with %s; give it an -e of its own",
+			     event->leader->name);
 		hint("it does not support this event, or one of its terms or modifiers");
 	}
 }
 
+/* Never too low: it takes every data ring at the size of those that hold samples. */
+static uint64_t locked_bytes_needed(const struct plan *plan)
+{
+	uint64_t page = memory_page_bytes(), ring = page + plan->buffer_bytes;
+	uint64_t bytes = PERF_CLOCK_PAGES * page;
+
+	if (plan->sideband)
+		bytes += ring * cpu_set_count(&plan->cpus);
+	for_each_event(event, plan)
+		if (event->aux_bytes)
+			bytes += (ring + event->aux_bytes) * cpu_set_count(&event->cpus);
+	return bytes;
+}
+
+/* The kernel gives each user perf_event_mlock_kb times its CPUs, which others may have used up. */
+static void explain_locked_memory(const struct plan *plan, const struct event *event)
+{
+	uint64_t allowed_kib = (uint64_t)kernel_setting("perf_event_mlock_kb", 0);
+	uint64_t needed = locked_bytes_needed(plan), share;
+	bool aux_can_shrink = event->aux_bytes && event->aux_bytes > event->row->aux->min_bytes;
+	struct cpu_set online;
+
+	machine_online_cpus(&online);
+	share = ROUND_UP(needed / cpu_set_count(&online) + 1, memory_page_bytes());
+	say("%s: the buffers take up to %s of locked memory, which passes this user's limit",
+	    event->name, size_text(needed).text);
+	hint("that is %s for all its perf tools (kernel.perf_event_mlock_kb for each CPU), and then %s (ulimit -l)",
+	     size_text(allowed_kib * KIB * cpu_set_count(&online)).text,
+	     size_text(locked_memory_limit()).text);
+	hint("%s, or: sudo sysctl kernel.perf_event_mlock_kb=%" PRIu64,
+	     aux_can_shrink	? "lower --aux-size"
+	     : event->aux_bytes ? "run as root"
+				: "lower --buffer-size",
+	     allowed_kib + share / KIB);
+}
+
 static void explain_mapping(const struct plan *plan, const struct event *event, bool aux, int error)
 {
-	const char *option = aux ? "--aux-size" : "--buffer-size";
-	struct short_text size = size_text(aux ? event->aux_bytes : plan->buffer_bytes);
-
 	if (error == -EPERM) {
-		say("%s: %s of %s for each CPU passes this user's limit on locked memory",
-		    event->name, option, size.text);
-		hint("lower %s, or raise ulimit -l (now %s), or: sudo sysctl kernel.perf_event_mlock_kb=%zu",
-		     option, size_text(locked_memory_limit()).text,
-		     (size_t)((event->aux_bytes + 2 * plan->buffer_bytes) / KIB));
-	} else {
-		say("%s: cannot map a buffer of %s: %s", event->name, size.text, error_text(error));
-		hint("try a smaller %s", option);
+		explain_locked_memory(plan, event);
+		return;
 	}
+	say("%s: cannot map a buffer of %s: %s", event->name,
+	    size_text(aux ? event->aux_bytes : plan->buffer_bytes).text, error_text(error));
+	hint("try a smaller %s", aux ? "--aux-size" : "--buffer-size");
 }
 
 enum status explain_refusal(const struct plan *plan, const struct event *event, enum open_step step,
@@ -97,7 +96,7 @@ enum status explain_refusal(const struct plan *plan, const struct event *event, 
 		return STATUS_FAILED;
 	if (error == -EBUSY) {
 		say("%s: the PMU %s is busy with another trace", event->name, event->pmu);
-		hint("stop the other tracer; to find it: sudo ls -l /proc/*/fd | grep -E '^/proc|perf_event'");
+		hint("stop the other tracer; to find its process id: sudo grep -l perf_event /proc/[0-9]*/maps");
 	} else if (step == STEP_OPEN) {
 		explain_open(plan, event, error);
 	} else if (step == STEP_MAP_DATA || step == STEP_MAP_AUX) {

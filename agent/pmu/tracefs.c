@@ -13,6 +13,20 @@
 
 static char root[EVENT_TEXT_SIZE];
 
+/* It takes no chmod, and opens tracefs to one group and not to all. */
+static void hint_access(const char *path)
+{
+	hint("run as root, or: sudo mount -o remount,mode=750,gid=$(id -g) %s", path);
+}
+
+enum status tracefs_unreadable(const char *what, int error)
+{
+	say("cannot read %s in %s: %s", what, root, error_text(error));
+	if (error == -EACCES)
+		hint_access(root);
+	return STATUS_FAILED;
+}
+
 enum status tracefs_require(void)
 {
 	char path[PATH_MAX];
@@ -22,11 +36,10 @@ enum status tracefs_require(void)
 		return STATUS_OK;
 	if (error == -EACCES) {
 		say("tracepoints are listed in %s, which this user may not read", path);
-		hint("run as root, or: sudo mount -o remount,mode=755 %s && sudo chmod -R a+rX %s/events",
-		     path, path);
+		hint_access(path);
 	} else if (error == -EPERM) {
 		say("tracepoints need tracefs, which is not mounted, and this user may not mount it");
-		hint("sudo mount -t tracefs -o mode=755 tracefs %s", path);
+		hint("run as root, or: sudo mount -t tracefs -o mode=750,gid=$(id -g) tracefs %s", path);
 	} else if (error == -ENODEV) {
 		say("this kernel has no tracefs, and so no tracepoints");
 		hint("build it with CONFIG_FTRACE=y and CONFIG_EVENT_TRACING=y");
@@ -76,9 +89,7 @@ static enum status visit_system(const char *system, const char *pattern, tracepo
 	if (path_format(path, "%s/events/%s", root, system))
 		return STATUS_OK;
 	if (folder_open(&folder, path) == -EACCES)
-		status = fail(
-			"this user may not read %s; run as root, or: sudo chmod -R a+rX %s/events",
-			path, root);
+		status = tracefs_unreadable(system, -EACCES);
 	while (!status && (event = folder_next(&folder)))
 		if (!fnmatch(pattern, event, 0) && is_tracepoint(system, event) &&
 		    (size_t)snprintf(name, sizeof(name), "%s:%s", system, event) < sizeof(name))
@@ -97,8 +108,7 @@ enum status tracepoints_visit(const char *pattern, tracepoint_visitor *visit, vo
 	snprintf(systems, sizeof(systems), "%.*s", (int)(colon - pattern), pattern);
 	path_format(path, "%s/events", root);
 	if (folder_open(&folder, path))
-		status = fail("cannot list %s: %s; run as root, or: sudo chmod -R a+rX %s", path,
-			      error_text(folder.error), path);
+		status = tracefs_unreadable("the events", folder.error);
 	while (!status && (system = folder_next(&folder)))
 		if (!fnmatch(systems, system, 0))
 			status = visit_system(system, colon + 1, visit, context);

@@ -14,6 +14,9 @@ int tracefs_load(const char *file, char **text, size_t *bytes);
 /* The same for a file of one tracepoint. */
 int tracepoint_load(const char *name, const char *file, char **text, size_t *bytes);
 
+/* Says that something in tracefs could not be read, and how to get the right to. */
+enum status tracefs_unreadable(const char *what, int error);
+
 typedef enum status tracepoint_visitor(const char *name, void *context);
 
 /* Visits each tracepoint that matches a glob such as "sched:*", until a visit fails. */

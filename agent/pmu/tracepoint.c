@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/pmu/aer.h"
 #include "agent/pmu/pmu.h"
 #include "agent/pmu/tracefs.h"
 #include "agent/pmu/tracing_data.h"
@@ -27,12 +28,7 @@ static enum status read_id(const char *name, uint64_t *id)
 	if (!error)
 		error = take_number(&digits, 10, id);
 	free(text);
-	if (!error)
-		return STATUS_OK;
-	say("cannot read the id of %s in tracefs: %s", name, error_text(error));
-	if (error == -EACCES)
-		hint("run as root, or: sudo chmod -R a+rX /sys/kernel/tracing/events");
-	return STATUS_FAILED;
+	return error ? tracefs_unreadable(name, error) : STATUS_OK;
 }
 
 static enum status add_one(const char *name, void *context)
@@ -47,6 +43,8 @@ static enum status add_one(const char *name, void *context)
 				   name, &event);
 	if (status)
 		return status;
+	if (!strcmp(name, AER_TRACEPOINT))
+		aer_warn_if_unserved();
 	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	event->attr.config = id;
 	/* With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample.
@@ -69,7 +67,7 @@ static enum status refuse_unknown(const char *pattern)
 	tracepoints_visit("*:*", offer, &nearest);
 	hint_nearest(nearest.best);
 	if (!nearest.best[0])
-		hint("a driver's tracepoints appear when its module is loaded");
+		hint("a driver's tracepoints appear when its module is loaded; to search: auxtap list WORD");
 	return STATUS_USAGE;
 }
 
@@ -87,11 +85,33 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	return true;
 }
 
+/* A format has a line such as "field:char comm[16];" for each. */
+static void hint_fields(const char *name)
+{
+	char fields[512] = "", *format = NULL, *end;
+	size_t bytes;
+
+	tracepoint_load(name, "format", &format, &bytes);
+	for (char *at = format; at && (at = strstr(at, "field:")) && (end = strchr(at, ';'));
+	     at = end + 1) {
+		*end = '\0';
+		at = strrchr(at, ' ');
+		if (!at || starts_with(++at, "common_"))
+			continue;
+		at[strcspn(at, "[")] = '\0';
+		list_append(fields, sizeof(fields), at);
+	}
+	free(format);
+	list_append(fields, sizeof(fields), "common_pid");
+	hint("its fields are %s", fields);
+}
+
 static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_FILTER || error != -EINVAL)
 		return false;
 	say("%s: the kernel refused the filter \"%s\"", event->name, event->filter);
+	hint_fields(event->tracepoint);
 	hint("a filter compares the event's fields, as in 'pid == 1 && comm ~ \"ssh*\"'");
 	return true;
 }

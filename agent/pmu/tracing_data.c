@@ -59,7 +59,7 @@ static void append_header(struct tracing_data *out, const char *file)
 	int error = tracefs_load(file, &text, &bytes);
 
 	if (error && !out->status)
-		out->status = fail("cannot read %s in tracefs: %s", file, error_text(error));
+		out->status = tracefs_unreadable(file, error);
 	append(out, name, strlen(name) + 1);
 	append_loaded(out, text, bytes, sizeof(uint64_t));
 }
@@ -103,8 +103,7 @@ static void append_format(struct tracing_data *out, const struct event *event)
 	int error = tracepoint_load(event->tracepoint, "format", &text, &bytes);
 
 	if (error && !out->status)
-		out->status = fail("cannot read the format of %s: %s", event->tracepoint,
-				   error_text(error));
+		out->status = tracefs_unreadable(event->tracepoint, error);
 	if (text && strstr(text, "field:const char *"))
 		out->has_string_pointers = true;
 	append_loaded(out, text, bytes, sizeof(uint64_t));
