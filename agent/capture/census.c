@@ -181,10 +181,12 @@ static const struct build_id *build_id_of(struct census *census, uint32_t pid,
 
 static void put_mapping(struct census *census, uint32_t pid, const struct mapping *mapping)
 {
-	const struct build_id *id = build_id_of(census, pid, mapping);
+	bool is_code = mapping->permissions[2] == 'x';
+	const struct build_id *id = is_code ? build_id_of(census, pid, mapping) : NULL;
 	struct packer *out = &census->records;
 	size_t mark = perf_record_begin(out, PERF_RECORD_MMAP2,
 					PERF_RECORD_MISC_USER |
+						(is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA) |
 						(id ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0));
 
 	put_u32(out, pid);
@@ -201,14 +203,14 @@ static void put_mapping(struct census *census, uint32_t pid, const struct mappin
 		put_u64(out, mapping->inode);
 		put_u64(out, 0);
 	}
-	put_u32(out, MAY_EXECUTE | (mapping->permissions[0] == 'r' ? MAY_READ : 0) |
+	put_u32(out, (is_code ? MAY_EXECUTE : 0) | (mapping->permissions[0] == 'r' ? MAY_READ : 0) |
 			     (mapping->permissions[1] == 'w' ? MAY_WRITE : 0));
 	put_u32(out, mapping->permissions[3] == 's' ? IS_SHARED : IS_PRIVATE);
 	perf_put_string(out, mapping->path);
 	end_record(census, mark, pid, pid);
 }
 
-static void put_process(struct census *census, uint32_t pid)
+static void put_process(struct census *census, uint32_t pid, bool with_data)
 {
 	struct line_reader maps;
 	struct mapping mapping;
@@ -221,7 +223,7 @@ static void put_process(struct census *census, uint32_t pid)
 	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
 	line_reader_open(&maps, path);
 	while ((line = line_reader_next(&maps)))
-		if (parse_mapping(line, &mapping) && mapping.permissions[2] == 'x')
+		if (parse_mapping(line, &mapping) && (with_data || mapping.permissions[2] == 'x'))
 			put_mapping(census, pid, &mapping);
 	line_reader_close(&maps);
 
@@ -245,11 +247,11 @@ void census_of_tasks(struct census *census, const struct plan_settings *settings
 		folder_open(&processes, "/proc");
 		while ((name = folder_next(&processes)))
 			if (!parse_number(name, &pid))
-				put_process(census, (uint32_t)pid);
+				put_process(census, (uint32_t)pid, settings->with_data);
 		folder_close(&processes);
 	} else {
 		for (size_t i = 0; i < settings->pid_count; i++)
-			put_process(census, (uint32_t)settings->pids[i]);
+			put_process(census, (uint32_t)settings->pids[i], settings->with_data);
 	}
 	flush(census);
 }

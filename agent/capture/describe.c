@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "agent/capture/kernel_image.h"
+#include "agent/pmu/group.h"
 #include "agent/pmu/pmu.h"
 #include "platform/machine.h"
 #include "proto/perf_record.h"
@@ -206,6 +207,7 @@ enum status describe_live(const struct plan *plan, const struct layout *layout,
 	machine_names(identity);
 	description_pack(description, SECTION_SOURCES, 0, put_sources, layout);
 	describe_machine(plan, description, identity);
+	describe_groups(plan, description);
 	describe_tracers(plan, layout, description);
 	for_each_row(row) {
 		const struct event *first = plan->events;

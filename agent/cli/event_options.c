@@ -121,6 +121,10 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 			      settings->all_cpus ? "-a" : "-C");
 	if (settings->period && settings->frequency)
 		return misuse("-c and -F both set how often to sample; give one of them");
+	if (settings->min_latency && !settings->memory)
+		return misuse("--ldlat applies only to --mem; in an event, write the term ldlat=N");
+	settings->with_data |= settings->memory;
+	settings->with_weight |= settings->memory;
 	if (settings->pid_count)
 		settings->scope = SCOPE_TASKS;
 	else

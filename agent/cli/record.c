@@ -7,6 +7,7 @@
 #include "agent/capture/session.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
+#include "agent/cli/memory_options.h"
 #include "agent/pmu/plan.h"
 #include "agent/pmu/probe.h"
 #include "board.h"
@@ -141,6 +142,7 @@ static enum status run(int argc, char **argv)
 	static struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
+		{ memory_options, &settings.events },
 		{ options, &settings },
 		{ link_options, &settings.link },
 		{ 0 },

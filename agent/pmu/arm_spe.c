@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Arm's Statistical Profiling Extension: one PMU for each type of core, named arm_spe_<n>. */
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "agent/pmu/pmu.h"
 #include "agent/pmu/terms.h"
@@ -23,6 +25,15 @@ static void explain_absence(void)
 		hint("SPE cannot work under page-table isolation (KPTI): boot with kpti=off");
 	else
 		hint("it needs a CPU with SPE that the firmware describes, and its driver: sudo modprobe arm_spe_pmu");
+}
+
+static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMORY_EVENTS_SIZE])
+{
+	bool physical = has_capability(CAPABILITY_PERFMON) || has_capability(CAPABILITY_SYS_ADMIN);
+
+	snprintf(text, MEMORY_EVENTS_SIZE,
+		 "%s/ts_enable=1,%sload_filter=1,store_filter=1,min_latency=%" PRIu64 "/", pmu,
+		 physical ? "pa_enable=1," : "", min_latency ? min_latency : DEFAULT_LOAD_LATENCY);
 }
 
 static void set_defaults(const struct plan *plan, struct event *event)
@@ -90,6 +101,7 @@ const struct pmu_row arm_spe_row = {
 	.aux = &aux,
 	.owns = owns,
 	.explain_absence = explain_absence,
+	.memory_events = memory_events,
 	.set_defaults = set_defaults,
 	.complete = complete,
 	.explain = explain,

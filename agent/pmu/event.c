@@ -10,7 +10,6 @@
 #include "proto/text.h"
 
 #define DEFAULT_FREQUENCY 4000
-#define MAX_PRECISION	  3
 #define EXCLUDE_LEVELS	  (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
 #define EXCLUDE_SIDES	  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)
 
@@ -80,9 +79,17 @@ static enum status apply_modifiers(struct event *event, const char *modifiers)
 	choose(attr, EXCLUDE_SIDES, named & EXCLUDE_SIDES);
 	attr->flags |= named & (ATTR_EXCLUDE_IDLE | ATTR_PINNED);
 	if (precision)
-		attr->flags = (attr->flags & ~ATTR_PRECISE_IP) | precision << ATTR_PRECISE_SHIFT;
+		event_set_precision(event, precision);
 	event->best_precision = strchr(modifiers, 'P');
 	return STATUS_OK;
+}
+
+static uint64_t chosen_fields(const struct plan_settings *settings)
+{
+	return (settings->with_data ? PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC : 0) |
+	       (settings->with_weight ? PERF_SAMPLE_WEIGHT_STRUCT : 0) |
+	       (settings->with_transaction ? PERF_SAMPLE_TRANSACTION : 0) |
+	       (settings->with_raw ? PERF_SAMPLE_RAW : 0);
 }
 
 enum status event_configure(struct plan *plan, struct event *event, const struct event_spec *spec)
@@ -91,6 +98,7 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 	const struct pmu_row *row = event->row;
 	enum status status = STATUS_OK;
 
+	event->attr.sample_type |= chosen_fields(settings);
 	if (row->set_defaults)
 		row->set_defaults(plan, event);
 	if (settings->period && (!row->aux || row->aux->takes_period))
@@ -104,10 +112,9 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 	return !status && row->complete ? row->complete(plan, event, spec) : status;
 }
 
-enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
-				 const char *name, const struct event_spec *spec)
+enum status event_add_on_pmu(struct plan *plan, const struct pmu_row *row, const char *pmu,
+			     const char *name, struct event **added)
 {
-	struct event *event = NULL;
 	struct cpu_set covered;
 	enum status status;
 	uint64_t type;
@@ -116,12 +123,30 @@ enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, c
 	if (error)
 		return fail("cannot read %s/" SYSFS_PMUS "/%s/type: %s", sysfs_root(), pmu,
 			    error_text(error));
-	status = event_add(plan, row, pmu, (uint32_t)type, name, &event);
-	if (status)
-		return status;
-	if (!pmu_cpus(pmu, &covered))
-		cpu_set_intersect(&event->cpus, &covered);
-	return event_configure(plan, event, spec);
+	status = event_add(plan, row, pmu, (uint32_t)type, name, added);
+	if (!status && !pmu_cpus(pmu, &covered))
+		cpu_set_intersect(&(*added)->cpus, &covered);
+	return status;
+}
+
+enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
+				 const char *name, const struct event_spec *spec)
+{
+	struct event *event = NULL;
+	enum status status = event_add_on_pmu(plan, row, pmu, name, &event);
+
+	return status ? status : event_configure(plan, event, spec);
+}
+
+void events_free(struct event *list)
+{
+	while (list) {
+		struct event *event = list;
+
+		list = event->next;
+		free(event->made_filter);
+		free(event);
+	}
 }
 
 enum status event_take_filter(struct event *event, char *filter)

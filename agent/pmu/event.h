@@ -9,6 +9,7 @@
 #include "proto/event_syntax.h"
 
 #define PLAN_MAX_EVENTS 4096
+#define MAX_PRECISION	3
 #define PMU_NAME_SIZE	128
 
 /* Every event has these fields, so that all records end alike and name their event. */
@@ -38,6 +39,8 @@ struct plan_settings {
 	int *pids; /* For SCOPE_COMMAND, the child's once it has been forked. */
 	size_t pid_count;
 	uint64_t period, frequency;
+	bool memory, with_data, with_weight, with_transaction, with_raw;
+	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
 	uint64_t ring_bytes, buffer_bytes, aux_bytes;
 };
 
@@ -45,6 +48,7 @@ struct event {
 	struct event *next;
 	struct event *leader; /* Itself, unless it follows another in a group. */
 	size_t number;	      /* Its place in the plan. */
+	size_t siblings;      /* The same for the events that one name gave on core PMUs; else 0. */
 	const struct pmu_row *row;
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
@@ -70,6 +74,7 @@ struct plan {
 	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
+	bool by_default;     /* The user named no event. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
 };
@@ -89,14 +94,31 @@ static inline struct event *event_tracer(const struct event *event)
 	return event->leader->aux_bytes ? event->leader : NULL;
 }
 
+static inline uint64_t event_precision(const struct event *event)
+{
+	return (event->attr.flags & ATTR_PRECISE_IP) >> ATTR_PRECISE_SHIFT;
+}
+
+static inline void event_set_precision(struct event *event, uint64_t precision)
+{
+	event->attr.flags = (event->attr.flags & ~ATTR_PRECISE_IP) | precision
+									     << ATTR_PRECISE_SHIFT;
+}
+
 /* Appends an event of a PMU to the plan, with the attr that all rows start from. */
 enum status event_add(struct plan *plan, const struct pmu_row *row, const char *pmu,
 		      uint32_t pmu_type, const char *name, struct event **added);
+/* The same for a PMU in sysfs, whose type and CPUs it reads. */
+enum status event_add_on_pmu(struct plan *plan, const struct pmu_row *row, const char *pmu,
+			     const char *name, struct event **added);
 /* Applies the row's defaults, the user's settings, the spec's terms and its modifiers. */
 enum status event_configure(struct plan *plan, struct event *event, const struct event_spec *spec);
-/* Both, for a PMU in sysfs: it also reads the PMU's type and CPUs. */
+/* The last two in one. */
 enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
 				 const char *name, const struct event_spec *spec);
+
+/* Frees an event and those after it. */
+void events_free(struct event *list);
 
 /* Takes over a filter from the heap. NULL means that memory ran out. */
 enum status event_take_filter(struct event *event, char *filter);

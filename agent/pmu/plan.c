@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/pmu/plan.h"
 
-#include <stdlib.h>
-
+#include "agent/pmu/core.h"
+#include "agent/pmu/group.h"
 #include "agent/pmu/lookup.h"
 #include "agent/pmu/pmu.h"
 #include "agent/pmu/software.h"
@@ -32,31 +32,11 @@ static enum status choose_cpus(struct plan *plan)
 	return STATUS_OK;
 }
 
-/* A member joins the first event of its group that can be on a CPU with it. */
-static enum status join_group(struct event *group, struct event *member)
-{
-	for (struct event *leader = group; leader && leader != member; leader = leader->next) {
-		struct cpu_set shared = leader->cpus;
-
-		cpu_set_intersect(&shared, &member->cpus);
-		if (leader->leader != leader || !cpu_set_count(&shared))
-			continue;
-		if (member->row->aux || leader->cpu_wide)
-			return misuse("%s cannot follow %s in a group; give it an -e of its own",
-				      member->name, leader->name);
-		member->leader = leader;
-		member->cpus = shared;
-		member->attr.flags &= ~ATTR_PINNED;
-		break;
-	}
-	return STATUS_OK;
-}
-
 static enum status add_request(struct plan *plan, const struct event_request *request)
 {
 	struct event_syntax syntax = { .at = request->text };
 	enum status status = STATUS_OK;
-	struct event *group = NULL;
+	struct event **group = &plan->events;
 	struct event_spec spec;
 	int found = 0;
 
@@ -65,18 +45,49 @@ static enum status add_request(struct plan *plan, const struct event_request *re
 
 		status = lookup_event(plan, &spec);
 		if (!spec.follows)
-			group = *added;
-		for (struct event *event = *added; event && !status; event = event->next) {
+			group = added;
+		for (struct event *event = *added; event && !status; event = event->next)
 			if (request->filter)
 				event->filter = request->filter;
-			if (spec.follows)
-				status = join_group(group, event);
-		}
+		if (!status && spec.follows && !syntax.in_group)
+			status = group_form(plan, group);
 	}
 	if (found < 0)
 		return misuse("-e %s: %s, at %s%s%s", request->text, syntax.problem,
 			      *syntax.at ? "\"" : "the end", syntax.at, *syntax.at ? "\"" : "");
 	return status;
+}
+
+static enum status add_memory_events(struct plan *plan)
+{
+	char pmu[PMU_NAME_SIZE] = "";
+	enum status status = STATUS_OK;
+	size_t before = plan->count;
+
+	while (!status && pmu_next(pmu)) {
+		const struct pmu_row *row = pmu_row_of(pmu);
+		char text[MEMORY_EVENTS_SIZE] = "";
+
+		if (!row || !row->memory_events || !pmu_meets_cpus(pmu, &plan->cpus))
+			continue;
+		row->memory_events(pmu, plan->settings->min_latency, text);
+		status = add_request(plan, &(struct event_request){ .text = text });
+	}
+	if (status || plan->count > before)
+		return status;
+	say("--mem: no PMU of the CPUs to trace can sample loads and stores");
+	hint("that takes Intel's mem-loads, AMD's IBS or Arm's SPE, which a virtual machine seldom has");
+	hint("auxtap list says what is missing; -e page-faults -d gives the addresses that fault");
+	return STATUS_FAILED;
+}
+
+static enum status add_default(struct plan *plan)
+{
+	plan->by_default = true;
+	if (core_present())
+		return add_request(plan, &(struct event_request){ .text = "cycles" });
+	say("this machine has no core PMU to count cycles; recording cpu-clock");
+	return add_request(plan, &(struct event_request){ .text = "cpu-clock" });
 }
 
 static enum status size_aux_area(const struct plan *plan, struct event *event)
@@ -134,6 +145,10 @@ static enum status check_event(const struct plan *plan, struct event *event)
 		return misuse("%s: %s covers none of the CPUs %s; see its cpus or cpumask file",
 			      event->name, event->pmu,
 			      cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
+	if (event->attr.flags & ATTR_AUX_OUTPUT && !event_tracer(event))
+		return misuse(
+			"%s: aux-output needs a tracer to lead its group: -e '{intel_pt//,%s}'",
+			event->name, event->name);
 	return event->row->aux ? check_tracer(plan, event) : STATUS_OK;
 }
 
@@ -177,8 +192,10 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	status = choose_cpus(plan);
 	for (size_t i = 0; i < settings->request_count && !status; i++)
 		status = add_request(plan, &settings->requests[i]);
+	if (!status && settings->memory)
+		status = add_memory_events(plan);
 	if (!status && !plan->count)
-		status = add_request(plan, &(struct event_request){ .text = "cpu-clock" });
+		status = add_default(plan);
 	if (!status)
 		status = add_sideband(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {
@@ -193,11 +210,6 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 
 void plan_free(struct plan *plan)
 {
-	while (plan->events) {
-		struct event *event = plan->events;
-
-		plan->events = event->next;
-		free(event->made_filter);
-		free(event);
-	}
+	events_free(plan->events);
+	plan->events = NULL;
 }

@@ -26,6 +26,16 @@ int pmu_cpus(const char *pmu, struct cpu_set *cpus)
 	return error ? sysfs_cpus(cpus, SYSFS_PMUS "/%s/cpumask", pmu) : 0;
 }
 
+bool pmu_meets_cpus(const char *pmu, const struct cpu_set *cpus)
+{
+	struct cpu_set covered;
+
+	if (pmu_cpus(pmu, &covered))
+		return true;
+	cpu_set_intersect(&covered, cpus);
+	return cpu_set_count(&covered);
+}
+
 bool pmu_next(char pmu[PMU_NAME_SIZE])
 {
 	char least[PMU_NAME_SIZE] = "";

@@ -38,10 +38,14 @@ enum open_step {
 	STEP_START,
 };
 
+#define MEMORY_EVENTS_SIZE   (4 * PMU_NAME_SIZE)
+#define DEFAULT_LOAD_LATENCY 30 /* In cycles, as in perf mem. */
+
 struct pmu_row {
 	const char *name;
 	const char *example; /* The event that list tries. NULL for PMU// on each of its PMUs. */
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
+	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */
 
 	/* Whether a PMU in sysfs is of this family. -e with the row's name means all that are. */
 	bool (*owns)(const char *pmu);
@@ -54,12 +58,22 @@ struct pmu_row {
 	/* Offers those names, for a misspelt one. */
 	void (*offer_names)(struct nearest *nearest);
 
+	/* Fills the empty text with the -e for --mem on one PMU. min_latency is 0 by default. */
+	void (*memory_events)(const char *pmu, uint64_t min_latency, char text[MEMORY_EVENTS_SIZE]);
+	/*
+	 * If the kernel hands a precise core event to this row, fits the event to the row's rules
+	 * and returns the highest precision. Else returns 0.
+	 */
+	uint64_t (*lend_precision)(struct event *event);
+
 	/* In this order, for each event. apply_term returns whether the term was its to handle. */
 	void (*set_defaults)(const struct plan *plan, struct event *event);
 	bool (*apply_term)(struct event *event, const struct event_term *term, enum status *status);
 	enum status (*complete)(struct plan *plan, struct event *event,
 				const struct event_spec *spec);
 
+	/* Fits its events to the running kernel, by trial opens. It may remove some. */
+	void (*probe)(struct plan *plan);
 	/* Says what a refusal means for this PMU and returns true, or leaves it to the general
 	 * rules. */
 	bool (*explain)(const struct event *event, enum open_step step, int error);
@@ -79,6 +93,7 @@ const struct pmu_row *pmu_row_of(const char *pmu);
 
 /* The CPUs that a PMU covers. Returns -ENOENT if it does not say, which means all. */
 int pmu_cpus(const char *pmu, struct cpu_set *cpus);
+bool pmu_meets_cpus(const char *pmu, const struct cpu_set *cpus);
 
 /* Walks the PMUs in sysfs by name. Start with an empty pmu; returns false after the last. */
 bool pmu_next(char pmu[PMU_NAME_SIZE]);

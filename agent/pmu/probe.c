@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "agent/pmu/pmu.h"
 #include "platform/file.h"
 
 #define USER_ONLY (ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
@@ -43,7 +44,13 @@ void plan_probe(struct plan *plan)
 	for_each_event(event, plan) {
 		event->attr.read_format &= no_lost_count ? ~PERF_FORMAT_LOST : UINT64_MAX;
 		event->attr.flags &= no_build_id ? ~ATTR_BUILD_ID : UINT64_MAX;
+		/* Both came with Linux 5.12. */
+		if (no_build_id && event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+			event->attr.sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 	}
 	if (try_dummy(0, 0) == -EACCES && !try_dummy(USER_ONLY, 0))
 		keep_to_user_space(plan);
+	for_each_row(row)
+		if (row->probe)
+			row->probe(plan);
 }

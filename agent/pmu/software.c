@@ -79,8 +79,18 @@ enum status software_add_sideband(struct plan *plan)
 	plan->sideband->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_MMAP |
 				      ATTR_MMAP2 | ATTR_BUILD_ID | ATTR_COMM | ATTR_COMM_EXEC |
 				      ATTR_TASK;
+	plan->sideband->attr.flags |= plan->settings->with_data ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
 	return STATUS_OK;
+}
+
+void software_make_clock(struct event *event)
+{
+	event->row = &software_row;
+	event->attr.type = event->pmu_type = PERF_TYPE_SOFTWARE;
+	event->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	text_copy(event->pmu, sizeof(event->pmu), PMU);
+	text_copy(event->name, sizeof(event->name), "cpu-clock");
 }
 
 const struct pmu_row software_row = {

@@ -6,5 +6,7 @@
 
 /* Adds the event that counts nothing, but reports tasks and maps, as plan->sideband. */
 enum status software_add_sideband(struct plan *plan);
+/* Turns a core event into cpu-clock, with its CPUs and settings. */
+void software_make_clock(struct event *event);
 
 #endif

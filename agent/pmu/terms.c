@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "agent/pmu/alias.h"
 #include "agent/pmu/pmu.h"
 #include "platform/sysfs.h"
 #include "proto/text.h"
@@ -73,6 +74,7 @@ static enum status refuse_unknown(const struct event *event, const struct event_
 		nearest_offer(&nearest, generic_terms[i]);
 		list_append(known, sizeof(known), generic_terms[i]);
 	}
+	pmu_offer_aliases(event->pmu, &nearest);
 	say("%s: %s has no term \"%s\"", event->name, event->pmu, term->name);
 	hint_nearest(nearest.best);
 	hint("its terms are %s", known);

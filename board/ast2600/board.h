@@ -12,6 +12,7 @@
 
 /* clang-format off */
 #define BOARD_PMUS(X) \
+	X(core) \
 	X(software) \
 	X(tracepoint) \
 	X(cs_etm)

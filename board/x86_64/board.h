@@ -12,6 +12,8 @@
 
 /* clang-format off */
 #define BOARD_PMUS(X) \
+	X(core) \
+	X(ibs) \
 	X(software) \
 	X(tracepoint) \
 	X(intel_pt) \

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The options for sampling memory accesses, and for the fields that precise samples can fill. */
+#ifndef AUXTAP_AGENT_CLI_MEMORY_OPTIONS_H
+#define AUXTAP_AGENT_CLI_MEMORY_OPTIONS_H
+
+#include "agent/cli/options.h"
+
+/* Rows for struct plan_settings. */
+extern const struct option memory_options[];
+
+#endif
