@@ -12,7 +12,7 @@ TOOLCHAIN := $(if $(CROSS_COMPILE),$(CC):gcc-$(subst _,-,$(BOARD_TRIPLET)) \
 	gcc:gcc /usr/include/linux:linux-libc-dev)
 endif
 ifeq ($(origin AR),default)
-AR := $(CROSS_COMPILE)ar
+AR := $(CROSS_COMPILE)gcc-ar
 endif
 STRIP ?= $(CROSS_COMPILE)strip
 
@@ -47,10 +47,12 @@ TARGET_SOURCES := $(filter-out $(MAIN),$(SOURCES))
 TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
-TARGET_CFLAGS := $(LIBC_CFLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+# It saves a tenth of the size, and makes each link take as long as a compile of everything.
+LTO_FLAGS := $(if $(BOARD_LTO),-flto=auto $(BOARD_OPTIMIZE))
+TARGET_CFLAGS := $(LIBC_CFLAGS) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 TARGET_MBEDTLS_CFLAGS := -g1
-TARGET_LDFLAGS := $(LIBC_LDFLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
+TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(LDFLAGS)
 $(eval $(call variant,$(OUT),TARGET))
 

@@ -157,17 +157,3 @@ uint64_t locked_memory_limit(void)
 	getrlimit(RLIMIT_MEMLOCK, &limit);
 	return limit.rlim_cur;
 }
-
-uint64_t descriptor_limit_raise(uint64_t wanted)
-{
-	struct rlimit limit = { 0 };
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	if (limit.rlim_cur >= wanted)
-		return limit.rlim_cur;
-	if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ wanted, MAX(wanted, limit.rlim_max) }))
-		return wanted;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	return limit.rlim_cur;
-}

@@ -38,7 +38,5 @@ bool may_inspect_process(int pid);
 /* False in a user namespace, whose capabilities count for nothing with perf events. */
 bool has_capability(enum capability capability);
 uint64_t locked_memory_limit(void);
-/* Raises the limit on descriptors toward wanted, and returns what it is then. */
-uint64_t descriptor_limit_raise(uint64_t wanted);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "platform/sysfs.h"
 
-#include <mntent.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +9,8 @@
 #include "platform/result.h"
 #include "proto/text.h"
 
-#define ATTRIBUTE_BYTES 4096
+#define ATTRIBUTE_BYTES	      4096
+#define MAX_MOUNT_TABLE_BYTES (16 * MIB)
 
 /* Builds path from the enclosing function's format and arguments. */
 #define FORMAT_PATH(path, format)                    \
@@ -100,18 +100,24 @@ static int try_tracefs(char path[PATH_MAX], const char *place)
 	return error;
 }
 
+/* A line of the table is "SOURCE PLACE TYPE ...". getmntent() would bring in all of scanf. */
 static int try_mounts(char path[PATH_MAX])
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
 	int error = -ENOENT;
+	char *table;
+	size_t bytes;
 
-	if (!mounts)
+	if (path_load("/proc/self/mounts", MAX_MOUNT_TABLE_BYTES, &table, &bytes))
 		return error;
-	while (error == -ENOENT && (entry = getmntent(mounts)))
-		if (!strcmp(entry->mnt_type, "tracefs"))
-			error = try_tracefs(path, entry->mnt_dir);
-	endmntent(mounts);
+	for (char *type = table; error == -ENOENT && (type = strstr(type, " tracefs ")); type++) {
+		const char *place = memrchr(table, ' ', (size_t)(type - table));
+
+		*type = '\0';
+		if (place && place[1] == '/')
+			error = try_tracefs(path, place + 1);
+		*type = ' ';
+	}
+	free(table);
 	return error;
 }
 

@@ -26,6 +26,45 @@ bool ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+/* Returns what follows the pattern's first item if that matches c, or else NULL. */
+static const char *match_item(const char *pattern, char c)
+{
+	bool negated = *pattern == '[' && (pattern[1] == '!' || pattern[1] == '^'), found = false;
+	const char *at = pattern + 1 + negated;
+	const char *end = *pattern == '[' && *at ? strchr(at + 1, ']') : NULL;
+
+	if (!end)
+		return *pattern == c || *pattern == '?' ? pattern + 1 : NULL;
+	while (at < end) {
+		const char *last = at[1] == '-' && at + 2 < end ? at + 2 : at;
+
+		found |= c >= *at && c <= *last;
+		at = last + 1;
+	}
+	return found != negated ? end + 1 : NULL;
+}
+
+bool glob_matches(const char *pattern, const char *text)
+{
+	const char *after_star = NULL, *retry = NULL, *rest;
+
+	while (*text) {
+		if (*pattern == '*') {
+			after_star = ++pattern;
+			retry = text;
+		} else if ((rest = match_item(pattern, *text))) {
+			pattern = rest;
+			text++;
+		} else if (after_star) {
+			pattern = after_star;
+			text = ++retry;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
+}
+
 bool text_copy(char *to, size_t size, const char *from)
 {
 	size_t length = strnlen(from, size - 1);

@@ -7,15 +7,15 @@
 #include "agent/capture/describe.h"
 #include "agent/capture/drain.h"
 #include "agent/pmu/pmu.h"
+#include "platform/allowance.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
-#define DRAIN_EVERY_NS	  NS_PER_S
-#define MEASURE_EVERY_NS  (60 * NS_PER_S)
-#define SPARE_DESCRIPTORS 64
-#define CENSUS_BYTES	  ((size_t)32 << 10)
+#define DRAIN_EVERY_NS	 NS_PER_S
+#define MEASURE_EVERY_NS (60 * NS_PER_S)
+#define CENSUS_BYTES	 ((size_t)32 << 10)
 
 struct live {
 	const struct plan *plan;
@@ -217,7 +217,7 @@ static enum status open_buffers(struct live *live, struct plan *plan)
 {
 	bool mapped = false;
 
-	descriptor_limit_raise(live->layout.handle_count + SPARE_DESCRIPTORS);
+	allowed_descriptors();
 	for_each_buffer(buffer, &live->layout) {
 		enum status status = buffer_open(buffer, plan);
 

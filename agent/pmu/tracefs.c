@@ -2,7 +2,6 @@
 #include "agent/pmu/tracefs.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 
 #include "platform/sysfs.h"
@@ -91,7 +90,7 @@ static enum status visit_system(const char *system, const char *pattern, tracepo
 	if (folder_open(&folder, path) == -EACCES)
 		status = tracefs_unreadable(system, -EACCES);
 	while (!status && (event = folder_next(&folder)))
-		if (!fnmatch(pattern, event, 0) && is_tracepoint(system, event) &&
+		if (glob_matches(pattern, event) && is_tracepoint(system, event) &&
 		    (size_t)snprintf(name, sizeof(name), "%s:%s", system, event) < sizeof(name))
 			status = visit(name, context);
 	folder_close(&folder);
@@ -110,7 +109,7 @@ enum status tracepoints_visit(const char *pattern, tracepoint_visitor *visit, vo
 	if (folder_open(&folder, path))
 		status = tracefs_unreadable("the events", folder.error);
 	while (!status && (system = folder_next(&folder)))
-		if (!fnmatch(systems, system, 0))
+		if (glob_matches(systems, system))
 			status = visit_system(system, colon + 1, visit, context);
 	folder_close(&folder);
 	return status;

@@ -4,4 +4,5 @@ BOARD_TRIPLET := arm-linux-gnueabihf
 BOARD_DEBIAN_ARCH := armhf
 BOARD_CFLAGS := -march=armv7-a+fp -mthumb
 BOARD_OPTIMIZE := -Os
+BOARD_LTO := 1
 BOARD_CPPFLAGS := -DBOARD_TLS_SERVER=0

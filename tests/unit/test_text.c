@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fnmatch.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -9,6 +10,7 @@
 
 #include "proto/cpu_set.h"
 #include "proto/text.h"
+#include "tests/unit/ptt_traffic.h"
 
 static void parses_sizes_and_times(void **state)
 {
@@ -75,6 +77,28 @@ static void a_full_list_ends_in_dots(void **state)
 	assert_string_equal(list, "item, item, ...");
 }
 
+static void globs_match_as_fnmatch_does(void **state)
+{
+	static const char *const items[] = { "a", "b", "*", "?", "[ab]", "[!a]", "[a-c]", "[]a]" };
+	uint64_t seed = 1;
+
+	(void)state;
+	for (int i = 0; i < 20000; i++) {
+		char pattern[32] = "", text[8] = "";
+		struct packer packer = packer_over(pattern, sizeof(pattern));
+
+		for (uint32_t n = draw(&seed, 5); n--;) {
+			const char *item = items[draw(&seed, ARRAY_SIZE(items))];
+
+			put_bytes(&packer, item, strlen(item));
+		}
+		for (uint32_t n = draw(&seed, 6); n--;)
+			text[n] = "abc]"[draw(&seed, 4)];
+		assert_int_equal(glob_matches(pattern, text), !fnmatch(pattern, text, 0));
+	}
+	assert_true(glob_matches("a[", "a["));
+}
+
 static void cpu_lists_round_trip(void **state)
 {
 	static const char *const wrong[] = { "3-1", "1,", ",1", "1-", "a", "1 2" };
@@ -99,6 +123,7 @@ int main(void)
 		cmocka_unit_test(spells_out_what_a_terminal_would_obey),
 		cmocka_unit_test(suggests_only_what_is_close),
 		cmocka_unit_test(a_full_list_ends_in_dots),
+		cmocka_unit_test(globs_match_as_fnmatch_does),
 		cmocka_unit_test(cpu_lists_round_trip),
 	};
 
