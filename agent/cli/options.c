@@ -11,6 +11,7 @@ struct parser {
 	const struct command *command;
 	const struct option_table *tables;
 	char **next;
+	struct operands found;
 };
 
 static bool needs_value(const struct option *option)
@@ -19,13 +20,13 @@ static bool needs_value(const struct option *option)
 }
 
 /* Finds an option by its name, or by its letter if name is NULL. */
-static const struct option *find(const struct parser *parser, const char *name, char letter,
-				 void **field)
+static const struct option *find(struct parser *parser, const char *name, char letter, void **field)
 {
 	for (const struct option_table *table = parser->tables; table->options; table++) {
 		for (const struct option *option = table->options; option->name; option++) {
 			if (name ? !strcmp(name, option->name) : option->letter == letter) {
 				*field = (char *)table->settings + option->offset;
+				parser->found.given[table - parser->tables] = option;
 				return option;
 			}
 		}
@@ -96,8 +97,8 @@ static enum status parse_letters(struct parser *parser, const char *letters)
 enum status options_parse(const struct command *command, const struct option_table *tables,
 			  int argc, char **argv, struct operands *operands)
 {
-	struct parser parser = { command, tables, argv + 1 };
-	struct operands found = { .words = argv + 1 };
+	struct parser parser = { command, tables, argv + 1, { .words = argv + 1 } };
+	struct operands *found = &parser.found;
 	enum status status = STATUS_OK;
 
 	while (!status && parser.next < argv + argc) {
@@ -112,20 +113,20 @@ enum status options_parse(const struct command *command, const struct option_tab
 		} else if (word[0] == '-' && word[1]) {
 			status = parse_letters(&parser, word + 1);
 		} else {
-			found.words[found.count++] = word;
+			found->words[found->count++] = word;
 			if (command->runs_command)
 				break;
 		}
 	}
-	found.before_dashes = found.count;
+	found->before_dashes = found->count;
 	while (parser.next < argv + argc)
-		found.words[found.count++] = *parser.next++;
-	found.words[found.count] = NULL;
+		found->words[found->count++] = *parser.next++;
+	found->words[found->count] = NULL;
 
 	if (operands)
-		*operands = found;
-	else if (!status && found.count)
+		*operands = *found;
+	else if (!status && found->count)
 		return misuse("%s takes only options, but got \"%s\"; see auxtap %s --help",
-			      command->name, found.words[0], command->name);
+			      command->name, found->words[0], command->name);
 	return status;
 }

@@ -51,10 +51,13 @@ struct command {
 	enum status (*run)(int argc, char **argv); /* argv[0] is the command's name. */
 };
 
+#define MAX_OPTION_TABLES 12
+
 struct operands {
 	char **words; /* Ends in NULL. */
 	size_t count;
-	size_t before_dashes; /* How many came before "--". */
+	size_t before_dashes;			       /* How many came before "--". */
+	const struct option *given[MAX_OPTION_TABLES]; /* For each table, one that was used. */
 };
 
 /*

@@ -45,10 +45,9 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static enum status check_source(const struct record_settings *settings, bool has_command)
+static enum status check_source(const struct record_settings *settings,
+				const struct option_table *tables, const struct operands *command)
 {
-	static const struct plan_settings untouched;
-
 	if (settings->json && !settings->dry_run)
 		return misuse("--json applies only to --dry-run");
 	if (settings->dry_run && settings->replay.path)
@@ -57,12 +56,14 @@ static enum status check_source(const struct record_settings *settings, bool has
 	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
 		return misuse("--%s applies only to --replay",
 			      settings->replay.rate ? "rate" : "loop");
-	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both have zeroed padding. */
-	if (settings->replay.path &&
-	    (has_command || memcmp(&settings->events, &untouched, sizeof(untouched)) != 0))
-		return misuse("--replay takes its events from the recording; leave out %s",
-			      has_command ? "the command"
-					  : "-e and the other options of a live trace");
+	if (settings->replay.path && command->count)
+		return misuse(
+			"--replay takes its events from the recording; leave out the command");
+	for (size_t i = 0; settings->replay.path && tables[i].options; i++)
+		if (command->given[i] && tables[i].settings == &settings->events)
+			return misuse(
+				"--replay takes its events from the recording; leave out --%s",
+				command->given[i]->name);
 	return STATUS_OK;
 }
 
@@ -70,7 +71,8 @@ static enum status record_replay(const struct record_settings *settings, struct 
 {
 	enum status status = link_open(&session->link, &settings->link);
 
-	session->subject = strcmp(settings->replay.path, "-") ? settings->replay.path : "stdin";
+	text_copy(session->subject, sizeof(session->subject),
+		  strcmp(settings->replay.path, "-") ? settings->replay.path : "stdin");
 	if (!status)
 		status = replay_open(&session->source, &settings->replay,
 				     recorder_piece_bytes(session->ring_bytes),
@@ -114,7 +116,6 @@ static enum status record_live(struct record_settings *settings, struct session 
 			       struct plan *plan)
 {
 	enum status status = event_options_finish(&settings->events, session->command);
-	char subject[160] = "";
 
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
@@ -132,14 +133,13 @@ static enum status record_live(struct record_settings *settings, struct session 
 			   &session->description, &session->identity);
 	for_each_event(event, plan)
 		if (event != plan->sideband)
-			list_append(subject, sizeof(subject), event->name);
-	session->subject = subject;
+			list_append(session->subject, sizeof(session->subject), event->name);
 	return status ? status : session_run(session);
 }
 
 static enum status run(int argc, char **argv)
 {
-	static struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
+	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
 		{ memory_options, &settings.events },
@@ -153,7 +153,7 @@ static enum status run(int argc, char **argv)
 	enum status status = options_parse(&record_command, tables, argc, argv, &command);
 
 	if (!status)
-		status = check_source(&settings, command.count);
+		status = check_source(&settings, tables, &command);
 	if (status)
 		return status;
 	session.ring_bytes = (size_t)settings.ring_bytes;
