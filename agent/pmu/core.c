@@ -182,9 +182,11 @@ static bool apply_term(struct event *event, const struct event_term *term, enum 
 	if (!strcmp(term->name, "aux-output")) {
 		event->attr.flags &= ~ATTR_AUX_OUTPUT;
 		event->attr.flags |= strcmp(term->value, "0") ? ATTR_AUX_OUTPUT : 0;
-	} else if (term->value[0] || is_format_term(event, term)) {
+		return true;
+	}
+	if (term->value[0] || is_format_term(event, term))
 		return false;
-	} else if (pmu_has_alias(event->pmu, term->name)) {
+	if (pmu_has_alias(event->pmu, term->name)) {
 		*status = event_apply_alias(event, term->name);
 	} else if (generic_event_find(&generic, term->name)) {
 		set_generic(event, &generic);

@@ -58,11 +58,30 @@ static enum status add_request(struct plan *plan, const struct event_request *re
 	return status;
 }
 
+/* A PMU that samples memory may serve only one type of core. */
+static void say_cpus_left_out(const struct plan *plan, const struct event *first)
+{
+	struct cpu_set left_out = { 0 };
+	char list[CPU_LIST_SIZE];
+
+	for_each_cpu(cpu, &plan->cpus) {
+		const struct event *event = first;
+
+		while (event && !cpu_set_has(&event->cpus, cpu))
+			event = event->next;
+		if (!event)
+			cpu_set_add(&left_out, cpu);
+	}
+	if (cpu_set_count(&left_out))
+		say("--mem: loads and stores are not recorded on CPUs %s, which have no PMU for that",
+		    cpu_set_text(&left_out, list, sizeof(list)));
+}
+
 static enum status add_memory_events(struct plan *plan)
 {
+	struct event **added = plan->last ? &plan->last->next : &plan->events;
 	char pmu[PMU_NAME_SIZE] = "";
 	enum status status = STATUS_OK;
-	size_t before = plan->count;
 
 	while (!status && pmu_next(pmu)) {
 		const struct pmu_row *row = pmu_row_of(pmu);
@@ -73,7 +92,9 @@ static enum status add_memory_events(struct plan *plan)
 		row->memory_events(pmu, plan->settings->min_latency, text);
 		status = add_request(plan, &(struct event_request){ .text = text });
 	}
-	if (status || plan->count > before)
+	if (!status && *added)
+		say_cpus_left_out(plan, *added);
+	if (status || *added)
 		return status;
 	say("--mem: no PMU of the CPUs to trace can sample loads and stores");
 	hint("that takes Intel's mem-loads, AMD's IBS or Arm's SPE, which a virtual machine seldom has");

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from product import binary, run
+from sysfs_tree import write_tree
 
 PT = {"type": 8, "nr_addr_filters": 2, "caps/mtc": 1, "caps/mtc_periods": 249, "caps/psb_cyc": 1,
       "caps/psb_periods": "3f", "format/pt": "config:0", "format/cyc": "config:1",
@@ -27,12 +28,7 @@ PROGRAM = "void first(void) {} void last(void) {} int main(void) { first(); last
 
 @pytest.fixture(autouse=True)
 def sysfs(monkeypatch, in_scratch_folder):
-    files = {f"bus/event_source/devices/{pmu}/{name}": text
-             for pmu, tree in PMUS.items() for name, text in tree.items()}
-    for name, text in {**files, "devices/system/cpu/online": "0-3"}.items():
-        Path("sys", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("sys", name).write_text(f"{text}\n")
-    monkeypatch.setenv("SYSFS_PATH", os.path.abspath("sys"))
+    monkeypatch.setenv("SYSFS_PATH", write_tree("sys", PMUS, "0-3"))
 
 
 def dry_run(event, *words, status=0):

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/* The core row's trial opens, against a kernel that answers differently on each of two CPUs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef fail /* The agent has its own. */
+
+#include "agent/pmu/core.h"
+#include "agent/pmu/plan.h"
+
+#define CPUS	   2
+#define FIRST_TYPE 8
+
+static struct {
+	uint64_t max_precision;
+	bool refuses_extended_type, lacks_interrupt;
+} pmus[CPUS];
+
+static const struct plan_settings settings;
+static struct plan plan;
+
+int perf_event_open(const struct perf_attr *attr, int tid, int cpu, int group_fd)
+{
+	(void)tid;
+	(void)group_fd;
+	assert_in_range(cpu, 0, CPUS - 1);
+	if (pmus[cpu].refuses_extended_type && attr->config >> EXTENDED_TYPE_SHIFT)
+		return -ENOENT;
+	if (pmus[cpu].lacks_interrupt ||
+	    (attr->flags & ATTR_PRECISE_IP) >> ATTR_PRECISE_SHIFT > pmus[cpu].max_precision)
+		return -EOPNOTSUPP;
+	return open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
+static int plan_cycles_on_each_cpu(void **state)
+{
+	(void)state;
+	memset(pmus, 0, sizeof(pmus));
+	plan = (struct plan){ .settings = &settings };
+	for (int cpu = 0; cpu < CPUS; cpu++) {
+		uint32_t type = FIRST_TYPE + (uint32_t)cpu;
+		struct event *event;
+
+		if (event_add(&plan, &core_row, cpu ? "big" : "little", type, "cycles", &event))
+			return -1;
+		event->attr.type = PERF_TYPE_HARDWARE;
+		event->attr.config = (uint64_t)type << EXTENDED_TYPE_SHIFT;
+		event->siblings = 1;
+		cpu_set_add(&event->cpus, cpu);
+	}
+	return 0;
+}
+
+static int free_plan(void **state)
+{
+	(void)state;
+	plan_free(&plan);
+	return 0;
+}
+
+static void only_the_best_precision_is_lowered(void **state)
+{
+	(void)state;
+	pmus[0].max_precision = 1;
+	pmus[1].max_precision = 2;
+	for_each_event(event, &plan)
+		event_set_precision(event, MAX_PRECISION);
+	core_probe(&plan);
+	assert_int_equal(plan.count, CPUS);
+	for_each_event(event, &plan) {
+		assert_int_equal(event_precision(event), MAX_PRECISION);
+		assert_true(core_explain(event, STEP_OPEN, -EOPNOTSUPP));
+		event->best_precision = true;
+	}
+	core_probe(&plan);
+	assert_int_equal(event_precision(plan.events), 1);
+	assert_int_equal(event_precision(plan.last), 2);
+}
+
+static void the_extended_type_goes_only_where_it_is_refused(void **state)
+{
+	(void)state;
+	pmus[0].refuses_extended_type = true;
+	core_probe(&plan);
+	assert_int_equal(plan.events->attr.config, 0);
+	assert_int_equal(plan.last->attr.config >> EXTENDED_TYPE_SHIFT, FIRST_TYPE + 1);
+}
+
+static void the_default_becomes_a_clock_only_where_it_must(void **state)
+{
+	(void)state;
+	plan.by_default = true;
+	pmus[1].lacks_interrupt = true;
+	core_probe(&plan);
+	assert_int_equal(plan.events->attr.type, PERF_TYPE_HARDWARE);
+	assert_int_equal(plan.last->attr.type, PERF_TYPE_SOFTWARE);
+	assert_int_equal(plan.last->attr.config, PERF_COUNT_SW_CPU_CLOCK);
+	assert_int_equal(cpu_set_count(&plan.last->cpus), 1);
+}
+
+static void an_event_that_all_refuse_stays_to_be_explained(void **state)
+{
+	(void)state;
+	pmus[0].lacks_interrupt = pmus[1].lacks_interrupt = true;
+	core_probe(&plan);
+	assert_int_equal(plan.count, CPUS);
+	assert_true(core_explain(plan.events, STEP_OPEN, -EOPNOTSUPP));
+}
+
+#define WITH_PLAN(test) cmocka_unit_test_setup_teardown(test, plan_cycles_on_each_cpu, free_plan)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		WITH_PLAN(only_the_best_precision_is_lowered),
+		WITH_PLAN(the_extended_type_goes_only_where_it_is_refused),
+		WITH_PLAN(the_default_becomes_a_clock_only_where_it_must),
+		WITH_PLAN(an_event_that_all_refuse_stays_to_be_explained),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
