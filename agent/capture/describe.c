@@ -152,25 +152,16 @@ static void put_cpu_counts(struct packer *packer, const void *context)
 	put_u32(packer, (uint32_t)cpu_set_count(online));
 }
 
-static bool first_of_its_pmu(const struct plan *plan, const struct event *event)
-{
-	const struct event *first = plan->events;
-
-	while (strcmp(first->pmu, event->pmu) != 0)
-		first = first->next;
-	return first == event;
-}
-
 static void put_pmu_mappings(struct packer *packer, const void *context)
 {
 	const struct plan *plan = context;
 	uint32_t count = 0;
 
 	for_each_event(event, plan)
-		count += first_of_its_pmu(plan, event);
+		count += event_first_of_its_pmu(plan->events, event);
 	put_u32(packer, count);
 	for_each_event(event, plan) {
-		if (first_of_its_pmu(plan, event)) {
+		if (event_first_of_its_pmu(plan->events, event)) {
 			put_u32(packer, event->pmu_type);
 			put_text(packer, event->pmu);
 		}

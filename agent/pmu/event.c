@@ -138,6 +138,13 @@ enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, c
 	return status ? status : event_configure(plan, event, spec);
 }
 
+bool event_first_of_its_pmu(const struct event *list, const struct event *event)
+{
+	while (list && strcmp(list->pmu, event->pmu) != 0)
+		list = list->next;
+	return list == event;
+}
+
 void events_free(struct event *list)
 {
 	while (list) {

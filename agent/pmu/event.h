@@ -117,6 +117,7 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
 				 const char *name, const struct event_spec *spec);
 
+bool event_first_of_its_pmu(const struct event *list, const struct event *event);
 /* Frees an event and those after it. */
 void events_free(struct event *list);
 

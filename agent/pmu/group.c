@@ -19,9 +19,7 @@ static void renumber(struct plan *plan)
 /* Whether the event is the first in the list of a PMU that needs a group of its own. */
 static bool starts_part(const struct event *list, const struct event *event)
 {
-	while (strcmp(list->pmu, event->pmu) != 0)
-		list = list->next;
-	return list == event && event->row->splits_groups;
+	return event->row->splits_groups && event_first_of_its_pmu(list, event);
 }
 
 /* Appends the list's events of one PMU, and perhaps those that can go with any. */
