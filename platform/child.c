@@ -11,9 +11,11 @@
 #include "platform/wait.h"
 #include "proto/text.h"
 
-#define DEFAULT_PATH	"/usr/local/bin:/bin:/usr/bin"
-#define STOP_RECHECK_NS NS_PER_MS
-#define EXIT_NOT_RUN	127
+#define DEFAULT_PATH	 "/usr/local/bin:/bin:/usr/bin"
+#define STOP_RECHECK_NS	 NS_PER_MS
+#define PF_EXITING	 0x4
+#define STAT_FLAGS_FIELD 7 /* Counted from the name. */
+#define EXIT_NOT_RUN	 127
 
 static int check_executable(const char *path)
 {
@@ -123,4 +125,20 @@ bool child_stop(struct child *child, uint64_t deadline_ns)
 	while (!child_reap(child) && clock_steady_ns() < deadline_ns)
 		wait_for(NULL, 0, clock_steady_ns() + STOP_RECHECK_NS);
 	return !child->pid;
+}
+
+bool process_lives_on(int pid)
+{
+	char path[PATH_MAX], text[1024];
+	const char *at;
+	uint64_t flags;
+
+	path_format(path, "/proc/%d/stat", pid);
+	at = path_read_text(path, text, sizeof(text)) > 0 ? strrchr(text, ')') : NULL;
+	for (int field = 0; at && field < STAT_FLAGS_FIELD; field++)
+		at = strchr(at + 1, ' ');
+	if (!at)
+		return false;
+	at++;
+	return !take_number(&at, 10, &flags) && !(flags & PF_EXITING);
 }

@@ -23,4 +23,7 @@ bool child_reap(struct child *child);
 /* Sends SIGTERM if it runs, and waits for it until the deadline. Returns whether it has ended. */
 bool child_stop(struct child *child, uint64_t deadline_ns);
 
+/* Whether any process exists, and has not begun to exit. */
+bool process_lives_on(int pid);
+
 #endif

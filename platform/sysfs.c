@@ -89,6 +89,21 @@ int sysfs_folder(struct folder *folder, const char *format, ...)
 	return folder_open(folder, path);
 }
 
+bool sysfs_find_device(const char *bus, const char *alias, char *device, size_t device_size)
+{
+	struct folder devices;
+	const char *name;
+	char text[512];
+
+	sysfs_folder(&devices, "bus/%s/devices", bus);
+	while ((name = folder_next(&devices)))
+		if (!sysfs_text(text, sizeof(text), "bus/%s/devices/%s/modalias", bus, name) &&
+		    strstr(text, alias) && text_copy(device, device_size, name))
+			break;
+	folder_close(&devices);
+	return name;
+}
+
 static int try_tracefs(char path[PATH_MAX], const char *place)
 {
 	struct file_status status;

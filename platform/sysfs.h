@@ -18,6 +18,9 @@ int sysfs_number(uint64_t *value, const char *format, ...) PRINTF_LIKE(2);
 int sysfs_cpus(struct cpu_set *cpus, const char *format, ...) PRINTF_LIKE(2);
 int sysfs_folder(struct folder *folder, const char *format, ...) PRINTF_LIKE(2);
 
+/* Finds a device of a bus whose modalias holds the text, whether or not it has a driver. */
+bool sysfs_find_device(const char *bus, const char *alias, char *device, size_t device_size);
+
 #define TRACEFS_USUAL_PLACE "/sys/kernel/tracing"
 
 /*

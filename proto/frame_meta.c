@@ -68,6 +68,8 @@ const char *gap_cause_name(uint16_t cause)
 		return "kernel loss";
 	case GAP_RING_FULL:
 		return "ring full";
+	case GAP_DETACHED:
+		return "detached";
 	case GAP_DAMAGE:
 		return "damage";
 	case GAP_MISSING_TAIL:

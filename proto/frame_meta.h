@@ -26,6 +26,7 @@ enum gap_cause {
 	GAP_AUX_TRUNCATED,
 	GAP_KERNEL_LOSS,
 	GAP_RING_FULL,
+	GAP_DETACHED,
 	GAP_RECORDED_CAUSES,
 	/* Found by a reader, never written. */
 	GAP_DAMAGE = 0x80,

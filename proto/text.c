@@ -286,6 +286,8 @@ void nearest_offer(struct nearest *nearest, const char *candidate)
 	size_t length = strlen(candidate), typed = strlen(nearest->word);
 	size_t row[sizeof(nearest->best)];
 
+	if (nearest->overhear)
+		nearest->overhear(candidate, nearest->context);
 	if (length >= sizeof(nearest->best) || typed >= sizeof(nearest->best))
 		return;
 	/* Levenshtein distance, one row at a time. */

@@ -44,6 +44,8 @@ struct nearest {
 	const char *word;
 	char best[128]; /* Empty while nothing is close. */
 	size_t distance;
+	void (*overhear)(const char *candidate, void *context); /* Hears of each, if it is set. */
+	void *context;
 };
 
 void nearest_offer(struct nearest *nearest, const char *candidate);

@@ -34,6 +34,7 @@ struct buffer {
 
 	struct perf_map map;
 	uint32_t epoch;
+	uint64_t cpu_inode;    /* Changes when its CPU has been offline. */
 	uint64_t flush_at_ns;  /* When to stop the tracer next, so that it delivers. */
 	bool paused;	       /* Disabled, until the drain has restarted it. */
 	uint64_t aux_base;     /* The AUX bytes of earlier epochs. */

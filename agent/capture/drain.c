@@ -63,6 +63,22 @@ static void inspect_aux(struct buffer *buffer, uint8_t *body, uint64_t time_ns, 
 	}
 }
 
+/* At a frequency this is the kernel's way to find the period, and each sample says its own. */
+static void say_throttled(const struct buffer *buffer, uint64_t id)
+{
+	static bool said;
+
+	for (const struct handle *handle = buffer->handles;
+	     !said && handle < buffer->handles + buffer->handle_count; handle++) {
+		if (handle->id != id || handle->event->attr.flags & ATTR_FREQ)
+			continue;
+		said = true;
+		say("%s: the kernel is skipping samples, which come faster than kernel.perf_event_max_sample_rate",
+		    handle->event->name);
+		hint("raise -c; the capture has a THROTTLE record for each pause");
+	}
+}
+
 static void inspect(struct buffer *buffer, const struct perf_record *record, uint8_t *body,
 		    struct losses *losses)
 {
@@ -75,6 +91,8 @@ static void inspect(struct buffer *buffer, const struct perf_record *record, uin
 	time_ns = load_le64(body + record->body.bytes - SAMPLE_ID_TIME_FROM_END);
 	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
 		inspect_aux(buffer, body, time_ns, &losses->trace);
+	} else if (record->type == PERF_RECORD_THROTTLE) {
+		say_throttled(buffer, load_le64(body + sizeof(uint64_t)));
 	} else if (record->type == PERF_RECORD_LOST) {
 		buffer->lost_records += load_le64(body + sizeof(uint64_t));
 		losses->records.records += load_le64(body + sizeof(uint64_t));
@@ -218,4 +236,16 @@ void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closin
 	buffer->truncated = false;
 	if (closing)
 		settle_records(buffer, recorder);
+}
+
+void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns)
+{
+	uint64_t aux_offset = buffer->aux_base + buffer->map.aux.tail;
+
+	recorder_gap(recorder, buffer->source,
+		     (struct gap){ .cause = GAP_DETACHED,
+				   .since_ns = since_ns,
+				   .aux_offset = buffer->tracer ? aux_offset : GAP_UNKNOWN,
+				   .aux_bytes = buffer->tracer ? GAP_UNKNOWN : 0,
+				   .records = GAP_UNKNOWN });
 }

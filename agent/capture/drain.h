@@ -14,5 +14,7 @@ void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scr
 
 /* For a buffer that is disabled and drained: records the losses that no record told of. */
 void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing);
+/* Notes that the buffer's events have seen nothing since some time after since_ns. */
+void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns);
 
 #endif

@@ -4,11 +4,16 @@
 #include <stdlib.h>
 
 #include "agent/pmu/pmu.h"
+#include "platform/allowance.h"
 #include "platform/folder.h"
 #include "platform/memory.h"
+#include "platform/perf_clock.h"
 
 /* A lone tracer's data ring takes only one small record for each commit. */
 #define TRACER_DATA_BYTES ((size_t)128 << 10)
+/* Besides the events': those that a run needs, and with room for any that it has inherited. */
+#define OWN_DESCRIPTORS	  16
+#define SPARE_DESCRIPTORS 64
 
 static enum status add_tid(struct layout *layout, int tid)
 {
@@ -167,6 +172,47 @@ enum status layout_build(struct layout *layout, const struct plan *plan)
 		layout->buffer_count = layout->handle_count = 0;
 	else
 		add_buffers(layout, plan);
+	return status;
+}
+
+uint64_t layout_locked_bytes(const struct layout *layout)
+{
+	uint64_t bytes = (uint64_t)PERF_CLOCK_PAGES * memory_page_bytes();
+
+	for_each_buffer(buffer, layout)
+		bytes += (uint64_t)memory_page_bytes() + buffer->data_bytes +
+			 (buffer->tracer ? buffer->tracer->aux_bytes : 0);
+	return bytes;
+}
+
+static enum status allow_descriptors(const struct layout *layout)
+{
+	size_t wanted = layout->handle_count + SPARE_DESCRIPTORS;
+	size_t limit = allowed_descriptors();
+
+	if (limit >= layout->handle_count + OWN_DESCRIPTORS)
+		return STATUS_OK;
+	say("the events take %zu file descriptors, one for each CPU and thread, and ulimit -Hn is %zu",
+	    layout->handle_count, limit);
+	hint("record fewer, or: sudo prlimit --pid $$ --nofile=%zu", wanted);
+	return STATUS_FAILED;
+}
+
+enum status layout_open(struct layout *layout, struct plan *plan)
+{
+	enum status status = allow_descriptors(layout);
+	bool mapped = false;
+
+	plan->locked_bytes = layout_locked_bytes(layout);
+	for_each_buffer(buffer, layout) {
+		status = status ? status : buffer_open(buffer, plan);
+		if (buffer->map.control) {
+			perf_map_time_conversion(&buffer->map, &plan->time_conversion);
+			mapped = true;
+		}
+	}
+	if (!status && !mapped)
+		return fail("the processes to trace have ended");
 	return status;
 }
 

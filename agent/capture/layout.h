@@ -23,6 +23,10 @@ struct layout {
 
 /* Opens nothing. Free the layout whatever it returns. */
 enum status layout_build(struct layout *layout, const struct plan *plan);
+/* What the kernel locks for its buffers, and for the perf clock's. */
+uint64_t layout_locked_bytes(const struct layout *layout);
+/* Opens every buffer, disabled. Close them whatever it returns. */
+enum status layout_open(struct layout *layout, struct plan *plan);
 void layout_free(struct layout *layout);
 
 #endif

@@ -6,9 +6,9 @@
 #include "agent/capture/census.h"
 #include "agent/capture/describe.h"
 #include "agent/capture/drain.h"
+#include "agent/capture/hotplug.h"
 #include "agent/pmu/pmu.h"
-#include "platform/allowance.h"
-#include "platform/machine.h"
+#include "platform/child.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 
@@ -28,7 +28,9 @@ struct live {
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
 	uint64_t measure_at_ns;
-	enum status status; /* The first failure. */
+	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
+				  clock. */
+	enum status status;    /* The first failure. */
 };
 
 static void note_status(struct live *live, enum status status)
@@ -98,6 +100,29 @@ static void drain_all(void *state)
 			resume_tracer(live, buffer);
 }
 
+/* A task's events outlive a CPU's absence, and a lone tracer's driver moves it to another CPU. */
+static void follow_cpus(struct live *live, bool reopen)
+{
+	uint64_t since_ns = live->cpus_seen_ns;
+
+	live->cpus_seen_ns = recorder_now(live->recorder);
+	for_each_buffer(buffer, &live->layout) {
+		if (live->plan->settings->scope != SCOPE_CPUS ||
+		    (buffer->tracer && buffer->tracer->row->aux->one_per_pmu) ||
+		    !hotplug_cpu_returned(buffer))
+			continue;
+		say("CPU %d was offline, and has gone untraced for a moment since", buffer->cpu);
+		buffer_drain(buffer, live->recorder, live->scratch);
+		buffer_settle(buffer, live->recorder, true);
+		buffer_detached(buffer, live->recorder, since_ns);
+		if (!reopen || live->status)
+			continue;
+		buffer_close(buffer);
+		note_status(live, buffer_open(buffer, live->plan));
+		enable(live, buffer, false);
+	}
+}
+
 /* No round ends meanwhile, so perf has every name before it lets any sample through. */
 static void take_census(struct live *live)
 {
@@ -117,6 +142,7 @@ static enum status live_start(struct source *source, struct recorder *recorder)
 	live->recorder = live->census.recorder = recorder;
 	live->pass_ns = clock_steady_ns();
 	live->measure_at_ns = live->pass_ns + MEASURE_EVERY_NS;
+	follow_cpus(live, true);
 	for_each_buffer(buffer, &live->layout)
 		enable(live, buffer, true);
 	if (!live->status)
@@ -156,6 +182,21 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 	return has_tasks_left(buffer) && buffer->handles->tid != ANY_TASK;
 }
 
+/* The exec of a set-id program ends a task's events, while the task lives on out of our sight. */
+static void notice_escape(struct live *live)
+{
+	const struct plan_settings *settings = live->plan->settings;
+
+	for (size_t i = 0; i < settings->pid_count; i++) {
+		if (!process_lives_on(settings->pids[i]))
+			continue;
+		say("process %d ran a set-id program, and the kernel stopped tracing it",
+		    settings->pids[i]);
+		hint("run auxtap as root, or trace whole CPUs with -a");
+		buffer_detached(live->layout.buffers, live->recorder, 0);
+	}
+}
+
 static enum status live_drain(struct source *source, const struct pollfd *polls)
 {
 	struct live *live = source->state;
@@ -164,14 +205,19 @@ static enum status live_drain(struct source *source, const struct pollfd *polls)
 	for_each_buffer(buffer, &live->layout)
 		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
 	drain_all(live);
+	if (recorder_now(live->recorder) >= live->cpus_seen_ns + DRAIN_EVERY_NS / 2)
+		follow_cpus(live, true);
 	recorder_end_round(live->recorder);
 	if (live->clock.fd >= 0 && clock_steady_ns() >= live->measure_at_ns) {
 		perf_clock_measure(&live->clock);
 		live->recorder->clock_offset_ns = live->clock.offset_ns;
 		live->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
 	}
-	source->finished =
-		live->plan->settings->scope != SCOPE_CPUS && live->plan->sideband && !tasks_left;
+	if (!source->finished && live->plan->settings->scope != SCOPE_CPUS &&
+	    live->plan->sideband && !tasks_left) {
+		source->finished = true;
+		notice_escape(live);
+	}
 	return live->status;
 }
 
@@ -179,6 +225,7 @@ static enum status live_stop(struct source *source)
 {
 	struct live *live = source->state;
 
+	follow_cpus(live, false);
 	/* Backwards: the tracers first, and the sideband that explains them last. */
 	for (size_t i = live->layout.buffer_count; i--;)
 		buffer_disable(&live->layout.buffers[i]);
@@ -211,24 +258,6 @@ static void find_kernel(struct live *live)
 		say("kernel addresses are hidden from this user, so perf will not name kernel code");
 		hint("run as root, or: sudo sysctl kernel.kptr_restrict=0");
 	}
-}
-
-static enum status open_buffers(struct live *live, struct plan *plan)
-{
-	bool mapped = false;
-
-	allowed_descriptors();
-	for_each_buffer(buffer, &live->layout) {
-		enum status status = buffer_open(buffer, plan);
-
-		if (status)
-			return status;
-		if (buffer->map.control) {
-			perf_map_time_conversion(&buffer->map, &plan->time_conversion);
-			mapped = true;
-		}
-	}
-	return mapped ? STATUS_OK : fail("the processes to trace have ended");
 }
 
 size_t live_memory_bytes(size_t piece_bytes)
@@ -264,7 +293,7 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 
 	status = layout_build(&live->layout, plan);
 	if (!status)
-		status = open_buffers(live, plan);
+		status = layout_open(&live->layout, plan);
 	if (status)
 		return status;
 	find_kernel(live);

@@ -18,8 +18,8 @@ static enum status try_plan(struct plan *plan)
 
 	plan_probe(plan);
 	status = layout_build(&layout, plan);
-	for_each_buffer(buffer, &layout)
-		status = status ? status : buffer_open(buffer, plan);
+	if (!status)
+		status = layout_open(&layout, plan);
 	for_each_buffer(buffer, &layout)
 		buffer_close(buffer);
 	layout_free(&layout);

@@ -2,9 +2,11 @@
 #include "agent/capture/survey.h"
 #include "agent/cli/options.h"
 #include "agent/json.h"
+#include "agent/pmu/event_names.h"
 #include "platform/sysfs.h"
 
-#define NAME_COLUMNS 18
+#define NAME_COLUMNS  18
+#define EVENT_COLUMNS 47
 
 extern const struct command list_command;
 
@@ -74,12 +76,51 @@ static void list_pmus(bool as_json)
 	json_end_object(&json);
 }
 
+static void put_json_names(const struct event_names *names)
+{
+	struct json json = { .out = standard_output() };
+
+	json_begin_object(&json, NULL);
+	json_begin_array(&json, "events");
+	for (size_t i = 0; i < names->count; i++) {
+		json_begin_object(&json, NULL);
+		json_string(&json, "name", names->found[i]->name);
+		json_string(&json, "row", names->found[i]->row);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+}
+
+static enum status list_events(char *const *patterns, bool as_json)
+{
+	struct event_names names;
+	enum status status = event_names_find(&names, patterns);
+
+	if (as_json)
+		put_json_names(&names);
+	for (size_t i = 0; i < names.count && !as_json; i++) {
+		write_printable(standard_output(), names.found[i]->name, EVENT_COLUMNS);
+		write_format(standard_output(), " %s\n", names.found[i]->row);
+	}
+	if (!status && !names.count) {
+		status = fail("no event of this machine matches \"%s\"%s", patterns[0],
+			      patterns[1] ? " or the other words" : "");
+		hint("a driver's tracepoints appear when its module is loaded");
+	}
+	event_names_free(&names);
+	return status;
+}
+
 static enum status run_list(int argc, char **argv)
 {
 	struct list_settings settings = { 0 };
 	const struct option_table tables[] = { { options, &settings }, { 0 } };
-	enum status status = options_parse(&list_command, tables, argc, argv, NULL);
+	struct operands words;
+	enum status status = options_parse(&list_command, tables, argc, argv, &words);
 
+	if (!status && words.count)
+		return list_events(words.words, settings.json);
 	if (!status)
 		list_pmus(settings.json);
 	return status;
@@ -88,7 +129,9 @@ static enum status run_list(int argc, char **argv)
 const struct command list_command = {
 	.name = "list",
 	.summary = "show what this machine can trace, and what stands in the way",
-	.usage = "[--json]",
-	.examples = "auxtap list",
+	.usage = "[--json]\n"
+		 "WORD|GLOB... [--json]",
+	.examples = "auxtap list\n"
+		    "auxtap list nvme 'sched:*wak*'",
 	.run = run_list,
 };

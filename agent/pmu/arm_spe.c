@@ -21,10 +21,20 @@ static bool owns(const char *pmu)
 
 static void explain_absence(void)
 {
+	char device[PMU_NAME_SIZE];
+	/* As ACPI and a device tree name it. */
+	bool described = sysfs_find_device("platform", "arm,spe-v1", device, sizeof(device)) ||
+			 sysfs_find_device("platform", "arm,statistical-profiling-extension",
+					   device, sizeof(device));
+
+	if (!described)
+		hint("the firmware describes no SPE: the CPU lacks it, or the firmware or a hypervisor hides it");
 	if (kernel_isolates_page_tables())
 		hint("SPE cannot work under page-table isolation (KPTI): boot with kpti=off");
-	else
-		hint("it needs a CPU with SPE that the firmware describes, and its driver: sudo modprobe arm_spe_pmu");
+	else if (described && !sysfs_has("bus/platform/drivers/arm_spe_pmu"))
+		hint("the CPU has SPE, but its driver (CONFIG_ARM_SPE_PMU) is not loaded: sudo modprobe arm_spe_pmu");
+	else if (described)
+		hint("the driver did not take %s; to see why: sudo dmesg | grep arm_spe", device);
 }
 
 static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMORY_EVENTS_SIZE])

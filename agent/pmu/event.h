@@ -77,6 +77,7 @@ struct plan {
 	bool by_default;     /* The user named no event. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
+	uint64_t locked_bytes; /* Of all kernel buffers. */
 };
 
 #define for_each_event(each, plan) \

@@ -10,6 +10,7 @@
 #include "platform/sysfs.h"
 #include "proto/trace_kind.h"
 
+#define PCI_ALIAS    "pci:v000019E5d0000A12E"
 #define BLOCK_BYTES  (4 * MIB)
 #define PORT_FILTER  0x80000 /* The rest is then a mask of root ports, and not a requester. */
 #define FILTER_VALUE 0xffff
@@ -41,7 +42,18 @@ static bool owns(const char *pmu)
 
 static void explain_absence(void)
 {
-	hint("it needs a HiSilicon Kunpeng SoC with a PTT, and its driver: sudo modprobe hisi_ptt");
+	char device[32];
+
+	if (!sysfs_find_device("pci", PCI_ALIAS, device, sizeof(device))) {
+		hint("it has no such tracer: only some Kunpeng SoCs do, as PCI device 19e5:a12e, and firmware may hide it");
+	} else if (!sysfs_has("bus/pci/drivers/hisi_ptt")) {
+		hint("the tracer is at %s, but its driver (CONFIG_HISI_PTT) is not loaded: sudo modprobe hisi_ptt",
+		     device);
+	} else {
+		hint("the driver did not take the tracer at %s; to see why: sudo dmesg | grep hisi_ptt",
+		     device);
+		hint("it refuses one behind a translating IOMMU: boot with iommu.passthrough=1");
+	}
 }
 
 /* Appends the filters that a folder of the PMU offers to list, and returns their OR. */

@@ -7,7 +7,6 @@
 #include "agent/pmu/permission.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
-#include "platform/perf_clock.h"
 
 static void explain_rate(const struct event *event, int64_t max_rate)
 {
@@ -42,32 +41,18 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 	}
 }
 
-/* Never too low: it takes every data ring at the size of those that hold samples. */
-static uint64_t locked_bytes_needed(const struct plan *plan)
-{
-	uint64_t page = memory_page_bytes(), ring = page + plan->buffer_bytes;
-	uint64_t bytes = PERF_CLOCK_PAGES * page;
-
-	if (plan->sideband)
-		bytes += ring * cpu_set_count(&plan->cpus);
-	for_each_event(event, plan)
-		if (event->aux_bytes)
-			bytes += (ring + event->aux_bytes) * cpu_set_count(&event->cpus);
-	return bytes;
-}
-
 /* The kernel gives each user perf_event_mlock_kb times its CPUs, which others may have used up. */
 static void explain_locked_memory(const struct plan *plan, const struct event *event)
 {
 	uint64_t allowed_kib = (uint64_t)kernel_setting("perf_event_mlock_kb", 0);
-	uint64_t needed = locked_bytes_needed(plan), share;
+	uint64_t needed = plan->locked_bytes, share;
 	bool aux_can_shrink = event->aux_bytes && event->aux_bytes > event->row->aux->min_bytes;
 	struct cpu_set online;
 
 	machine_online_cpus(&online);
 	share = ROUND_UP(needed / cpu_set_count(&online) + 1, memory_page_bytes());
-	say("%s: the buffers take up to %s of locked memory, which passes this user's limit",
-	    event->name, size_text(needed).text);
+	say("%s: the buffers take %s of locked memory, which passes this user's limit", event->name,
+	    size_text(needed).text);
 	hint("that is %s for all its perf tools (kernel.perf_event_mlock_kb for each CPU), and then %s (ulimit -l)",
 	     size_text(allowed_kib * KIB * cpu_set_count(&online)).text,
 	     size_text(locked_memory_limit()).text);

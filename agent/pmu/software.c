@@ -8,6 +8,12 @@
 
 extern const struct pmu_row software_row;
 
+enum {
+	CONTEXT_SWITCHES = 3,
+	CPU_MIGRATIONS = 4,
+	CGROUP_SWITCHES = 11,
+};
+
 static const struct {
 	const char *name;
 	uint8_t config;
@@ -16,16 +22,16 @@ static const struct {
 	{ "task-clock", PERF_COUNT_SW_TASK_CLOCK },
 	{ "page-faults", 2 },
 	{ "faults", 2 },
-	{ "context-switches", 3 },
-	{ "cs", 3 },
-	{ "cpu-migrations", 4 },
-	{ "migrations", 4 },
+	{ "context-switches", CONTEXT_SWITCHES },
+	{ "cs", CONTEXT_SWITCHES },
+	{ "cpu-migrations", CPU_MIGRATIONS },
+	{ "migrations", CPU_MIGRATIONS },
 	{ "minor-faults", 5 },
 	{ "major-faults", 6 },
 	{ "alignment-faults", 7 },
 	{ "emulation-faults", 8 },
 	{ "dummy", PERF_COUNT_SW_DUMMY },
-	{ "cgroup-switches", 11 },
+	{ "cgroup-switches", CGROUP_SWITCHES },
 };
 
 static bool owns(const char *pmu)
@@ -69,6 +75,18 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	event_sample_by_default(event);
 }
 
+/* These happen only in the kernel: kept to user space for want of permission, they never would. */
+static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
+{
+	uint64_t config = event->attr.config;
+
+	(void)plan;
+	(void)spec;
+	event->levels_chosen |=
+		config == CONTEXT_SWITCHES || config == CPU_MIGRATIONS || config == CGROUP_SWITCHES;
+	return STATUS_OK;
+}
+
 enum status software_add_sideband(struct plan *plan)
 {
 	enum status status = add(plan, "dummy:u", PERF_COUNT_SW_DUMMY, &plan->sideband);
@@ -100,4 +118,5 @@ const struct pmu_row software_row = {
 	.add_named = add_named,
 	.offer_names = offer_names,
 	.set_defaults = set_defaults,
+	.complete = complete,
 };
