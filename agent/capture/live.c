@@ -111,15 +111,15 @@ static void follow_cpus(struct live *live, bool reopen)
 		    (buffer->tracer && buffer->tracer->row->aux->one_per_pmu) ||
 		    !hotplug_cpu_returned(buffer))
 			continue;
-		say("CPU %d was offline, and has gone untraced for a moment since", buffer->cpu);
 		buffer_drain(buffer, live->recorder, live->scratch);
 		buffer_settle(buffer, live->recorder, true);
 		buffer_detached(buffer, live->recorder, since_ns);
-		if (!reopen || live->status)
-			continue;
-		buffer_close(buffer);
-		note_status(live, buffer_open(buffer, live->plan));
-		enable(live, buffer, false);
+		if (reopen && !live->status) {
+			buffer_close(buffer);
+			note_status(live, buffer_open(buffer, live->plan));
+			enable(live, buffer, false);
+		}
+		say("CPU %d was offline, and went untraced for a moment when it came back", buffer->cpu);
 	}
 }
 

@@ -105,7 +105,9 @@ enum status event_names_find(struct event_names *names, char *const *patterns)
 	if (!status)
 		status = tracepoints_visit("*:*", consider_tracepoint, &search);
 	sort_uniquely(names);
-	return search.out_of_memory ? fail("out of memory") : status;
+	if (search.out_of_memory)
+		return fail("out of memory");
+	return status;
 }
 
 void event_names_free(struct event_names *names)

@@ -81,7 +81,7 @@ enum status explain_refusal(const struct plan *plan, const struct event *event, 
 		return STATUS_FAILED;
 	if (error == -EBUSY) {
 		say("%s: the PMU %s is busy with another trace", event->name, event->pmu);
-		hint("stop the other tracer; to find its process id: sudo grep -l perf_event /proc/[0-9]*/maps");
+		hint("stop the other tracer; to find its process id: sudo grep -ls perf_event /proc/[0-9]*/maps");
 	} else if (step == STEP_OPEN) {
 		explain_open(plan, event, error);
 	} else if (step == STEP_MAP_DATA || step == STEP_MAP_AUX) {
