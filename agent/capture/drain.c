@@ -58,7 +58,9 @@ static void inspect_aux(struct buffer *buffer, uint8_t *body, uint64_t time_ns, 
 	if (flags & PERF_AUX_FLAG_TRUNCATED)
 		buffer->truncated = true;
 	if (flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL)) {
-		gap->aux_offset = MIN(gap->aux_offset, offset + bytes);
+		/* A sink that is flushed wraps meanwhile, so it has lost its oldest bytes. */
+		gap->aux_offset =
+			MIN(gap->aux_offset, offset + (buffer->tracer->flush_ns ? 0 : bytes));
 		note(gap, time_ns);
 	}
 }
