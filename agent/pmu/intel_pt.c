@@ -10,9 +10,10 @@
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
-#define PMU		 "intel_pt"
-#define PREFERRED_PERIOD 3
-#define INFO_WORDS	 17
+#define PMU		    "intel_pt"
+#define PREFERRED_PERIOD    3
+#define KVM_MODE_HOST_GUEST 1
+#define INFO_WORDS	    17
 
 /* How perf is to tell which thread a CPU's trace belongs to. */
 enum {
@@ -56,7 +57,13 @@ static uint64_t usual_period(const char *offers)
 
 static void set_defaults(const struct plan *plan, struct event *event)
 {
+	uint64_t kvm_mode = 0;
+
 	(void)plan;
+	/* As in perf: the trace goes on into guests, unless KVM hands the tracer over to them. */
+	sysfs_number(&kvm_mode, "module/kvm_intel/parameters/pt_mode");
+	if (kvm_mode != KVM_MODE_HOST_GUEST)
+		event->attr.flags &= ~ATTR_EXCLUDE_GUEST;
 	event_set_term(event, "tsc", 1);
 	if (!event_set_term(event, "pt", 1))
 		event_set_term(event, "branch", 1);
