@@ -21,6 +21,8 @@ struct trace_kind {
 	const char *name;
 	enum codec_hint hint;
 	uint32_t cut_bytes; /* Frames are cut at multiples of this, to keep entries whole. */
+	/* perf's decoder skips a chunk's last entry, so the export appends this many zeros. */
+	uint32_t null_entry_bytes;
 };
 
 /* Never NULL: a kind that is newer than this table is plain bytes. */

@@ -43,14 +43,15 @@ static void write_commit(struct perf_export *export, struct commit *commit, stru
 {
 	struct perf_output *output = output_for(export, commit->place.kind);
 	uint64_t bytes = commit->queue.bytes + last.bytes;
-	bool pad = export->capture->identity.origin == ORIGIN_LIVE;
+	uint64_t padded = bytes;
 
-	perf_output_auxtrace(output, &commit->place,
-			     pad ? ROUND_UP(bytes, PERF_FILE_ALIGN) : bytes);
+	if (export->capture->identity.origin == ORIGIN_LIVE)
+		padded = ROUND_UP(bytes + trace_kind(commit->place.kind)->null_entry_bytes,
+				  PERF_FILE_ALIGN);
+	perf_output_auxtrace(output, &commit->place, padded);
 	shelf_drain(&export->shelf, &commit->queue, &output->file.writer);
 	write_bytes(&output->file.writer, last.data, last.bytes);
-	if (pad)
-		perf_output_pad(output, bytes);
+	perf_output_zeros(output, (size_t)(padded - bytes));
 }
 
 static void flush_commit(struct perf_export *export, struct commit *commit)

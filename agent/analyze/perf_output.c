@@ -31,11 +31,10 @@ static size_t padding(uint64_t bytes)
 	return (size_t)(ROUND_UP(bytes, PERF_FILE_ALIGN) - bytes);
 }
 
-void perf_output_pad(struct perf_output *output, uint64_t bytes)
+void perf_output_zeros(struct perf_output *output, size_t count)
 {
-	static const uint8_t zeros[PERF_FILE_ALIGN];
-
-	write_bytes(&output->file.writer, zeros, padding(bytes));
+	while (count--)
+		write_bytes(&output->file.writer, "", 1);
 }
 
 /* Returns false, and writes nothing, if no record can hold that much. */
@@ -128,7 +127,7 @@ static void write_pipe_tables(struct perf_output *output, const struct perf_feat
 		write_record(output, PERF_RECORD_HEADER_TRACING_DATA, 0,
 			     (struct span){ (const uint8_t *)&padded, sizeof(padded) }, none);
 		write_span(&output->file.writer, tracing);
-		perf_output_pad(output, tracing.bytes);
+		perf_output_zeros(output, padding(tracing.bytes));
 	}
 	while (perf_record_take(&build_ids, &entry))
 		write_record(output, PERF_RECORD_HEADER_BUILD_ID, entry.misc, entry.body, none);

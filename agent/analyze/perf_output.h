@@ -31,8 +31,7 @@ enum status perf_output_begin(struct perf_output *output, const struct perf_feat
 /* Writes the record. The caller writes the payload. */
 void perf_output_auxtrace(struct perf_output *output, const struct aux_place *place,
 			  uint64_t payload_bytes);
-/* Writes the zeros that take this many bytes to a multiple of eight. */
-void perf_output_pad(struct perf_output *output, uint64_t bytes);
+void perf_output_zeros(struct perf_output *output, size_t count);
 /* Learns trace ids from live records, for perf 6.1, which looks only in AUXTRACE_INFO. */
 void perf_output_notice(struct perf_output *output, struct span records);
 void perf_output_end_round(struct perf_output *output);
