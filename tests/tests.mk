@@ -40,8 +40,8 @@ test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
 	@board/scripts/need $(E2E_TOOLS)
 	$(PYTEST) tests/e2e
 
-test-vm: all $(if $(filter arm64,$(BOARD)),,board-arm64) ## pytest against the arm64 binary, in QEMU with the real hisi_ptt driver
-	@board/scripts/need $(PYTEST_TOOLS)
+test-vm: all $(addprefix board-,$(filter-out $(BOARD),arm64 x86_64)) ## pytest in QEMU, on real drivers and stand-in PMUs
+	@board/scripts/need $(PYTEST_TOOLS) qemu-system-x86_64:qemu-system-x86
 	$(PYTEST) tests/vm
 
 DEMO ?= $(BUILD)/demo

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from collectors import AGENT, Collector, Keys
-from guest import HOST_ADDRESS, Guest, arm64_server
+from guest import HOST_ADDRESS, Guest, arm64_server, intel_pc
 from ptt_model import Tracer
 
 
@@ -22,6 +22,14 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def old_server(tmp_path_factory):
     yield from boot_server("arm64-6.1", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def pc(tmp_path_factory):
+    # The kernel offers the TSC's conversion only if it trusts it, whatever the host's load.
+    with Guest("amd64", intel_pc(), "x86_64", tmp_path_factory.mktemp("amd64"),
+               kernel_options="console=ttyS0 tsc=reliable") as guest:
+        yield guest
 
 
 @pytest.fixture

@@ -32,6 +32,11 @@ def arm64_server(cpu="max,pauth-impdef=on"):
             *drive(10), *drive(11), *root_port(12), *root_port(18, "e1000e,romfile=")]
 
 
+def intel_pc():
+    """QEMU's command for a PC. perf records PT and BTS only on a CPU that says it is Intel's."""
+    return ["qemu-system-x86_64", "-M", "q35", "-cpu", "Nehalem", "-smp", "2", "-m", "512M"]
+
+
 def export(tag, path, options=""):
     path = str(path).replace(",", ",,")
     return ["-virtfs",
@@ -82,7 +87,7 @@ class Job:
 class Guest:
     """Boots guests/NAME on a machine, with a board's auxtap in PATH and share as /share."""
 
-    def __init__(self, name, machine, board, share):
+    def __init__(self, name, machine, board, share, kernel_options="console=ttyAMA0"):
         files = CACHE / "vm" / name
         subprocess.run([HERE / "build", name, files], check=True)
         self.share, self.jobs, self.numbers = share, [], itertools.count()
@@ -92,7 +97,7 @@ class Guest:
                 ["setpriv", "--pdeathsig", "KILL",  # QEMU must not outlive a killed pytest.
                  *machine, "-accel", "tcg", "-nodefaults", "-display", "none", "-no-reboot",
                  "-serial", "stdio", "-kernel", files / "Image", "-initrd", files / "initrd",
-                 "-append", "console=ttyAMA0 panic=-1 oops=panic quiet",
+                 "-append", f"{kernel_options} panic=-1 oops=panic quiet",
                  "-netdev", "user,id=host,ipv6=off", "-device", "virtio-net,netdev=host,romfile=",
                  *export("debian", files / "root", ",readonly=on"), *export("share", share)],
                 stdin=subprocess.PIPE, stdout=console, stderr=subprocess.STDOUT, bufsize=0)

@@ -1,0 +1,218 @@
+# SPDX-License-Identifier: MIT
+"""SPE, CoreSight, PT and BTS on stand-ins: what is played must arrive, and perf must read it."""
+import collections
+import struct
+from pathlib import Path
+
+from perf_data import AUX, AUXTRACE, PerfData
+from product import auxtap, info, needs_corpus, perf
+from ptt_model import MIB
+from stand_in import BTS, ETM, PT, SPE, StandIn, branches, cases, info_words, loads
+
+AREA = 32 << 10  # Each tape laps it at least three times.
+# A task that runs for a moment, 50 times a second, and starts no other.
+TASK = "sh -c 'mkfifo never.$$; while :; do read -t 0.02 <>never.$$; done'"
+EXIT_WITH_LOSS = 3
+TRUNCATED = 1
+KIND_BTS, NULL_BRANCH = 2, bytes(24)
+SINKS = {"tmc_etr0": 0x5CA1AB1E, "tmc_etf0": 0x0DDBA115}
+
+
+def scope_options(guest, scope):
+    """Buffers for whole CPUs, for two tasks on each CPU, or for each of two threads."""
+    if scope == "cpus":
+        return "-a"
+    pids = [guest.start(f"exec taskset {1 << cpu} {TASK}").pid for cpu in range(2)]
+    return f"-p {min(pids)},{max(pids)}" + " --per-thread" * (scope == "threads")
+
+
+def record(guest, options, area=AREA):
+    capture = guest.share / "aux.axt"
+    capture.unlink(missing_ok=True)
+    size = f"--aux-size {area}" if area else ""
+    return guest.start(f"exec auxtap record -o /share/aux.axt {size} {options}"), capture
+
+
+def finish(job, status=0):
+    job.signal("INT")
+    assert job.wait() == status, job.stderr
+    job.guest.end_jobs()
+
+
+def raw_trace(capture, status=0):
+    return auxtap("export", capture, "--to", "raw", "-o", "-", status=status, text=False).stdout
+
+
+def export(capture, status=0):
+    auxtap("export", capture, "--to", "perf", "-o", "perf.data", status=status)
+    return read_export("perf.data")
+
+
+def read_export(name):
+    exported = PerfData(Path(name).read_bytes())
+    exported.check_container()
+    return exported
+
+
+def queues(exported):
+    """The bytes of each queue. A chunk's padding lies under the start of the next."""
+    traces = collections.defaultdict(bytearray)
+    is_bts = info_words(exported)["kind"] == KIND_BTS
+    for entry in exported.of_type(AUXTRACE):
+        offset, _, queue = struct.unpack_from("<QQI", entry.whole, 16)
+        assert 0 <= len(traces[queue]) - offset < 8
+        traces[queue][offset:] = entry.payload.removesuffix(NULL_BRANCH * is_bts)
+    return [traces[queue] for queue in sorted(traces)]
+
+
+def assert_queues_hold(exported, tapes):
+    for trace, tape in zip(queues(exported), tapes, strict=True):
+        assert len(trace) - len(tape) < 8 and trace == tape.ljust(len(trace), b"\0")
+
+
+def assert_arrived(capture, tapes):
+    summary = info(capture)
+    assert summary["complete"] and summary["gaps"] == []
+    assert raw_trace(capture) == b"".join(tapes)
+    assert_queues_hold(export(capture), tapes)
+
+
+def decoded_loads(name="perf.data"):
+    lines = perf("script", "-i", name, "--itrace=M", "-F", "ip,addr,weight").stdout.splitlines()
+    return sorted((int(ip, 16), int(address, 16), int(weight))
+                  for address, weight, ip in map(str.split, lines))
+
+
+def decoded_branches():
+    lines = perf("script", "-i", "perf.data", "--itrace=b", "-F", "ip,addr").stdout.splitlines()
+    return sorted((int(source, 16), int(target, 16)) for source, _, target in map(str.split, lines))
+
+
+def assert_perf_reads_the_export(guest, pmu):
+    if pmu == SPE:
+        assert decoded_loads() == loads(0) + loads(1)
+    elif pmu == BTS:
+        assert decoded_branches() == branches(0) + branches(1)
+    elif pmu == PT:
+        recorded = b"".join(queues(read_export("perf.data")))
+        dump = perf("report", "-D", "-i", "perf.data").stdout
+        assert dump.count(" PSB\n") == recorded.count(b"\x02\x82" * 8) > 50
+    else:
+        # Debian 12's own perf has no CoreSight decoder, but the guest's has.
+        (guest.share / "etm.data").write_bytes(Path("perf.data").read_bytes())
+        assert "I_TRACE_INFO" in guest.run(
+            "perf report -f -D -i /share/etm.data | grep -m1 I_TRACE_INFO")
+
+
+@cases("pmu,scope", (BTS, "threads"),
+       *((pmu, scope) for pmu in (SPE, ETM, PT) for scope in ("cpus", "tasks", "threads")))
+def test_every_byte_arrives_and_perf_reads_it(guest, pmu, scope):
+    stand_in = StandIn(guest, pmu).load()
+    job, capture = record(guest, f"-e {pmu}// {scope_options(guest, scope)}")
+    stand_in.play(job)
+    finish(job)
+
+    assert_arrived(capture, stand_in.tapes)
+    assert_perf_reads_the_export(guest, pmu)
+
+
+@cases("pmu,scope", (BTS, "threads"),
+       *((pmu, scope) for pmu in (SPE, ETM, PT) for scope in ("cpus", "threads")))
+def test_a_truncation_is_one_gap_at_the_break_and_tracing_resumes(guest, pmu, scope):
+    before, after = 6 << 10, 72 << 10
+    stand_in = StandIn(guest, pmu).load()
+    job, capture = record(guest, f"-e {pmu}// {scope_options(guest, scope)}")
+    stand_in.play(job, before, before)
+    stand_in.set({"overrun": 1})
+    stand_in.play(job, after, before)
+    stand_in.set({"overrun": 0})
+    stand_in.play(job)
+    finish(job, EXIT_WITH_LOSS)
+
+    [lost] = stand_in.get("lost")
+    # A CoreSight sink wraps and keeps the newest bytes. The others stop and keep the oldest.
+    break_at = before if pmu == ETM else after - lost
+    cut, whole = stand_in.tapes
+    tapes = [cut[:break_at] + cut[break_at + lost:], whole]
+    [gap] = info(capture, status=EXIT_WITH_LOSS)["gaps"]
+    assert (gap["cause"], gap["bytes"], gap["aux_offset"]) == ("AUX truncation", None, break_at)
+    assert raw_trace(capture, EXIT_WITH_LOSS) == b"".join(tapes)
+    exported = export(capture, EXIT_WITH_LOSS)
+    assert_queues_hold(exported, tapes)
+    assert sum(entry.whole[24] & TRUNCATED for entry in exported.of_type(AUX)) == 1
+
+
+@cases("pmu", (ETM,), (PT,))
+def test_an_address_filter_reaches_the_driver_of_a_command(guest, pmu):
+    stand_in = StandIn(guest, pmu).load()
+    job, capture = record(guest, f"-e {pmu}//u --filter 'filter 0x1000/0x240 @ /bin/busybox' "
+                                 f"--per-thread -- {TASK}")
+    stand_in.play(job, len(stand_in.tapes[0]))
+    finish(job)
+
+    assert stand_in.get("filter_offset", "filter_bytes") == [0x1000, 0x240]
+    assert_arrived(capture, stand_in.tapes[:1])
+
+
+@cases("pmu", (ETM,), (PT,))
+def test_a_kernel_function_is_filtered_by_name(guest, pmu):
+    stand_in = StandIn(guest, pmu).load()
+    job, capture = record(guest, f"-e {pmu}//k --filter 'filter vfs_read' -a")
+    stand_in.play(job)
+    finish(job)
+
+    start, end = (int(line.split()[0], 16) for line in
+                  guest.run("grep -m1 -A1 ' vfs_read$' /proc/kallsyms").splitlines())
+    assert stand_in.get("filter_offset", "filter_bytes") == [start, end - start]
+    assert_arrived(capture, stand_in.tapes)
+
+
+@needs_corpus
+def test_a_named_sink_is_used_and_the_export_has_the_announced_trace_ids(guest):
+    stand_in = StandIn(guest, ETM).load()
+    job, capture = record(guest, "-e cs_etm/@tmc_etf0/ -a")
+    stand_in.play(job)
+    finish(job)
+
+    assert stand_in.get("sink") == [SINKS["tmc_etf0"]]
+    assert_arrived(capture, stand_in.tapes)
+    words = info_words(read_export("perf.data"))
+    assert (words["cpu0 trace id"], words["cpu1 trace id"]) == (0x11, 0x13)
+
+
+@needs_corpus
+def test_a_shared_sink_delivers_while_the_capture_runs(guest):
+    """It delivers only when no CPU is tracing, so stopping them one at a time gets nothing."""
+    stand_in = StandIn(guest, ETM).load()
+    job, capture = record(guest, "-e cs_etm/@tmc_etr0/ -a")
+    stand_in.play(job, len(stand_in.tapes[0]))
+    finish(job)
+
+    assert stand_in.get("sink") == [SINKS["tmc_etr0"]]
+    assert_arrived(capture, stand_in.tapes[:1])
+
+
+def test_an_unknown_sink_is_refused_with_those_that_exist(guest):
+    StandIn(guest, ETM)
+    job, capture = record(guest, "-e cs_etm/@tmc_etr7/ -a")
+    assert job.wait() == 2 and not capture.exists()
+    assert all(name in job.stderr for name in ("tmc_etr7", *SINKS))
+
+
+def test_pcie_and_spe_are_captured_together(guest, tracer):
+    stand_in = StandIn(guest, SPE).load()
+    tracer.set(limit=5 * MIB)
+    job, capture = record(guest, f"-e {tracer.event} -e arm_spe// -a", area=None)
+    stand_in.play(job)
+    job.until(lambda: tracer.produced() == 5 * MIB, "the PCIe trace")
+    finish(job)
+
+    summary = info(capture)
+    assert (sorted(summary["trace_kinds"]), summary["gaps"]) == (["arm_spe", "hisi_ptt"], [])
+    message = auxtap("export", capture, "--to", "perf", "-o", "perf.data").stderr
+    assert "perf.data.arm_spe" in message and "perf.data.hisi_ptt" in message
+    assert_queues_hold(read_export("perf.data.arm_spe"), stand_in.tapes)
+    assert decoded_loads("perf.data.arm_spe") == loads(0) + loads(1)
+    entries = 5 * MIB // tracer.entry_bytes
+    assert_queues_hold(read_export("perf.data.hisi_ptt"), [tracer.entries(0, entries)])
+    assert perf("report", "-D", "-i", "perf.data.hisi_ptt").stdout.count("Header DW3") == entries
