@@ -59,8 +59,9 @@ static enum status check_source(const struct record_settings *settings,
 	if (settings->replay.path && command->count)
 		return misuse(
 			"--replay takes its events from the recording; leave out the command");
-	for (size_t i = 0; settings->replay.path && tables[i].options; i++)
-		if (command->given[i] && tables[i].settings == &settings->events)
+	/* The tables ahead of our own are those of a live trace. */
+	for (size_t i = 0; settings->replay.path && tables[i].options != options; i++)
+		if (command->given[i])
 			return misuse(
 				"--replay takes its events from the recording; leave out --%s",
 				command->given[i]->name);
