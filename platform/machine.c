@@ -119,6 +119,16 @@ int64_t kernel_setting(const char *name, int64_t fallback)
 	return strtoll(text, NULL, 10);
 }
 
+int program_path(char *path, size_t path_size)
+{
+	ssize_t length = readlink("/proc/self/exe", path, path_size - 1);
+
+	if (length < 0)
+		return -errno;
+	path[length] = '\0';
+	return 0;
+}
+
 bool in_user_namespace(void)
 {
 	char map[64];

@@ -31,6 +31,8 @@ void machine_online_cpus(struct cpu_set *cpus);
 /* A number in /proc/sys/kernel, or fallback. */
 int64_t kernel_setting(const char *name, int64_t fallback);
 
+/* Where this program is, even below a folder that the user may not search. */
+int program_path(char *path, size_t path_size);
 bool in_user_namespace(void);
 bool under_seccomp_filter(void);
 /* By the ptrace rule, which perf events follow too. */

@@ -41,7 +41,7 @@ static const char *purpose_of(enum paranoia level)
 static void hint_capability(int64_t paranoia)
 {
 	char path[PATH_MAX];
-	bool quotable = !path_resolve("/proc/self/exe", path) && !strchr(path, '\'');
+	bool quotable = !program_path(path, sizeof(path)) && !strchr(path, '\'');
 
 	if (in_user_namespace())
 		hint("root in a user namespace, as in a rootless container, does not count: do that on the host");

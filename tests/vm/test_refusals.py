@@ -15,7 +15,8 @@ CPU1 = "/sys/devices/system/cpu/cpu1/online"
 
 @pytest.fixture(autouse=True)
 def settings_restored(guest):
-    before = guest.run("chmod 755 /; chmod 1777 /tmp; cd /proc/sys/kernel; grep . "
+    before = guest.run(f"mkdir -p /etc; echo nobody:x:{NOBODY}:{NOBODY}::/: >/etc/passwd; "
+                       "chmod 755 /; chmod 1777 /tmp; cd /proc/sys/kernel; grep . "
                        "perf_event_paranoid perf_event_mlock_kb perf_event_max_sample_rate")
     yield
     guest.run("".join(f"sysctl -w kernel.{line.replace(':', '=')}\n" for line in before.split())
@@ -24,7 +25,7 @@ def settings_restored(guest):
 
 
 def as_user(guest, command):
-    job = guest.start(f"start-stop-daemon -S -c {NOBODY}:{NOBODY} -n none -a /bin/sh -- "
+    job = guest.start(f"start-stop-daemon -S -c nobody -n none -a /bin/sh -- "
                       f"-c {shlex.quote(command)}")
     return job.wait(), job
 
