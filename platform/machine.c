@@ -157,7 +157,8 @@ bool has_capability(enum capability capability)
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
 	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(capability)].effective >> (capability & 31) & 1 && !in_user_namespace();
+	       sets[CAP_TO_INDEX(capability)].effective >> (capability & 31) & 1 &&
+	       !in_user_namespace();
 }
 
 uint64_t locked_memory_limit(void)

@@ -119,7 +119,8 @@ static void follow_cpus(struct live *live, bool reopen)
 			note_status(live, buffer_open(buffer, live->plan));
 			enable(live, buffer, false);
 		}
-		say("CPU %d was offline, and went untraced for a moment when it came back", buffer->cpu);
+		say("CPU %d was offline, and went untraced for a moment when it came back",
+		    buffer->cpu);
 	}
 }
 

@@ -88,6 +88,10 @@ static void hint_filters(const struct event *event)
 		hint("root ports, which may be ORed: %s", ports);
 	if (requesters[0])
 		hint("requesters, one at a time: %s", requesters);
+	if (!ports[0] && !has_capability(CAPABILITY_SYS_ADMIN))
+		hint("run as root, or read the values with: sudo grep -r . %s/" SYSFS_PMUS
+		     "/%s/root_port_filters",
+		     sysfs_root(), event->pmu);
 	if (!ports[0])
 		hint("filter is 0x80000 | 1 << (device & 7) * 2 for a root port, or bus << 8 | device << 3 | function below one");
 }

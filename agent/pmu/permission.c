@@ -62,7 +62,8 @@ static void explain_paranoia(const struct plan *plan, const struct event *event,
 			event = other;
 		}
 	}
-	say("%s: no permission: kernel.perf_event_paranoid is %" PRId64 ", and %s needs %d or lower",
+	say("%s: no permission: kernel.perf_event_paranoid is %" PRId64
+	    ", and %s needs %d or lower",
 	    event->name, paranoia, purpose_of(needed), needed);
 	hint("run as root, or: sudo sysctl kernel.perf_event_paranoid=%d", needed);
 	hint_capability(paranoia);

@@ -38,7 +38,8 @@ enum status tracefs_require(void)
 		hint_access(path);
 	} else if (error == -EPERM) {
 		say("tracepoints need tracefs, which is not mounted, and this user may not mount it");
-		hint("run as root, or: sudo mount -t tracefs -o mode=750,gid=$(id -g) tracefs %s", path);
+		hint("run as root, or: sudo mount -t tracefs -o mode=750,gid=$(id -g) tracefs %s",
+		     path);
 	} else if (error == -ENODEV) {
 		say("this kernel has no tracefs, and so no tracepoints");
 		hint("build it with CONFIG_FTRACE=y and CONFIG_EVENT_TRACING=y");

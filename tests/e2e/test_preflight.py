@@ -101,7 +101,8 @@ def mapped_bytes(pid):
 @pytest.mark.parametrize("over_tls", [False, True])
 @pytest.mark.parametrize("words", [[], ["--ring", "200001", "--buffer-size", "16K", "-C", 0]])
 def test_the_memory_is_what_a_real_run_maps(start, request, over_tls, words):
-    words = ["-e", "cs", *words, *(request.getfixturevalue("collector").output() if over_tls else [])]
+    output = request.getfixturevalue("collector").output() if over_tls else []
+    words = ["-e", "cs", *words, *output]
     memory = dry_run(*words)["memory"]
     text = auxtap("record", "--dry-run", *words).stdout
     agent = start(AUXTAP, "record", *words)
@@ -132,7 +133,8 @@ def test_list_tells_a_user_what_blocks_a_pmu(own_copy):
 
 def test_list_searches_events():
     def found(*words):
-        return [each["name"] for each in json.loads(auxtap("list", "--json", *words).stdout)["events"]]
+        events = json.loads(auxtap("list", "--json", *words).stdout)["events"]
+        return [event["name"] for event in events]
 
     assert found("sched:sched_wak*_new", "task-cl") == ["task-clock", "sched:sched_wakeup_new"]
     assert "sched:sched_switch" in found("SWITCH") and "context-switches" in found("switch")

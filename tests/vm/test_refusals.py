@@ -72,8 +72,8 @@ def test_locked_memory_for_samples(guest):
 
 def test_two_pcie_tracers_for_a_user(guest, tracer, second_tracer):
     guest.run("sysctl -w kernel.perf_event_paranoid=3")
-    follow_advice(guest, "ulimit -l 64; " + record(f"-e {tracer.event} -e {second_tracer.event} true"),
-                  ["whole CPUs needs 0", "of locked memory"])
+    command = record(f"-e {tracer.event} -e {second_tracer.event} true")
+    follow_advice(guest, f"ulimit -l 64; {command}", ["whole CPUs needs 0", "of locked memory"])
 
 
 def test_the_sample_rate(guest):
@@ -109,10 +109,11 @@ def test_list_for_root_and_for_a_user(guest, tracer):
     assert (pmus[tracer.pmu]["status"], pmus["arm_spe"]["status"]) == ("usable", "absent")
     assert not tracer.starts()
     pmus = listed(as_user(guest, "auxtap list --json")[1].stdout)
-    for name in "software", tracer.pmu:
-        assert pmus[name]["status"] == "blocked"
-        assert "perf_event_paranoid is 3" in pmus[name]["cause"], pmus[name]
-        assert "sudo sysctl" in pmus[name]["advice"][0]
+    software, ptt = pmus["software"], pmus[tracer.pmu]
+    assert software["status"] == ptt["status"] == "blocked"
+    assert "paranoid is 3" in software["cause"] and "sudo sysctl" in software["advice"][0]
+    assert "needs filter=" in ptt["cause"]
+    assert "0x80001" in guest.run(re.search(r"sudo (.*)", ptt["advice"][0])[1])
 
 
 PTT = {"bus/pci/devices/0000:74:00.0/modalias": "pci:v000019E5d0000A12Esv00000000"}
