@@ -48,11 +48,12 @@ static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMOR
 
 static void set_defaults(const struct plan *plan, struct event *event)
 {
+	(void)plan;
 	if (sysfs_number(&event->attr.sample_period, SYSFS_PMUS "/%s/caps/min_interval",
 			 event->pmu))
 		event->attr.sample_period = LARGEST_MIN_INTERVAL;
-	/* perf needs the time to tell which thread a CPU's packets belong to. */
-	event_set_term(event, "ts_enable", !plan->per_thread);
+	/* Since our records carry a time, perf needs the packets' to find thread and maps. */
+	event_set_term(event, "ts_enable", 1);
 }
 
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)

@@ -49,7 +49,7 @@ def test_spe_opens_on_each_type_of_core():
     assert [(e["type"], e["cpus"], e["config"], e["sample_period"]) for e in events] == [
         (10, [0, 1], 3, 1024), (11, [2, 3], 3, 1024)]
     [event] = dry_run("arm_spe_0//", "-c", 5000, "--per-thread", "true")
-    assert (event["config"], event["sample_period"], event["inherit"]) == (0, 5000, 0)
+    assert (event["config"], event["sample_period"], event["inherit"]) == (1, 5000, 0)
 
 
 def test_etm_takes_a_sink_and_keeps_to_cpus_that_have_a_unit():
