@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "platform/child.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -70,6 +71,18 @@ static _Noreturn void wait_then_exec(int gate, char *const *argv, bool stdout_to
 	_exit(EXIT_NOT_RUN);
 }
 
+/*
+ * kill() would check the rights that we have by then, which after a change of user are too few.
+ * The signal of a descriptor's owner goes by the rights of now, and can reach no other process.
+ */
+static int arm_alarm(struct child *child)
+{
+	if (pipe2(child->alarm, O_CLOEXEC) || fcntl(child->alarm[0], F_SETOWN, child->pid) ||
+	    fcntl(child->alarm[0], F_SETSIG, SIGTERM) || fcntl(child->alarm[0], F_SETFL, O_ASYNC))
+		return -errno;
+	return 0;
+}
+
 int child_fork(struct child *child, char *const *argv, bool stdout_to_stderr)
 {
 	int ends[2], pid, error = check_program(argv[0]);
@@ -90,8 +103,8 @@ int child_fork(struct child *child, char *const *argv, bool stdout_to_stderr)
 		close(ends[0]);
 		return pid;
 	}
-	*child = (struct child){ .pid = pid, .gate = ends[0] };
-	return 0;
+	*child = (struct child){ .pid = pid, .gate = ends[0], .alarm = { -1, -1 } };
+	return arm_alarm(child);
 }
 
 int child_release(struct child *child)
@@ -121,7 +134,10 @@ bool child_stop(struct child *child, uint64_t deadline_ns)
 {
 	if (child_reap(child))
 		return true;
-	kill(child->pid, child->released ? SIGTERM : SIGKILL);
+	if (child->released)
+		file_write(child->alarm[1], "", 1);
+	else
+		shutdown(child->gate, SHUT_RDWR);
 	while (!child_reap(child) && clock_steady_ns() < deadline_ns)
 		wait_for(NULL, 0, clock_steady_ns() + STOP_RECHECK_NS);
 	return !child->pid;

@@ -10,6 +10,7 @@
 struct child {
 	int pid;  /* 0 once it has been waited for. */
 	int gate; /* A socket: one byte lets it go, and the errno of a failed exec comes back. */
+	int alarm[2]; /* A pipe whose every byte sends it SIGTERM. */
 	bool released;
 	int exit_status, signal; /* How it ended: one of them, or neither for success. */
 };

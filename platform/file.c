@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -28,6 +29,15 @@ int path_format(char path[PATH_MAX], const char *format, ...)
 	length = vsnprintf(path, PATH_MAX, format, arguments);
 	va_end(arguments);
 	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
+}
+
+int path_parent(char parent[PATH_MAX], const char *path)
+{
+	int error = path_format(parent, "%s", path);
+	const char *folder = dirname(parent);
+
+	memmove(parent, folder, strlen(folder) + 1);
+	return error;
 }
 
 int file_open(const char *path)

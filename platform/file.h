@@ -30,6 +30,9 @@ struct file_status {
 /* Builds a path in a buffer of PATH_MAX. Returns 0 or -ENAMETOOLONG. */
 int path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
 
+/* The folder that holds path. */
+int path_parent(char parent[PATH_MAX], const char *path);
+
 /* These return a descriptor. */
 int file_open(const char *path);
 int file_open_for_writing(const char *path); /* It must exist, and is not truncated. */

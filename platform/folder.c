@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -88,10 +87,10 @@ int folder_sync(const char *path)
 
 int folder_sync_parent(const char *path)
 {
-	char copy[PATH_MAX];
-	int error = path_format(copy, "%s", path);
+	char parent[PATH_MAX];
+	int error = path_parent(parent, path);
 
-	return error ? error : folder_sync(dirname(copy));
+	return error ? error : folder_sync(parent);
 }
 
 static int make_one(const char *path)

@@ -7,6 +7,7 @@
 #include "proto/section.h"
 
 enum capability {
+	CAPABILITY_DAC_OVERRIDE = 1,
 	CAPABILITY_IPC_LOCK = 14,
 	CAPABILITY_SYS_ADMIN = 21,
 	CAPABILITY_PERFMON = 38,

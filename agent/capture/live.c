@@ -11,6 +11,7 @@
 #include "platform/child.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
+#include "platform/syscall_filter.h"
 
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
 #define DRAIN_EVERY_NS	 NS_PER_S
@@ -302,6 +303,10 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 		if (event->flush_ns)
 			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
 			    event->pmu, duration_text(event->flush_ns).text);
+	source->needs = NEED_EVENTS;
+	for_each_event(event, plan)
+		if (event->aux_bytes && event->row->aux->restart_by_reopening)
+			source->needs |= NEED_REOPEN;
 	source->poll_count = live->layout.buffer_count;
 	source->clock_offset_ns = live->clock.offset_ns;
 	return describe_live(plan, &live->layout, description, identity);

@@ -99,6 +99,10 @@ static enum status start(struct run *run)
 	enum status status = session->source.ops->start(&session->source, &run->recorder);
 	int error;
 
+	/* Only now, because starting reads the maps of other users' processes. */
+	if (!status)
+		status = confine_thread(&session->user,
+					&(struct confinement){ .needs = session->source.needs });
 	if (status)
 		return status;
 	say("recording %s to %s%s", session->subject, link_name(session->link),

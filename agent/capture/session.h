@@ -13,7 +13,8 @@ struct session {
 	size_t ring_bytes;
 	uint64_t duration_ns; /* 0 for no limit. */
 	char *const *command; /* NULL for none. */
-	char subject[160];    /* What is being recorded, for the opening message. */
+	struct user user;
+	char subject[160]; /* What is being recorded, for the opening message. */
 
 	struct link *link;
 	struct child child;

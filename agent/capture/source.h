@@ -24,6 +24,7 @@ struct source {
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
+	unsigned int needs;	  /* enum need: what it takes once it has started. */
 	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start.
 				   */
 	bool finished;		  /* It will yield no more. */

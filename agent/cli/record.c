@@ -158,6 +158,7 @@ static enum status run(int argc, char **argv)
 	if (status)
 		return status;
 	session.ring_bytes = (size_t)settings.ring_bytes;
+	session.user = settings.link.user;
 	session.duration_ns = settings.duration_ns;
 	session.command = command.count ? command.words : NULL;
 	status = settings.replay.path ? record_replay(&settings, &session)

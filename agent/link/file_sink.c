@@ -12,6 +12,7 @@ struct output {
 	bool regular, force;
 	bool restore_blocking;
 	char path[PATH_MAX]; /* Empty unless the file is ours to create. */
+	char folder[PATH_MAX];
 };
 
 static enum status refuse_existing(const struct sink *sink)
@@ -93,6 +94,9 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 		return refuse_existing(sink);
 	if (output->fd < 0)
 		return fail("cannot create %s: %s", sink->name, error_text(output->fd));
+	/* To set the file aside after an error. */
+	path_parent(output->folder, output->path);
+	sink->confinement = (struct confinement){ NEED_FILES, output->folder };
 	return STATUS_OK;
 }
 
@@ -192,7 +196,7 @@ static void close_output(struct sink *sink)
 		file_set_blocking(output->fd, true);
 	/* Best effort: a folder may be writable and yet not readable. */
 	if (output->path[0] && output->fd >= 0)
-		folder_sync_parent(output->path);
+		folder_sync(output->folder);
 	if (output->fd != FD_STDOUT)
 		file_close(&output->fd);
 }

@@ -19,8 +19,9 @@ struct link {
 	const struct sink_ops *ops;
 	struct sink sink;
 	struct feed feed;
+	struct user user;
 	struct thread thread;
-	atomic_bool stopped, failed;
+	atomic_bool confined, stopped, failed;
 };
 
 #define FIELD(name) .offset = offsetof(struct link_settings, name)
@@ -37,6 +38,7 @@ const struct option link_options[] = {
 	  FIELD(credentials.key) },
 	{ "linger", 0, "TIME", "at the end, wait this long for a collector (default 30s)",
 	  option_duration, FIELD(linger_ns), .min = NS_PER_MS, .max = MAX_LINGER_NS },
+	{ "user", 0, "USER", "become this user once everything is open", option_user, FIELD(user) },
 	{ 0 },
 };
 
@@ -71,6 +73,7 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	if (!settings.destination)
 		settings.destination = DEFAULT_DESTINATION;
 	link->ops = sink_for(settings.destination);
+	link->user = settings.user;
 	link->sink.name = settings.destination;
 	link->sink.state = memory_reserve(link->ops->state_bytes);
 	if (!link->sink.state)
@@ -107,7 +110,10 @@ static void run_sink(void *argument)
 {
 	struct link *link = argument;
 
-	link->failed = link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
+	link->confined = confine_thread(&link->user, &link->sink.confinement) == STATUS_OK;
+	if (link->confined)
+		bell_ring(link->feed.producer_bell);
+	link->failed = !link->confined || link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
 	link->stopped = true;
 	bell_ring(link->feed.producer_bell);
 }
@@ -122,7 +128,11 @@ enum status link_start(struct link *link, const struct delivery *delivery)
 	if (status)
 		return status;
 	error = thread_start(&link->thread, run_sink, link);
-	return error ? fail("cannot start the link thread: %s", error_text(error)) : STATUS_OK;
+	if (error)
+		return fail("cannot start the link thread: %s", error_text(error));
+	while (!link->confined && !link->stopped)
+		wait_for(&(struct pollfd){ link_bell(link), POLLIN, 0 }, 1, CLOCK_NEVER);
+	return link->confined ? STATUS_OK : STATUS_FAILED;
 }
 
 void link_wake(struct link *link)

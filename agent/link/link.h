@@ -7,6 +7,7 @@
 #define AUXTAP_AGENT_LINK_LINK_H
 
 #include "agent/cli/options.h"
+#include "agent/confine.h"
 #include "agent/credentials.h"
 #include "proto/sender.h"
 
@@ -14,6 +15,7 @@ struct link_settings {
 	const char *destination; /* NULL for the default file. */
 	struct credential_paths credentials;
 	uint64_t linger_ns; /* 0 for the default. */
+	struct user user;
 	bool force;
 };
 
@@ -32,7 +34,8 @@ bool link_uses_stdout(const struct link *link);
 /* The destination, for messages. */
 const char *link_name(const struct link *link);
 
-/* The link borrows what delivery points to until it is closed. */
+/* The thread is confined when this returns. The link borrows what delivery points to until it is
+ * closed. */
 enum status link_start(struct link *link, const struct delivery *delivery);
 /* Tells the link that the ring has new frames. */
 void link_wake(struct link *link);

@@ -8,7 +8,8 @@
 struct sink {
 	const char *name; /* For messages. */
 	bool uses_stdout;
-	void *state; /* sink_ops.state_bytes of zeroed, resident memory. */
+	struct confinement confinement; /* What the link thread needs. Set by open. */
+	void *state;			/* sink_ops.state_bytes of zeroed, resident memory. */
 };
 
 struct sink_ops {

@@ -43,6 +43,7 @@ static enum status open_uplink(struct sink *sink, const struct link_settings *se
 	int count;
 
 	uplink->name = sink->name;
+	sink->confinement.needs = NEED_NETWORK;
 	uplink->linger_ns = settings->linger_ns ? settings->linger_ns : DEFAULT_LINGER_NS;
 	if (endpoint_parse(endpoint, sink->name + strlen(PREFIX)) || !endpoint->host[0] ||
 	    !endpoint->port)
