@@ -16,6 +16,7 @@
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
 #define DRAIN_EVERY_NS	 NS_PER_S
 #define MEASURE_EVERY_NS (60 * NS_PER_S)
+#define CENSUS_DRAIN_NS	 NS_PER_MS
 #define CENSUS_BYTES	 ((size_t)32 << 10)
 
 struct live {
@@ -82,10 +83,8 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 	enable(live, buffer, false);
 }
 
-static void drain_all(void *state)
+static void drain_all(struct live *live)
 {
-	struct live *live = state;
-
 	live->pass_ns = clock_steady_ns();
 	for_each_buffer(buffer, &live->layout) {
 		buffer_drain(buffer, live->recorder, live->scratch);
@@ -123,6 +122,15 @@ static void follow_cpus(struct live *live, bool reopen)
 		say("CPU %d was offline, and went untraced for a moment when it came back",
 		    buffer->cpu);
 	}
+}
+
+/* Not after every process, or the samples would come in as many small frames. */
+static void drain_during_census(void *state)
+{
+	struct live *live = state;
+
+	if (clock_steady_ns() - live->pass_ns >= CENSUS_DRAIN_NS)
+		drain_all(live);
 }
 
 /* No round ends meanwhile, so perf has every name before it lets any sample through. */
@@ -290,7 +298,7 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 	if (!live->scratch)
 		return fail("out of memory");
 	live->census.records = packer_over(live->scratch + piece_bytes, CENSUS_BYTES);
-	live->census.breathe = drain_all;
+	live->census.breathe = drain_during_census;
 	live->census.context = live;
 
 	status = layout_build(&live->layout, plan);

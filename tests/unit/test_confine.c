@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include <cmocka.h>
+#undef fail /* The product has one too. */
 
 #include "agent/confine.h"
 #include "platform/file.h"
