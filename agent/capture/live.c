@@ -12,6 +12,7 @@
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 #include "platform/syscall_filter.h"
+#include "platform/sysfs.h"
 
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
 #define DRAIN_EVERY_NS	 NS_PER_S
@@ -275,6 +276,14 @@ size_t live_memory_bytes(size_t piece_bytes)
 	return memory_taken(piece_bytes + CENSUS_BYTES);
 }
 
+/* A CPU that goes offline takes its events along, and only some CPUs can. */
+static bool may_be_reopened(const struct plan *plan, const struct buffer *buffer)
+{
+	return (buffer->tracer && buffer->tracer->row->aux->restart_by_reopening) ||
+	       (plan->settings->scope == SCOPE_CPUS &&
+		sysfs_has("devices/system/cpu/cpu%d/online", buffer->cpu));
+}
+
 enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
 		      struct description *description, struct identity *identity)
 {
@@ -312,9 +321,8 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
 			    event->pmu, duration_text(event->flush_ns).text);
 	source->needs = NEED_EVENTS;
-	for_each_event(event, plan)
-		if (event->aux_bytes && event->row->aux->restart_by_reopening)
-			source->needs |= NEED_REOPEN;
+	for_each_buffer(buffer, &live->layout)
+		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;
 	source->poll_count = live->layout.buffer_count;
 	source->clock_offset_ns = live->clock.offset_ns;
 	return describe_live(plan, &live->layout, description, identity);

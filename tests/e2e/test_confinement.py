@@ -2,7 +2,7 @@
 """What record gives up once it runs, and that its command gives up none of it."""
 import pwd
 import re
-import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from product import AUXTAP, auxtap, info, run, wait_until
 
 NOBODY = pwd.getpwnam("nobody")
 RIGHTS = r"^(Uid|Gid|Groups|Cap\w+|NoNewPrivs|Seccomp|Seccomp_filters):\s*(.*)"
+CAP_IPC_LOCK, CAP_PERFMON = 14, 38
 EVENT = ("-e", "sched:sched_process_exec")
 
 
@@ -27,7 +28,7 @@ def threads(pid):
 @pytest.mark.parametrize("user", [None, "nobody", f"{NOBODY.pw_uid}:{NOBODY.pw_gid}"])
 def test_every_thread_is_confined_and_still_reconnects(start, collector, user):  # noqa: F811
     agent = start(AUXTAP, "record", *EVENT, *(["--user", user] if user else []),
-                  *collector.output())
+                  *collector.output(), "sh", "-c", "read go; exec true", stdin=subprocess.PIPE)
     agent.wait_for("recording")
     assert len(threads(agent.pid)) == 2
     for thread in threads(agent.pid):
@@ -39,10 +40,16 @@ def test_every_thread_is_confined_and_still_reconnects(start, collector, user): 
     wait_until(collector.captures, "the first connection")
     collector.stop()
     collector.start()
-    run("true")
-    agent.signal(signal.SIGINT)
+    agent.popen.stdin.close()
     agent.finish()
-    assert info(collector.capture())["samples"] >= 2
+    assert info(collector.capture())["samples"] == 2
+
+
+def test_tracing_whole_cpus_keeps_at_most_what_reopens_an_event(start):
+    agent = start(AUXTAP, "record", *EVENT, "-a")
+    agent.wait_for("recording")
+    link, capture = sorted(int(thread["CapPrm"][0], 16) for thread in threads(agent.pid))
+    assert (link, capture & ~(1 << CAP_IPC_LOCK | 1 << CAP_PERFMON)) == (0, 0)
 
 
 def test_the_command_inherits_no_confinement_and_no_descriptor(collector):  # noqa: F811
