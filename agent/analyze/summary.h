@@ -7,6 +7,8 @@
 #include "agent/analyze/spool.h"
 #include "agent/json.h"
 
+#define SUMMARY_LABEL "%-10s"
+
 struct listed_gap {
 	struct gap gap;
 	uint64_t time_ns;
@@ -46,5 +48,8 @@ void summary_write_text(struct summary *summary, struct writer *out);
 void summary_write_heading(struct writer *out);
 void summary_write_row(const struct summary *summary, struct writer *out);
 void summary_write_json(struct summary *summary, struct json *json);
+/* Parts of those. */
+void summary_write_knobs(const struct summary *summary, struct writer *out);
+void summary_write_hardware_json(const struct summary *summary, struct json *json);
 
 #endif

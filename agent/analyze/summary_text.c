@@ -8,7 +8,6 @@
 #include "proto/text.h"
 #include "proto/trace_kind.h"
 
-#define LABEL	       "%-10s"
 #define CAUSE_COLUMNS  16
 #define SOURCE_COLUMNS 24
 #define EVENT_COLUMNS  32
@@ -37,7 +36,7 @@ static void write_foreign_line(struct writer *out, const char *label, const char
 {
 	if (!text[0])
 		return;
-	write_format(out, LABEL, label);
+	write_format(out, SUMMARY_LABEL, label);
 	write_printable(out, text, 0);
 	write_string(out, "\n");
 }
@@ -49,8 +48,9 @@ static void write_identity(const struct summary *summary, struct writer *out)
 
 	capture_id_text(&capture->identity.id, id);
 	if (capture->has_id)
-		write_format(out, LABEL "%s (%s)\n", "capture", id, capture_origin_name(capture));
-	write_format(out, LABEL, "file");
+		write_format(out, SUMMARY_LABEL "%s (%s)\n", "capture", id,
+			     capture_origin_name(capture));
+	write_format(out, SUMMARY_LABEL, "file");
 	write_printable(out, capture->name, 0);
 	if (capture->files > 1)
 		write_format(out, " and %zu more", capture->files - 1);
@@ -59,7 +59,8 @@ static void write_identity(const struct summary *summary, struct writer *out)
 	write_foreign_line(out, "kernel", capture->identity.kernel);
 	write_foreign_line(out, "arch", capture->identity.arch);
 	if (capture->has_id)
-		write_format(out, LABEL "%s UTC, for %s\n", "started", date_text(capture).text,
+		write_format(out, SUMMARY_LABEL "%s UTC, for %s\n", "started",
+			     date_text(capture).text,
 			     duration_text(summary_duration_ns(summary)).text);
 }
 
@@ -74,7 +75,7 @@ static void write_events(const struct summary *summary, struct writer *out)
 
 		snprintf(unnamed, sizeof(unnamed), "type %" PRIu32 ", config %#" PRIx64, attr.type,
 			 attr.config);
-		write_format(out, LABEL, i ? "" : "events");
+		write_format(out, SUMMARY_LABEL, i ? "" : "events");
 		write_printable(out, table->events[i].name[0] ? table->events[i].name : unnamed,
 				samples ? EVENT_COLUMNS : 0);
 		if (samples)
@@ -89,18 +90,18 @@ static void write_sizes(const struct summary *summary, struct writer *out)
 	uint64_t stored = summary->capture->stored_bytes;
 
 	if (summary->trace_kinds) {
-		write_format(out, LABEL "%s", "trace", size_text(summary->aux_bytes).text);
+		write_format(out, SUMMARY_LABEL "%s", "trace", size_text(summary->aux_bytes).text);
 		for (uint32_t kind = 0; kind < TRACE_KINDS; kind++)
 			if (summary->trace_kinds >> kind & 1)
 				write_format(out, ", %s", trace_kind(kind)->name);
 		write_string(out, "\n");
 	}
-	write_format(out, LABEL "%s, %" PRIu64 " sample%s", "records",
+	write_format(out, SUMMARY_LABEL "%s, %" PRIu64 " sample%s", "records",
 		     size_text(summary->record_bytes).text, summary->samples,
 		     plural(summary->samples));
 	if (summary->compressed_records)
 		write_string(out, ", not counting those that perf record -z compressed");
-	write_format(out, "\n" LABEL "%s", "stored", size_text(stored).text);
+	write_format(out, "\n" SUMMARY_LABEL "%s", "stored", size_text(stored).text);
 	if (raw > stored)
 		write_format(out, ", %sx smaller", ratio_text(raw, stored).text);
 	write_string(out, "\n");
@@ -111,7 +112,7 @@ static void write_state(const struct summary *summary, struct writer *out)
 	const struct recording_loss *earlier = &summary->recording_loss;
 	const struct capture *capture = summary->capture;
 
-	write_format(out, LABEL "%s", "state", summary_state(summary));
+	write_format(out, SUMMARY_LABEL "%s", "state", summary_state(summary));
 	if (capture->partial)
 		write_format(out,
 			     ", %" PRIu64 " frame%s from number %" PRIu64 " of a longer capture",
@@ -121,8 +122,9 @@ static void write_state(const struct summary *summary, struct writer *out)
 	write_string(out, "\n");
 	if (earlier->records || earlier->samples || earlier->aux_truncations)
 		write_format(out,
-			     LABEL "perf's recording had lost %" PRIu64 " record%s and %" PRIu64
-				   " sample%s, with %" PRIu64 " AUX truncation%s\n",
+			     SUMMARY_LABEL "perf's recording had lost %" PRIu64
+					   " record%s and %" PRIu64 " sample%s, with %" PRIu64
+					   " AUX truncation%s\n",
 			     "earlier", earlier->records, plural(earlier->records),
 			     earlier->samples, plural(earlier->samples), earlier->aux_truncations,
 			     plural(earlier->aux_truncations));
@@ -175,10 +177,10 @@ static void write_loss(struct summary *summary, struct writer *out)
 	uint64_t gaps = summary->capture->gaps;
 
 	if (!gaps) {
-		write_format(out, LABEL "none\n", "loss");
+		write_format(out, SUMMARY_LABEL "none\n", "loss");
 		return;
 	}
-	write_format(out, LABEL "%" PRIu64 " gap%s", "loss", gaps, plural(gaps));
+	write_format(out, SUMMARY_LABEL "%" PRIu64 " gap%s", "loss", gaps, plural(gaps));
 	if (summary->lost_bytes)
 		write_format(out, ", %s of trace", size_text(summary->lost_bytes).text);
 	if (summary->lost_records)
@@ -198,6 +200,7 @@ void summary_write_text(struct summary *summary, struct writer *out)
 {
 	write_identity(summary, out);
 	write_events(summary, out);
+	summary_write_knobs(summary, out);
 	write_sizes(summary, out);
 	write_state(summary, out);
 	write_loss(summary, out);

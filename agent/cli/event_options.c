@@ -114,8 +114,12 @@ const struct option event_options[] = {
 
 enum status event_options_finish(struct plan_settings *settings, bool has_command)
 {
-	bool whole_cpus = settings->all_cpus || settings->cpus_given;
+	bool whole_cpus = settings->all_cpus || settings->cpus_given || settings->devices;
 
+	if (settings->devices && (settings->pid_count || settings->per_thread))
+		return misuse(
+			"--device traces whole CPUs, since a device's work runs in any task; leave out %s",
+			settings->pid_count ? "-p" : "--per-thread");
 	if (whole_cpus && settings->pid_count)
 		return misuse("-p follows processes and %s whole CPUs; give one of them",
 			      settings->all_cpus ? "-a" : "-C");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/capture/survey.h"
-#include "agent/cli/options.h"
+#include "agent/cli/device_options.h"
+#include "agent/device/listing.h"
 #include "agent/json.h"
 #include "agent/pmu/event_names.h"
 #include "platform/sysfs.h"
@@ -12,9 +13,15 @@ extern const struct command list_command;
 
 struct list_settings {
 	bool json;
+	struct device *devices;
 };
 
 static const struct option options[] = {
+	{ .name = "device",
+	  .value = "DEV",
+	  .help = "show the tracepoints of an interface, drive, mount point or PCI address",
+	  .parse = option_device,
+	  .offset = offsetof(struct list_settings, devices) },
 	{ .name = "json",
 	  .help = "print JSON",
 	  .parse = option_flag,
@@ -119,6 +126,11 @@ static enum status run_list(int argc, char **argv)
 	struct operands words;
 	enum status status = options_parse(&list_command, tables, argc, argv, &words);
 
+	if (!status && settings.devices && words.count)
+		return misuse("list takes --device or words such as \"%s\", but not both",
+			      words.words[0]);
+	if (!status && settings.devices)
+		return devices_list(settings.devices, settings.json);
 	if (!status && words.count)
 		return list_events(words.words, settings.json);
 	if (!status)
@@ -130,8 +142,10 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "show what this machine can trace, and what stands in the way",
 	.usage = "[--json]\n"
+		 "--device DEV [--json]\n"
 		 "WORD|GLOB... [--json]",
 	.examples = "auxtap list\n"
+		    "auxtap list --device eth0\n"
 		    "auxtap list nvme 'sched:*wak*'",
 	.run = run_list,
 };

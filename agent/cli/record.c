@@ -5,11 +5,13 @@
 #include "agent/capture/live.h"
 #include "agent/capture/replay.h"
 #include "agent/capture/session.h"
+#include "agent/cli/device_options.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
 #include "agent/cli/memory_options.h"
 #include "agent/pmu/plan.h"
 #include "agent/pmu/probe.h"
+#include "agent/pmu/tuning.h"
 #include "board.h"
 #include "platform/sysfs.h"
 #include "proto/text.h"
@@ -132,6 +134,8 @@ static enum status record_live(struct record_settings *settings, struct session 
 	plan_probe(plan);
 	status = live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
 			   &session->description, &session->identity);
+	if (!status)
+		status = plan_tune(plan, &session->description);
 	for_each_event(event, plan)
 		if (event != plan->sideband)
 			list_append(session->subject, sizeof(session->subject), event->name);
@@ -142,11 +146,9 @@ static enum status run(int argc, char **argv)
 {
 	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
 	const struct option_table tables[] = {
-		{ event_options, &settings.events },
-		{ memory_options, &settings.events },
-		{ options, &settings },
-		{ link_options, &settings.link },
-		{ 0 },
+		{ event_options, &settings.events },  { memory_options, &settings.events },
+		{ device_options, &settings.events }, { options, &settings },
+		{ link_options, &settings.link },     { 0 },
 	};
 	struct session session = { 0 };
 	struct plan plan = { 0 };
@@ -163,6 +165,8 @@ static enum status run(int argc, char **argv)
 	session.command = command.count ? command.words : NULL;
 	status = settings.replay.path ? record_replay(&settings, &session)
 				      : record_live(&settings, &session, &plan);
+	if (plan_untune())
+		status = STATUS_FAILED;
 	session_close(&session);
 	plan_free(&plan);
 	return status;
@@ -174,6 +178,7 @@ const struct command record_command = {
 	.usage = "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
 		 "--replay PERF.DATA [--rate SIZE] [--loop N] [-o DEST]",
 	.examples = "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
+		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"
 		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
 		    "auxtap record -a -o tls://collector:7447 --ca ca.pem --cert node1.pem",
 	.runs_command = true,

@@ -9,6 +9,7 @@
 #include "proto/event_syntax.h"
 
 #define PLAN_MAX_EVENTS 4096
+#define PLAN_MAX_TUNES	32
 #define MAX_PRECISION	3
 #define PMU_NAME_SIZE	128
 
@@ -42,6 +43,9 @@ struct plan_settings {
 	bool memory, with_data, with_weight, with_transaction, with_raw;
 	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
 	uint64_t ring_bytes, buffer_bytes, aux_bytes;
+	struct device *devices;
+	const char *tunes[PLAN_MAX_TUNES]; /* "KNOB=VALUE" */
+	size_t tune_count;
 };
 
 struct event {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* HiSilicon's PCIe tracer: one PMU for each PCIe core, named hisi_ptt<sicl>_<core>. */
+#include "agent/pmu/hisi_ptt.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "agent/pmu/pmu.h"
+#include "agent/device/pci.h"
+#include "agent/pmu/knob.h"
 #include "agent/pmu/terms.h"
 #include "platform/machine.h"
 #include "platform/sysfs.h"
@@ -12,22 +15,7 @@
 
 #define PCI_ALIAS    "pci:v000019E5d0000A12E"
 #define BLOCK_BYTES  (4 * MIB)
-#define PORT_FILTER  0x80000 /* The rest is then a mask of root ports, and not a requester. */
 #define FILTER_VALUE 0xffff
-
-enum {
-	TYPE_ALL = 7
-};
-enum {
-	FORMAT_4DW,
-	FORMAT_8DW
-};
-enum {
-	DIRECTION_4DW_INBOUND,
-	DIRECTION_OUTBOUND,
-	DIRECTION_8DW_INBOUND,
-	DIRECTION_LAST
-};
 
 static bool owns(const char *pmu)
 {
@@ -111,38 +99,17 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	event->cpu_wide = true;
 }
 
-/* The driver accepts most of these, and the hardware then traces nothing or nonsense. */
-static enum status check_terms(const struct event *event)
+static bool names_filter(const struct event_spec *spec)
 {
-	uint64_t type = event_get_term(event, "type"), format = event_get_term(event, "format");
-	uint64_t direction = event_get_term(event, "direction");
-
-	if (!type || type > TYPE_ALL)
-		return misuse("%s: type=%" PRIu64
-			      " is no sum of 1 (posted), 2 (non-posted) and 4 (completion)",
-			      event->name, type);
-	if (format > FORMAT_8DW)
-		return misuse("%s: format=%" PRIu64 " is neither 0 (4DW) nor 1 (8DW)", event->name,
-			      format);
-	if (direction > DIRECTION_LAST)
-		return misuse("%s: direction=%" PRIu64 " is past the last one, 3", event->name,
-			      direction);
-	if (format == FORMAT_8DW && direction == DIRECTION_4DW_INBOUND)
-		return misuse("%s: direction=0 is reserved in 8DW; inbound is direction=2",
-			      event->name);
-	if (direction == DIRECTION_OUTBOUND && type & (type - 1))
-		return misuse(
-			"%s: the tracer follows one outbound type at a time; give type=1, 2 or 4",
-			event->name);
-	return STATUS_OK;
+	return spec_has_term(spec, "filter") || spec_has_term(spec, "config");
 }
 
 static enum status check_filter(const struct event *event, const struct event_spec *spec)
 {
 	uint64_t filter = event_get_term(event, "filter");
 
-	if (!filter && !spec_has_term(spec, "filter") && !spec_has_term(spec, "config"))
-		say("%s needs filter=, since sysfs shows this user no root port to default to",
+	if (!filter && !names_filter(spec))
+		say("%s needs filter= or --device, since sysfs shows this user no root port to default to",
 		    event->name);
 	else if (filter & PORT_FILTER && !(filter & FILTER_VALUE))
 		say("%s: filter=%#" PRIx64 " selects no root port", event->name, filter);
@@ -173,16 +140,17 @@ static enum status choose_cpu(struct event *event)
 
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
 {
+	const struct device *devices = plan->settings->devices;
 	enum status status;
 
-	(void)plan;
 	if (spec->modifiers[0])
 		return misuse("%s: a PCIe trace takes no modifiers; leave out \"%s\"", event->name,
 			      spec->modifiers);
-	if (!spec_has_term(spec, "direction") && !event_get_term(event, "direction") &&
-	    event_get_term(event, "format") == FORMAT_8DW)
-		event_set_term(event, "direction", DIRECTION_8DW_INBOUND);
-	status = check_terms(event);
+	status = ptt_complete_terms(event, spec);
+	if (!status)
+		status = knobs_check(plan, event);
+	if (!status && devices && !names_filter(spec))
+		status = ptt_filter_devices(event, devices);
 	if (!status)
 		status = check_filter(event, spec);
 	return status ? status : choose_cpu(event);
@@ -225,10 +193,20 @@ static enum status describe(const struct plan *plan, const struct event *first,
 	(void)plan;
 	if (!kernel_at_least(6, 8))
 		say_fills_once();
+	describe_pci(description);
 	store_le64(type, first->attr.type);
 	describe_auxtrace_info(description, TRACE_HISI_PTT, (struct span){ type, sizeof(type) });
 	return STATUS_OK;
 }
+
+static const struct knob knobs[] = {
+	{ "qos_tx_cpl", 2, "weight of outbound completions" },
+	{ "qos_tx_np", 2, "weight of outbound non-posted requests" },
+	{ "qos_tx_p", 2, "weight of outbound posted requests" },
+	{ "rx_alloc_buf_level", 2, "watermark of the inbound buffer" },
+	{ "tx_alloc_buf_level", 2, "watermark of the outbound buffer" },
+	{ 0 },
+};
 
 static const struct aux_rules aux = {
 	.trace_kind = TRACE_HISI_PTT,
@@ -244,10 +222,15 @@ static const struct aux_rules aux = {
 const struct pmu_row hisi_ptt_row = {
 	.name = "hisi_ptt",
 	.aux = &aux,
+	.knobs = knobs,
 	.owns = owns,
+	.sees = ptt_sees,
 	.explain_absence = explain_absence,
 	.set_defaults = set_defaults,
+	.apply_term = ptt_apply_term,
 	.complete = complete,
+	.tune = knobs_apply,
+	.untune = knobs_restore,
 	.explain = explain,
 	.describe = describe,
 };

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "agent/device/device.h"
 #include "agent/pmu/pmu.h"
 #include "board.h"
 #include "platform/sysfs.h"
@@ -23,6 +24,26 @@ enum status refuse_absent(const struct pmu_row *row, const char *name)
 	return present[0] ? STATUS_USAGE : STATUS_FAILED;
 }
 
+/* Whether a PMU of a family is wanted: with --device, only a tracer that sees one is. */
+static bool is_wanted(const struct pmu_row *row, const char *pmu, const struct device *devices)
+{
+	if (!row->sees || !devices)
+		return true;
+	for_each_device(device, devices) if (row->sees(pmu, device)) return true;
+	return false;
+}
+
+static void say_unseen(const struct pmu_row *row, const struct device *device)
+{
+	char pmu[PMU_NAME_SIZE] = "";
+
+	while (pmu_next(pmu))
+		if (row->owns(pmu) && row->sees(pmu, device))
+			return;
+	say("no %s tracer sees %s, which is at %s", row->name, device->text, device->node);
+	hint("a tracer sees what is below its own root ports; to choose by hand: -e PMU/filter=N/");
+}
+
 static enum status add_family(struct plan *plan, const struct pmu_row *row,
 			      const struct event_spec *spec)
 {
@@ -30,14 +51,21 @@ static enum status add_family(struct plan *plan, const struct pmu_row *row,
 	char pmu[PMU_NAME_SIZE] = "", name[PMU_NAME_SIZE + EVENT_TEXT_SIZE];
 	enum status status = STATUS_OK;
 	size_t before = plan->count;
+	bool present = false;
 
 	while (!status && pmu_next(pmu)) {
 		if (!row->owns(pmu))
 			continue;
+		present = true;
+		if (!is_wanted(row, pmu, plan->settings->devices))
+			continue;
 		snprintf(name, sizeof(name), "%s%s", pmu, rest);
 		status = event_add_from_sysfs(plan, row, pmu, name, spec);
 	}
-	return !status && plan->count == before ? refuse_absent(row, row->name) : status;
+	if (!present)
+		return refuse_absent(row, row->name);
+	for_each_device(device, plan->settings->devices) if (row->sees) say_unseen(row, device);
+	return !status && plan->count == before ? STATUS_FAILED : status;
 }
 
 static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)

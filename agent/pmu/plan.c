@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/pmu/plan.h"
+#include "agent/device/narrow.h"
+#include "agent/pmu/tuning.h"
 
 #include "agent/pmu/core.h"
 #include "agent/pmu/group.h"
@@ -215,6 +217,10 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = add_request(plan, &settings->requests[i]);
 	if (!status && settings->memory)
 		status = add_memory_events(plan);
+	if (!status && settings->devices)
+		status = plan_narrow(plan);
+	if (!status)
+		status = plan_check_tuning(plan);
 	if (!status && !plan->count)
 		status = add_default(plan);
 	if (!status)

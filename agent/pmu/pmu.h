@@ -45,10 +45,13 @@ struct pmu_row {
 	const char *name;
 	const char *example; /* The event that list tries. NULL for PMU// on each of its PMUs. */
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
+	const struct knob *knobs;    /* NULL for a PMU with none. */
 	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */
 
 	/* Whether a PMU in sysfs is of this family. -e with the row's name means all that are. */
 	bool (*owns)(const char *pmu);
+	/* For a tracer of devices: whether this one of its PMUs can trace the device. */
+	bool (*sees)(const char *pmu, const struct device *device);
 	/* Says why this machine has none of them. */
 	void (*explain_absence)(void);
 
@@ -71,6 +74,11 @@ struct pmu_row {
 	bool (*apply_term)(struct event *event, const struct event_term *term, enum status *status);
 	enum status (*complete)(struct plan *plan, struct event *event,
 				const struct event_spec *spec);
+
+	/* Applies --tune to an open event's PMU and describes its knobs; then undoes it all. */
+	enum status (*tune)(const struct plan *plan, const struct event *event,
+			    struct description *description);
+	enum status (*untune)(void);
 
 	/* Fits its events to the running kernel, by trial opens. It may remove some. */
 	void (*probe)(struct plan *plan);

@@ -17,6 +17,8 @@ int tracepoint_load(const char *name, const char *file, char **text, size_t *byt
 /* Says that something in tracefs could not be read, and how to get the right to. */
 enum status tracefs_unreadable(const char *what, int error);
 
+#define EVERY_TRACEPOINT "*:*"
+
 typedef enum status tracepoint_visitor(const char *name, void *context);
 
 /* Visits each tracepoint that matches a glob such as "sched:*", until a visit fails. */

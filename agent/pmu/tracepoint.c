@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/device/match.h"
 #include "agent/pmu/aer.h"
 #include "agent/pmu/pmu.h"
 #include "agent/pmu/tracefs.h"
 #include "agent/pmu/tracing_data.h"
+#include "proto/tracepoint_format.h"
 
 #define PMU "tracepoint"
 
@@ -16,6 +18,8 @@ extern const struct pmu_row tracepoint_row;
 struct expansion {
 	struct plan *plan;
 	const struct event_spec *spec;
+	bool matched;
+	char left_out[256];
 };
 
 static enum status read_id(const char *name, uint64_t *id)
@@ -31,9 +35,8 @@ static enum status read_id(const char *name, uint64_t *id)
 	return error ? tracefs_unreadable(name, error) : STATUS_OK;
 }
 
-static enum status add_one(const char *name, void *context)
+static enum status add_one(const char *name, const struct expansion *expansion)
 {
-	const struct expansion *expansion = context;
 	struct event *event = NULL;
 	uint64_t id = 0;
 	enum status status = read_id(name, &id);
@@ -53,6 +56,27 @@ static enum status add_one(const char *name, void *context)
 	return event_configure(expansion->plan, event, expansion->spec);
 }
 
+/* With --device, a glob takes only what can be narrowed, and a glob of systems only their own. */
+static enum status add_match(const char *name, void *context)
+{
+	struct expansion *expansion = context;
+	const struct device *devices = expansion->plan->settings->devices;
+	const char *pattern = expansion->spec->name;
+	struct match match;
+	enum status status;
+
+	expansion->matched = true;
+	if (!devices || !strcmp(name, pattern))
+		return add_one(name, expansion);
+	if (strncmp(name, pattern, strcspn(name, ":") + 1) != 0 && !devices_own(devices, name))
+		return STATUS_OK;
+	status = devices_match(devices, name, &match);
+	if (status || match.filter[0])
+		return status ? status : add_one(name, expansion);
+	list_append(expansion->left_out, sizeof(expansion->left_out), name);
+	return STATUS_OK;
+}
+
 static enum status offer(const char *name, void *nearest)
 {
 	nearest_offer(nearest, name);
@@ -64,7 +88,7 @@ static enum status refuse_unknown(const char *pattern)
 	struct nearest nearest = { .word = pattern };
 
 	say("this kernel has no tracepoint \"%s\"", pattern);
-	tracepoints_visit("*:*", offer, &nearest);
+	tracepoints_visit(EVERY_TRACEPOINT, offer, &nearest);
 	hint_nearest(nearest.best);
 	if (!nearest.best[0])
 		hint("a driver's tracepoints appear when its module is loaded; to search: auxtap list WORD");
@@ -73,37 +97,42 @@ static enum status refuse_unknown(const char *pattern)
 
 static bool add_named(struct plan *plan, const struct event_spec *spec, enum status *status)
 {
+	struct expansion expansion = { .plan = plan, .spec = spec };
 	size_t before = plan->count;
 
 	if (!strchr(spec->name, ':'))
 		return false;
 	*status = tracefs_require();
 	if (!*status)
-		*status = tracepoints_visit(spec->name, add_one, &(struct expansion){ plan, spec });
-	if (!*status && plan->count == before)
+		*status = tracepoints_visit(spec->name, add_match, &expansion);
+	if (expansion.left_out[0])
+		say("these cannot be narrowed to the device, and are left out unless -e names them: %s",
+		    expansion.left_out);
+	if (!*status && !expansion.matched)
 		*status = refuse_unknown(spec->name);
+	else if (!*status && plan->count == before && strcmp(spec->name, EVERY_TRACEPOINT) != 0)
+		*status = misuse("-e %s has nothing for the device; see auxtap list --device DEV",
+				 spec->name);
 	return true;
 }
 
-/* A format has a line such as "field:char comm[16];" for each. */
 static void hint_fields(const char *name)
 {
-	char fields[512] = "", *format = NULL, *end;
+	struct tracepoint_format format = { 0 };
+	struct tracepoint_field field;
+	char names[512] = "", *text = NULL;
+	struct cursor fields;
 	size_t bytes;
 
-	tracepoint_load(name, "format", &format, &bytes);
-	for (char *at = format; at && (at = strstr(at, "field:")) && (end = strchr(at, ';'));
-	     at = end + 1) {
-		*end = '\0';
-		at = strrchr(at, ' ');
-		if (!at || starts_with(++at, "common_"))
-			continue;
-		at[strcspn(at, "[")] = '\0';
-		list_append(fields, sizeof(fields), at);
-	}
-	free(format);
-	list_append(fields, sizeof(fields), "common_pid");
-	hint("its fields are %s", fields);
+	if (!tracepoint_load(name, "format", &text, &bytes))
+		tracepoint_format_parse(&format, (struct span){ (uint8_t *)text, bytes });
+	fields = cursor_over(format.fields);
+	while (tracepoint_field_next(&fields, &field) > 0)
+		if (!starts_with(field.name, "common_"))
+			list_append(names, sizeof(names), field.name);
+	free(text);
+	list_append(names, sizeof(names), "common_pid");
+	hint("its fields are %s", names);
 }
 
 static bool explain(const struct event *event, enum open_step step, int error)

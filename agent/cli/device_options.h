@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* The options that address hardware by its name. */
+#ifndef AUXTAP_AGENT_CLI_DEVICE_OPTIONS_H
+#define AUXTAP_AGENT_CLI_DEVICE_OPTIONS_H
+
+#include "agent/cli/options.h"
+
+/* Rows for struct plan_settings. */
+extern const struct option device_options[];
+
+option_parser option_device; /* struct device *, a list */
+
+#endif

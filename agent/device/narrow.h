@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* What --device does to a plan. */
+#ifndef AUXTAP_AGENT_DEVICE_NARROW_H
+#define AUXTAP_AGENT_DEVICE_NARROW_H
+
+#include "agent/pmu/event.h"
+
+/*
+ * After the last -e: adds the devices' tracepoints unless an -e has chosen some, joins each one's
+ * filter to the user's, and says what cannot be kept to the devices.
+ */
+enum status plan_narrow(struct plan *plan);
+
+#endif

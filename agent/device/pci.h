@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The PCI tree, as sysfs shows it. */
+#ifndef AUXTAP_AGENT_DEVICE_PCI_H
+#define AUXTAP_AGENT_DEVICE_PCI_H
+
+#include "agent/description.h"
+#include "agent/device/node.h"
+#include "proto/pci_function.h"
+
+/* Where a function sits. */
+struct pci_place {
+	struct pci_address function;
+	struct pci_address root_port; /* The function itself, if that is on a root bus. */
+	bool is_bridge;
+	bool has_requester;
+	struct pci_address requester; /* A function below the root port: this one, if it is. */
+};
+
+bool pci_place_find(const char *address, struct pci_place *place);
+
+/* Adds SECTION_PCI, with every function of the machine. */
+void describe_pci(struct description *description);
+
+#endif

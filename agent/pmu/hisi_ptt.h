@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Between the files of the hisi_ptt row. */
+#ifndef AUXTAP_AGENT_PMU_HISI_PTT_H
+#define AUXTAP_AGENT_PMU_HISI_PTT_H
+
+#include "agent/pmu/pmu.h"
+
+#define PORT_FILTER 0x80000 /* The rest is then a mask of root ports, and not a requester. */
+#define TYPE_ALL    7
+
+bool ptt_apply_term(struct event *event, const struct event_term *term, enum status *status);
+/* Settles the direction, whose number depends on the format, and checks the terms together. */
+enum status ptt_complete_terms(struct event *event, const struct event_spec *spec);
+
+bool ptt_sees(const char *pmu, const struct device *device);
+/* Sets the narrowest filter that takes in the devices on the event's tracer, and says which. */
+enum status ptt_filter_devices(struct event *event, const struct device *devices);
+
+#endif
