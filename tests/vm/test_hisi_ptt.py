@@ -123,9 +123,14 @@ def anonymous_memory(guest, pid):
             re.findall(r"^(VmData|RssAnon):\s*(\d+)", status, re.MULTILINE))
 
 
-def test_restarting_the_tracer_takes_no_memory(guest, uplink, tracer):
+def test_restarting_the_tracer_takes_no_memory_and_few_rights(guest, uplink, tracer):
     tracer.set(rate=0)
-    job = record(guest, uplink, [tracer], "--aux-size 16M")
+    job = record(guest, uplink, [tracer], "--aux-size 16M --user 65534:65534")
+    job.until(lambda: "recording" in job.stderr, "the confinement")
+    threads = guest.run(f"cat /proc/{job.pid}/task/*/status")
+    assert re.findall(r"^(?:Uid|Seccomp):\s*(\d+)", threads, re.MULTILINE) == ["65534", "2"] * 2
+    capture, link = (int(bits, 16) for bits in re.findall(r"CapPrm:\s*(\w+)", threads))
+    assert (bin(capture).count("1"), link) == (2, 0)
     before = anonymous_memory(guest, job.pid)
     assert before[0] and len(before[1]) == 2
     for _ in range(2):
