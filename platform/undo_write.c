@@ -3,11 +3,14 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "platform/file.h"
 
+#define EXIT_BY_SIGNAL 128 /* Plus its number, as a shell reports it. */
+
 static struct undo_write *volatile pending;
-static struct sigaction earlier[NSIG];
+static void (*earlier[NSIG])(int number);
 
 int undo_write_now(const struct undo_write *entry)
 {
@@ -18,8 +21,11 @@ static void undo_and_die(int number)
 {
 	for (const struct undo_write *entry = pending; entry; entry = entry->next)
 		undo_write_now(entry);
-	sigaction(number, &earlier[number], NULL);
+	if (earlier[number] != SIG_DFL)
+		earlier[number](number);
 	raise(number);
+	/* A confined process may send no signal, even to itself. */
+	_exit(EXIT_BY_SIGNAL + number);
 }
 
 static bool is_fatal(int number)
@@ -32,7 +38,9 @@ static bool is_fatal(int number)
 
 void undo_write_on_signal(struct undo_write *entry)
 {
-	struct sigaction action = { .sa_handler = undo_and_die }, old;
+	struct sigaction action = { .sa_handler = undo_and_die,
+				    .sa_flags = (int)(SA_RESETHAND | SA_NODEFER) };
+	struct sigaction old;
 
 	entry->next = pending;
 	atomic_signal_fence(memory_order_release);
@@ -41,7 +49,7 @@ void undo_write_on_signal(struct undo_write *entry)
 		if (!is_fatal(number) || sigaction(number, NULL, &old) ||
 		    old.sa_handler == SIG_IGN || old.sa_handler == undo_and_die)
 			continue;
-		earlier[number] = old;
+		earlier[number] = old.sa_handler;
 		sigaction(number, &action, NULL);
 	}
 }
