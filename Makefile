@@ -31,6 +31,7 @@ include board/libraries.mk
 include board/compile.mk
 include board/binary.mk
 include tests/tests.mk
+include tests/fuzz/fuzz.mk
 include tests/lint.mk
 
 .PHONY: all boards install uninstall clean distclean help

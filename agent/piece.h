@@ -20,7 +20,7 @@ struct piece {
 static inline struct piece piece_of_unknown_gap(enum gap_cause cause)
 {
 	return (struct piece){ .type = FRAME_GAP,
-			       .gap = { .cause = cause,
+			       .gap = { .cause = (uint16_t)cause,
 					.aux_offset = GAP_UNKNOWN,
 					.aux_bytes = GAP_UNKNOWN,
 					.records = GAP_UNKNOWN } };

@@ -28,8 +28,10 @@ FORCE:
 
 # $(call variant,DIR,PREFIX) gives the rules for DIR/libauxtap.a: the sources in PREFIX_SOURCES
 # and the libraries, compiled by PREFIX_CC with PREFIX_CFLAGS once PREFIX_NEEDS are made.
+# PREFIX_WITHOUT names library objects to leave out.
 define variant
-$(2)_OBJECTS := $$($(2)_SOURCES:%.c=$(1)/obj/%.o) $$(LIBRARY_OBJECTS:%=$(1)/lib/%)
+$(2)_OBJECTS := $$($(2)_SOURCES:%.c=$(1)/obj/%.o) \
+	$$(addprefix $(1)/lib/,$$(filter-out $$($(2)_WITHOUT),$$(LIBRARY_OBJECTS)))
 $(2)_COMPILE = $$($(2)_CC) $$(COMMON_CPPFLAGS) $$($(2)_CFLAGS)
 
 $(1)/flags: FORCE | $$($(2)_NEEDS) $$(LIBRARY_SOURCES)

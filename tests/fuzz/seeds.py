@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: MIT
+"""Synthetic first inputs. The function NAME serves fuzz_NAME.c; a target may have none."""
+import struct
+
+import axt
+import crafted
+import perf_data as perf
+import wire_peer as wire
+
+
+def ptt_entries(words):
+    return b"".join(struct.pack("<4I", 0x40000000 | n << 4, 0x01000000, 0x1000 + 64 * n, n)
+                    .rjust(4 * words, b"\xff") for n in range(32))
+
+
+def mapping():
+    return perf.record(perf.MMAP2, struct.pack("<IIQQQB3x20sII", 1, 1, 0, 4096, 0, 20, b"id", 5, 2)
+                       + b"/bin/true\0".ljust(16, b"\0") + perf.sample_id(crafted.CLOCK_ID),
+                       misc=0x4002)
+
+
+def capture():
+    for origin in axt.LIVE, axt.REPLAY:
+        built = crafted.live(origin=origin)
+        built.describe(axt.FEATURE, perf.HOSTNAME, axt.text("node"))
+        built.records(mapping() + perf.sample(crafted.CLOCK_ID, 5), flags=axt.STARTS_ROUND)
+        for cause in range(4):
+            built.aux(bytes(32), source=1 + cause % 2, flags=cause // 2)
+            built.gap(cause, aux_bytes=16 * cause, records=cause)
+        yield built.end().segment()
+
+
+def frames():
+    yield from capture()
+
+
+def perf_data():
+    attr, ids = perf.attr(crafted.PTT_PMU), struct.pack("<Q", crafted.CLOCK_ID)
+    features = {perf.HOSTNAME: axt.text("node"),
+                12: struct.pack("<II", 1, len(attr)) + attr + b"\1\0\0\0" + axt.text("e") + ids,
+                16: struct.pack("<II", 1, crafted.PTT_PMU) + axt.text("hisi_ptt0_2")}
+    data = (perf.record(perf.AUXTRACE_INFO, struct.pack("<QQ", crafted.PTT, crafted.PTT_PMU)) +
+            mapping() + perf.sample(crafted.CLOCK_ID, 5) + perf.record(perf.LOST, ids * 2) +
+            perf.record(perf.AUX, struct.pack("<3Q", 0, 32, 1)) +
+            perf.record(perf.AUXTRACE, struct.pack("<3Q4I", 32, 0, 0, 0, 0, 0, 0)) + bytes(32))
+    yield (b"PERFILE2" + struct.pack("<Q", 16) + perf.record(perf.ATTR, attr + ids) +
+           b"".join(perf.record(perf.FEATURE, struct.pack("<Q", bit) + feature)
+                    for bit, feature in features.items()) + data)
+    entry = attr + struct.pack("<QQ", 104, len(ids))
+    file = (struct.pack("<8s8Q", b"PERFILE2", 104, len(entry), 112, len(entry), 112 + len(entry),
+                        len(data), 0, 0) +
+            sum(1 << bit for bit in features).to_bytes(32, "little") + ids + entry + data)
+    at = len(file) + 16 * len(features)
+    for feature in features.values():
+        file += struct.pack("<QQ", at, len(feature))
+        at += len(feature)
+    yield file + b"".join(features.values())
+
+
+def codec_round_trip():
+    return ptt_entries(4), ptt_entries(8), perf.sample(1, 2) * 8
+
+
+def codec_decode():
+    """lz4 blocks of one run of literals, so that a mutation reaches the filter behind lz4."""
+    for codec in range(4):
+        for length in 16, 40, 100, 250:
+            yield struct.pack("<BIBB", codec, 256, 0xf0, length - 15) + bytes(length)
+
+
+def receiver():
+    hello = wire.frame(wire.HELLO, 0, struct.pack("<I16sQ", 1, wire.CAPTURE_ID, 0))
+    yield (hello + wire.frame(wire.HEARTBEAT) + wire.DESCRIBED + wire.numbered(0, 3) +
+           wire.frame(wire.END, 3))
+
+
+def sender():
+    yield (wire.frame(wire.WELCOME, 1, struct.pack("<I", 1)) + wire.frame(wire.HEARTBEAT) +
+           wire.frame(wire.ACK, 3) + wire.frame(wire.ACK, 9) +
+           wire.frame(wire.REFUSE, 0, struct.pack("<HH", 4, 1) + axt.text("full")))
+
+
+def event_syntax():
+    return (b"{cycles:u,cpu/event=0x3c,inv/pp}:k,sched:sched_switch", b"event=0xcd,umask=1",
+            b"config1:0-7,32-35")
+
+
+def values():
+    return b"0-3,8", b"1.5MiB", b"250ms", b"0xffff", b"[::1]:7000", b"s*:[!a-z]?"
+
+
+def elf():
+    """One loaded segment, one note and one function, in both widths."""
+    for width, word in (1, "I"), (2, "Q"):
+        def segment(kind, at, size):
+            fields = (kind, at, at, at, size, size, 5, 4) if width == 1 else (
+                kind, 5, at, at, at, size, size, 4)
+            return struct.pack("<8I" if width == 1 else "<2I6Q", *fields)
+
+        def section(kind, at, size, link=0, entry=0):
+            return struct.pack(f"<2I4{word}2I2{word}", 0, kind, 0, 0, at, size, link, 0, 0, entry)
+
+        symbol = (struct.pack("<3IBBH", 1, 64, 8, 0x12, 0, 1) if width == 1 else
+                  struct.pack("<IBBHQQ", 1, 0x12, 0, 1, 64, 8))
+        parts = [struct.pack(f"<4s3B9xHHI3{word}I6H", b"\x7fELF", width, 1, 1, 2, 0, 1, 0, 128,
+                             256, 0, 0, len(segment(0, 0, 0)), 2, len(section(0, 0, 0)), 2, 0),
+                 segment(1, 0, 768) + segment(4, 384, 36),
+                 section(3, 640, 6) + section(2, 512, len(symbol), 0, len(symbol)),
+                 struct.pack("<3I4s20s", 4, 20, 3, b"GNU", b"id"), symbol, b"\0main"]
+        yield b"".join(part.ljust(128, b"\0") for part in parts)
+
+
+def tracepoint_format():
+    fields = "short delta", "char comm[4]", "__data_loc char[] name", "__rel_loc u8[] blob"
+    yield ("name: demo\nID: 417\nformat:\n" +
+           "".join(f"\tfield:{field};\toffset:{4 * n};\tsize:4;\tsigned:1;\n"
+                   for n, field in enumerate(fields)) + '\nprint fmt: "%s"\n').encode()
+
+
+def sample():
+    for sample_type in 0x10087, 0x1ffffff:
+        yield struct.pack("<24xQ", sample_type).ljust(512, b"\0")
+
+
+def log_line():
+    yield b"6,339,5140900,-;NET: Registered protocol family 10\n SUBSYSTEM=net\n"
+    yield struct.pack("<QQHH", 1, 2, 6, 3) + b"hi\0"
