@@ -1,36 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "platform/device_node.h"
 
-#include <mntent.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "platform/mount_table.h"
 #include "platform/result.h"
 #include "proto/text.h"
 
 /* btrfs gives its files a number of its own, so there only the mount's source tells. */
 static int mounted_device(const char *path, dev_t *device)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
+	struct mount_table mounts;
 	struct stat source;
 	dev_t found = 0;
 	int error = -ENODEV;
 
-	if (!mounts)
-		return -errno;
-	while ((entry = getmntent(mounts))) {
-		if (strcmp(entry->mnt_dir, path) != 0)
+	mount_table_open(&mounts);
+	while (mount_table_next(&mounts)) {
+		if (strcmp(mounts.place, path) != 0)
 			continue;
 		found = *device;
-		if (!major(found) && entry->mnt_fsname[0] == '/' &&
-		    !stat(entry->mnt_fsname, &source) && S_ISBLK(source.st_mode))
+		if (!major(found) && mounts.source[0] == '/' && !stat(mounts.source, &source) &&
+		    S_ISBLK(source.st_mode))
 			found = source.st_rdev;
 		error = major(found) ? 0 : -ENOTBLK;
 	}
-	endmntent(mounts);
+	mount_table_close(&mounts);
 	*device = found;
 	return error;
 }

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <sys/mount.h>
 
+#include "platform/mount_table.h"
 #include "platform/result.h"
 #include "proto/text.h"
 
-#define ATTRIBUTE_BYTES	      4096
-#define MAX_MOUNT_TABLE_BYTES (16 * MIB)
+#define ATTRIBUTE_BYTES 4096
 
 /* Builds path from the enclosing function's format and arguments. */
 #define FORMAT_PATH(path, format)                    \
@@ -115,24 +115,16 @@ static int try_tracefs(char path[PATH_MAX], const char *place)
 	return error;
 }
 
-/* A line of the table is "SOURCE PLACE TYPE ...". getmntent() would bring in all of scanf. */
 static int try_mounts(char path[PATH_MAX])
 {
+	struct mount_table mounts;
 	int error = -ENOENT;
-	char *table;
-	size_t bytes;
 
-	if (path_load("/proc/self/mounts", MAX_MOUNT_TABLE_BYTES, &table, &bytes))
-		return error;
-	for (char *type = table; error == -ENOENT && (type = strstr(type, " tracefs ")); type++) {
-		const char *place = memrchr(table, ' ', (size_t)(type - table));
-
-		*type = '\0';
-		if (place && place[1] == '/')
-			error = try_tracefs(path, place + 1);
-		*type = ' ';
-	}
-	free(table);
+	mount_table_open(&mounts);
+	while (error == -ENOENT && mount_table_next(&mounts))
+		if (!strcmp(mounts.type, "tracefs"))
+			error = try_tracefs(path, mounts.place);
+	mount_table_close(&mounts);
 	return error;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/device/match.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +77,7 @@ static bool family_owns(const char *family, const char *tracepoint)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(companions); i++)
 		if (!strcmp(family, companions[i].family) &&
-		    !fnmatch(companions[i].tracepoints, tracepoint, 0))
+		    glob_matches(companions[i].tracepoints, tracepoint))
 			return true;
 	return same_stem(family, tracepoint);
 }
@@ -95,7 +94,7 @@ static bool fits(const struct rule *rule, const char *tracepoint,
 {
 	struct tracepoint_field field;
 
-	if (fnmatch(rule->tracepoints, tracepoint, 0) ||
+	if (!glob_matches(rule->tracepoints, tracepoint) ||
 	    (rule->second[0] && !tracepoint_field_find(format, rule->second, &field)) ||
 	    !tracepoint_field_find(format, rule->field, &field))
 		return false;

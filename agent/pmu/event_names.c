@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/pmu/event_names.h"
 
-#include <fnmatch.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "agent/pmu/pmu.h"
@@ -14,12 +14,25 @@ struct search {
 	bool out_of_memory;
 };
 
+static const char *in_lower_case(char lower[EVENT_TEXT_SIZE], const char *text)
+{
+	text_copy(lower, EVENT_TEXT_SIZE, text);
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
 static bool matches(char *const *patterns, const char *name)
 {
-	for (; *patterns; patterns++)
-		if (strpbrk(*patterns, "*?[") ? !fnmatch(*patterns, name, FNM_CASEFOLD)
-					      : strcasestr(name, *patterns) != NULL)
+	char pattern[EVENT_TEXT_SIZE], lower_name[EVENT_TEXT_SIZE];
+
+	name = in_lower_case(lower_name, name);
+	for (; *patterns; patterns++) {
+		in_lower_case(pattern, *patterns);
+		if (strpbrk(pattern, "*?[") ? glob_matches(pattern, name)
+					    : strstr(name, pattern) != NULL)
 			return true;
+	}
 	return false;
 }
 
