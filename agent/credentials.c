@@ -13,6 +13,29 @@ struct pems {
 	char *ca, *cert, *key;
 };
 
+size_t pem_tidy(char *text, size_t bytes)
+{
+	size_t kept = 0, solid = 0; /* solid ends after the last that is not a blank. */
+
+	for (size_t i = 0; i < bytes; i++) {
+		char next = text[i];
+
+		if (next == '\r' || next == '\n') {
+			kept = solid;
+			if (kept && text[kept - 1] != '\n')
+				text[kept++] = '\n';
+			solid = kept;
+		} else if (next > ' ' && next <= '~') {
+			text[kept++] = next;
+			solid = kept;
+		} else if (next == ' ' && kept && text[kept - 1] != '\n') {
+			text[kept++] = next;
+		}
+	}
+	explicit_bzero(text + solid, bytes - solid);
+	return solid;
+}
+
 enum status pem_load(char **pem, const char *label, const char *path)
 {
 	size_t bytes;
@@ -20,7 +43,10 @@ enum status pem_load(char **pem, const char *label, const char *path)
 
 	if (error == -EFBIG)
 		return fail("%s %s is larger than %s", label, path, size_text(PEM_MAX_BYTES).text);
-	return error ? fail("cannot read %s %s: %s", label, path, error_text(error)) : STATUS_OK;
+	if (error)
+		return fail("cannot read %s %s: %s", label, path, error_text(error));
+	pem_tidy(*pem, bytes);
+	return STATUS_OK;
 }
 
 void pem_free(char *pem)
@@ -39,7 +65,7 @@ static enum status take_key(struct tls_credentials *credentials, const char *pem
 	case 0:
 		return STATUS_OK;
 	case -EKEYREJECTED:
-		return fail("the key in %s does not belong to the certificate in %s", path,
+		return fail("the key in %s does not belong to the first certificate in %s", path,
 			    paths->cert);
 	case -EACCES:
 		return fail("the key in %s has a passphrase; remove it with openssl pkey", path);

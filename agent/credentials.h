@@ -13,6 +13,11 @@ struct credential_paths {
 
 /* Reads one PEM file into the heap. label says where its name came from. */
 enum status pem_load(char **pem, const char *label, const char *path);
+/*
+ * Undoes what editors, mail and Windows do to PEM text: indents, blanks at the ends of lines, other
+ * line ends, and UTF-16. text has a NUL after its bytes. Returns the new length.
+ */
+size_t pem_tidy(char *text, size_t bytes);
 /* Wipes and frees it. */
 void pem_free(char *pem);
 

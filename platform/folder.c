@@ -56,6 +56,11 @@ void folder_close(struct folder *folder)
 	file_close(&folder->fd);
 }
 
+int folder_check_writable(const char *path)
+{
+	return result_of(access(path, W_OK | X_OK));
+}
+
 int folder_remove(const char *path)
 {
 	return result_of(rmdir(path));

@@ -20,6 +20,8 @@ void folder_close(struct folder *folder);
 
 /* Makes the folder and its parents with mode 0700, and syncs each new name. It may exist. */
 int folder_make(const char *path);
+/* Returns 0 if this user may make files in it. */
+int folder_check_writable(const char *path);
 /* Fails unless it is empty. */
 int folder_remove(const char *path);
 /* Returns a descriptor that holds the folder's lock, or -EAGAIN if another process has it. */

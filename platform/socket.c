@@ -35,6 +35,14 @@ int socket_resolve(const struct endpoint *endpoint, struct address *addresses, s
 	return (int)count;
 }
 
+struct address_text address_host_text(const struct address *address)
+{
+	struct address_text out = address_text(address);
+
+	*strrchr(out.text, ':') = '\0';
+	return out;
+}
+
 struct address_text address_text(const struct address *address)
 {
 	bool v6 = address->any.sa_family == AF_INET6;

@@ -30,6 +30,8 @@ struct address_text {
 int socket_resolve(const struct endpoint *endpoint, struct address *addresses, size_t capacity,
 		   const char **cause);
 struct address_text address_text(const struct address *address);
+/* The same with no port. */
+struct address_text address_host_text(const struct address *address);
 /* The length of the IPv4 or IPv6 address that text spells, or 0 if it is none. */
 size_t ip_parse(const char *text, uint8_t ip[IP_MAX_BYTES]);
 

@@ -238,6 +238,17 @@ void tls_end(struct tls *tls)
 		mbedtls_ssl_close_notify(&tls->ssl);
 }
 
+void tls_refuse_revoked(struct tls *tls)
+{
+	mbedtls_ssl_send_alert_message(&tls->ssl, MBEDTLS_SSL_ALERT_LEVEL_FATAL,
+				       refuse_peer(tls, MBEDTLS_X509_BADCERT_REVOKED)->alert);
+}
+
+const mbedtls_x509_crt *tls_peer_chain(const struct tls *tls)
+{
+	return tls->verified ? mbedtls_ssl_get_peer_cert(&tls->ssl) : NULL;
+}
+
 const char *tls_failure(const struct tls *tls)
 {
 	return tls->failure;
@@ -245,10 +256,10 @@ const char *tls_failure(const struct tls *tls)
 
 void tls_peer_name(const struct tls *tls, char name[TLS_NAME_SIZE])
 {
-	const mbedtls_x509_crt *peer = mbedtls_ssl_get_peer_cert(&tls->ssl);
+	const mbedtls_x509_crt *peer = tls_peer_chain(tls);
 	size_t names = 0, length = 0;
 
-	for (const mbedtls_x509_name *part = tls->verified && peer ? &peer->subject : NULL; part;
+	for (const mbedtls_x509_name *part = peer ? &peer->subject : NULL; part;
 	     part = part->next) {
 		if (MBEDTLS_OID_CMP(MBEDTLS_OID_AT_CN, &part->oid))
 			continue;

@@ -56,6 +56,8 @@ int tls_flush(struct tls *tls);
 short tls_events(const struct tls *tls);
 /* Announces an orderly end, if the socket has room. */
 void tls_end(struct tls *tls);
+/* Tells a verified peer that its certificate is revoked, which then sticks as the error. */
+void tls_refuse_revoked(struct tls *tls);
 
 /* The error that stuck, as a clause in which "it" is the peer. Empty if there is none. */
 const char *tls_failure(const struct tls *tls);

@@ -32,6 +32,7 @@ enum frame_type {
 	/* Stored ahead of the numbered frames of each file. */
 	FRAME_FIRST_UNNUMBERED = 0x40,
 	FRAME_DESCRIPTION = 0x40,
+	FRAME_RECEIPT = 0x41, /* A collector adds it. */
 
 	/* Messages between agent and collector; never stored. */
 	FRAME_FIRST_MESSAGE = 0x80,

@@ -21,6 +21,12 @@ void receiver_welcome(struct receiver *receiver, const struct hole *hole)
 	receiver->welcome_due = true;
 }
 
+void receiver_note_time(struct receiver *receiver, uint64_t wall_ns)
+{
+	receiver->receipt = (struct receipt){ wall_ns, receiver->hello.wall_ns };
+	receiver->receipt_due = true;
+}
+
 void receiver_refuse(struct receiver *receiver, enum refusal_code code, const char *text)
 {
 	struct refusal *refusal = &receiver->refusal;
@@ -42,7 +48,8 @@ void receiver_close(struct receiver *receiver)
 void receiver_check_silence(struct receiver *receiver, uint64_t now_ns)
 {
 	if (now_ns >= receiver->heard_ns + WIRE_SILENCE_NS)
-		receiver_refuse(receiver, REFUSE_SILENCE, "the agent was silent for too long");
+		receiver_refuse(receiver, REFUSE_SILENCE,
+				"the agent was silent, or nearly, for too long");
 }
 
 /* Why a frame to be stored may not come now, or NULL. */
@@ -108,20 +115,46 @@ static void refuse_damage(struct receiver *receiver, int error)
 				error == -EMSGSIZE ? "a frame is too large" : "a frame is damaged");
 }
 
+/* Readers want the identity first, and nothing unnumbered after the description. */
+static void insert_receipt(struct receiver *receiver, struct packer *append)
+{
+	const struct frame_header *next = &receiver->splitter.header;
+
+	if (!receiver->receipt_due || receiver->state != RECEIVER_DESCRIPTION ||
+	    next->type != FRAME_DESCRIPTION || !(next->flags & FRAME_ENDS_DESCRIPTION))
+		return;
+	receipt_put(append, &receiver->receipt, receiver->hello.run);
+	receiver->received.bytes += RECEIPT_FRAME_BYTES;
+	receiver->receipt_due = false;
+}
+
+/* Dribbling bytes out buys no time, and before the hello nothing does. */
+static void note_progress(struct receiver *receiver, int split, size_t bytes, uint64_t now_ns)
+{
+	if (split == SPLIT_BODY && receiver->state != RECEIVER_NEW)
+		receiver->unheard_bytes += bytes;
+	if (split == SPLIT_END || receiver->unheard_bytes >= RECEIVER_MIN_PROGRESS_BYTES) {
+		receiver->heard_ns = now_ns;
+		receiver->unheard_bytes = 0;
+	}
+}
+
 void receiver_input(struct receiver *receiver, struct cursor *input, struct packer *append,
 		    uint64_t now_ns)
 {
 	const struct frame_header *header = &receiver->splitter.header;
-	struct span piece;
+	struct span piece = { 0 };
 	int split;
 
-	/* Dribbling a hello out byte by byte buys no time. */
-	if (receiver->state != RECEIVER_NEW)
-		receiver->heard_ns = now_ns;
 	while (receiver->state < RECEIVER_REFUSING &&
 	       (split = frame_splitter_next(&receiver->splitter, input, &piece))) {
-		const char *fault = split == SPLIT_HEADER ? misplaced(receiver, header) : NULL;
+		const char *fault = NULL;
 
+		note_progress(receiver, split, piece.bytes, now_ns);
+		if (split == SPLIT_HEADER) {
+			insert_receipt(receiver, append);
+			fault = misplaced(receiver, header);
+		}
 		if (split < 0)
 			refuse_damage(receiver, split);
 		else if (header->type >= FRAME_FIRST_MESSAGE && split == SPLIT_END)

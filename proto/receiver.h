@@ -8,10 +8,13 @@
 #define AUXTAP_PROTO_RECEIVER_H
 
 #include "proto/frame_splitter.h"
+#include "proto/receipt.h"
 #include "proto/wire.h"
 
 /* Above what the largest description takes, so that a broken peer cannot describe for ever. */
 #define RECEIVER_MAX_DESCRIPTION_BYTES (64 * MIB)
+/* Within a frame, less than this in WIRE_SILENCE_NS counts as silence. */
+#define RECEIVER_MIN_PROGRESS_BYTES 512
 
 enum receiver_state {
 	RECEIVER_NEW,
@@ -46,6 +49,9 @@ struct receiver {
 	bool welcome_due, refusal_due;
 	uint64_t acked_seq;
 	uint64_t heard_ns, spoke_ns;
+	size_t unheard_bytes; /* Taken since heard_ns. */
+	bool receipt_due;
+	struct receipt receipt;
 	struct refusal refusal; /* The first cause sticks. */
 	struct wire_outbox outbox;
 	struct frame_splitter splitter;
@@ -53,6 +59,8 @@ struct receiver {
 
 void receiver_init(struct receiver *receiver, uint64_t now_ns);
 void receiver_welcome(struct receiver *receiver, const struct hole *hole);
+/* After the hello: has a receipt appended, which takes RECEIPT_FRAME_BYTES more room once. */
+void receiver_note_time(struct receiver *receiver, uint64_t wall_ns);
 
 /*
  * Puts the bytes that belong in the segment into append, which needs room for the input and one

@@ -30,6 +30,7 @@ enum refusal_code {
 	REFUSE_STOPPING,
 	REFUSE_HOLE_FILLED,
 	REFUSE_SILENCE,
+	REFUSE_TOO_MANY,
 };
 
 struct refusal {

@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_ANALYZE_CAPTURE_H
 
 #include "agent/analyze/event_table.h"
+#include "proto/receipt.h"
 
 struct capture {
 	/* Known once it is open. */
@@ -16,6 +17,8 @@ struct capture {
 	struct description description;
 	bool description_damaged; /* Some sections are absent, and a gap says so. */
 	struct event_table events;
+	bool has_receipt;
+	struct receipt receipt; /* Of the first file that a collector stored. */
 
 	/* Final after the last piece. */
 	bool ended;   /* The end frame was read. */

@@ -84,12 +84,21 @@ static void absorb_description_frame(struct merge *merge, struct frame_scan *sca
 	frame_scan_accept(scan);
 }
 
+static void absorb_receipt(struct capture *capture, const struct frame_scan *scan)
+{
+	struct span meta = { frame_scan_body(scan), scan->header.meta_bytes };
+
+	capture->has_receipt |= !receipt_decode(&capture->receipt, meta);
+}
+
 /* Reads what precedes a file's numbered frames. Returns whether it has any. */
 static bool read_opening(struct merge *merge, struct capture_file *file)
 {
-	bool wanted = !description_is_whole(merge);
+	bool wanted = !description_is_whole(merge), wants_receipt = !merge->capture->has_receipt;
 
 	while (find_frame(merge, file) && !frame_is_numbered(&file->scan.header)) {
+		if (wants_receipt && file->scan.header.type == FRAME_RECEIPT)
+			absorb_receipt(merge->capture, &file->scan);
 		if (wanted && file->scan.header.type == FRAME_DESCRIPTION)
 			absorb_description_frame(merge, &file->scan);
 		else

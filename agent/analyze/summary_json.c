@@ -20,6 +20,9 @@ static void write_identity(const struct summary *summary, struct json *json)
 	json_string(json, "tool", identity->tool);
 	json_number_or_null(json, "start_ns", identity->start_ns, capture->has_id);
 	json_number_or_null(json, "start_wall_ns", identity->start_wall_ns, capture->has_id);
+	json_number_or_null(json, "collector_wall_ns", capture->receipt.collector_ns,
+			    capture->has_receipt);
+	json_number_or_null(json, "agent_wall_ns", capture->receipt.agent_ns, capture->has_receipt);
 	json_number_or_null(json, "duration_ns", summary_duration_ns(summary), capture->has_id);
 }
 

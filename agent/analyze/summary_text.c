@@ -13,18 +13,24 @@
 #define EVENT_COLUMNS  32
 #define HOST_COLUMNS   17
 
-static struct short_text date_text(const struct capture *capture)
+static struct short_text wall_text(uint64_t wall_ns)
 {
-	time_t seconds = (time_t)(capture->identity.start_wall_ns / NS_PER_S);
+	time_t seconds = (time_t)(wall_ns / NS_PER_S);
 	struct short_text out = { "-" };
 	struct tm fields;
 
-	if (capture->has_id && gmtime_r(&seconds, &fields))
+	if (gmtime_r(&seconds, &fields))
 		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
 			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
 			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
 			 (uint8_t)fields.tm_sec);
 	return out;
+}
+
+static struct short_text date_text(const struct capture *capture)
+{
+	return capture->has_id ? wall_text(capture->identity.start_wall_ns)
+			       : (struct short_text){ "-" };
 }
 
 static const char *plural(uint64_t count)
@@ -62,6 +68,10 @@ static void write_identity(const struct summary *summary, struct writer *out)
 		write_format(out, SUMMARY_LABEL "%s UTC, for %s\n", "started",
 			     date_text(capture).text,
 			     duration_text(summary_duration_ns(summary)).text);
+	if (capture->has_receipt)
+		write_format(out, SUMMARY_LABEL "%s UTC, when the agent's clock read %s\n",
+			     "received", wall_text(capture->receipt.collector_ns).text,
+			     wall_text(capture->receipt.agent_ns).text);
 }
 
 static void write_events(const struct summary *summary, struct writer *out)

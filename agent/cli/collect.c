@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/cli/options.h"
 #include "agent/collector/collector.h"
+#include "agent/confine.h"
 
 #define FIELD(name) .offset = offsetof(struct collector_settings, name)
 
@@ -28,6 +29,12 @@ static const struct option options[] = {
 	{ "cert", 0, "FILE", "this collector's certificate", option_text, FIELD(credentials.cert) },
 	{ "key", 0, "FILE", "its key, unless that is in --cert", option_text,
 	  FIELD(credentials.key) },
+	{ "crl", 0, "FILE", "the revoked certificates; SIGHUP reads all four files again",
+	  option_text, FIELD(crl) },
+	{ "max-captures", 0, "N", "how many one agent may send at once (default 1024)",
+	  option_number, FIELD(max_captures), .min = 1, .max = MAX_SESSIONS },
+	{ "user", 0, "USER", "who to become once the port is bound and the keys are read",
+	  option_user, FIELD(user) },
 	{ 0 },
 };
 
@@ -48,7 +55,7 @@ static enum status run_collect(int argc, char **argv)
 const struct command collect_command = {
 	.name = "collect",
 	.summary = "receive captures from agents over TLS, and store them",
-	.usage = "--listen ADDR:PORT --dir STORE --ca FILE --cert FILE [--key FILE]",
+	.usage = "--listen ADDR:PORT --dir STORE --ca FILE --cert FILE [--key FILE] [--crl FILE]",
 	.examples =
 		"auxtap collect --listen :7433 --dir store --ca keys/ca.pem --cert keys/lab.pem",
 	.run = run_collect,

@@ -6,6 +6,7 @@
 #include "agent/cli/options.h"
 #include "agent/collector/store.h"
 #include "agent/credentials.h"
+#include "agent/revocation_file.h"
 #include "agent/writer.h"
 #include "platform/certificate.h"
 #include "platform/clock.h"
@@ -26,7 +27,7 @@
 
 struct keygen {
 	const char *dir;
-	struct text_list collectors, agents;
+	struct text_list collectors, agents, revoked;
 	struct certificate_request *requests; /* The collectors', then the agents'. */
 	size_t count;
 	char *ca_pem, *ca_key_pem;
@@ -42,6 +43,9 @@ static const struct option options[] = {
 	  FIELD(collectors), .max = MAX_NAMES },
 	{ "agent", 0, "NAME", "an agent's name, which is also its folder in the store", option_list,
 	  FIELD(agents), .max = MAX_NAMES },
+	{ "revoke", 0, "NAME",
+	  "add the agent's DIR/NAME.pem to DIR/" REVOCATION_FILE_NAME ", for collect --crl",
+	  option_list, FIELD(revoked), .max = MAX_NAMES },
 	{ 0 },
 };
 
@@ -178,23 +182,31 @@ static enum status prepare_ca(struct keygen *keygen)
 	int error = path_format(path, "%s/ca.pem", keygen->dir);
 	enum status status = STATUS_OK;
 	unsigned int tag;
+	bool is_new;
 
 	if (!error)
 		error = path_format(key_path, "%s/ca.key", keygen->dir);
-	if (!error)
+	if (!error && !keygen->revoked.count)
 		error = folder_make(keygen->dir);
 	if (error)
 		return fail("cannot make %s: %s", keygen->dir, error_text(error));
 	/* Two CAs of one name would make a foreign certificate look like a forged one. */
 	random_fill(&tag, sizeof(tag));
 	snprintf(name, sizeof(name), "auxtap CA %08x", tag);
-	if (!path_exists(path) && !path_exists(key_path))
+	is_new = !keygen->revoked.count && !path_exists(path) && !path_exists(key_path);
+	if (is_new)
 		status = issue(keygen, request, path, key_path);
-	else if (!keygen->count)
+	else if (!keygen->count && !keygen->revoked.count)
 		return misuse("%s has its CA; name a --collector or an --agent", keygen->dir);
 	if (!status)
 		status = pem_load(&keygen->ca_pem, "the CA", path);
-	return status ? status : pem_load(&keygen->ca_key_pem, "the CA's key", key_path);
+	if (!status)
+		status = pem_load(&keygen->ca_key_pem, "the CA's key", key_path);
+	/* An empty list lets a collector start with --crl, and so revoke later with no restart. */
+	if (!status && (is_new || keygen->revoked.count))
+		status = revocation_file_extend(keygen->dir, keygen->ca_pem, keygen->ca_key_pem,
+						&keygen->revoked);
+	return status;
 }
 
 /* Writes " OPTION DIR/NAME.pem" so that a shell reads it back. */
@@ -259,7 +271,9 @@ static enum status run_keygen(int argc, char **argv)
 		status = plan(&keygen);
 	if (!status)
 		status = issue_all(&keygen);
-	if (!status)
+	if (!status && keygen.revoked.count)
+		hint("give it to each collector as its --crl, and send that SIGHUP");
+	if (!status && (keygen.count || !keygen.revoked.count))
 		write_next_steps(&keygen);
 	pem_free(keygen.ca_pem);
 	pem_free(keygen.ca_key_pem);
@@ -269,9 +283,10 @@ static enum status run_keygen(int argc, char **argv)
 const struct command keygen_command = {
 	.name = "keygen",
 	.summary = "make a CA, and certificates for collectors and agents",
-	.usage = "--dir DIR [--collector HOST]... [--agent NAME]...",
+	.usage = "--dir DIR [--collector HOST]... [--agent NAME]... [--revoke NAME]...",
 	.examples =
 		"auxtap keygen --dir keys --collector lab,192.0.2.7 --agent node1 --agent node2\n"
-		"auxtap keygen --dir keys --agent node3",
+		"auxtap keygen --dir keys --agent node3\n"
+		"auxtap keygen --dir keys --revoke node2",
 	.run = run_keygen,
 };

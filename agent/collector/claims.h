@@ -11,6 +11,7 @@
 #define CLAIM_BUCKETS 1024
 
 struct claim {
+	const char *agent;
 	const char *capture; /* NULL unless the claim is made. */
 	struct mail *mail;
 	struct claim *next;
@@ -18,10 +19,13 @@ struct claim {
 
 struct claims {
 	struct lock lock;
-	struct claim *buckets[CLAIM_BUCKETS]; /* Each oldest first. */
+	size_t max_per_agent;
+	struct claim *buckets[CLAIM_BUCKETS]; /* By agent, and each oldest first. */
 };
 
-void claim_make(struct claims *claims, struct claim *claim, const char *capture, struct mail *mail);
+/* Returns false, and makes none, if it would be one capture too many for the agent. */
+bool claim_make(struct claims *claims, struct claim *claim, const char *agent, const char *capture,
+		struct mail *mail);
 /* No more news comes of it. Does nothing if it is not made. */
 void claim_drop(struct claims *claims, struct claim *claim);
 

@@ -4,25 +4,30 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/collector/fence.h"
 #include "agent/collector/loop.h"
 #include "platform/allowance.h"
 #include "platform/file.h"
 #include "platform/wait.h"
 
 #define MAX_LOOPS		64
-#define MAX_SESSIONS		16384
 #define MAX_LISTEN_ADDRESSES	8
 #define DESCRIPTORS_PER_SESSION 2 /* The socket and the segment. */
 #define DESCRIPTORS_PER_THREAD	2
 #define DESCRIPTORS_BESIDES	16
 #define ACCEPT_PAUSE_NS		(100 * NS_PER_MS)
+#define AGE_CHECK_NS		(60 * NS_PER_S)
+#define DEFAULT_MAX_CAPTURES	1024
+#define MAX_NEWCOMERS_PER_HOST	256
+#define STRANGER_LINES_A_MINUTE 20
+#define AGENT_LINES_A_MINUTE	120
 
 struct collector {
 	struct services services;
 	int listener, signals;
 	struct address address;
 	struct loop *loops;
-	size_t loop_count, max_sessions;
+	size_t loop_count, loops_wanted, max_sessions;
 	bool crowded; /* Said, and not over yet. */
 };
 
@@ -47,18 +52,33 @@ static enum status start_listening(struct collector *collector, const struct end
 	return STATUS_OK;
 }
 
-static enum status start_threads(struct collector *collector)
+static enum status plan_capacity(struct collector *collector, size_t max_captures)
 {
 	size_t cpus = allowed_cpus(), loops = MIN(cpus, MAX_LOOPS);
 	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS);
 	size_t descriptors = allowed_descriptors();
-	int error = disk_pool_start(&collector->services.disks);
+	struct services *services = &collector->services;
+	size_t share;
 
 	if (descriptors < reserved + DESCRIPTORS_PER_SESSION)
 		return fail("a limit of %zu open files is too low; raise it with ulimit -n",
 			    descriptors);
 	collector->max_sessions =
 		MIN((descriptors - reserved) / DESCRIPTORS_PER_SESSION, MAX_SESSIONS);
+	collector->loops_wanted = loops;
+	/* However few the places, one peer's newcomers and captures leave some for the others. */
+	share = MAX(collector->max_sessions / 3, 1);
+	services->lobby.seats = MIN(MAX_NEWCOMERS_PER_HOST, share);
+	services->claims.max_per_agent =
+		max_captures ? max_captures : MIN(DEFAULT_MAX_CAPTURES, share);
+	return STATUS_OK;
+}
+
+static enum status start_threads(struct collector *collector)
+{
+	size_t loops = collector->loops_wanted;
+	int error = disk_pool_start(&collector->services.disks);
+
 	collector->loops = calloc(loops, sizeof(*collector->loops));
 	if (!collector->loops)
 		return fail("out of memory");
@@ -91,16 +111,34 @@ static struct loop *idlest_loop(const struct collector *collector)
 	return sessions < collector->max_sessions ? idlest : NULL;
 }
 
+static struct lobby_bench *find_seat(struct services *services, const struct address *peer)
+{
+	struct address_text host = address_host_text(peer);
+	struct lobby_bench *bench = lobby_enter(&services->lobby, host.text);
+
+	if (!bench && log_allows(&services->stranger_log, host.text))
+		say("%s: no session: it has %zu handshakes under way", host.text,
+		    services->lobby.seats);
+	return bench;
+}
+
 static int admit(struct collector *collector, struct loop *loop)
 {
+	struct lobby_bench *bench;
 	struct session *session;
 	struct address peer;
 	int fd = socket_accept(collector->listener, &peer);
 
 	if (fd < 0)
 		return fd == -EAGAIN || fd == -ECONNABORTED ? 0 : fd;
-	session = session_new(&collector->services, &loop->mailbox, fd, &peer);
+	bench = find_seat(&collector->services, &peer);
+	if (!bench) {
+		file_close(&fd);
+		return 0;
+	}
+	session = session_new(&collector->services, &loop->mailbox, fd, &peer, bench);
 	if (!session) {
+		lobby_leave(&bench);
 		file_close(&fd);
 		return -ENOMEM;
 	}
@@ -113,15 +151,31 @@ static bool accept_one(struct collector *collector)
 {
 	struct loop *loop = idlest_loop(collector);
 	int error = loop ? admit(collector, loop) : 0;
+	bool is_news = !collector->crowded && (!loop || error) &&
+		       log_allows(&collector->services.stranger_log, "the listener");
 
-	if (!collector->crowded && !loop)
+	if (is_news && !loop)
 		say("full with %zu connections, so others wait; %s", collector->max_sessions,
 		    collector->max_sessions < MAX_SESSIONS ? "raise the limit with ulimit -n"
 							   : "add another collector");
-	if (!collector->crowded && error)
+	if (is_news && error)
 		say("cannot accept connections: %s", error_text(error));
 	collector->crowded = !loop || error;
 	return !collector->crowded;
+}
+
+/* Returns false when it is time to stop. */
+static bool obey_signal(struct collector *collector)
+{
+	int number = signals_next(collector->signals);
+
+	if (number != SIGHUP)
+		return !number;
+	if (keyring_load(&collector->services.keyring))
+		say("the reload failed, so the earlier certificates and revocations stay in force");
+	else
+		say("reloaded the certificates");
+	return true;
 }
 
 static void serve(struct collector *collector)
@@ -131,8 +185,9 @@ static void serve(struct collector *collector)
 
 	say("listening on %s, storing in %s", address_text(&collector->address).text,
 	    collector->services.store.root);
-	while (!fds[0].revents) {
-		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
+	while (!fds[0].revents || obey_signal(collector)) {
+		wait_for(fds, ARRAY_SIZE(fds), clock_steady_ns() + AGE_CHECK_NS);
+		keyring_check_age(&collector->services.keyring);
 		if (fds[1].revents && !accept_one(collector))
 			wait_for(fds, 1, clock_steady_ns() + ACCEPT_PAUSE_NS);
 	}
@@ -144,7 +199,7 @@ static enum status run_threads(struct collector *collector)
 {
 	enum status status;
 
-	collector->signals = signals_open((const int[]){ SIGINT, SIGTERM, 0 });
+	collector->signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
 	if (collector->signals < 0)
 		return fail("cannot take signals: %s", error_text(collector->signals));
 	status = start_threads(collector);
@@ -158,21 +213,31 @@ static enum status run_threads(struct collector *collector)
 enum status collector_run(const struct collector_settings *settings)
 {
 	struct collector collector = {
-		.services = { .store.lock = -1, .claims.lock = LOCK_INITIALIZER },
+		.services = {
+			.keyring = { .paths = settings->credentials, .crl_path = settings->crl, .lock = LOCK_INITIALIZER },
+			.stranger_log = { LOCK_INITIALIZER, .lines_a_minute = STRANGER_LINES_A_MINUTE },
+			.agent_log = { LOCK_INITIALIZER, .lines_a_minute = AGENT_LINES_A_MINUTE },
+			.store.lock = -1,
+			.claims.lock = LOCK_INITIALIZER,
+		},
 		.listener = -1,
 	};
 	struct services *services = &collector.services;
 	enum status status;
 
-	status = credentials_load(&services->credentials, TLS_COLLECTOR, &settings->credentials);
+	status = keyring_load(&services->keyring);
 	if (!status)
 		status = start_listening(&collector, &settings->listen);
+	if (!status)
+		status = plan_capacity(&collector, (size_t)settings->max_captures);
+	if (!status)
+		status = fence_collector(settings);
 	if (!status)
 		status = store_open(&services->store, settings->dir);
 	if (!status)
 		status = run_threads(&collector);
 	store_close(&services->store);
 	file_close(&collector.listener);
-	tls_credentials_free(services->credentials);
+	keyring_close(&services->keyring);
 	return status;
 }

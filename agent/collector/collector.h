@@ -4,16 +4,22 @@
 #define AUXTAP_AGENT_COLLECTOR_COLLECTOR_H
 
 #include "agent/credentials.h"
+#include "platform/privilege.h"
 #include "proto/endpoint.h"
+
+#define MAX_SESSIONS 16384
 
 struct collector_settings {
 	struct endpoint listen;
 	bool has_listen;
 	const char *dir;
 	struct credential_paths credentials;
+	const char *crl;
+	uint64_t max_captures; /* At once, from one agent. 0 for the default. */
+	struct user user;
 };
 
-/* Serves until SIGINT or SIGTERM. */
+/* Serves until SIGINT or SIGTERM. SIGHUP reloads the certificates. */
 enum status collector_run(const struct collector_settings *settings);
 
 #endif

@@ -12,7 +12,7 @@
 #define NOTABLE_SKEW_NS (60 * NS_PER_S)
 
 struct session *session_new(struct services *services, struct mailbox *box, int fd,
-			    const struct address *peer)
+			    const struct address *peer, struct lobby_bench *bench)
 {
 	struct session *session = malloc(sizeof(*session));
 
@@ -24,12 +24,16 @@ struct session *session_new(struct services *services, struct mailbox *box, int 
 		.services = services,
 		.deadline_ns = clock_steady_ns() + WIRE_SILENCE_NS,
 		.peer = address_text(peer),
-		.tls = tls_open(services->credentials, fd, NULL),
+		.host = address_host_text(peer),
+		.bench = bench,
+		.keys = keyring_hold(&services->keyring),
 		.job.mail = &session->mail,
 		.segment.fd = -1,
 	};
+	session->tls = tls_open(session->keys->credentials, fd, NULL);
 	if (session->tls)
 		return session;
+	key_set_release(session->keys);
 	free(session);
 	return NULL;
 }
@@ -37,19 +41,29 @@ struct session *session_new(struct services *services, struct mailbox *box, int 
 void session_free(struct session *session)
 {
 	tls_free(session->tls);
+	key_set_release(session->keys);
+	lobby_leave(&session->bench);
 	file_close(&session->watch.fd);
 	free(session->folder);
 	free(session);
 }
 
+/* Whether a line about this session may go into the log now. */
+static bool may_say(const struct session *session)
+{
+	if (agent_name_valid(session->agent))
+		return log_allows(&session->services->agent_log, session->agent);
+	return log_allows(&session->services->stranger_log, session->host.text);
+}
+
+/* A failing store is reported once, however many agents keep trying it. */
 static void refuse_for_store(struct session *session, const char *doing, int error)
 {
 	char text[WIRE_TEXT_SIZE];
 
 	snprintf(text, sizeof(text), "cannot %s the store: %s", doing, error_text(error));
-	/* The receiver keeps only its first cause, and this one must be heard. */
-	if (session->receiver.state >= RECEIVER_REFUSING)
-		say("%s: %s", session->folder, text);
+	if (!atomic_exchange(&session->services->store.failing, true) && may_say(session))
+		say("%s: %s; agents keep their frames, and try again", session->agent, text);
 	receiver_refuse(&session->receiver, REFUSE_STORE, text);
 }
 
@@ -71,13 +85,14 @@ static void run_open(void *owner)
 
 static void after_open(struct session *session)
 {
-	uint64_t theirs = session->receiver.hello.wall_ns, ours = clock_wall_ns();
+	uint64_t theirs = session->receiver.receipt.agent_ns;
+	uint64_t ours = session->receiver.receipt.collector_ns;
 	uint64_t skew_ns = MAX(theirs, ours) - MIN(theirs, ours);
 
 	if (session->job_error)
 		refuse_for_store(session, "open", session->job_error);
 	receiver_welcome(&session->receiver, &session->hole);
-	if (session->job_error)
+	if (session->job_error || session->services->store.failing || !may_say(session))
 		return;
 	say("%s: receiving from %s, at frame %" PRIu64, session->folder, session->peer.text,
 	    session->hole.first_seq);
@@ -95,9 +110,15 @@ static void run_sync(void *owner)
 
 static void after_sync(struct session *session)
 {
-	receiver_sync_ended(&session->receiver, !session->job_error);
+	struct receiver *receiver = &session->receiver;
+	uint64_t before = receiver->synced.seq;
+
+	receiver_sync_ended(receiver, !session->job_error);
 	if (session->job_error)
 		refuse_for_store(session, "sync", session->job_error);
+	else if (receiver->synced.seq > before && receiver->refusal.code != REFUSE_STORE &&
+		 atomic_exchange(&session->services->store.failing, false) && may_say(session))
+		say("%s: the store takes frames again", session->agent);
 }
 
 static void run_seal(void *owner)
@@ -126,7 +147,9 @@ static void report_end(const struct session *session)
 	uint64_t frames = receiver->synced.seq - receiver->hole.first_seq;
 	bool complete = receiver->has_end && receiver->synced.seq == receiver->received.seq;
 
-	if (!session->folder)
+	if ((receiver->refusal.code == REFUSE_STORE && !frames) || !may_say(session))
+		return;
+	if (!session->claim.capture)
 		say("%s (%s): no capture: %s", session->peer.text, session->agent,
 		    receiver->refusal.text);
 	else
@@ -163,10 +186,16 @@ static void claim_folder(struct session *session)
 	session->folder =
 		store_folder(&services->store, session->agent, &session->receiver.hello.id);
 	session->segment.folder = session->folder;
-	if (session->folder)
-		claim_make(&services->claims, &session->claim, session->folder, &session->mail);
-	else
+	receiver_note_time(&session->receiver, clock_wall_ns());
+	if (!session->folder)
 		refuse_for_store(session, "open", -ENOMEM);
+	else if (claim_make(&services->claims, &session->claim, session->agent, session->folder,
+			    &session->mail))
+		lobby_leave(&session->bench);
+	else
+		receiver_refuse(
+			&session->receiver, REFUSE_TOO_MANY,
+			"this agent is sending as many captures as the collector's --max-captures allows");
 }
 
 /* Appending goes to the page cache, and so is done here. */
@@ -175,15 +204,18 @@ static void take_input(struct session *session, uint8_t *scratch, uint64_t now_n
 	struct packer append = packer_over(scratch, SESSION_SCRATCH_BYTES);
 	struct receiver *receiver = &session->receiver;
 	uint8_t record[TLS_RECORD_BYTES];
+	size_t taken = 0;
 	ssize_t got = 0;
 	int error;
 
-	for (size_t taken = 0; taken + sizeof(record) <= SESSION_TURN_BYTES; taken += (size_t)got) {
+	for (int i = 0; i < SESSION_TURN_RECORDS && taken + sizeof(record) <= SESSION_TURN_BYTES;
+	     i++) {
 		struct cursor input;
 
 		got = tls_read(session->tls, record, sizeof(record));
 		if (got < 0)
 			break;
+		taken += (size_t)got;
 		input = cursor_over((struct span){ record, (size_t)got });
 		receiver_input(receiver, &input, &append, now_ns);
 	}
@@ -227,6 +259,8 @@ static void talk(struct session *session, unsigned int news, uint8_t *scratch, u
 		session->after_job = NULL;
 		after_job(session);
 	}
+	if (keyring_revokes(&session->services->keyring, session->tls, &session->keyring_edition))
+		tls_refuse_revoked(session->tls);
 	if (receiver->state < RECEIVER_REFUSING)
 		take_input(session, scratch, now_ns);
 	if (news & NEWS_REPLACED)
@@ -259,12 +293,13 @@ static void shake_hands(struct session *session, unsigned int news, uint64_t now
 				"the common name in the agent's certificate must be " AGENT_NAME_RULE);
 	} else if (error != -EAGAIN) {
 		/* A health check or a port scan only connects and leaves. */
-		if (error != -ECONNRESET)
+		if (error != -ECONNRESET && may_say(session))
 			say("%s: no session: %s", session->peer.text, tls_failure(session->tls));
 		start_parting(session, now_ns);
 	} else if (now_ns >= session->deadline_ns) {
-		say("%s: no session: the handshake took over %s", session->peer.text,
-		    duration_text(WIRE_SILENCE_NS).text);
+		if (may_say(session))
+			say("%s: no session: the handshake took over %s", session->peer.text,
+			    duration_text(WIRE_SILENCE_NS).text);
 		session->phase = SESSION_OVER;
 	} else if (news & NEWS_STOPPING) {
 		session->phase = SESSION_OVER;

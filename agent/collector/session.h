@@ -5,6 +5,9 @@
 
 #include "agent/collector/claims.h"
 #include "agent/collector/disk_pool.h"
+#include "agent/collector/keyring.h"
+#include "agent/collector/lobby.h"
+#include "agent/collector/log_budget.h"
 #include "agent/collector/store.h"
 #include "platform/poller.h"
 #include "platform/socket.h"
@@ -12,11 +15,14 @@
 
 /* What one session reads before the next has its turn. */
 #define SESSION_TURN_BYTES    (8 * TLS_RECORD_BYTES)
-#define SESSION_SCRATCH_BYTES (SESSION_TURN_BYTES + FRAME_HEADER_BYTES)
+#define SESSION_TURN_RECORDS  64
+#define SESSION_SCRATCH_BYTES (SESSION_TURN_BYTES + FRAME_HEADER_BYTES + RECEIPT_FRAME_BYTES)
 
 /* Shared by all sessions on all loops. */
 struct services {
-	struct tls_credentials *credentials;
+	struct keyring keyring;
+	struct lobby lobby;
+	struct log_budget stranger_log, agent_log; /* By address, and by verified name. */
 	struct store store;
 	struct claims claims;
 	struct disk_pool disks;
@@ -38,7 +44,10 @@ struct session {
 	struct services *services;
 	enum session_phase phase;
 	uint64_t deadline_ns; /* Of the handshake, and of parting. */
-	struct address_text peer;
+	struct address_text peer, host;
+	struct lobby_bench *bench; /* Until it has a claim. */
+	struct key_set *keys;
+	unsigned int keyring_edition;
 	char agent[TLS_NAME_SIZE];
 	struct tls *tls;
 	struct receiver receiver;
@@ -53,9 +62,9 @@ struct session {
 	struct hole hole;
 };
 
-/* Takes fd over, unless it returns NULL because memory ran out. */
+/* Takes fd and the seat on the bench over, unless it returns NULL because memory ran out. */
 struct session *session_new(struct services *services, struct mailbox *box, int fd,
-			    const struct address *peer);
+			    const struct address *peer, struct lobby_bench *bench);
 /*
  * Does what can be done now, and returns the socket events to wait for. Call it also for news
  * (enum news), and once a second. scratch holds SESSION_SCRATCH_BYTES.

@@ -58,10 +58,10 @@ static int recover_agent(const char *path)
 
 enum status store_open(struct store *store, const char *root)
 {
-	int error = folder_make(root);
+	int error;
 
 	store->root = root;
-	store->lock = error ? error : folder_lock(root);
+	store->lock = folder_lock(root);
 	if (store->lock == -EAGAIN)
 		return fail("another collector is using %s; give each its own --dir", root);
 	error = store->lock < 0 ? store->lock : visit_children(root, recover_agent);
@@ -131,6 +131,19 @@ static uint64_t skip_held(const struct holdings *holdings, size_t *index, uint64
 	return seq;
 }
 
+/* Folders that exist are synced too: whoever made them may have failed at that, or not be done. */
+static int make_capture_folder(const char *path)
+{
+	char agent[PATH_MAX];
+	int error = folder_make(path);
+
+	if (!error)
+		error = path_parent(agent, path);
+	if (!error)
+		error = folder_sync(agent);
+	return error ? error : folder_sync_parent(agent);
+}
+
 int store_begin_segment(struct segment *segment, uint64_t from_seq, struct hole *hole)
 {
 	struct holdings holdings = { 0 };
@@ -138,7 +151,7 @@ int store_begin_segment(struct segment *segment, uint64_t from_seq, struct hole 
 	size_t index = 0;
 
 	if (!error)
-		error = folder_make(segment->folder);
+		error = make_capture_folder(segment->folder);
 	if (!error)
 		error = list_holdings(&holdings, segment->folder, from_seq);
 	hole->first_seq = skip_held(&holdings, &index, from_seq);

@@ -3,6 +3,8 @@
 #ifndef AUXTAP_AGENT_COLLECTOR_STORE_H
 #define AUXTAP_AGENT_COLLECTOR_STORE_H
 
+#include <stdatomic.h>
+
 #include "agent/collector/segment.h"
 #include "agent/message.h"
 
@@ -13,12 +15,13 @@
 struct store {
 	const char *root;
 	int lock;
+	atomic_bool failing; /* Said, and no frame has been stored since. */
 };
 
 /* Whether it is safe as the name of a folder, in a log and on a command line. */
 bool agent_name_valid(const char *name);
 
-/* Makes and locks the store, and seals what a crash left open. */
+/* Locks the store's folder, and seals what a crash left open. */
 enum status store_open(struct store *store, const char *root);
 void store_close(struct store *store);
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from product import AUXTAP, auxtap, run
+from product import AUXTAP, auxtap, run, wait_until
 
 AGENT = "node1"
 HOST = "127.0.0.1"
@@ -42,21 +42,28 @@ class Keys:
 class Collector:
     """`auxtap collect` on a free port, which it keeps across restarts."""
 
-    def __init__(self, start, keys, store="store", cert=None, host=HOST, **options):
+    def __init__(self, start, keys, store="store", cert=None, host=HOST, more=(), **options):
         self.keys, self.store, self.host, self.port = keys, Path(store), host, 0
         self._start, self._cert = start, cert or keys.pem(HOST)
+        self.more = more
         self.start(**options)
 
     def start(self, wrapper=(), **options):
         self.process = self._start(*wrapper, AUXTAP, "collect", "--listen",
                                    f"{self.host}:{self.port}", "--dir", self.store,
-                                   "--ca", self.keys.ca, "--cert", self._cert, **options)
+                                   "--ca", self.keys.ca, "--cert", self._cert, *self.more,
+                                   **options)
         self.process.wait_for(", storing in ")
         self.port = int(re.search(r"listening on \S+:(\d+)", self.process.stderr)[1])
 
     def stop(self):
         self.process.signal(signal.SIGTERM)
         return self.process.finish()
+
+    def reload(self, outcome="reloaded"):
+        before = self.process.stderr.count(outcome)
+        self.process.signal(signal.SIGHUP)
+        wait_until(lambda: self.process.stderr.count(outcome) > before, outcome)
 
     def output(self, cert=None, ca=None, host=None):
         """The options that make `record` deliver here."""

@@ -10,7 +10,8 @@ import pytest
 import collectors
 from collectors import AGENT, HOST
 from product import auxtap, wait_until
-from wire_peer import CAPTURE_ID, DESCRIBED, END, HEARTBEAT, RECORDS, Peer, frame, numbered
+from wire_peer import (CAPTURE_ID, DESCRIBED, END, HEARTBEAT, RECEIPT_BYTES, RECORDS, Peer, as_sent,
+                       frame, numbered)
 
 keys, collector = collectors.keys, collectors.collector
 VERSION, PROTOCOL, NAME, STORE, REPLACED, STOPPING, HOLE_FILLED = range(1, 8)
@@ -18,7 +19,7 @@ VERSION, PROTOCOL, NAME, STORE, REPLACED, STOPPING, HOLE_FILLED = range(1, 8)
 
 def segments(collector, capture=CAPTURE_ID):
     folder = collector.store / AGENT / capture.hex()
-    return {path.name: path.read_bytes() for path in folder.glob("*")}
+    return {path.name: as_sent(path.read_bytes()) for path in folder.glob("*")}
 
 
 def sealed(*ranges):
@@ -138,7 +139,7 @@ def test_a_name_that_is_no_folder_name_is_refused(collector, keys, subject):
 
 def test_a_failed_write_is_not_acknowledged(collector):
     peer = deliver(collector, 0, 2)
-    limit = len(DESCRIBED + numbered(0, 3)) - 1
+    limit = len(DESCRIBED + numbered(0, 3)) + RECEIPT_BYTES - 1
     resource.prlimit(collector.process.pid, resource.RLIMIT_FSIZE, (limit, limit))
     peer.send(numbered(2, 3))
     assert peer.refusal()[:2] == (STORE, True)

@@ -9,7 +9,7 @@ from collections import namedtuple
 from collectors import AGENT
 from product import TIMEOUT
 
-RECORDS, END, DESCRIPTION = 1, 4, 0x40
+RECORDS, END, DESCRIPTION, RECEIPT = 1, 4, 0x40, 0x41
 HELLO, WELCOME, ACK, HEARTBEAT, REFUSE = range(0x80, 0x85)
 ENDS_DESCRIPTION = 4
 HEADER = struct.Struct("<IBBBBIHHQQIII")
@@ -49,6 +49,13 @@ def numbered(first, end):
 
 DESCRIBED = (frame(DESCRIPTION, 0, data=b"first part")
              + frame(DESCRIPTION, 1, data=b"last part", flags=ENDS_DESCRIPTION))
+RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(16)))
+
+
+def as_sent(segment):
+    """A segment that starts with DESCRIBED, less the collector's receipt."""
+    at = DESCRIBED.rindex(DESCRIBED[:4])
+    return segment[:at] + segment[at + RECEIPT_BYTES:]
 
 
 class Peer:
@@ -62,8 +69,9 @@ class Peer:
         self.replies = self.socket.makefile("rb")
         self.acked = None
 
-    def hello(self, oldest=0, capture=CAPTURE_ID, version=1):
-        self.send(frame(HELLO, oldest, struct.pack("<I16sQ", version, capture, time.time_ns())))
+    def hello(self, oldest=0, capture=CAPTURE_ID, version=1, wall_ns=None):
+        meta = struct.pack("<I16sQ", version, capture, wall_ns or time.time_ns())
+        self.send(frame(HELLO, oldest, meta))
 
     def next(self):
         fields = HEADER.unpack_from(self.replies.read(HEADER.size + 4))
