@@ -40,6 +40,11 @@ test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
 	@board/scripts/need $(E2E_TOOLS)
 	$(PYTEST) tests/e2e
 
+.PHONY: test-soak
+test-soak: all ## a 1 GiB replay through 100 collector kills and 100 cut connections
+	@board/scripts/need $(PYTEST_TOOLS)
+	SOAK_MIB=1024 SOAK_FAULTS=100 $(PYTEST) -s tests/e2e/test_soak.py
+
 test-vm: all $(addprefix board-,$(filter-out $(BOARD),arm64 x86_64)) ## pytest in QEMU, on real drivers and stand-in PMUs
 	@board/scripts/need $(PYTEST_TOOLS) qemu-system-x86_64:qemu-system-x86
 	$(PYTEST) tests/vm
