@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* Removes unfinished files if Ctrl-C, SIGTERM or SIGHUP ends the process. For one thread. */
+/* Removes unfinished files if a signal ends the process. For one thread. */
 #ifndef AUXTAP_PLATFORM_DOOMED_PATH_H
 #define AUXTAP_PLATFORM_DOOMED_PATH_H
 
+#include "platform/last_act.h"
+
 struct doomed_path {
 	const char *path;
-	struct doomed_path *volatile next;
+	struct last_act removal;
 };
 
 /* entry and its path must stay in place until it is spared. */

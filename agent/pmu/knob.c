@@ -6,17 +6,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "platform/last_act.h"
 #include "platform/sysfs.h"
-#include "platform/undo_write.h"
 #include "proto/knob_entry.h"
+
+#define VALUE_SIZE sizeof("4294967295\n")
 
 struct change {
 	struct change *earlier;
 	char pmu[PMU_NAME_SIZE];
 	const struct knob *knob;
 	uint32_t before;
-	int read_fd;
-	struct undo_write undo;
+	char before_text[VALUE_SIZE];
+	int read_fd, write_fd;
+	struct last_act undo;
 };
 
 /* The latest first, which is the order to undo them in. */
@@ -88,12 +91,12 @@ enum status knob_refused(const char *pmu, const struct knob *knob, int error)
 
 static enum status write_value(const struct change *change, uint32_t value)
 {
-	struct undo_write write = { .fd = change->undo.fd };
+	char text[VALUE_SIZE];
 	uint32_t found;
 	int error;
 
-	snprintf(write.text, sizeof(write.text), "%" PRIu32 "\n", value);
-	error = undo_write_now(&write);
+	snprintf(text, sizeof(text), "%" PRIu32 "\n", value);
+	error = file_write_at(change->write_fd, text, strlen(text), 0);
 	if (!error)
 		error = read_value(change->read_fd, &found);
 	if (error)
@@ -105,10 +108,18 @@ static enum status write_value(const struct change *change, uint32_t value)
 	return STATUS_OK;
 }
 
+static void undo_at_once(const void *context)
+{
+	const struct change *change = context;
+
+	file_write_at(change->write_fd, change->before_text, strlen(change->before_text), 0);
+}
+
 static void release(struct change *change)
 {
+	last_act_cancel(&change->undo);
 	file_close(&change->read_fd);
-	file_close(&change->undo.fd);
+	file_close(&change->write_fd);
 	free(change);
 }
 
@@ -122,23 +133,22 @@ enum status knob_change(const char *pmu, const struct knob_setting *setting, uin
 	text_copy(change->pmu, sizeof(change->pmu), pmu);
 	change->knob = setting->knob;
 	change->read_fd = open_knob(pmu, setting->knob, file_open);
-	change->undo.fd = open_knob(pmu, setting->knob, file_open_for_writing);
-	error = change->undo.fd < 0 ? change->undo.fd : read_value(change->read_fd, before);
+	change->write_fd = open_knob(pmu, setting->knob, file_open_for_writing);
+	error = change->write_fd < 0 ? change->write_fd : read_value(change->read_fd, before);
 	if (error) {
 		release(change);
 		return knob_refused(pmu, setting->knob, error);
 	}
 	change->before = *before;
-	snprintf(change->undo.text, sizeof(change->undo.text), "%" PRIu32 "\n", *before);
+	snprintf(change->before_text, sizeof(change->before_text), "%" PRIu32 "\n", *before);
 	change->earlier = changes;
 	changes = change;
-	undo_write_on_signal(&change->undo);
+	last_act_add(&change->undo, undo_at_once, change);
 	return write_value(change, setting->value);
 }
 
 void knobs_keep(void)
 {
-	undo_writes_forget();
 	while (changes) {
 		struct change *change = changes;
 
