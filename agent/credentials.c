@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "platform/clock.h"
 #include "platform/file.h"
 #include "proto/text.h"
 
@@ -109,6 +110,9 @@ enum status credentials_load(struct tls_credentials **credentials, enum tls_role
 		hint("auxtap keygen --dir DIR --collector HOST --agent NAME makes the files");
 		return STATUS_USAGE;
 	}
+	if (clock_is_unset())
+		say("the clock is unset: it reads earlier than this build's date. Until it is set, "
+		    "a certificate's start is not checked, and its expiry is checked against that date");
 	status = pem_load(&pems.ca, "--ca", paths->ca);
 	if (!status)
 		status = pem_load(&pems.cert, "--cert", paths->cert);

@@ -22,3 +22,13 @@ uint64_t clock_wall_ns(void)
 {
 	return read_clock(CLOCK_REALTIME);
 }
+
+uint64_t clock_build_s(void)
+{
+	return AUXTAP_BUILD_TIME;
+}
+
+bool clock_is_unset(void)
+{
+	return clock_wall_ns() / NS_PER_S < clock_build_s();
+}

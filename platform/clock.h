@@ -2,6 +2,7 @@
 #ifndef AUXTAP_PLATFORM_CLOCK_H
 #define AUXTAP_PLATFORM_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CLOCK_NEVER UINT64_MAX
@@ -10,5 +11,8 @@
 uint64_t clock_steady_ns(void);
 /* Since 1970, as far as this machine knows. */
 uint64_t clock_wall_ns(void);
+/* When this program was built, in seconds since 1970. A wall clock before that is unset. */
+uint64_t clock_build_s(void);
+bool clock_is_unset(void);
 
 #endif

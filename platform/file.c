@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -142,6 +143,11 @@ bool file_set_blocking(int fd, bool blocking)
 
 	fcntl(fd, F_SETFL, blocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);
 	return !(flags & O_NONBLOCK);
+}
+
+bool file_lock(int fd)
+{
+	return !flock(fd, LOCK_EX | LOCK_NB) || errno != EAGAIN;
 }
 
 int file_sync(int fd)

@@ -52,6 +52,8 @@ int file_write_at(int fd, const void *data, size_t bytes, uint64_t offset);
 ssize_t file_write_some(int fd, const void *data, size_t bytes);
 /* Returns whether it was blocking before. Every process that shares the open file is affected. */
 bool file_set_blocking(int fd, bool blocking);
+/* Locks it until it is closed. False if another has the lock; true where there are no locks. */
+bool file_lock(int fd);
 int file_sync(int fd);
 int file_truncate(int fd, uint64_t bytes);
 

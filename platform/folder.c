@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -71,7 +70,7 @@ int folder_lock(const char *path)
 	int fd = open_folder(path);
 
 	/* A file system with no locks, as NFS can be, is used without. */
-	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && errno == EAGAIN) {
+	if (fd >= 0 && !file_lock(fd)) {
 		file_close(&fd);
 		return -EAGAIN;
 	}

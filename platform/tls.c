@@ -7,6 +7,7 @@
 #include <mbedtls/oid.h>
 #include <mbedtls/platform.h>
 
+#include "platform/clock.h"
 #include "platform/socket.h"
 #include "platform/tls_internal.h"
 
@@ -125,14 +126,25 @@ static int receive_bytes(void *context, unsigned char *buffer, size_t bytes)
 	return transferred(tls, socket_read(tls->fd, buffer, bytes), MBEDTLS_ERR_SSL_WANT_READ);
 }
 
+static void judge_by_build_date(const mbedtls_x509_crt *certificate, uint32_t *flags)
+{
+	mbedtls_x509_time built;
+
+	*flags &= ~(uint32_t)(MBEDTLS_X509_BADCERT_FUTURE | MBEDTLS_X509_BADCRL_FUTURE);
+	if (mbedtls_x509_time_gmtime((mbedtls_time_t)clock_build_s(), &built) ||
+	    mbedtls_x509_time_cmp(&certificate->valid_to, &built) < 0)
+		*flags |= MBEDTLS_X509_BADCERT_EXPIRED;
+}
+
 /* Called from the root down. A stranger's chain gets no other flag, so that the alert names it. */
 static int review_certificate(void *context, mbedtls_x509_crt *certificate, int depth,
 			      uint32_t *flags)
 {
 	struct tls *tls = context;
 
-	(void)certificate;
 	(void)depth;
+	if (clock_is_unset())
+		judge_by_build_date(certificate, flags);
 	tls->foreign |= (*flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED) != 0;
 	if (tls->foreign)
 		*flags = MBEDTLS_X509_BADCERT_NOT_TRUSTED;

@@ -13,6 +13,22 @@ void sender_init(struct sender *sender, const struct delivery *delivery)
 	};
 }
 
+int delivery_header(const struct delivery *delivery, uint64_t position, struct frame_header *header)
+{
+	struct span encoded;
+
+	if (!delivery->fetch)
+		return frame_ring_header(delivery->ring, position, header);
+	encoded = delivery->fetch(delivery->file, position, position + FRAME_HEADER_BYTES);
+	return encoded.bytes ? frame_header_decode(header, encoded.data) : -EIO;
+}
+
+static bool holds_frame(const struct sender *sender, uint64_t position, struct frame_header *header)
+{
+	return position < frame_ring_head(sender->delivery.ring) &&
+	       !delivery_header(&sender->delivery, position, header);
+}
+
 /* A batch that is partly sent must be finished, acknowledged or not, to keep frames whole. */
 static void release_acknowledged(struct sender *sender)
 {
@@ -21,7 +37,7 @@ static void release_acknowledged(struct sender *sender)
 	bool within_batch = sender->send_at < sender->batch_end;
 	struct frame_header header;
 
-	while (!frame_ring_header(ring, tail, &header) && header.seq < sender->acked_seq) {
+	while (holds_frame(sender, tail, &header) && header.seq < sender->acked_seq) {
 		if (within_batch && tail + frame_bytes(&header) > sender->send_at)
 			break;
 		tail += frame_bytes(&header);
@@ -46,6 +62,7 @@ void sender_connected(struct sender *sender, uint64_t now_ns, uint64_t wall_ns)
 	sender->state = SENDER_GREETING;
 	/* This may be another collector, which lacks what the last one acknowledged ahead. */
 	sender->acked_seq = sender->oldest_seq;
+	sender->jumped = false;
 	sender->described_bytes = 0;
 	sender->heard_ns = sender->spoke_ns = now_ns;
 	sender->splitter = (struct frame_splitter){ 0 };
@@ -63,12 +80,28 @@ uint64_t sender_disconnected(struct sender *sender, uint32_t random)
 	return half_ns + half_ns * random / UINT32_MAX;
 }
 
+/* A connection carries frames with none left out, so one after a jump is offered anew. */
+static void notice_jump(struct sender *sender)
+{
+	struct frame_header header;
+
+	if (sender->send_at == sender->batch_end ||
+	    sender->send_at != frame_ring_tail(sender->delivery.ring) ||
+	    !holds_frame(sender, sender->send_at, &header) || header.seq <= sender->acked_seq)
+		return;
+	sender->jumped = true;
+	sender->oldest_seq = header.seq;
+	sender->batch_end = sender->send_at;
+}
+
 /* The bytes of the description, then those of the ring. */
 static struct span next_frames(struct sender *sender)
 {
 	const struct delivery *delivery = &sender->delivery;
 	size_t described = sender->described_bytes;
 
+	if (described < delivery->description.bytes && delivery->fetch)
+		return delivery->fetch(delivery->file, described, delivery->description.bytes);
 	if (described < delivery->description.bytes)
 		return (struct span){ delivery->description.data + described,
 				      delivery->description.bytes - described };
@@ -79,7 +112,10 @@ static struct span next_frames(struct sender *sender)
 
 		release_acknowledged(sender);
 		sender->batch_end = MAX(head, sender->send_at);
+		notice_jump(sender);
 	}
+	if (delivery->fetch)
+		return delivery->fetch(delivery->file, sender->send_at, sender->batch_end);
 	return frame_ring_peek(delivery->ring, sender->send_at, sender->batch_end);
 }
 

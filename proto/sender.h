@@ -19,8 +19,19 @@ struct delivery {
 	uint32_t run;
 	uint64_t first_seq;	 /* Of the first frame that the ring will hold. */
 	struct span description; /* Encoded frames. */
+	/* Its numbers may jump only at a frame that is pushed while it is empty. */
 	struct frame_ring *ring;
+	/*
+	 * Set if the bytes are in a file, with the description at 0 and the ring's positions as
+	 * offsets. It lends some from position on, at least a header's if asked, or none on error.
+	 */
+	struct span (*fetch)(void *file, uint64_t position, uint64_t end);
+	void *file;
 };
+
+/* Reads the header at a position that is known to hold one. Returns 0 or an error. */
+int delivery_header(const struct delivery *delivery, uint64_t position,
+		    struct frame_header *header);
 
 enum sender_state {
 	SENDER_OFFLINE,
@@ -36,6 +47,7 @@ struct sender {
 	uint64_t backoff_ns;
 
 	/* The rest belongs to the connection. */
+	bool jumped; /* The next frame does not follow the last, and needs a new connection. */
 	size_t described_bytes;
 	uint64_t send_at, batch_end; /* Ring positions. A batch ends between two frames. */
 	uint64_t heard_ns, spoke_ns;

@@ -6,7 +6,7 @@ RESULTS := $(BUILD)/results
 PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
 	/usr/bin/python3 -m pytest -ra --junitxml=$(RESULTS)/$@.xml $(if $(T),-k '$(T)') $(PYTEST_ARGS)
 PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
-E2E_TOOLS := $(PYTEST_TOOLS) openssl:openssl strace:strace qemu-arm:qemu-user
+E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user
 
 UNIT := $(BUILD)/unit
 UNIT_MAINS := $(wildcard tests/unit/test_*.c)
@@ -56,3 +56,10 @@ $(OUT)/synthetic_trace: $(OUT)/obj/tests/demo/synthetic_trace.o $(OUT)/libauxtap
 
 demo: all $(OUT)/synthetic_trace ## stream a live capture and a synthetic PCIe trace to a collector
 	@tests/demo/run $(BUILD)/auxtap $(OUT)/synthetic_trace $(DEMO)
+
+# The binary as if built a year from now, for which this machine's clock is unset.
+$(OUT)/obj/future_clock.o: platform/clock.c $(OUT)/flags FORCE
+	$(call say,CC) $(TARGET_COMPILE) -DAUXTAP_BUILD_TIME=$$(date -d '1 year' +%s) -c $< -o $@
+
+$(OUT)/auxtap-future: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/obj/future_clock.o $(OUT)/libauxtap.a
+	$(link)

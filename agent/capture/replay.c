@@ -98,8 +98,10 @@ enum status replay_open(struct source *source, const struct replay_settings *set
 		return fail("out of memory");
 	*replay = (struct replay){ .rate = settings->rate, .loops_left = MAX(settings->loops, 1) };
 	*source = (struct source){ .ops = &ops, .state = replay, .poll_count = 1 };
-	status =
-		perf_input_open(&replay->input, settings->path, piece_bytes, description, identity);
+	status = settings->input ? perf_input_adopt(&replay->input, settings->input, piece_bytes,
+						    description, identity)
+				 : perf_input_open(&replay->input, settings->path, piece_bytes,
+						   description, identity);
 	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
 		return misuse("--loop cannot read \"%s\" twice; save it to a file first",
 			      settings->path);

@@ -7,6 +7,7 @@
 #include "agent/description.h"
 
 struct replay_settings {
+	struct input *input; /* If set, path is already open, and the replay takes it over. */
 	const char *path;
 	uint64_t rate;	/* Raw bytes a second, with no regard for the ring; 0 to wait for it. */
 	uint64_t loops; /* 0 is once. */

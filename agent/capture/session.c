@@ -43,7 +43,6 @@ static enum status encode_description(struct run *run)
 	if (session->description.error == -EFBIG)
 		return fail("the capture's description passes the limit of %s; record fewer events",
 			    size_text(DESCRIPTION_MAX_BYTES).text);
-	random_fill(&identity->id, sizeof(identity->id));
 	identity->start_ns = recorder_now(&run->recorder);
 	identity->start_wall_ns = clock_wall_ns();
 	text_copy(identity->tool, sizeof(identity->tool), "auxtap " AUXTAP_VERSION);
@@ -71,7 +70,9 @@ static enum status prepare(struct run *run)
 	enum status status;
 	uint32_t run_tag;
 
-	random_fill(&run_tag, sizeof(run_tag));
+	if (!session->has_id)
+		random_fill(&session->identity.id, sizeof(session->identity.id));
+	run_tag = load_le32(session->identity.id.bytes);
 	run->polls = malloc(polls_bytes);
 	if (!run->polls || recorder_init(&run->recorder, session->ring_bytes, run_tag))
 		return fail("no memory for a ring of %s; give a smaller --ring",

@@ -14,6 +14,7 @@ struct session {
 	uint64_t duration_ns; /* 0 for no limit. */
 	char *const *command; /* NULL for none. */
 	struct user user;
+	bool has_id;	   /* The caller has set identity.id, and the run follows from it. */
 	char subject[160]; /* What is being recorded, for the opening message. */
 
 	struct link *link;

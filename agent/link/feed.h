@@ -4,10 +4,12 @@
 #define AUXTAP_AGENT_LINK_FEED_H
 
 #include "agent/link/link.h"
+#include "agent/link/spool.h"
 #include "platform/wait.h"
 
 struct feed {
 	struct delivery delivery;
+	struct spool_folder *spool; /* NULL for none. */
 	int link_bell, producer_bell;
 	atomic_bool room_wanted;
 	atomic_bool ending;    /* The ring's head will not move again. */

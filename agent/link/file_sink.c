@@ -135,8 +135,8 @@ static int write_frames(const struct output *output, struct feed *feed)
 	while (!feed_exhausted(feed)) {
 		uint64_t at = frame_ring_tail(ring), end = batch_end(ring, at);
 
-		if (at == end && feed->abandoned)
-			break;
+		if (at == end && feed->abandoned && !feed->ending)
+			return -ECANCELED;
 		if (at == end) {
 			feed_wait(feed, -1, 0, CLOCK_NEVER);
 			continue;

@@ -11,6 +11,8 @@
 
 #define DEFAULT_DESTINATION "auxtap.axt"
 #define MAX_LINGER_NS	    (NS_PER_S * 60 * 60 * 24 * 365)
+#define MIN_BANDWIDTH	    256
+#define DEFAULT_SPOOL_BYTES (256 * MIB)
 
 /* The first whose prefix matches takes the destination. The file sink takes any. */
 static const struct sink_ops *const sinks[] = { &tls_sink, &file_sink };
@@ -38,6 +40,14 @@ const struct option link_options[] = {
 	  FIELD(credentials.key) },
 	{ "linger", 0, "TIME", "at the end, wait this long for a collector (default 30s)",
 	  option_duration, FIELD(linger_ns), .min = NS_PER_MS, .max = MAX_LINGER_NS },
+	{ "server-name", 0, "NAME", "the name in the collector's certificate, if not HOST",
+	  option_text, FIELD(server_name) },
+	{ "bandwidth", 0, "SIZE", "send a collector at most this many bytes a second", option_size,
+	  FIELD(bandwidth), .min = MIN_BANDWIDTH, .max = 1024 * GIB },
+	{ "spool", 0, "DIR", "save what is undelivered here, and deliver what is here", option_text,
+	  FIELD(spool) },
+	{ "spool-size", 0, "SIZE", "the most that DIR may hold (default 256M)", option_size,
+	  FIELD(spool_bytes), .min = 4096, .max = 1024 * GIB },
 	{ "user", 0, "USER", "become this user once everything is open", option_user, FIELD(user) },
 	{ 0 },
 };
@@ -58,7 +68,33 @@ size_t link_memory_bytes(const struct link_settings *settings)
 
 	return memory_taken(sizeof(struct link)) + memory_taken(ops->state_bytes) +
 	       memory_taken(ops->extra_bytes ? ops->extra_bytes(settings) : 0) +
-	       thread_memory_bytes();
+	       memory_taken(settings->spool ? sizeof(struct spool_folder) : 0) + thread_memory_bytes();
+}
+
+bool link_takes_several(const struct link_settings *settings)
+{
+	return sink_for(settings->destination)->takes_several;
+}
+
+static enum status check_settings(const struct sink_ops *ops, const struct link_settings *settings)
+{
+	if (settings->spool_bytes && !settings->spool)
+		return misuse("--spool-size applies only to --spool");
+	if (!ops->is_collector && (settings->spool || settings->bandwidth || settings->server_name))
+		return misuse(
+			"--spool, --bandwidth and --server-name apply only to -o tls://HOST:PORT");
+	return STATUS_OK;
+}
+
+static enum status open_spool(struct link *link, const struct link_settings *settings)
+{
+	link->feed.spool = memory_reserve(sizeof(struct spool_folder));
+	if (!link->feed.spool)
+		return fail("out of memory");
+	link->sink.confinement.needs |= NEED_FILES;
+	link->sink.confinement.folder = settings->spool;
+	return spool_open(link->feed.spool, settings->spool,
+			  settings->spool_bytes ? settings->spool_bytes : DEFAULT_SPOOL_BYTES);
 }
 
 static enum status open_sink(struct link *link, struct link_settings settings)
@@ -73,6 +109,8 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	if (!settings.destination)
 		settings.destination = DEFAULT_DESTINATION;
 	link->ops = sink_for(settings.destination);
+	if (check_settings(link->ops, &settings))
+		return STATUS_USAGE;
 	link->user = settings.user;
 	link->sink.name = settings.destination;
 	link->sink.state = memory_reserve(link->ops->state_bytes);
@@ -89,6 +127,8 @@ enum status link_open(struct link **link, const struct link_settings *settings)
 	if (!*link)
 		return fail("out of memory");
 	status = open_sink(*link, *settings);
+	if (!status && settings->spool)
+		status = open_spool(*link, settings);
 	if (status) {
 		link_close(*link);
 		*link = NULL;
@@ -106,14 +146,26 @@ const char *link_name(const struct link *link)
 	return link->sink.name;
 }
 
+/* After a failure the producer has yet to hear of it, and to add its last frames. */
+static void spool_the_rest(struct feed *feed)
+{
+	bell_ring(feed->producer_bell);
+	while (!feed->ending && !feed->abandoned)
+		feed_wait(feed, -1, 0, CLOCK_NEVER);
+	spool_save(feed->spool, &feed->delivery);
+}
+
 static void run_sink(void *argument)
 {
 	struct link *link = argument;
 
-	link->confined = confine_thread(&link->user, &link->sink.confinement) == STATUS_OK;
+	link->confined = confine_thread(&link->user, &link->sink.confinement) == STATUS_OK &&
+			 (!link->feed.spool || spool_check(link->feed.spool) == STATUS_OK);
 	if (link->confined)
 		bell_ring(link->feed.producer_bell);
 	link->failed = !link->confined || link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
+	if (link->confined && link->feed.spool)
+		spool_the_rest(&link->feed);
 	link->stopped = true;
 	bell_ring(link->feed.producer_bell);
 }
@@ -199,6 +251,10 @@ void link_close(struct link *link)
 	if (link->sink.state) {
 		link->ops->close(&link->sink);
 		memory_release(link->sink.state, link->ops->state_bytes);
+	}
+	if (link->feed.spool) {
+		spool_close(link->feed.spool);
+		memory_release(link->feed.spool, sizeof(struct spool_folder));
 	}
 	file_close(&link->feed.link_bell);
 	file_close(&link->feed.producer_bell);

@@ -14,7 +14,12 @@
 struct link_settings {
 	const char *destination; /* NULL for the default file. */
 	struct credential_paths credentials;
-	uint64_t linger_ns; /* 0 for the default. */
+	uint64_t linger_ns;	 /* 0 for the default. */
+	const char *server_name; /* NULL for the destination's host. */
+	uint64_t bandwidth;	 /* 0 for no limit. */
+	const char *spool;
+	uint64_t spool_bytes; /* 0 for the default. */
+	bool stored;	      /* The frames exist already, so --linger counts from the start. */
 	struct user user;
 	bool force;
 };
@@ -26,6 +31,9 @@ struct link;
 
 /* What a link with these settings reserves, once it has started. */
 size_t link_memory_bytes(const struct link_settings *settings);
+
+/* Whether the destination takes one capture after another, each over a link of its own. */
+bool link_takes_several(const struct link_settings *settings);
 
 /* Checks the settings and takes what the sink needs, but leaves no trace if closed unstarted. */
 enum status link_open(struct link **link, const struct link_settings *settings);

@@ -14,6 +14,8 @@ struct sink {
 
 struct sink_ops {
 	const char *prefix; /* Of the destinations that it takes. */
+	bool takes_several; /* Captures, one after another. */
+	bool is_collector;  /* It takes --server-name, --bandwidth and --spool. */
 	size_t state_bytes;
 	/* What it reserves besides its state. May be NULL. */
 	size_t (*extra_bytes)(const struct link_settings *settings);

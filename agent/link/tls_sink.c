@@ -3,32 +3,38 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "agent/link/pace.h"
+#include "agent/link/resolver.h"
 #include "agent/link/sink.h"
+#include "agent/link/turns.h"
 #include "platform/file.h"
 #include "platform/random.h"
 #include "platform/socket.h"
 
 #define PREFIX		  "tls://"
-#define MAX_ADDRESSES	  8
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
 #define FAREWELL_NS	  (2 * NS_PER_S)
 #define CONNECT_NS	  (5 * NS_PER_S)
 /* Between two looks at the acknowledgements, which are what frees the ring. */
-#define RECORDS_PER_TURN 8
-#define CAUSE_SIZE	 (WIRE_TEXT_SIZE + 32)
+#define RECORDS_PER_TURN      8
+#define RECORD_OVERHEAD_BYTES 22
+#define CAUSE_SIZE	      (WIRE_TEXT_SIZE + 32)
 
 struct uplink {
 	const char *name;
 	struct endpoint endpoint;
-	struct address addresses[MAX_ADDRESSES];
-	size_t address_count, address_index;
+	const char *server_name;
+	struct resolver resolver;
+	size_t address_index;
+	struct pace pace;
+	bool stored;
 	struct tls_credentials *credentials;
 	uint64_t linger_ns;
 
 	struct feed *feed;
-	struct sender sender;
-	uint64_t released_seq;
-	uint64_t give_up_ns; /* CLOCK_NEVER while the producer goes on. */
+	struct turns turns;
+	uint64_t give_up_ns;  /* CLOCK_NEVER while the producer goes on. */
+	uint64_t grace_bytes; /* May still be paced out without counting against --linger. */
 	int fd;
 	struct tls *tls;
 	char trouble[CAUSE_SIZE]; /* As last said. Empty while all is well. */
@@ -38,9 +44,7 @@ static enum status open_uplink(struct sink *sink, const struct link_settings *se
 {
 	struct uplink *uplink = sink->state;
 	struct endpoint *endpoint = &uplink->endpoint;
-	const char *cause;
 	enum status status;
-	int count;
 
 	uplink->name = sink->name;
 	sink->confinement.needs = NEED_NETWORK;
@@ -51,22 +55,23 @@ static enum status open_uplink(struct sink *sink, const struct link_settings *se
 			"--output: got \"%s\", expected tls://HOST:PORT or tls://[IPV6]:PORT, "
 			"with a port from 1 to 65535",
 			sink->name);
-	status = credentials_load(&uplink->credentials, TLS_AGENT, &settings->credentials);
-	if (status)
-		return status;
-	count = socket_resolve(endpoint, uplink->addresses, MAX_ADDRESSES, &cause);
-	if (count < 0)
-		return fail("cannot find the collector \"%s\": %s", endpoint->host, cause);
-	uplink->address_count = (size_t)count;
-	return STATUS_OK;
+	uplink->server_name = settings->server_name ? settings->server_name : endpoint->host;
+	if (strlen(uplink->server_name) >= HOST_NAME_SIZE)
+		return misuse("--server-name: got \"%s\", expected at most %d characters",
+			      uplink->server_name, HOST_NAME_SIZE - 1);
+	uplink->pace.rate = settings->bandwidth;
+	uplink->stored = settings->stored;
+	/* First, so that the helper never holds the key. */
+	status = resolver_open(&uplink->resolver, endpoint, &settings->user);
+	return status ? status
+		      : credentials_load(&uplink->credentials, TLS_AGENT, &settings->credentials);
 }
 
 static enum status start_uplink(struct sink *sink, const struct delivery *delivery)
 {
 	struct uplink *uplink = sink->state;
 
-	sender_init(&uplink->sender, delivery);
-	uplink->released_seq = delivery->first_seq;
+	(void)delivery;
 	uplink->give_up_ns = CLOCK_NEVER;
 	uplink->fd = -1;
 	return STATUS_OK;
@@ -78,47 +83,64 @@ static bool carry_on(struct uplink *uplink)
 	struct feed *feed = uplink->feed;
 	uint64_t now_ns = clock_steady_ns();
 
-	if (uplink->released_seq != uplink->sender.oldest_seq) {
-		uplink->released_seq = uplink->sender.oldest_seq;
+	if (turns_advanced(&uplink->turns)) {
 		uplink->give_up_ns = CLOCK_NEVER;
 		feed_made_room(feed);
 		if (uplink->trouble[0])
 			say("%s is taking the capture", uplink->name);
 		uplink->trouble[0] = '\0';
 	}
-	if (feed->ending && uplink->give_up_ns == CLOCK_NEVER)
+	if (uplink->give_up_ns == CLOCK_NEVER &&
+	    (feed->ending || (uplink->stored && turns_own_backlog(&uplink->turns)))) {
 		uplink->give_up_ns = now_ns + uplink->linger_ns;
-	return !feed->abandoned && !feed_exhausted(feed) && now_ns < uplink->give_up_ns;
+		uplink->grace_bytes =
+			uplink->turns.sender->delivery.description.bytes + 2 * FRAME_MAX_BYTES;
+	}
+	return !feed->abandoned && !turns_done(&uplink->turns) && now_ns < uplink->give_up_ns;
 }
 
-/* Returns 0 once the socket is ready, -ETIMEDOUT, or -ECANCELED. */
-static int await(struct uplink *uplink, short events, uint64_t deadline_ns)
+/* Returns 0 once fd is ready, -ETIMEDOUT, or -ECANCELED. */
+static int await(struct uplink *uplink, int fd, short events, uint64_t deadline_ns)
 {
 	while (carry_on(uplink)) {
 		if (clock_steady_ns() >= deadline_ns)
 			return -ETIMEDOUT;
-		if (feed_wait(uplink->feed, uplink->fd, events,
-			      MIN(deadline_ns, uplink->give_up_ns)))
+		if (feed_wait(uplink->feed, fd, events, MIN(deadline_ns, uplink->give_up_ns)))
 			return 0;
 	}
 	return -ECANCELED;
 }
 
+/* An answer that comes late serves the next attempt. */
+static int look_up(struct uplink *uplink)
+{
+	int fd = resolver_ask(&uplink->resolver);
+	int error = fd < 0 ? 0 : await(uplink, fd, POLLIN, clock_steady_ns() + CONNECT_NS);
+
+	if (fd >= 0 && !error)
+		resolver_take_answer(&uplink->resolver);
+	return error;
+}
+
 /* Tries each address once, starting with the one that last answered. */
 static int dial(struct uplink *uplink)
 {
-	int error = -ENOENT;
+	const struct lookup *found = &uplink->resolver.found;
+	int error = !found->count || uplink->trouble[0] ? look_up(uplink) : 0;
 
-	for (size_t tried = 0; tried < uplink->address_count; tried++) {
-		uplink->fd = socket_connect(&uplink->addresses[uplink->address_index]);
+	error = error ? error : -ENOENT;
+	for (size_t tried = 0; tried < found->count && error != -ECANCELED; tried++) {
+		uplink->address_index %= found->count;
+		uplink->fd = socket_connect(&found->addresses[uplink->address_index]);
 		error = uplink->fd < 0 ? uplink->fd
-				       : await(uplink, POLLOUT, clock_steady_ns() + CONNECT_NS);
+				       : await(uplink, uplink->fd, POLLOUT,
+					       clock_steady_ns() + CONNECT_NS);
 		if (!error)
 			error = socket_connect_result(uplink->fd);
-		if (!error || error == -ECANCELED)
+		if (!error)
 			break;
 		file_close(&uplink->fd);
-		uplink->address_index = (uplink->address_index + 1) % uplink->address_count;
+		uplink->address_index++;
 	}
 	return error;
 }
@@ -128,11 +150,11 @@ static int shake_hands(struct uplink *uplink)
 	uint64_t deadline_ns = clock_steady_ns() + WIRE_SILENCE_NS;
 	int error;
 
-	uplink->tls = tls_open(uplink->credentials, uplink->fd, uplink->endpoint.host);
+	uplink->tls = tls_open(uplink->credentials, uplink->fd, uplink->server_name);
 	if (!uplink->tls)
 		return -ENOMEM;
 	while ((error = tls_handshake(uplink->tls)) == -EAGAIN) {
-		error = await(uplink, tls_events(uplink->tls), deadline_ns);
+		error = await(uplink, uplink->fd, tls_events(uplink->tls), deadline_ns);
 		if (error)
 			break;
 	}
@@ -149,30 +171,50 @@ static int take_replies(struct uplink *uplink)
 
 		if (got < 0)
 			return got == -EAGAIN ? 0 : (int)got;
-		error = sender_input(&uplink->sender, (struct span){ replies, (size_t)got },
+		error = sender_input(uplink->turns.sender, (struct span){ replies, (size_t)got },
 				     clock_steady_ns());
 	}
 	return error;
 }
 
-/* Returns 0 if all is sent, -EINPROGRESS if more can be, -EAGAIN if the socket is full. */
-static int send_some(struct uplink *uplink)
+/* Under --bandwidth one frame may take longer than --linger, through no fault of the collector. */
+static void spend(struct uplink *uplink, size_t bytes, uint64_t now_ns)
 {
-	uint64_t now_ns = clock_steady_ns();
+	uint64_t cost_ns = pace_spend(&uplink->pace, bytes + RECORD_OVERHEAD_BYTES, now_ns);
 
-	for (int records = 0; records < RECORDS_PER_TURN; records++) {
-		ssize_t put = tls_write(uplink->tls, sender_output(&uplink->sender, now_ns));
-
-		if (put <= 0)
-			return (int)put;
-		sender_sent(&uplink->sender, (size_t)put, now_ns);
-	}
-	return -EINPROGRESS;
+	if (uplink->give_up_ns == CLOCK_NEVER || uplink->grace_bytes < bytes)
+		return;
+	uplink->grace_bytes -= bytes;
+	uplink->give_up_ns += cost_ns;
 }
 
+/* Returns 0 if all is sent, -EINPROGRESS if more can be when due, -EAGAIN if the socket is full. */
+static int send_some(struct uplink *uplink)
+{
+	struct sender *sender = uplink->turns.sender;
+	uint64_t now_ns = clock_steady_ns();
+	int error;
+
+	for (int records = 0; records < RECORDS_PER_TURN && now_ns >= uplink->pace.due_ns;
+	     records++) {
+		struct span output = sender_output(sender, now_ns);
+		ssize_t put;
+
+		output.bytes = pace_step(&uplink->pace, output.bytes);
+		put = tls_write(uplink->tls, output);
+		if (put <= 0)
+			return (int)put;
+		sender_sent(sender, (size_t)put, now_ns);
+		spend(uplink, (size_t)put, now_ns);
+	}
+	error = tls_flush(uplink->tls);
+	return error ? error : -EINPROGRESS;
+}
+
+/* Returns 0 if the connection has served its turn. */
 static int converse(struct uplink *uplink)
 {
-	struct sender *sender = &uplink->sender;
+	struct sender *sender = uplink->turns.sender;
 
 	sender_connected(sender, clock_steady_ns(), clock_wall_ns());
 	for (;;) {
@@ -185,11 +227,13 @@ static int converse(struct uplink *uplink)
 			return error;
 		if (!carry_on(uplink))
 			return -ECANCELED;
-		if (!error)
-			deadline_ns = MIN(deadline_ns, sender_heartbeat_deadline(sender));
-		if (error != -EINPROGRESS)
-			feed_wait(uplink->feed, uplink->fd, tls_events(uplink->tls),
-				  MIN(deadline_ns, uplink->give_up_ns));
+		if (sender->jumped || turns_is_over(&uplink->turns))
+			return 0;
+		if (error != -EAGAIN)
+			deadline_ns = MIN(deadline_ns, error ? uplink->pace.due_ns
+							     : sender_heartbeat_deadline(sender));
+		feed_wait(uplink->feed, uplink->fd, tls_events(uplink->tls),
+			  MIN(deadline_ns, uplink->give_up_ns));
 	}
 }
 
@@ -208,12 +252,14 @@ static void take_leave(struct uplink *uplink)
 /* Says what went wrong unless it has been said. Returns whether to try again. */
 static bool report_trouble(struct uplink *uplink, int error)
 {
-	const struct refusal *refusal = &uplink->sender.refusal;
-	bool refused = error == -ECONNREFUSED && uplink->sender.state != SENDER_OFFLINE;
+	const struct refusal *refusal = &uplink->turns.sender->refusal;
+	bool refused = error == -ECONNREFUSED && uplink->turns.sender->state != SENDER_OFFLINE;
 	bool retry = refused ? refusal->retry : error != -EKEYREJECTED;
 	const char *failure = uplink->tls ? tls_failure(uplink->tls) : "";
 	char cause[CAUSE_SIZE];
 
+	if (!uplink->resolver.found.count)
+		failure = uplink->resolver.found.failure;
 	if (refused && refusal->code == REFUSE_HOLE_FILLED)
 		return true;
 	if (refused)
@@ -225,14 +271,15 @@ static bool report_trouble(struct uplink *uplink, int error)
 	if (error == -EKEYREJECTED)
 		hint("both sides need the same --ca; the agent needs a --cert from keygen --agent, "
 		     "and the collector one from keygen --collector %s",
-		     uplink->endpoint.host);
+		     uplink->server_name);
 	memcpy(uplink->trouble, cause, sizeof(cause));
 	return retry;
 }
 
 /* One connection, from start to end. Returns whether another may be tried. */
-static bool attempt(struct uplink *uplink)
+static bool attempt(struct uplink *uplink, bool *at_once)
 {
+	const struct sender *sender = uplink->turns.sender;
 	int error = dial(uplink);
 	bool retry = true;
 
@@ -240,10 +287,14 @@ static bool attempt(struct uplink *uplink)
 		error = shake_hands(uplink);
 	if (!error)
 		error = converse(uplink);
-	if (error != -ECANCELED && carry_on(uplink))
+	*at_once = !error;
+	if (error && error != -ECANCELED && carry_on(uplink))
 		retry = report_trouble(uplink, error);
-	else if (uplink->tls && feed_exhausted(uplink->feed))
+	else if (uplink->tls && (!error || turns_done(&uplink->turns)))
 		take_leave(uplink);
+	/* A damaged file in the spool is no reason to end the recording. */
+	if (!retry && error == -ECONNREFUSED && sender->refusal.code == REFUSE_PROTOCOL)
+		retry = turns_drop_parcel(&uplink->turns);
 	tls_free(uplink->tls);
 	uplink->tls = NULL;
 	file_close(&uplink->fd);
@@ -253,26 +304,37 @@ static bool attempt(struct uplink *uplink)
 static enum status deliver_to_collector(struct sink *sink, struct feed *feed)
 {
 	struct uplink *uplink = sink->state;
+	bool retry = true, at_once;
 
 	uplink->feed = feed;
-	while (carry_on(uplink)) {
+	turns_init(&uplink->turns, feed);
+	while (retry && carry_on(uplink)) {
+		uint64_t backoff_ns;
 		uint32_t jitter;
 
-		if (!attempt(uplink))
-			return STATUS_FAILED;
+		turns_begin(&uplink->turns);
+		retry = attempt(uplink, &at_once);
 		random_fill(&jitter, sizeof(jitter));
-		await(uplink, 0, clock_steady_ns() + sender_disconnected(&uplink->sender, jitter));
+		backoff_ns = sender_disconnected(uplink->turns.sender, jitter);
+		turns_end(&uplink->turns);
+		if (retry && !at_once)
+			await(uplink, -1, 0, clock_steady_ns() + backoff_ns);
 	}
+	if (feed->spool)
+		spool_settle(feed->spool);
 	if (feed->abandoned || feed_exhausted(feed))
 		return STATUS_OK;
-	return fail("gave up on %s, which acknowledged nothing for %s (--linger)", sink->name,
+	if (retry)
+		say("gave up on %s, which acknowledged nothing for %s (--linger)", sink->name,
 		    duration_text(uplink->linger_ns).text);
+	return STATUS_FAILED;
 }
 
 static void close_uplink(struct sink *sink)
 {
 	struct uplink *uplink = sink->state;
 
+	resolver_close(&uplink->resolver);
 	tls_credentials_free(uplink->credentials);
 }
 
@@ -291,6 +353,8 @@ static size_t arena_bytes(const struct link_settings *settings)
 
 const struct sink_ops tls_sink = {
 	.prefix = PREFIX,
+	.takes_several = true,
+	.is_collector = true,
 	.state_bytes = sizeof(struct uplink),
 	.extra_bytes = arena_bytes,
 	.open = open_uplink,

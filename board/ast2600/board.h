@@ -19,6 +19,7 @@
 
 #define BOARD_COMMANDS(X) \
 	X(list) \
+	X(send) \
 	X(record)
 /* clang-format on */
 

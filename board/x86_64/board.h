@@ -22,6 +22,7 @@
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(record) \
+	X(send) \
 	X(tune) \
 	X(keygen) \
 	X(collect) \

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "agent/capture/replay.h"
+#include "agent/capture/session.h"
+#include "agent/link/stored.h"
+#include "board.h"
+#include "platform/file.h"
+#include "platform/memory.h"
+#include "proto/crc32c.h"
+
+#define RING_BYTES MAX((size_t)BOARD_RING_BYTES, 2 * FRAME_MAX_BYTES)
+
+extern const struct command send_command;
+
+struct sending {
+	struct link_settings settings;
+	struct link *link;
+	struct frame_ring ring;
+	void *storage;
+	int signals;
+	uint64_t frames;
+};
+
+/* Returns false if the link has given up, or a signal has come. */
+static bool await_room(struct sending *sending, size_t bytes)
+{
+	struct pollfd fds[] = { { link_bell(sending->link), POLLIN, 0 },
+				{ sending->signals, POLLIN, 0 } };
+	bool room;
+
+	do {
+		link_want_room(sending->link);
+		room = frame_ring_room(&sending->ring) >= bytes;
+		if (link_failed(sending->link))
+			return false;
+		wait_for(fds, ARRAY_SIZE(fds), room ? 0 : CLOCK_NEVER);
+		if (fds[0].revents)
+			bell_clear(fds[0].fd);
+	} while (!room && !fds[1].revents);
+	return !fds[1].revents;
+}
+
+static enum status pour(struct sending *sending, struct stored *stored)
+{
+	uint64_t missing = 0;
+	struct span frame;
+
+	for (sending->frames = 0; (frame = stored_next(stored)).bytes; sending->frames++) {
+		/* The numbers may jump only where the ring is empty. */
+		if (!await_room(sending, stored->missing == missing ? frame.bytes : RING_BYTES))
+			return STATUS_FAILED;
+		missing = stored->missing;
+		frame_ring_push(&sending->ring, frame);
+		link_wake(sending->link);
+	}
+	return stored->failed ? STATUS_FAILED : link_finish(sending->link, sending->signals);
+}
+
+static enum status send_frames(struct sending *sending, struct file_group group)
+{
+	const char *name = strcmp(group.files->path, "-") ? group.files->path : "stdin";
+	struct stored stored;
+	enum status status = stored_open(&stored, group);
+	struct delivery delivery = { .id = stored.id,
+				     .run = stored.run,
+				     .first_seq = stored.first_seq,
+				     .description = { stored.opening.frames, stored.opening.bytes },
+				     .ring = &sending->ring };
+
+	frame_ring_init(&sending->ring, sending->storage, RING_BYTES);
+	if (!status)
+		status = link_open(&sending->link, &sending->settings);
+	if (!status)
+		status = link_start(sending->link, &delivery);
+	if (!status && (status = pour(sending, &stored)))
+		say("%s was not sent in full; it is unchanged, and can be sent again", name);
+	if (!status) {
+		say("sent %s%s to %s: %" PRIu64 " frames, %s", name,
+		    group.count > 1 ? " and the rest of its capture" : "", link_name(sending->link),
+		    sending->frames, size_text(frame_ring_head(&sending->ring)).text);
+		status = stored_report(&stored, name);
+	}
+	link_close(sending->link);
+	sending->link = NULL;
+	stored_close(&stored);
+	return status;
+}
+
+static enum status send_captures(struct sending *sending, const struct catalog *catalog)
+{
+	enum status worst = STATUS_OK;
+	bool reads_stream = false;
+
+	sending->storage = memory_reserve(RING_BYTES);
+	if (!sending->storage)
+		return fail("out of memory");
+	/* Reading a pipe may block, and a signal must still end that. */
+	for (size_t i = 0; i < catalog->count; i++)
+		reads_stream |=
+			catalog->files[i].scan.input && !catalog->files[i].scan.input->seekable;
+	sending->signals =
+		reads_stream ? -1 : signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
+	for (size_t i = 0; i < catalog->capture_count && (!worst || worst == STATUS_LOSS); i++) {
+		enum status status = send_frames(sending, catalog->captures[i]);
+
+		worst = status ? status : worst;
+	}
+	file_close(&sending->signals);
+	memory_release(sending->storage, RING_BYTES);
+	return worst;
+}
+
+/* The same bytes, cut into the same frames, get the same id: a store then takes them once. */
+static void name_by_content(struct session *session, struct input *input)
+{
+	struct packer id = packer_over(session->identity.id.bytes, CAPTURE_ID_BYTES);
+	uint32_t sum = crc32c(0, AUXTAP_VERSION, sizeof(AUXTAP_VERSION));
+	struct span part;
+
+	for (; (part = input_peek(input, input->capacity)).bytes; input_skip(input, part.bytes))
+		sum = crc32c(sum, part.data, part.bytes);
+	put_u32(&id, sum);
+	put_u32(&id, (uint32_t)recorder_piece_bytes(session->ring_bytes));
+	put_u64(&id, input->position);
+	session->has_id = true;
+	input_seek(input, 0);
+}
+
+static enum status send_perf_data(const struct link_settings *settings, struct capture_file *file)
+{
+	struct session session = { .ring_bytes = RING_BYTES, .user = settings->user };
+	struct replay_settings replay = { .path = file->path };
+	enum status status = link_open(&session.link, settings);
+	struct identity identity = { 0 };
+
+	if (!status)
+		status = capture_file_resume(file);
+	if (!status) {
+		replay.input = file->scan.input;
+		file->scan.input = NULL;
+		text_copy(session.subject, sizeof(session.subject), replay.input->name);
+		if (replay.input->seekable)
+			name_by_content(&session, replay.input);
+		status = replay_open(&session.source, &replay, recorder_piece_bytes(RING_BYTES),
+				     &session.description, &identity);
+		identity.id = session.identity.id;
+		session.identity = identity;
+	}
+	if (!status)
+		status = session_run(&session);
+	session_close(&session);
+	return status;
+}
+
+static enum status check_captures(const struct link_settings *settings,
+				  const struct catalog *catalog)
+{
+	if (catalog->capture_count == 1)
+		return STATUS_OK;
+	if (!link_takes_several(settings))
+		return misuse(
+			"these files hold %zu captures, and %s takes one; auxtap info lists them",
+			catalog->capture_count, settings->destination);
+	for (size_t i = 0; i < catalog->count; i++)
+		if (catalog->files[i].is_perf_data)
+			return misuse("%s is a perf.data file; send it by itself",
+				      catalog->files[i].path);
+	return STATUS_OK;
+}
+
+static enum status run(int argc, char **argv)
+{
+	struct sending sending = { .settings.stored = true };
+	struct link_settings *settings = &sending.settings;
+	const struct option_table tables[] = { { link_options, settings }, { 0 } };
+	struct catalog catalog = { 0 };
+	struct operands paths;
+	enum status status = options_parse(&send_command, tables, argc, argv, &paths);
+
+	if (!status && !settings->destination)
+		status = misuse("name a destination with -o");
+	if (!status && settings->spool)
+		status = misuse("--spool applies only to record; to empty one, send its folder");
+	if (!status && settings->user.name)
+		status = drop_privileges(&settings->user, 0);
+	if (!status)
+		status = catalog_build(&catalog, paths.words, paths.count);
+	if (!status)
+		status = check_captures(settings, &catalog);
+	if (!status)
+		status = catalog.files->is_perf_data ? send_perf_data(settings, catalog.files)
+						     : send_captures(&sending, &catalog);
+	catalog_free(&catalog);
+	return status;
+}
+
+const struct command send_command = {
+	.name = "send",
+	.summary = "deliver stored captures to a collector or a file",
+	.usage = "CAPTURE... [OPTION]... -o DEST",
+	.examples = "auxtap send auxtap.axt -o tls://collector:7447 --ca ca.pem --cert node1.pem\n"
+		    "auxtap send store/node1/5f0c* -o whole.axt",
+	.run = run,
+};

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A folder of undelivered captures, which several agents may share. Once it is open, it belongs to
+ * the link thread, and nothing here allocates.
+ */
+#ifndef AUXTAP_AGENT_LINK_SPOOL_H
+#define AUXTAP_AGENT_LINK_SPOOL_H
+
+#include "agent/message.h"
+#include "platform/folder.h"
+#include "platform/tls.h"
+#include "proto/sender.h"
+
+/* A file of the spool, locked against other agents while it is delivered. */
+struct parcel {
+	int fd; /* -1 for none. */
+	int error;
+	char path[PATH_MAX];
+	struct delivery delivery;
+	struct frame_ring positions;
+	uint8_t window[TLS_RECORD_BYTES];
+};
+
+struct spool_folder {
+	const char *path;
+	uint64_t limit_bytes;
+	struct folder listing;
+	struct parcel parcel;
+};
+
+/* Makes the folder. Close the spool either way. */
+enum status spool_open(struct spool_folder *spool, const char *path, uint64_t limit_bytes);
+/* Whether the calling thread, as it is now confined, can save there. */
+enum status spool_check(const struct spool_folder *spool);
+void spool_close(struct spool_folder *spool);
+
+/* Saves and syncs as much of the ring as fits, and says what it did. It releases nothing. */
+void spool_save(struct spool_folder *spool, const struct delivery *delivery);
+
+/* Takes the next file that no other agent has, as spool->parcel. Each is offered once. */
+bool spool_claim(struct spool_folder *spool);
+/* Removes the parcel if all of it was acknowledged, and otherwise says that it stays. */
+void spool_settle(struct spool_folder *spool);
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+#include "platform/helper.h"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "platform/file.h"
+#include "platform/result.h"
+#include "platform/wait.h"
+#include "proto/text.h"
+
+#define CHANNEL	    0
+#define PATIENCE_NS (200 * NS_PER_MS)
+
+static void keep_only(int channel)
+{
+	dup2(channel, CHANNEL);
+	if (!syscall(SYS_close_range, CHANNEL + 1, ~0u, 0))
+		return;
+	/* Before Linux 5.9. */
+	for (long fd = sysconf(_SC_OPEN_MAX); fd > CHANNEL; fd--)
+		close((int)fd);
+}
+
+static bool settle(int channel, const struct user *user, int parent)
+{
+	sigset_t all;
+
+	/* Ctrl-C reaches the whole group, and the parent still needs us while it lingers. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	keep_only(channel);
+	/* In this order, because a change of user clears the parent's death signal. */
+	return !privilege_drop(user, 0) && !prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) &&
+	       getppid() == parent;
+}
+
+int helper_fork(struct helper *helper, const struct user *user,
+		void (*serve)(int channel, const void *argument), const void *argument)
+{
+	int ends[2], pid, parent = getpid();
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return -errno;
+	pid = result_of(fork());
+	if (!pid) {
+		if (settle(ends[1], user, parent))
+			serve(CHANNEL, argument);
+		_exit(0);
+	}
+	close(ends[1]);
+	if (pid < 0) {
+		close(ends[0]);
+		return pid;
+	}
+	*helper = (struct helper){ pid, ends[0] };
+	return 0;
+}
+
+void helper_close(struct helper *helper)
+{
+	struct pollfd hangup = { .fd = helper->channel };
+
+	if (!helper->pid)
+		return;
+	shutdown(helper->channel, SHUT_WR);
+	if (wait_for(&hangup, 1, clock_steady_ns() + PATIENCE_NS) > 0)
+		waitpid(helper->pid, NULL, 0);
+	file_close(&helper->channel);
+	helper->pid = 0;
+}
