@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+#include "agent/console/deliver.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "proto/frame.h"
+#include "proto/text.h"
+
+#define RANGES_PER_ROW 8
+
+static struct short_text range_text(struct line_range range)
+{
+	struct short_text out;
+
+	if (range.last == LINES_TO_THE_END)
+		snprintf(out.text, sizeof(out.text), "%" PRIu32 " to the end", range.first);
+	else if (range.last == range.first)
+		snprintf(out.text, sizeof(out.text), "%" PRIu32, range.first);
+	else
+		snprintf(out.text, sizeof(out.text), "%" PRIu32 "-%" PRIu32, range.first,
+			 range.last);
+	return out;
+}
+
+static void name_missing(const struct line_ranges *missing)
+{
+	for (size_t at = 0; at < missing->count; at += RANGES_PER_ROW) {
+		char row[RANGES_PER_ROW * sizeof(struct short_text)] = "";
+
+		for (size_t i = at; i < MIN(at + RANGES_PER_ROW, missing->count); i++)
+			list_append(row, sizeof(row), range_text(missing->items[i]).text);
+		hint("missing lines: %s", row);
+	}
+}
+
+static bool starts_with_description(const struct rebuilt *rebuilt)
+{
+	struct frame_header header = { 0 };
+
+	for (size_t at = 0; at < rebuilt->byte_count; at += frame_bytes(&header)) {
+		if (frame_header_decode(&header, rebuilt->bytes + at) ||
+		    header.type != FRAME_DESCRIPTION)
+			break;
+		if (header.flags & FRAME_ENDS_DESCRIPTION)
+			return true;
+	}
+	return false;
+}
+
+static enum status report_loss(const struct rebuilt *rebuilt)
+{
+	if (!rebuilt->missing.count && !rebuilt->dropped_bytes && rebuilt->frames)
+		return STATUS_OK;
+	say("dump %06" PRIx32 " is damaged past repair: %s", rebuilt->dump.tag,
+	    rebuilt->frames ? "only its whole frames were kept"
+			    : "no frame is whole, so it gets no file");
+	name_missing(&rebuilt->missing);
+	if (rebuilt->dropped_bytes)
+		hint("%s arrived in frames that are not intact",
+		     size_text(rebuilt->dropped_bytes).text);
+	if (rebuilt->frames && !starts_with_description(rebuilt))
+		hint("its description is lost, without which the frames cannot be read");
+	hint("another log of the same dump can fill the holes: give auxtap recover both");
+	return STATUS_LOSS;
+}
+
+enum status dump_deliver(const struct rebuilt *rebuilt, struct output_file *file)
+{
+	const struct dump *dump = &rebuilt->dump;
+
+	if (rebuilt->frames) {
+		write_bytes(&file->writer, rebuilt->bytes, rebuilt->byte_count);
+		if (output_file_commit(file))
+			return STATUS_FAILED;
+		say("dump %06" PRIx32 ": wrote %s to %s (%" PRIu32 " lines read, %" PRIu32
+		    " repaired)",
+		    dump->tag, size_text(rebuilt->byte_count).text, file->name, dump->lines,
+		    rebuilt->repaired_lines);
+	}
+	if (dump->disputed)
+		say("dump %06" PRIx32 ": %" PRIu32 " of its lines came in versions that contradict "
+		    "each other; only frames whose own checksum holds are kept",
+		    dump->tag, dump->disputed);
+	return report_loss(rebuilt);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Puts armour lines together again from plain text in which they are wrapped, stamped with the time
+ * and cut by other messages. It knows no format of stamp or message: it tries joins, the likeliest
+ * first, until a line's CRC holds. The search draws on a credit that text and found lines earn, so
+ * its time is linear in the text whatever that holds.
+ */
+#ifndef AUXTAP_PROTO_LINE_JOINER_H
+#define AUXTAP_PROTO_LINE_JOINER_H
+
+#include "proto/armour.h"
+
+#define JOINER_MAX_STAMP_CHARS 64
+#define JOINER_MAX_PIECES      256 /* Lines of text that one armour line may be spread over. */
+
+/* What a logger put at the start of its lines. */
+struct log_stamp {
+	char delimiter; /* That ends each of its fields, or 0. */
+	uint8_t count;	/* Of fields, or with no delimiter of characters. */
+	bool on_wraps;	/* It is also before the later parts of a wrapped line. */
+};
+
+/* The digits that follow some place in the text, across wraps. */
+struct digit_run {
+	size_t length;
+	char digits[ARMOUR_LINE_CHARS];
+	uint32_t at[ARMOUR_LINE_CHARS];
+};
+
+struct line_joiner {
+	struct log_stamp stamp; /* The last that worked. */
+	int64_t credit;		/* In steps of about one character. */
+	bool is_digit[UINT8_MAX + 1];
+	struct digit_run runs[1 + JOINER_MAX_PIECES];
+};
+
+struct found_line {
+	struct armour_line line;
+	bool guessed; /* One of many joins that were tried, so its CRC proves less. */
+};
+
+void line_joiner_init(struct line_joiner *joiner);
+/* Tells it of a line that needed no joining: the text near that deserves a closer look. */
+void line_joiner_encourage(struct line_joiner *joiner);
+/*
+ * Finds the lines in text, whose own lines end in '\n', and returns how many, the last one first.
+ * found has room for one in every ARMOUR_LINE_CHARS of text.
+ */
+size_t line_joiner_search(struct line_joiner *joiner, struct span text, struct found_line *found);
+
+#endif
