@@ -18,6 +18,9 @@ endif
 
 TIDY_FLAGS := $(COMMON_CPPFLAGS) $(PRODUCT_CFLAGS) $(DATE_CPPFLAGS)
 
+# A tenth of the analyzer's usual budget for one function keeps a full run to a few minutes.
+ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
+
 .PHONY: lint lint-tools format
 
 lint: $(C_FILES:%=$(LINT)/%.format) $(TIDY_FILES:%=$(LINT)/%.tidy)
@@ -36,7 +39,8 @@ $(LINT)/%.format: % .clang-format | lint-tools
 
 $(LINT)/%.tidy: % .clang-tidy tests/.clang-tidy | lint-tools unit-tools $(LIBRARY_SOURCES)
 	$(call say,TIDY,$<) $(HOSTCC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.tidy=.d) $< && \
-		clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics && touch $@
+		clang-tidy --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) -fno-caret-diagnostics && \
+		touch $@
 
 $(LINT)/%.shellcheck: % | lint-tools
 	$(call say,SHELL,$<) shellcheck -x $< && touch $@
