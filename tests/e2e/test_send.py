@@ -111,9 +111,10 @@ def test_two_agents_empty_a_spool_between_them(frames, spooling, collector, star
 
 
 def test_a_signal_spools_the_tail_which_completes_the_store(frames, spooling, collector, start):
-    agent = start(AUXTAP, *spooling, "--bandwidth", "64K")
+    agent = start(AUXTAP, *spooling, "--bandwidth", "8K")
     collector.process.wait_for("receiving")
-    wait_until(lambda: sum(p.stat().st_size for p in collector.store.rglob("*.axt")) > 80000, "acks")
+    wait_until(lambda: sum(p.stat().st_size for p in collector.store.rglob("*.axt")) > 20000,
+               "a frame")
     agent.signal(signal.SIGINT)
     assert "saved" in agent.finish(status=1)
     first = collector.capture()
@@ -140,10 +141,10 @@ def test_the_spool_and_a_live_recording_take_turns(spooling, collector, start):
 
 
 def test_a_full_spool_says_what_it_does_not_save(frames, spooling, collector):
-    said = fill(spooling, collector, "--spool-size", "300K", times=2)
+    said = fill(spooling, collector, "--spool-size", "160K", times=2)
     saved, lost = (int(re.search(text, said)[1]) for text in (r"saved (\d+)", r"last (\d+) bytes"))
     assert saved + lost == sum(map(len, numbered(WHOLE)))
-    assert sum(path.stat().st_size for path in SPOOL.iterdir()) <= 300 << 10
+    assert sum(path.stat().st_size for path in SPOOL.iterdir()) <= 160 << 10
 
 
 def test_damaged_and_locked_files_stay(frames, spooling):
