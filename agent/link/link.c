@@ -68,7 +68,8 @@ size_t link_memory_bytes(const struct link_settings *settings)
 
 	return memory_taken(sizeof(struct link)) + memory_taken(ops->state_bytes) +
 	       memory_taken(ops->extra_bytes ? ops->extra_bytes(settings) : 0) +
-	       memory_taken(settings->spool ? sizeof(struct spool_folder) : 0) + thread_memory_bytes();
+	       memory_taken(settings->spool ? sizeof(struct spool_folder) : 0) +
+	       thread_memory_bytes();
 }
 
 bool link_takes_several(const struct link_settings *settings)

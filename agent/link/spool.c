@@ -116,8 +116,8 @@ static int write_frames(int fd, const struct delivery *delivery, uint64_t room, 
 	return error;
 }
 
-static int write_file(const struct spool_folder *spool, const struct delivery *delivery, const char *path,
-		      uint64_t *saved)
+static int write_file(const struct spool_folder *spool, const struct delivery *delivery,
+		      const char *path, uint64_t *saved)
 {
 	uint64_t tail = *saved;
 	int fd = file_create(path), error, sync_error;
