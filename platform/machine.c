@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -95,6 +96,15 @@ bool kernel_isolates_page_tables(void)
 
 	return !sysfs_text(text, sizeof(text), "devices/system/cpu/vulnerabilities/meltdown") &&
 	       strstr(text, "PTI");
+}
+
+bool machine_has_sve(void)
+{
+#ifdef __aarch64__
+	return getauxval(AT_HWCAP) & HWCAP_SVE;
+#else
+	return false;
+#endif
 }
 
 void machine_online_cpus(struct cpu_set *cpus)

@@ -27,6 +27,8 @@ struct crystal_ratio {
 struct crystal_ratio machine_crystal_ratio(void);
 /* The Meltdown mitigation, with which tracers that write to kernel addresses cannot work. */
 bool kernel_isolates_page_tables(void);
+/* Whether this is an arm64 CPU with SVE, which the kernel has enabled. */
+bool machine_has_sve(void);
 void machine_online_cpus(struct cpu_set *cpus);
 
 /* A number in /proc/sys/kernel, or fallback. */

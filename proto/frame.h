@@ -28,6 +28,7 @@ enum frame_type {
 	FRAME_AUX = 2,
 	FRAME_GAP = 3,
 	FRAME_END = 4,
+	FRAME_LOG = 5, /* Whole kernel log lines: see log_line.h. */
 
 	/* Stored ahead of the numbered frames of each file. */
 	FRAME_FIRST_UNNUMBERED = 0x40,

@@ -70,6 +70,8 @@ const char *gap_cause_name(uint16_t cause)
 		return "ring full";
 	case GAP_DETACHED:
 		return "detached";
+	case GAP_LOG_OVERRUN:
+		return "log overrun";
 	case GAP_DAMAGE:
 		return "damage";
 	case GAP_MISSING_TAIL:

@@ -27,6 +27,7 @@ enum gap_cause {
 	GAP_KERNEL_LOSS,
 	GAP_RING_FULL,
 	GAP_DETACHED,
+	GAP_LOG_OVERRUN,
 	GAP_RECORDED_CAUSES,
 	/* Found by a reader, never written. */
 	GAP_DAMAGE = 0x80,

@@ -24,8 +24,9 @@ enum section_kind {
 	 * key: the trace kind that they serve, or 0 for any. Written to perf in order of key.
 	 */
 	SECTION_PERF_PRELUDE = 5,
-	SECTION_PCI = 6,   /* pci_function after pci_function. */
-	SECTION_KNOBS = 7, /* knob_entry after knob_entry. */
+	SECTION_PCI = 6,      /* pci_function after pci_function. */
+	SECTION_KNOBS = 7,    /* knob_entry after knob_entry. */
+	SECTION_KALLSYMS = 8, /* The text of /proc/kallsyms. */
 };
 
 /* The meta of a FRAME_DESCRIPTION: its data is this part of a section. */

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 
 #include "agent/analyze/export.h"
+#include "agent/analyze/perf_log.h"
 #include "agent/analyze/perf_loss.h"
 #include "agent/analyze/perf_output.h"
 #include "agent/analyze/shelf.h"
+#include "agent/analyze/symbol_file.h"
 #include "proto/trace_kind.h"
 
 /* One commit of hisi_ptt, less the frame that ends it, waits without a scratch file. */
@@ -25,6 +27,7 @@ struct perf_export {
 	struct perf_features features;
 	struct perf_output outputs[TRACE_KINDS];
 	size_t output_count;
+	struct symbol_file symbols;
 	struct shelf shelf;
 	struct commit commits[SOURCE_NUMBERS];
 };
@@ -115,6 +118,20 @@ static void take_gap(struct perf_export *export, const struct piece *piece)
 	write_records(export, piece->source, packer_span(&packer));
 }
 
+static void take_log(struct perf_export *export, const struct piece *piece)
+{
+	struct cursor lines = cursor_over(piece->data);
+	uint8_t storage[PERF_LOG_MAX_BYTES];
+	struct log_line line;
+
+	while (log_line_take(&lines, &line)) {
+		struct packer packer = packer_over(storage, sizeof(storage));
+
+		perf_log_put_sample(&packer, &line);
+		write_records(export, piece->source, packer_span(&packer));
+	}
+}
+
 static void take_piece(struct perf_export *export, const struct piece *piece)
 {
 	if (piece->flags & FRAME_STARTS_ROUND)
@@ -124,6 +141,8 @@ static void take_piece(struct perf_export *export, const struct piece *piece)
 		take_aux(export, piece);
 	} else if (piece->type == FRAME_GAP) {
 		take_gap(export, piece);
+	} else if (piece->type == FRAME_LOG) {
+		take_log(export, piece);
 	} else {
 		perf_features_notice(&export->features, piece->data);
 		write_records(export, piece->source, piece->data);
@@ -178,7 +197,7 @@ static enum status finish_outputs(struct perf_export *export)
 		if (output->kind)
 			say("the %s trace is in %s", trace_kind(output->kind)->name, output->path);
 	}
-	return STATUS_OK;
+	return symbol_file_commit(&export->symbols, export->outputs->path);
 }
 
 /* Tells of what perf will stumble over. */
@@ -237,9 +256,13 @@ enum status export_perf(struct reader *reader, const struct export_target *targe
 	if (!status)
 		status = open_outputs(export, target);
 	if (!status)
+		status =
+			symbol_file_open(&export->symbols, capture, target, &export->outputs->file);
+	if (!status)
 		status = convert(export, reader);
 	for (size_t i = 0; i < export->output_count; i++)
 		perf_output_close(&export->outputs[i]);
+	symbol_file_close(&export->symbols);
 	perf_features_free(&export->features);
 	spool_free(&export->shelf.spool);
 	free(export);

@@ -6,6 +6,7 @@
 
 #include "agent/analyze/file_heap.h"
 #include "agent/collector/segment.h"
+#include "proto/log_line.h"
 #include "proto/text.h"
 
 #define MAX_DESCRIPTION_FRAMES 65536
@@ -255,12 +256,14 @@ static bool decode_piece(struct merge *merge, const struct frame_scan *scan, str
 {
 	const struct frame_header *header = &scan->header;
 	struct frame frame;
+	bool whole;
 
 	*piece = (struct piece){ .type = header->type,
 				 .flags = header->flags,
 				 .source = header->source,
 				 .time_ns = header->time_ns };
-	if (header->type != FRAME_RECORDS && header->type != FRAME_AUX && header->type != FRAME_GAP)
+	if (header->type != FRAME_RECORDS && header->type != FRAME_AUX &&
+	    header->type != FRAME_GAP && header->type != FRAME_LOG)
 		return true;
 	if (!decode(merge, scan, &frame))
 		return false;
@@ -269,6 +272,8 @@ static bool decode_piece(struct merge *merge, const struct frame_scan *scan, str
 		return !aux_place_decode(&piece->place, frame.meta);
 	if (header->type == FRAME_GAP)
 		return !gap_decode(&piece->gap, frame.meta);
+	if (header->type == FRAME_LOG)
+		return log_line_count(frame.data, &whole) && whole;
 	return holds_whole_records(frame.data);
 }
 

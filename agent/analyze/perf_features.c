@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "agent/analyze/perf_log.h"
 #include "platform/file.h"
 #include "proto/crc32c.h"
 #include "proto/perf_file.h"
@@ -66,8 +67,13 @@ static void put_compression(struct packer *packer, const void *unused)
 enum status perf_features_init(struct perf_features *features, const struct capture *capture)
 {
 	const struct identity *identity = &capture->identity;
+	struct span formats = description_find(&capture->description, SECTION_PERF_FEATURE,
+					       PERF_FEATURE_TRACING_DATA);
 
 	*features = (struct perf_features){ .capture = capture };
+	if (event_with_id(&capture->events, LOG_EVENT_ID) && identity->origin == ORIGIN_LIVE)
+		description_pack(&features->derived, SECTION_PERF_FEATURE,
+				 PERF_FEATURE_TRACING_DATA, perf_log_put_tracing_data, &formats);
 	/* perf tells the feature map's byte order by this one, so it is there even if empty. */
 	supply(features, PERF_FEATURE_HOSTNAME, put_string, identity->host);
 	if (identity->kernel[0])

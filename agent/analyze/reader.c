@@ -107,7 +107,8 @@ bool reader_next(struct reader *reader, struct piece *piece)
 			reader->capture.damaged |= !gap_has_source(&piece->gap);
 			return true;
 		}
-		if (piece->type == FRAME_RECORDS || piece->type == FRAME_AUX)
+		if (piece->type == FRAME_RECORDS || piece->type == FRAME_AUX ||
+		    piece->type == FRAME_LOG)
 			return true;
 	}
 	return false;

@@ -17,9 +17,9 @@ enum status reader_open_group(struct reader **opened, struct file_group group);
 const struct capture *reader_capture(const struct reader *reader);
 
 /*
- * The next piece: FRAME_RECORDS of whole records, FRAME_AUX, or FRAME_GAP. Damage and a missing
- * tail come as gaps too, and their occurrences count the missing frames where that is known.
- * Returns false at the end, or after an error that it has reported.
+ * The next piece: FRAME_RECORDS of whole records, FRAME_AUX, FRAME_LOG of whole lines, or
+ * FRAME_GAP. Damage and a missing tail come as gaps too, and their occurrences count the missing
+ * frames where that is known. Returns false at the end, or after an error that it has reported.
  */
 bool reader_next(struct reader *reader, struct piece *piece);
 

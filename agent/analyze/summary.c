@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "proto/log_line.h"
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
@@ -39,6 +40,7 @@ static void count_records(struct summary *summary, struct span records)
 			const struct event_entry *event = event_of_sample(table, record.body);
 
 			summary->samples++;
+			summary->exact_samples += !!(record.misc & PERF_RECORD_MISC_EXACT_IP);
 			if (event)
 				summary->event_samples[event - table->events]++;
 		} else if (record.type == PERF_RECORD_COMPRESSED ||
@@ -83,6 +85,9 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 	while (!summary->gaps.failed && reader_next(reader, &piece)) {
 		if (piece.type == FRAME_RECORDS) {
 			count_records(summary, piece.data);
+		} else if (piece.type == FRAME_LOG) {
+			summary->record_bytes += piece.data.bytes;
+			summary->log_lines += log_line_count(piece.data, NULL);
 		} else if (piece.type == FRAME_AUX) {
 			summary->aux_bytes += piece.data.bytes;
 			summary->trace_kinds |=

@@ -23,7 +23,7 @@ struct recording_loss {
 struct summary {
 	const struct capture *capture;
 	uint64_t aux_bytes, record_bytes;
-	uint64_t samples, compressed_records;
+	uint64_t samples, exact_samples, compressed_records, log_lines;
 	uint64_t *event_samples;	   /* In the order of the capture's events. */
 	uint32_t trace_kinds;		   /* A bit for each enum trace_kind_id. */
 	uint64_t lost_bytes, lost_records; /* As far as they are known. */

@@ -103,6 +103,8 @@ void summary_write_json(struct summary *summary, struct json *json)
 	json_number(json, "aux_bytes", summary->aux_bytes);
 	json_number(json, "record_bytes", summary->record_bytes);
 	json_number(json, "samples", summary->samples);
+	json_number(json, "exact_ip_samples", summary->exact_samples);
+	json_number(json, "log_lines", summary->log_lines);
 	json_number(json, "compressed_records", summary->compressed_records);
 	json_number(json, "stored_bytes", capture->stored_bytes);
 	write_loss(summary, json);

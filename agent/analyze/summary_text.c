@@ -11,6 +11,7 @@
 #define CAUSE_COLUMNS  16
 #define SOURCE_COLUMNS 24
 #define EVENT_COLUMNS  32
+#define PERCENT	       100
 #define HOST_COLUMNS   17
 
 static struct short_text wall_text(uint64_t wall_ns)
@@ -109,6 +110,12 @@ static void write_sizes(const struct summary *summary, struct writer *out)
 	write_format(out, SUMMARY_LABEL "%s, %" PRIu64 " sample%s", "records",
 		     size_text(summary->record_bytes).text, summary->samples,
 		     plural(summary->samples));
+	if (summary->samples)
+		write_format(out, ", %" PRIu64 "%% with an exact IP",
+			     summary->exact_samples * PERCENT / summary->samples);
+	if (summary->log_lines)
+		write_format(out, ", %" PRIu64 " kernel log line%s", summary->log_lines,
+			     plural(summary->log_lines));
 	if (summary->compressed_records)
 		write_string(out, ", not counting those that perf record -z compressed");
 	write_format(out, "\n" SUMMARY_LABEL "%s", "stored", size_text(stored).text);

@@ -11,6 +11,7 @@
 #define AUXTAP_AGENT_CAPTURE_BUFFER_H
 
 #include "agent/capture/recorder.h"
+#include "agent/capture/stack_watch.h"
 #include "agent/pmu/event.h"
 
 /* One event, opened for one thread or for the whole CPU. */
@@ -32,6 +33,7 @@ struct buffer {
 	size_t handle_count;
 	size_t watched; /* The handle to poll: the first whose tasks have not all ended. */
 
+	struct stack_watch *stacks; /* NULL unless the kernel follows frame pointers. */
 	struct perf_map map;
 	uint32_t epoch;
 	uint64_t cpu_inode;    /* Changes when its CPU has been offline. */

@@ -247,11 +247,11 @@ void census_of_tasks(struct census *census, const struct plan_settings *settings
 		folder_open(&processes, "/proc");
 		while ((name = folder_next(&processes)))
 			if (!parse_number(name, &pid))
-				put_process(census, (uint32_t)pid, settings->with_data);
+				put_process(census, (uint32_t)pid, wants_data_maps(settings));
 		folder_close(&processes);
 	} else {
 		for (size_t i = 0; i < settings->pid_count; i++)
-			put_process(census, (uint32_t)settings->pids[i], settings->with_data);
+			put_process(census, (uint32_t)settings->pids[i], wants_data_maps(settings));
 	}
 	flush(census);
 }

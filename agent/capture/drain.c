@@ -88,8 +88,11 @@ static void inspect(struct buffer *buffer, const struct perf_record *record, uin
 
 	if (buffer->epoch)
 		restore_ids(buffer, record, body);
-	if (record->type == PERF_RECORD_SAMPLE)
+	if (record->type == PERF_RECORD_SAMPLE) {
+		if (buffer->stacks)
+			stack_watch_sample(buffer->stacks, buffer, record);
 		return;
+	}
 	time_ns = load_le64(body + record->body.bytes - SAMPLE_ID_TIME_FROM_END);
 	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
 		inspect_aux(buffer, body, time_ns, &losses->trace);

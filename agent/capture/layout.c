@@ -150,6 +150,8 @@ enum status layout_build(struct layout *layout, const struct plan *plan)
 	enum status status;
 
 	*layout = (struct layout){ 0 };
+	if (!plan->count)
+		return STATUS_OK;
 	status = list_threads(layout, plan->settings);
 	if (status)
 		return status;

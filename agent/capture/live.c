@@ -27,6 +27,7 @@ struct live {
 	struct perf_clock clock;
 	struct kernel_map kernel_text; /* Starts at 0 if it is unknown, or not traced. */
 	struct census census;
+	struct stack_watch stacks;
 	uint8_t *scratch; /* piece_bytes for the drain, then CENSUS_BYTES. */
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
@@ -244,6 +245,7 @@ static enum status live_stop(struct source *source)
 		buffer_drain(buffer, live->recorder, live->scratch);
 		buffer_settle(buffer, live->recorder, true);
 	}
+	stack_watch_judge(&live->stacks);
 	return STATUS_OK;
 }
 
@@ -315,6 +317,9 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 		status = layout_open(&live->layout, plan);
 	if (status)
 		return status;
+	if (plan->settings->samples.call_graph == CALL_GRAPH_FP)
+		for_each_buffer(buffer, &live->layout)
+			buffer->stacks = &live->stacks;
 	find_kernel(live);
 	for_each_event(event, plan)
 		if (event->flush_ns)

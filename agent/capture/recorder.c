@@ -6,6 +6,7 @@
 #include "board.h"
 #include "platform/clock.h"
 #include "platform/memory.h"
+#include "proto/log_line.h"
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
@@ -143,7 +144,8 @@ static void push_gaps(struct recorder *recorder)
 
 static size_t encode(struct recorder *recorder, const struct piece *piece)
 {
-	enum codec_hint hint = CODEC_HINT_PERF_RECORDS;
+	enum codec_hint hint =
+		piece->type == FRAME_LOG ? CODEC_HINT_BYTES : CODEC_HINT_PERF_RECORDS;
 	uint8_t meta[AUX_PLACE_BYTES];
 	struct frame frame = {
 		.header = { .type = piece->type,
@@ -196,6 +198,8 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece)
 	if (piece->type == FRAME_AUX) {
 		gap.aux_offset = piece->place.offset;
 		gap.aux_bytes = piece->data.bytes;
+	} else if (piece->type == FRAME_LOG) {
+		gap.records = log_line_count(piece->data, NULL);
 	} else {
 		while (perf_record_take(&records, &record))
 			gap.records++;

@@ -52,7 +52,8 @@ uint64_t recorder_now(const struct recorder *recorder);
 /* Whether any piece would fit now. */
 bool recorder_has_room(const struct recorder *recorder);
 
-/* Stores a FRAME_RECORDS or FRAME_AUX piece. If the ring is full, drops it and returns false. */
+/* Stores a piece of records, AUX data or log lines. If the ring is full, drops it and returns
+ * false. */
 bool recorder_add(struct recorder *recorder, const struct piece *piece);
 /* Counts a piece as lost to a full ring. */
 void recorder_drop(struct recorder *recorder, const struct piece *piece);

@@ -89,5 +89,7 @@ void summarise_loss(const struct recorder *recorder)
 		hint("a kernel buffer was full: raise --buffer-size");
 	if (totals->causes & (GAP_CAUSE_BIT(GAP_HARDWARE_STOP) | GAP_CAUSE_BIT(GAP_AUX_TRUNCATED)))
 		hint("an AUX area was full: raise --aux-size");
+	if (totals->causes & GAP_CAUSE_BIT(GAP_LOG_OVERRUN))
+		hint("the kernel's log wrapped before it was read: boot with a larger log_buf_len");
 	hint("auxtap info lists each gap");
 }

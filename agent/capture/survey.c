@@ -79,6 +79,9 @@ static void examine(const char *name, bool in_sysfs, finding_visitor *visit, voi
 	messages_divert(&finding.said);
 	if (!finding.row) {
 		finding.verdict = VERDICT_NOT_BUILT_IN;
+	} else if (finding.row->check) {
+		if (!sysfs_moved() && finding.row->check())
+			finding.verdict = VERDICT_BLOCKED;
 	} else if (!in_sysfs) {
 		finding.verdict = VERDICT_ABSENT;
 		refuse_absent(finding.row, name);
@@ -107,7 +110,7 @@ void survey_pmus(finding_visitor *visit, void *context)
 		if (row_for(pmu))
 			examine(pmu, true, visit, context);
 	for_each_row(row)
-		if ((row->owns || row->example) && !has_pmu(row))
+		if ((row->owns || row->example || row->check) && !has_pmu(row))
 			examine(row->name, false, visit, context);
 	while (pmu_next(pmu))
 		if (!row_for(pmu))

@@ -52,6 +52,7 @@ static void show_json(const struct plan *plan, const struct layout *layout,
 		put_json_event(&json, "sideband", plan->sideband);
 	else
 		json_string(&json, "sideband", NULL);
+	json_bool(&json, "kmsg", plan->kernel_log);
 	json_number(&json, "buffers", layout->buffer_count);
 	json_number(&json, "descriptors", layout->handle_count);
 	json_begin_object(&json, "memory");
@@ -121,6 +122,8 @@ static void show_text(const struct plan *plan, const struct layout *layout,
 {
 	for_each_event(event, plan)
 		put_text_event(plan, event);
+	if (plan->kernel_log)
+		write_string(standard_output(), "kmsg (the kernel's log)\n\n");
 	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n",
 		     layout->buffer_count, layout->handle_count);
 	put_amount("kernel buffers", memory->kernel_bytes);

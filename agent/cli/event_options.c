@@ -123,6 +123,12 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 	if (whole_cpus && settings->pid_count)
 		return misuse("-p follows processes and %s whole CPUs; give one of them",
 			      settings->all_cpus ? "-a" : "-C");
+	if (settings->buffer_bytes &&
+	    settings->buffer_bytes < 2 * (uint64_t)settings->samples.stack_bytes)
+		return misuse(
+			"--buffer-size: %s is too small for stacks of %s; give at least twice that",
+			size_text(settings->buffer_bytes).text,
+			size_text(settings->samples.stack_bytes).text);
 	if (settings->period && settings->frequency)
 		return misuse("-c and -F both set how often to sample; give one of them");
 	if (settings->min_latency && !settings->memory)

@@ -2,18 +2,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/capture/kernel_symbols.h"
 #include "agent/capture/live.h"
+#include "agent/capture/log_source.h"
 #include "agent/capture/replay.h"
 #include "agent/capture/session.h"
 #include "agent/cli/device_options.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
 #include "agent/cli/memory_options.h"
+#include "agent/cli/sample_options.h"
 #include "agent/pmu/plan.h"
 #include "agent/pmu/probe.h"
+#include "agent/pmu/sample_fields.h"
 #include "agent/pmu/tuning.h"
 #include "board.h"
 #include "platform/sysfs.h"
+#include "proto/log_line.h"
 #include "proto/text.h"
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
@@ -97,6 +102,27 @@ static enum status fork_command(struct session *session, struct plan_settings *e
 	return STATUS_OK;
 }
 
+static enum status open_sources(struct session *session, struct plan *plan)
+{
+	enum status status;
+
+	if (!plan->count && plan->settings->scope == SCOPE_TASKS)
+		return misuse(
+			"-p does not apply to the kernel's log; leave it out, or add an event");
+	plan_probe(plan);
+	status = sample_fields_probe(plan);
+	if (!status && plan->count)
+		status =
+			live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
+				  &session->description, &session->identity);
+	if (!status && plan->kernel_log)
+		status = log_source_open(&session->source, &session->description,
+					 &session->identity);
+	if (!status && plan->settings->samples.kallsyms)
+		status = describe_kernel_symbols(&session->description);
+	return status;
+}
+
 /* Takes a real run's steps, short of the link and of enabling. The command is never let go. */
 static enum status rehearse(struct record_settings *settings, struct session *session,
 			    struct plan *plan)
@@ -106,12 +132,8 @@ static enum status rehearse(struct record_settings *settings, struct session *se
 
 	if (tried && session->command)
 		status = fork_command(session, &settings->events);
-	if (tried && !status) {
-		plan_probe(plan);
-		status =
-			live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
-				  &session->description, &session->identity);
-	}
+	if (tried && !status)
+		status = open_sources(session, plan);
 	return status ? status : dry_run_show(plan, &settings->link, tried, settings->json);
 }
 
@@ -131,14 +153,14 @@ static enum status record_live(struct record_settings *settings, struct session 
 		status = fork_command(session, &settings->events);
 	if (status)
 		return status;
-	plan_probe(plan);
-	status = live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
-			   &session->description, &session->identity);
+	status = open_sources(session, plan);
 	if (!status)
 		status = plan_tune(plan, &session->description);
 	for_each_event(event, plan)
 		if (event != plan->sideband)
 			list_append(session->subject, sizeof(session->subject), event->name);
+	if (plan->kernel_log)
+		list_append(session->subject, sizeof(session->subject), LOG_EVENT_NAME);
 	return status ? status : session_run(session);
 }
 
@@ -146,9 +168,13 @@ static enum status run(int argc, char **argv)
 {
 	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
 	const struct option_table tables[] = {
-		{ event_options, &settings.events },  { memory_options, &settings.events },
-		{ device_options, &settings.events }, { options, &settings },
-		{ link_options, &settings.link },     { 0 },
+		{ event_options, &settings.events },
+		{ sample_options, &settings.events.samples },
+		{ memory_options, &settings.events },
+		{ device_options, &settings.events },
+		{ options, &settings },
+		{ link_options, &settings.link },
+		{ 0 },
 	};
 	struct session session = { 0 };
 	struct plan plan = { 0 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/pmu/pmu.h"
+#include "agent/pmu/sample_fields.h"
 #include "agent/pmu/terms.h"
 #include "platform/machine.h"
 #include "platform/sysfs.h"
@@ -99,6 +100,8 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 	enum status status = STATUS_OK;
 
 	event->attr.sample_type |= chosen_fields(settings);
+	if (!row->aux)
+		sample_fields_apply(&settings->samples, event);
 	if (row->set_defaults)
 		row->set_defaults(plan, event);
 	if (settings->period && (!row->aux || row->aux->takes_period))

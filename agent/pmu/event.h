@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_PMU_EVENT_H
 
 #include "agent/message.h"
+#include "agent/pmu/sample_settings.h"
 #include "platform/perf_event.h"
 #include "proto/cpu_set.h"
 #include "proto/event_syntax.h"
@@ -43,6 +44,7 @@ struct plan_settings {
 	bool memory, with_data, with_weight, with_transaction, with_raw;
 	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
 	uint64_t ring_bytes, buffer_bytes, aux_bytes;
+	struct sample_settings samples;
 	struct device *devices;
 	const char *tunes[PLAN_MAX_TUNES]; /* "KNOB=VALUE" */
 	size_t tune_count;
@@ -79,6 +81,7 @@ struct plan {
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
 	bool by_default;     /* The user named no event. */
+	bool kernel_log;     /* -e kmsg, which may be all that there is. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
 	uint64_t locked_bytes; /* Of all kernel buffers. */
@@ -86,6 +89,12 @@ struct plan {
 
 #define for_each_event(each, plan) \
 	for (struct event *each = (plan)->events; (each); (each) = (each)->next)
+
+/* perf needs maps that hold no code to name data, and to find the tables that it unwinds by. */
+static inline bool wants_data_maps(const struct plan_settings *settings)
+{
+	return settings->with_data || settings->samples.call_graph == CALL_GRAPH_DWARF;
+}
 
 /* Whether the event is opened for each traced thread, and not once for each CPU. */
 static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)

@@ -46,6 +46,10 @@ static enum status add_request(struct plan *plan, const struct event_request *re
 		struct event **added = plan->last ? &plan->last->next : &plan->events;
 
 		status = lookup_event(plan, &spec);
+		if (!status && !*added && (spec.follows || syntax.in_group))
+			return misuse(
+				"%s is no perf event and cannot be in a group; give it an -e of its own",
+				spec.name);
 		if (!spec.follows)
 			group = added;
 		for (struct event *event = *added; event && !status; event = event->next)
@@ -221,7 +225,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = plan_narrow(plan);
 	if (!status)
 		status = plan_check_tuning(plan);
-	if (!status && !plan->count)
+	if (!status && !plan->count && !plan->kernel_log)
 		status = add_default(plan);
 	if (!status)
 		status = add_sideband(plan);

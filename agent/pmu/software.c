@@ -97,7 +97,7 @@ enum status software_add_sideband(struct plan *plan)
 	plan->sideband->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_MMAP |
 				      ATTR_MMAP2 | ATTR_BUILD_ID | ATTR_COMM | ATTR_COMM_EXEC |
 				      ATTR_TASK;
-	plan->sideband->attr.flags |= plan->settings->with_data ? ATTR_MMAP_DATA : 0;
+	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
 	return STATUS_OK;
 }

@@ -14,6 +14,7 @@
 #define BOARD_PMUS(X) \
 	X(core) \
 	X(software) \
+	X(kmsg) \
 	X(tracepoint) \
 	X(cs_etm)
 

@@ -15,6 +15,7 @@
 	X(core) \
 	X(ibs) \
 	X(software) \
+	X(kmsg) \
 	X(tracepoint) \
 	X(intel_pt) \
 	X(intel_bts)

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The options that say what a sample holds, spelled as in perf record. */
+#ifndef AUXTAP_AGENT_CLI_SAMPLE_OPTIONS_H
+#define AUXTAP_AGENT_CLI_SAMPLE_OPTIONS_H
+
+#include "agent/cli/options.h"
+
+/* Rows for struct sample_settings. */
+extern const struct option sample_options[];
+
+#endif

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: MIT
+"""A program with known stacks, and the way from a capture of it to perf's view."""
+import re
+
+from product import auxtap, perf, run
+
+# main > outer > inner, which spins and makes system calls. With an argument, it first says
+# "ready" and waits for the end of stdin. -DNO_FRAMES clears the register that x86 follows.
+NESTED = r"""
+#include <time.h>
+#include <unistd.h>
+__attribute__((noinline)) void inner(void)
+{
+    while (clock() < CLOCKS_PER_SEC / 2)
+        for (volatile int i = 0; i < 20000; i++) {
+#ifdef NO_FRAMES
+            __asm__ volatile("xor %%ebp, %%ebp" ::: "rbp");
+#endif
+        }
+}
+__attribute__((noinline)) void outer(void) { inner(); }
+int main(int argc, char **argv)
+{
+    char go;
+    if (argc > 1 && (write(1, "ready\n", 6) < 0 || read(0, &go, 1) < 0))
+        return 1;
+    outer();
+    return 0;
+}
+"""
+WHOLE_STACK = re.compile(r"inner\s+outer\s+main\s")
+
+
+def build_nested(program, *flags, compiler="cc"):
+    run(compiler, "-O0", "-g", "-Wl,--build-id", *flags, "-x", "c", "-o", program, "-",
+        input=NESTED)
+    return program
+
+
+def script(capture, *words, status=0):
+    auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force", status=status)
+    return perf("script", *words).stdout
+
+
+def advised_report(capture, output="perf.data", **options):
+    """Export, and run the perf command that export prints."""
+    advice = auxtap("export", capture, "--to", "perf", "-o", output).stderr.splitlines()[-1]
+    return run("sh", "-c", advice, **options).stdout
+
+
+def registers(capture):
+    """The names of the user registers in the last sample that has any."""
+    lines = [line for line in script(capture, "-F", "uregs").splitlines() if ":0x" in line]
+    return re.findall(r"(\w+):0x", lines[-1].lower())
