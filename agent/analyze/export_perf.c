@@ -29,6 +29,7 @@ struct perf_export {
 	size_t output_count;
 	struct symbol_file symbols;
 	struct shelf shelf;
+	size_t source_end; /* No source from here up has had a trace. */
 	struct commit commits[SOURCE_NUMBERS];
 };
 
@@ -68,6 +69,7 @@ static void take_aux(struct perf_export *export, const struct piece *piece)
 	struct commit *commit = &export->commits[piece->source];
 	const struct aux_place *place = &piece->place;
 
+	export->source_end = MAX(export->source_end, (size_t)piece->source + 1);
 	if (place->offset != commit->place.offset + commit->queue.bytes ||
 	    place->queue != commit->place.queue || place->epoch != commit->place.epoch)
 		flush_commit(export, commit);
@@ -227,7 +229,7 @@ static enum status convert(struct perf_export *export, struct reader *reader)
 	check_events(&export->features);
 	while (can_go_on(export) && reader_next(reader, &piece))
 		take_piece(export, &piece);
-	for (size_t source = 0; source < SOURCE_NUMBERS; source++)
+	for (size_t source = 0; source < export->source_end; source++)
 		flush_commit(export, &export->commits[source]);
 	if (export->shelf.spool.failed || reader_status(reader) == STATUS_FAILED)
 		return STATUS_FAILED;

@@ -24,7 +24,7 @@ static enum status copy_sources(struct reader *reader, struct shelf_queue *queue
 {
 	struct shelf shelf = { .spool.memory_bytes = SHELF_MEMORY_BYTES };
 	const struct capture *capture = reader_capture(reader);
-	uint16_t first = first_aux_source(capture);
+	uint16_t first = first_aux_source(capture), last = 0;
 	struct piece piece;
 
 	while (!out->error && !shelf.spool.failed && reader_next(reader, &piece)) {
@@ -32,8 +32,9 @@ static enum status copy_sources(struct reader *reader, struct shelf_queue *queue
 			write_bytes(out, piece.data.data, piece.data.bytes);
 		else if (piece.type == FRAME_AUX)
 			shelf_put(&shelf, &queues[piece.source], piece.data);
+		last = MAX(last, piece.source);
 	}
-	for (size_t source = 0; source < SOURCE_NUMBERS; source++)
+	for (size_t source = 0; source <= last; source++)
 		if (queues[source].bytes)
 			shelf_drain(&shelf, &queues[source], out);
 	spool_free(&shelf.spool);
