@@ -25,13 +25,33 @@ $(eval $(call variant,$(UNIT),UNIT))
 $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
 	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@
 
-.PHONY: unit-tools test test-unit test-e2e test-vm demo
+# The whole program under ThreadSanitizer, for tests/e2e/test_threads.py.
+THREADS := $(BUILD)/threads
+THREADS_SOURCES := $(TARGET_SOURCES) tests/threads/allowances.c
+THREADS_WITHOUT := mbedtls/%
+THREADS_NEEDS := unit-tools
+THREADS_CC := $(HOSTCC)
+THREADS_AR := ar
+THREADS_LDFLAGS := -pthread -fsanitize=thread
+THREADS_CFLAGS := -g1 -Wno-tsan $(THREADS_LDFLAGS)
+$(eval $(call variant,$(THREADS),THREADS))
+
+$(THREADS)/auxtap: $(THREADS)/obj/$(MAIN:.c=.o) $(THREADS)/libauxtap.a \
+		$(filter $(UNIT)/lib/mbedtls/%,$(UNIT_OBJECTS))
+	$(call say,LD) $(HOSTCC) $(THREADS_LDFLAGS) $^ $(LIBRARY_LDLIBS) -o $@ \
+		-Wl,--wrap=confine_thread,--wrap=pthread_attr_setstack
+
+.PHONY: unit-tools test test-programs threads-program test-unit test-e2e test-vm demo
+
+threads-program: $(THREADS)/auxtap
 
 unit-tools:
 	@board/scripts/need gcc:gcc /usr/include/cmocka.h:libcmocka-dev
 
 test: ## the unit tests, then the end-to-end tests
 	@status=0; $(MAKE) test-unit || status=1; $(MAKE) test-e2e || status=1; exit $$status
+
+test-programs: $(UNIT_CHOSEN)
 
 test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit/test_ring.c alone
 	@tests/unit/run $(RESULTS)/$@.txt $^

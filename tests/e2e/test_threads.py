@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+"""The recorder, the ring and the link thread, and the collector, under ThreadSanitizer."""
+import random
+import struct
+
+import pytest
+
+import collectors
+import perf_data
+from crafted import PTT, PTT_PMU, raw, save
+from product import BUILD, info, make, run
+
+WATCHED = BUILD / "threads" / "auxtap"
+CHUNK = random.Random(1).randbytes(32768)
+LOOPS = 200
+
+
+@pytest.fixture(autouse=True)
+def watched(monkeypatch):
+    make("threads-program")
+    monkeypatch.setenv("TSAN_OPTIONS", "halt_on_error=1")
+    monkeypatch.setattr(collectors, "AUXTAP", WATCHED)
+
+
+def replay(*output):
+    """The trace goes round the ring fifty times."""
+    save("trace.data", b"PERFILE2", struct.pack("<Q", 16),
+         perf_data.record(perf_data.ATTR, perf_data.attr(PTT_PMU) + bytes(8)),
+         perf_data.record(perf_data.AUXTRACE_INFO, struct.pack("<QQ", PTT, PTT_PMU)),
+         perf_data.record(perf_data.AUXTRACE, struct.pack("<Q32x", len(CHUNK))), CHUNK)
+    run(WATCHED, "record", "--replay", "trace.data", "--loop", LOOPS, "--ring", "128k", *output)
+
+
+def test_no_race_on_the_way_to_a_file():
+    replay("-o", "a.axt")
+    assert raw("a.axt") == CHUNK * LOOPS
+
+
+def test_no_race_on_the_way_to_a_collector(start):
+    collector = collectors.Collector(start, collectors.Keys("keys"))
+    replay(*collector.output())
+    collector.stop()
+    assert raw(collector.capture()) == CHUNK * LOOPS
+
+
+def test_no_race_in_a_live_capture():
+    run(WATCHED, "record", "-e", "cpu-clock:u", "-o", "a.axt", "--", "ls", "-R", "/usr/include")
+    assert info("a.axt")["complete"]
