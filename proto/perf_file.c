@@ -172,6 +172,21 @@ const char *perf_map_build_id(const struct perf_record *record, struct build_id 
 	return (const char *)cursor.at;
 }
 
+bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_size)
+{
+	struct cursor cursor = cursor_over(mappings);
+	uint32_t count = take_u32(&cursor);
+
+	for (uint32_t i = 0; i < MIN(count, PERF_MAX_PMU_MAPPINGS) && !cursor.overrun; i++) {
+		if (take_u32(&cursor) == type) {
+			take_text(&cursor, name, name_size);
+			return name[0];
+		}
+		take_span(&cursor, take_u32(&cursor));
+	}
+	return false;
+}
+
 struct perf_event_names perf_event_names_over(struct span feature)
 {
 	struct perf_event_names names = { .cursor = cursor_over(feature) };

@@ -54,6 +54,10 @@ uint32_t perf_auxtrace_info_pmu(struct span body);
 /* The path in an MMAP2 record that carries a build id, or NULL for any other. */
 const char *perf_map_build_id(const struct perf_record *record, struct build_id *id);
 
+/* Looks for an attr's type among the first PERF_MAX_PMU_MAPPINGS of that feature. */
+#define PERF_MAX_PMU_MAPPINGS 1024
+bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_size);
+
 /* Walks the names in PERF_FEATURE_EVENT_DESC, which come in the order of the attrs. */
 struct perf_event_names {
 	struct cursor cursor;

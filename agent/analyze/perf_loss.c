@@ -40,7 +40,7 @@ static void put_loss_record(struct packer *packer, const struct capture *capture
 		put_u64(packer, PERF_AUX_FLAG_TRUNCATED);
 	} else {
 		put_u64(packer, id.id);
-		put_u64(packer, gap->records == GAP_UNKNOWN ? 1 : gap->records);
+		put_u64(packer, gap->records == GAP_UNKNOWN ? 1 : MAX(gap->records, 1));
 	}
 	attr = perf_attr_from(event->attr);
 	if (attr.flags & ATTR_SAMPLE_ID_ALL)

@@ -7,6 +7,7 @@
 
 #include "agent/analyze/merge.h"
 #include "agent/analyze/perf_input.h"
+#include "platform/file.h"
 #include "platform/wait.h"
 
 struct reader {
@@ -78,6 +79,23 @@ enum status reader_open(struct reader **reader, char *const *paths, size_t path_
 const struct capture *reader_capture(const struct reader *reader)
 {
 	return &reader->capture;
+}
+
+bool reader_reads(const struct reader *reader, const char *path)
+{
+	struct file_status wanted, found;
+
+	if (path_status(path, &wanted) || wanted.type != FILE_REGULAR)
+		return false;
+	for (size_t i = 0; i < reader->catalog.count; i++) {
+		const char *input = reader->catalog.files[i].path;
+		int error = strcmp(input, "-") ? path_status(input, &found)
+					       : file_status(FD_STDIN, &found);
+
+		if (!error && found.device == wanted.device && found.inode == wanted.inode)
+			return true;
+	}
+	return false;
 }
 
 /* Like merge_next(). */

@@ -15,6 +15,8 @@ enum status reader_open(struct reader **reader, char *const *paths, size_t path_
 enum status reader_open_group(struct reader **opened, struct file_group group);
 
 const struct capture *reader_capture(const struct reader *reader);
+/* Whether path leads to a file that reader_open() found, also in a folder or as stdin. */
+bool reader_reads(const struct reader *reader, const char *path);
 
 /*
  * The next piece: FRAME_RECORDS of whole records, FRAME_AUX, FRAME_LOG of whole lines, or

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "agent/analyze/summary.h"
+#include "proto/gap_ledger.h"
 #include "proto/perf_file.h"
 #include "proto/text.h"
 #include "proto/trace_kind.h"
@@ -75,6 +76,21 @@ static void write_identity(const struct summary *summary, struct writer *out)
 			     wall_text(capture->receipt.agent_ns).text);
 }
 
+/* For an event that was recorded with no name. */
+static void name_by_attr(const struct capture *capture, const struct perf_attr *attr,
+			 char name[SECTION_NAME_SIZE])
+{
+	struct span mappings = description_find(&capture->description, SECTION_PERF_FEATURE,
+						PERF_FEATURE_PMU_MAPPINGS);
+	char pmu[SECTION_NAME_SIZE / 2];
+
+	if (perf_pmu_name(mappings, attr->type, pmu, sizeof(pmu)))
+		snprintf(name, SECTION_NAME_SIZE, "%s/config=%#" PRIx64 "/", pmu, attr->config);
+	else
+		snprintf(name, SECTION_NAME_SIZE, "type %" PRIu32 ", config %#" PRIx64, attr->type,
+			 attr->config);
+}
+
 static void write_events(const struct summary *summary, struct writer *out)
 {
 	const struct event_table *table = &summary->capture->events;
@@ -84,8 +100,8 @@ static void write_events(const struct summary *summary, struct writer *out)
 		uint64_t samples = summary->event_samples[i];
 		char unnamed[SECTION_NAME_SIZE];
 
-		snprintf(unnamed, sizeof(unnamed), "type %" PRIu32 ", config %#" PRIx64, attr.type,
-			 attr.config);
+		if (!table->events[i].name[0])
+			name_by_attr(summary->capture, &attr, unnamed);
 		write_format(out, SUMMARY_LABEL, i ? "" : "events");
 		write_printable(out, table->events[i].name[0] ? table->events[i].name : unnamed,
 				samples ? EVENT_COLUMNS : 0);
@@ -165,6 +181,8 @@ static void write_gap_size(const struct gap *gap, struct writer *out)
 	if (!gap_has_source(gap) && gap->occurrences)
 		write_format(out, ", %" PRIu32 " frame%s", gap->occurrences,
 			     plural(gap->occurrences));
+	else if (gap->occurrences > 1)
+		write_format(out, ", in %" PRIu32 " losses", gap->occurrences);
 	write_string(out, "\n");
 }
 
@@ -177,7 +195,9 @@ static void write_gap(const struct capture *capture, const struct listed_gap *li
 	uint64_t ms = (MAX(gap->since_ns, start_ns) - start_ns) / NS_PER_MS;
 	struct short_text number = { "-" }, time = { "-" };
 
-	if (gap_has_source(gap))
+	if (gap_has_source(gap) && listed->source == GAP_SEVERAL_SOURCES)
+		number = (struct short_text){ "several sources" };
+	else if (gap_has_source(gap))
 		snprintf(number.text, sizeof(number.text), "source %u", listed->source);
 	if (capture->has_id)
 		snprintf(time.text, sizeof(time.text), "+%" PRIu64 ".%03u s", ms / 1000,

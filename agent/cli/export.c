@@ -55,21 +55,6 @@ static const struct export_format *find_format(const char *name)
 	return NULL;
 }
 
-/* Even --force must not cost a capture, which cannot be taken twice. */
-static enum status check_not_an_input(const char *output, const struct operands *operands)
-{
-	struct file_status out, in;
-
-	if (path_status(output, &out) || out.type != FILE_REGULAR)
-		return STATUS_OK;
-	for (size_t i = 0; i < operands->count; i++)
-		if (!path_status(operands->words[i], &in) && in.device == out.device &&
-		    in.inode == out.inode)
-			return fail("%s is the capture being read: name another file with -o",
-				    output);
-	return STATUS_OK;
-}
-
 static enum status run_export(int argc, char **argv)
 {
 	struct export_settings settings = { 0 };
@@ -89,14 +74,17 @@ static enum status run_export(int argc, char **argv)
 		return STATUS_USAGE;
 	if (!settings.output)
 		return misuse("export needs somewhere to write: -o FILE, or -o - for stdout");
-	if (check_not_an_input(settings.output, &operands))
-		return STATUS_FAILED;
 	status = reader_open(&reader, operands.words, operands.count);
 	if (status)
 		return status;
 	target.path = settings.output;
 	target.flags = format->flags | (settings.force ? OUTPUT_FORCE : 0);
-	status = format->write(reader, &target);
+	/* Even --force must not cost a capture, which cannot be taken twice. */
+	if (reader_reads(reader, target.path))
+		status = fail("%s is the capture being read: name another file with -o",
+			      target.path);
+	else
+		status = format->write(reader, &target);
 	if (!status)
 		status = reader_report(reader);
 	reader_close(reader);

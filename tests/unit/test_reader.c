@@ -92,7 +92,8 @@ static struct specimen make_capture(void)
 }
 
 /* Exports into a file, or as into a pipe. Returns the export's size, or 0 if it failed. */
-static size_t export_bytes(const uint8_t *bytes, size_t size, bool pipe, struct specimen *out)
+static size_t export_as(exporter *format, const uint8_t *bytes, size_t size, bool pipe,
+			struct specimen *out)
 {
 	struct memory_file from = file_of(bytes, size), to = file_of(NULL, 0);
 	int saved_stdout = dup(STDOUT_FILENO);
@@ -103,7 +104,7 @@ static size_t export_bytes(const uint8_t *bytes, size_t size, bool pipe, struct 
 	fcntl(to.fd, F_SETFL, pipe ? O_APPEND : 0);
 	dup2(to.fd, STDOUT_FILENO);
 	if (!reader_open(&reader, &path, 1) &&
-	    !export_perf(reader, &(struct export_target){ .path = "-" }))
+	    !format(reader, &(struct export_target){ .path = "-" }))
 		out->size = (size_t)pread(to.fd, out->bytes, sizeof(out->bytes), 0);
 	reader_close(reader);
 	dup2(saved_stdout, STDOUT_FILENO);
@@ -127,9 +128,11 @@ static struct outcome read_chunks(const uint8_t *bytes, size_t size)
 
 		if (piece.type != FRAME_AUX)
 			continue;
-		assert_int_equal(piece.data.bytes, CHUNK_BYTES);
-		for (size_t i = 0; i < CHUNK_BYTES; i++)
-			assert_int_equal(piece.data.data[i], chunk);
+		/* The perf export pads a chunk with zeros. */
+		assert_true(reader_capture(reader)->is_perf_data ? piece.data.bytes >= CHUNK_BYTES
+								 : piece.data.bytes == CHUNK_BYTES);
+		for (size_t i = 0; i < piece.data.bytes; i++)
+			assert_int_equal(piece.data.data[i], i < CHUNK_BYTES ? chunk : 0);
 		assert_int_equal(outcome.chunks >> chunk, 0);
 		outcome.chunks |= 1u << chunk;
 	}
@@ -138,6 +141,26 @@ static struct outcome read_chunks(const uint8_t *bytes, size_t size)
 	reader_close(reader);
 	close(file.fd);
 	return outcome;
+}
+
+/* Each export holds just the chunks that were read. perf's may be refused for lack of events. */
+static void check_exports(const struct specimen *capture, size_t size, unsigned int chunks,
+			  bool described)
+{
+	struct specimen out;
+	size_t at = 0;
+
+	export_as(export_raw, capture->bytes, size, false, &out);
+	assert_int_equal(out.size, (size_t)__builtin_popcount(chunks) * CHUNK_BYTES);
+	for (unsigned int chunk = 0; chunk < CHUNKS; chunk++)
+		for (size_t i = 0; chunks >> chunk & 1 && i < CHUNK_BYTES; i++)
+			assert_int_equal(out.bytes[at++], chunk);
+	for (int pipe = 0; pipe <= 1; pipe++) {
+		if (export_as(export_perf, capture->bytes, size, pipe, &out))
+			assert_int_equal(read_chunks(out.bytes, out.size).chunks, chunks);
+		else
+			assert_false(described);
+	}
 }
 
 static void every_prefix_of_a_capture_yields_its_whole_frames(void **state)
@@ -149,6 +172,7 @@ static void every_prefix_of_a_capture_yields_its_whole_frames(void **state)
 		struct outcome outcome = read_chunks(capture.bytes, size);
 
 		assert_int_equal(outcome.status, size == capture.size ? STATUS_OK : STATUS_LOSS);
+		check_exports(&capture, size, outcome.chunks, size >= capture.chunk_start[0]);
 		for (size_t i = 0; i < CHUNKS; i++)
 			assert_int_equal(outcome.chunks >> i & 1,
 					 capture.chunk_start[i + 1] <= size);
@@ -165,6 +189,7 @@ static void every_flipped_byte_is_noticed_and_costs_only_its_frame(void **state)
 
 		capture.bytes[at] ^= UINT8_MAX;
 		outcome = read_chunks(capture.bytes, capture.size);
+		check_exports(&capture, capture.size, outcome.chunks, at >= capture.chunk_start[0]);
 		capture.bytes[at] ^= UINT8_MAX;
 		assert_int_equal(outcome.status, STATUS_LOSS);
 		for (size_t i = 0; i < CHUNKS; i++)
@@ -180,7 +205,7 @@ static void no_prefix_of_a_perf_data_file_passes_for_whole(void **state)
 	unsigned int chunks = 0;
 
 	(void)state;
-	assert_true(export_bytes(capture.bytes, capture.size, false, &perf));
+	assert_true(export_as(export_perf, capture.bytes, capture.size, false, &perf));
 	for (size_t size = 0; size <= perf.size; size++) {
 		struct outcome outcome = read_chunks(perf.bytes, size);
 
@@ -199,10 +224,10 @@ static void flipped_perf_data_is_refused_or_exported_well_formed(void **state)
 
 	(void)state;
 	for (int pipe = 0; pipe <= 1; pipe++) {
-		assert_true(export_bytes(capture.bytes, capture.size, pipe, &perf));
+		assert_true(export_as(export_perf, capture.bytes, capture.size, pipe, &perf));
 		for (size_t at = 0; at < perf.size; at++) {
 			perf.bytes[at] ^= UINT8_MAX;
-			if (export_bytes(perf.bytes, perf.size, false, &again)) {
+			if (export_as(export_perf, perf.bytes, perf.size, false, &again)) {
 				assert_int_equal(
 					perf_file_header_decode(
 						&header, (struct span){ again.bytes, again.size }),
