@@ -86,18 +86,21 @@ uint64_t recorder_now(const struct recorder *recorder)
 	return clock_steady_ns() + recorder->clock_offset_ns;
 }
 
-/* Whether a frame fits behind the gaps that wait, and still leaves the reserve. */
-static bool fits(const struct recorder *recorder, size_t bytes)
+size_t recorder_closing_bytes(const struct recorder *recorder)
 {
-	size_t gaps = recorder->ledger.count + recorder->ledger.capacity;
+	return recorder->ledger.count * GAP_FRAME_BYTES + FRAME_HEADER_BYTES;
+}
 
+bool recorder_fits(const struct recorder *recorder, size_t stored_bytes)
+{
 	return frame_ring_room(&recorder->ring) >=
-	       bytes + gaps * GAP_FRAME_BYTES + FRAME_HEADER_BYTES;
+	       stored_bytes + recorder_closing_bytes(recorder) +
+		       recorder->ledger.capacity * GAP_FRAME_BYTES;
 }
 
 bool recorder_has_room(const struct recorder *recorder)
 {
-	return fits(recorder, FRAME_BOUND(recorder->piece_bytes));
+	return recorder_fits(recorder, FRAME_BOUND(recorder->piece_bytes));
 }
 
 static void wake(struct recorder *recorder)
@@ -169,9 +172,14 @@ static size_t encode(struct recorder *recorder, const struct piece *piece)
 
 bool recorder_add(struct recorder *recorder, const struct piece *piece)
 {
-	size_t bytes = encode(recorder, piece);
+	size_t bytes;
 
-	if (!fits(recorder, bytes)) {
+	if (recorder->ended)
+		return false;
+	bytes = encode(recorder, piece);
+	if (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes))
+		return false;
+	if (!recorder_fits(recorder, bytes)) {
 		recorder_drop(recorder, piece);
 		wake(recorder);
 		return false;
@@ -212,6 +220,8 @@ void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
 	struct recorder_totals *totals = &recorder->totals;
 	size_t lines = recorder->ledger.count;
 
+	if (recorder->ended)
+		return;
 	gap.occurrences = MAX(gap.occurrences, 1);
 	gap.since_ns = gap.since_ns ? gap.since_ns : recorder_now(recorder);
 	gap_ledger_add(&recorder->ledger, source, &gap);

@@ -31,6 +31,10 @@ struct recorder {
 	/* Tells the consumer of new frames. */
 	void (*wake)(void *context);
 	void *wake_context;
+	/* If set, it sees each piece once encoded. False leaves the piece out, with no gap. */
+	bool (*admit)(void *context, const struct piece *piece, size_t stored_bytes);
+	void *admit_context;
+	bool ended; /* Later pieces and losses lie past the capture's end, and are ignored. */
 
 	struct gap_ledger ledger;
 	bool round_ended;
@@ -49,11 +53,14 @@ int recorder_init(struct recorder *recorder, size_t ring_bytes, uint32_t run);
 void recorder_free(struct recorder *recorder);
 
 uint64_t recorder_now(const struct recorder *recorder);
+/* Whether a frame fits behind the gaps that wait, and still leaves the reserve. */
+bool recorder_fits(const struct recorder *recorder, size_t stored_bytes);
+/* What recorder_finish() would add now. */
+size_t recorder_closing_bytes(const struct recorder *recorder);
 /* Whether any piece would fit now. */
 bool recorder_has_room(const struct recorder *recorder);
 
-/* Stores a piece of records, AUX data or log lines. If the ring is full, drops it and returns
- * false. */
+/* Returns whether a piece of records, AUX data or log lines was stored. A full ring drops it. */
 bool recorder_add(struct recorder *recorder, const struct piece *piece);
 /* Counts a piece as lost to a full ring. */
 void recorder_drop(struct recorder *recorder, const struct piece *piece);

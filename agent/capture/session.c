@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/capture/one_shot.h"
 #include "agent/capture/status_line.h"
 #include "platform/file.h"
 #include "platform/memory.h"
@@ -22,6 +23,7 @@ enum {
 struct run {
 	struct session *session;
 	struct recorder recorder;
+	struct one_shot one_shot;
 	struct delivery delivery;
 	struct status_line status_line;
 	uint8_t *description_frames;
@@ -90,6 +92,8 @@ static enum status prepare(struct run *run)
 	status = encode_description(run);
 	if (!status)
 		status = link_start(session->link, &run->delivery);
+	if (!status && link_one_shot_bytes(session->link))
+		one_shot_attach(&run->one_shot, &run->recorder, link_one_shot_bytes(session->link));
 	memory_settle();
 	return status;
 }
@@ -98,12 +102,12 @@ static enum status start(struct run *run)
 {
 	struct session *session = run->session;
 	enum status status = session->source.ops->start(&session->source, &run->recorder);
+	unsigned int needs = session->source.needs | link_needs_to_close(session->link);
 	int error;
 
 	/* Only now, because starting reads the maps of other users' processes. */
 	if (!status)
-		status = confine_thread(&session->user,
-					&(struct confinement){ .needs = session->source.needs });
+		status = confine_thread(&session->user, &(struct confinement){ .needs = needs });
 	if (status)
 		return status;
 	say("recording %s to %s%s", session->subject, link_name(session->link),
@@ -113,7 +117,7 @@ static enum status start(struct run *run)
 	error = session->command ? child_release(&session->child) : 0;
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));
-	status_line_start(&run->status_line);
+	status_line_start(&run->status_line, !link_prints_on_stdout(session->link));
 	return STATUS_OK;
 }
 
@@ -156,7 +160,7 @@ static enum status capture(struct run *run)
 	enum status status = STATUS_OK;
 
 	/* A command is waited for even when its events have ended, to learn how it ended. */
-	while (!status && (!source->finished || session->command)) {
+	while (!status && !run->recorder.ended && (!source->finished || session->command)) {
 		recorder_flush(&run->recorder);
 		status_line_update(&run->status_line, &run->recorder);
 		wait_for_work(run, end_ns);
@@ -195,6 +199,8 @@ static enum status finish(struct run *run, enum status status)
 	status = status ? status : stopped;
 	recorder_finish(&run->recorder, !status);
 	progress_clear();
+	if (run->one_shot.why_ended)
+		say("the capture ends here: %s", run->one_shot.why_ended);
 	end_command(session);
 	delivered = link_finish(session->link, run->stop_signals);
 	status = status ? status : delivered;

@@ -20,12 +20,12 @@ static const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
-void status_line_start(struct status_line *line)
+void status_line_start(struct status_line *line, bool may_draw)
 {
 	uint64_t now_ns = clock_steady_ns();
 
 	*line = (struct status_line){
-		.due_ns = progress_wanted() ? now_ns + REDRAW_NS : CLOCK_NEVER,
+		.due_ns = may_draw && progress_wanted() ? now_ns + REDRAW_NS : CLOCK_NEVER,
 		.started_ns = now_ns,
 		.shown_ns = now_ns,
 	};

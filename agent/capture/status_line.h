@@ -10,7 +10,7 @@ struct status_line {
 	uint64_t started_ns, shown_ns, shown_raw_bytes;
 };
 
-void status_line_start(struct status_line *line);
+void status_line_start(struct status_line *line, bool may_draw);
 /* Draws the line if it is due. */
 void status_line_update(struct status_line *line, const struct recorder *recorder);
 

@@ -30,7 +30,8 @@ static bool await_room(struct sending *sending, size_t bytes)
 	bool room;
 
 	do {
-		link_want_room(sending->link);
+		if (frame_ring_room(&sending->ring) < bytes)
+			link_want_room(sending->link);
 		room = frame_ring_room(&sending->ring) >= bytes;
 		if (link_failed(sending->link))
 			return false;
@@ -197,7 +198,7 @@ static enum status run(int argc, char **argv)
 
 const struct command send_command = {
 	.name = "send",
-	.summary = "deliver stored captures to a collector or a file",
+	.summary = "deliver stored captures to a collector, a file or a console",
 	.usage = "CAPTURE... [OPTION]... -o DEST",
 	.examples = "auxtap send auxtap.axt -o tls://collector:7447 --ca ca.pem --cert node1.pem\n"
 		    "auxtap send store/node1/5f0c* -o whole.axt",

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "agent/link/feed.h"
 
+#include <errno.h>
+
+#include "platform/file.h"
+
 bool feed_exhausted(const struct feed *feed)
 {
 	const struct frame_ring *ring = feed->delivery.ring;
@@ -24,4 +28,21 @@ bool feed_wait(struct feed *feed, int fd, short events, uint64_t deadline_ns)
 	if (fds[0].revents)
 		bell_clear(feed->link_bell);
 	return fds[1].revents;
+}
+
+int feed_write(struct feed *feed, int fd, struct span span)
+{
+	while (span.bytes) {
+		ssize_t put = file_write_some(fd, span.data, span.bytes);
+
+		if (put >= 0)
+			span = (struct span){ span.data + put, span.bytes - (size_t)put };
+		else if (put != -EAGAIN)
+			return (int)put;
+		else if (feed->abandoned)
+			return -ECANCELED;
+		else
+			feed_wait(feed, fd, POLLOUT, CLOCK_NEVER);
+	}
+	return 0;
 }

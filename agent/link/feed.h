@@ -28,4 +28,7 @@ void feed_made_room(struct feed *feed);
  */
 bool feed_wait(struct feed *feed, int fd, short events, uint64_t deadline_ns);
 
+/* Writes all of span, waiting as need be. Returns 0, an error, or -ECANCELED once abandoned. */
+int feed_write(struct feed *feed, int fd, struct span span);
+
 #endif

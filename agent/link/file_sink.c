@@ -100,23 +100,6 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 	return STATUS_OK;
 }
 
-static int write_span(const struct output *output, struct feed *feed, struct span span)
-{
-	while (span.bytes) {
-		ssize_t put = file_write_some(output->fd, span.data, span.bytes);
-
-		if (put >= 0)
-			span = (struct span){ span.data + put, span.bytes - (size_t)put };
-		else if (put != -EAGAIN)
-			return (int)put;
-		else if (feed->abandoned)
-			return -ECANCELED;
-		else
-			feed_wait(feed, output->fd, POLLOUT, CLOCK_NEVER);
-	}
-	return 0;
-}
-
 /* The end of about one full frame's worth, so that room comes back while a backlog is written. */
 static uint64_t batch_end(const struct frame_ring *ring, uint64_t start)
 {
@@ -143,7 +126,7 @@ static int write_frames(const struct output *output, struct feed *feed)
 		}
 		while (at < end) {
 			struct span span = frame_ring_peek(ring, at, end);
-			int error = write_span(output, feed, span);
+			int error = feed_write(feed, output->fd, span);
 
 			if (error)
 				return error;
@@ -173,7 +156,7 @@ static void set_aside(const struct output *output)
 static enum status deliver_to_output(struct sink *sink, struct feed *feed)
 {
 	const struct output *output = sink->state;
-	int error = write_span(output, feed, feed->delivery.description);
+	int error = feed_write(feed, output->fd, feed->delivery.description);
 
 	if (!error)
 		error = write_frames(output, feed);

@@ -7,15 +7,20 @@
 #include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/thread.h"
+#include "proto/armour.h"
 #include "proto/text.h"
 
 #define DEFAULT_DESTINATION "auxtap.axt"
 #define MAX_LINGER_NS	    (NS_PER_S * 60 * 60 * 24 * 365)
+#define MAX_BUDGET_NS	    (NS_PER_S * 60 * 60 * 24 * 7)
+#define MIN_PACE	    30
+#define PERCENT		    100
 #define MIN_BANDWIDTH	    256
 #define DEFAULT_SPOOL_BYTES (256 * MIB)
 
 /* The first whose prefix matches takes the destination. The file sink takes any. */
-static const struct sink_ops *const sinks[] = { &tls_sink, &file_sink };
+static const struct sink_ops *const sinks[] = { &tls_sink, &console_sink, &serial_sink,
+						&file_sink };
 
 struct link {
 	const struct sink_ops *ops;
@@ -28,10 +33,25 @@ struct link {
 
 #define FIELD(name) .offset = offsetof(struct link_settings, name)
 
+static enum status option_parity(const struct option *option, const char *text, void *field)
+{
+	struct parity_setting *parity = field;
+	const char *rest = text;
+	uint64_t percent;
+
+	if (take_number(&rest, 10, &percent) || percent > option->max || rest[*rest == '%'])
+		return misuse("--%s: got \"%s\", expected a whole percentage from 0 to %" PRIu64,
+			      option->name, text, option->max);
+	parity->given = true;
+	parity->lines = ((unsigned int)percent * ARMOUR_GROUP_LINES + PERCENT / 2) / PERCENT;
+	return STATUS_OK;
+}
+
 const struct option link_options[] = {
 	{ "output", 'o', "DEST",
-	  "FILE, - for stdout, or tls://HOST:PORT (default " DEFAULT_DESTINATION ")", option_text,
-	  FIELD(destination) },
+	  "FILE, - for stdout, console, serial:TTY[,BAUD] or tls://HOST:PORT (default " DEFAULT_DESTINATION
+	  ")",
+	  option_text, FIELD(destination) },
 	{ "force", 0, NULL, "replace FILE if it exists", option_flag, FIELD(force) },
 	{ "ca", 0, "FILE", "the CA that signed the collector's certificate", option_text,
 	  FIELD(credentials.ca) },
@@ -48,15 +68,30 @@ const struct option link_options[] = {
 	  FIELD(spool) },
 	{ "spool-size", 0, "SIZE", "the most that DIR may hold (default 256M)", option_size,
 	  FIELD(spool_bytes), .min = 4096, .max = 1024 * GIB },
+	{ "budget", 0, "TIME", "end the capture when printing it would take this long",
+	  option_duration, FIELD(console.budget_ns), .min = NS_PER_MS, .max = MAX_BUDGET_NS },
+	{ "pace", 0, "SIZE", "print this many characters a second (default: the line's speed)",
+	  option_size, FIELD(console.pace), .min = MIN_PACE, .max = GIB },
+	{ "parity", 0, "PERCENT", "the share of printed lines that repair lost ones (default 10)",
+	  option_parity, FIELD(console.parity),
+	  .max = PERCENT * ARMOUR_MAX_PARITY / ARMOUR_GROUP_LINES },
+	{ "resend", 0, NULL, "after printing, answer requests for lost lines, as pull makes them",
+	  option_flag, FIELD(console.resend) },
 	{ "user", 0, "USER", "become this user once everything is open", option_user, FIELD(user) },
 	{ 0 },
 };
+
+static bool takes(const struct sink_ops *ops, const char *destination)
+{
+	return ops->is_whole_name ? !strcmp(destination, ops->prefix)
+				  : starts_with(destination, ops->prefix);
+}
 
 static const struct sink_ops *sink_for(const char *destination)
 {
 	size_t i = 0;
 
-	while (i + 1 < ARRAY_SIZE(sinks) && !starts_with(destination, sinks[i]->prefix))
+	while (i + 1 < ARRAY_SIZE(sinks) && !takes(sinks[i], destination))
 		i++;
 	return sinks[i];
 }
@@ -79,6 +114,12 @@ bool link_takes_several(const struct link_settings *settings)
 
 static enum status check_settings(const struct sink_ops *ops, const struct link_settings *settings)
 {
+	const struct console_settings *console = &settings->console;
+
+	if (!ops->is_console &&
+	    (console->budget_ns || console->pace || console->parity.given || console->resend))
+		return misuse(
+			"--budget, --pace, --parity and --resend apply only to -o console and -o serial:TTY");
 	if (settings->spool_bytes && !settings->spool)
 		return misuse("--spool-size applies only to --spool");
 	if (!ops->is_collector && (settings->spool || settings->bandwidth || settings->server_name))
@@ -142,6 +183,21 @@ bool link_uses_stdout(const struct link *link)
 	return link->sink.uses_stdout;
 }
 
+bool link_prints_on_stdout(const struct link *link)
+{
+	return link->ops->is_console && link->sink.uses_stdout;
+}
+
+uint64_t link_one_shot_bytes(const struct link *link)
+{
+	return link->sink.one_shot_bytes;
+}
+
+unsigned int link_needs_to_close(const struct link *link)
+{
+	return link->sink.confinement.needs & NEED_TERMINAL;
+}
+
 const char *link_name(const struct link *link)
 {
 	return link->sink.name;
@@ -202,6 +258,8 @@ void link_want_room(struct link *link)
 {
 	link->feed.room_wanted = true;
 	atomic_thread_fence(memory_order_seq_cst);
+	if (link->sink.one_shot_bytes)
+		link_wake(link);
 }
 
 bool link_failed(const struct link *link)

@@ -11,6 +11,18 @@
 #include "agent/credentials.h"
 #include "proto/sender.h"
 
+struct parity_setting {
+	bool given;
+	unsigned int lines; /* Of a whole group. */
+};
+
+/* Zero leaves each as it is by default. */
+struct console_settings {
+	uint64_t budget_ns, pace;
+	struct parity_setting parity;
+	bool resend;
+};
+
 struct link_settings {
 	const char *destination; /* NULL for the default file. */
 	struct credential_paths credentials;
@@ -20,6 +32,7 @@ struct link_settings {
 	const char *spool;
 	uint64_t spool_bytes; /* 0 for the default. */
 	bool stored;	      /* The frames exist already, so --linger counts from the start. */
+	struct console_settings console;
 	struct user user;
 	bool force;
 };
@@ -39,12 +52,21 @@ bool link_takes_several(const struct link_settings *settings);
 enum status link_open(struct link **link, const struct link_settings *settings);
 /* Whether the sink writes to stdout, which a traced command must then keep off. */
 bool link_uses_stdout(const struct link *link);
+/* Whether it writes text there, which a live line would break into. */
+bool link_prints_on_stdout(const struct link *link);
 /* The destination, for messages. */
 const char *link_name(const struct link *link);
 
 /* The thread is confined when this returns. The link borrows what delivery points to until it is
  * closed. */
 enum status link_start(struct link *link, const struct delivery *delivery);
+/*
+ * 0, unless the sink waits for the capture's end, or for link_want_room(), before it takes a frame.
+ * Then, the most bytes of frames that it has time for.
+ */
+uint64_t link_one_shot_bytes(const struct link *link);
+/* enum need: what the producer's thread must keep, to close a link that has started. */
+unsigned int link_needs_to_close(const struct link *link);
 /* Tells the link that the ring has new frames. */
 void link_wake(struct link *link);
 

@@ -8,12 +8,15 @@
 struct sink {
 	const char *name; /* For messages. */
 	bool uses_stdout;
+	uint64_t one_shot_bytes;	/* See link_one_shot_bytes(). Set by start. */
 	struct confinement confinement; /* What the link thread needs. Set by open. */
 	void *state;			/* sink_ops.state_bytes of zeroed, resident memory. */
 };
 
 struct sink_ops {
 	const char *prefix; /* Of the destinations that it takes. */
+	bool is_whole_name; /* Nothing may follow the prefix. */
+	bool is_console;    /* It takes struct console_settings. */
 	bool takes_several; /* Captures, one after another. */
 	bool is_collector;  /* It takes --server-name, --bandwidth and --spool. */
 	size_t state_bytes;
@@ -29,6 +32,6 @@ struct sink_ops {
 	void (*close)(struct sink *sink);
 };
 
-extern const struct sink_ops file_sink, tls_sink;
+extern const struct sink_ops console_sink, file_sink, serial_sink, tls_sink;
 
 #endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes a delivery as the lines of proto/armour.h, no faster than a console takes them. */
+#ifndef AUXTAP_AGENT_LINK_PRINTER_H
+#define AUXTAP_AGENT_LINK_PRINTER_H
+
+#include "agent/link/feed.h"
+#include "proto/armour.h"
+#include "proto/text.h"
+
+#define PRINTER_TAG_FORMAT "%06" PRIx32
+
+struct printer {
+	/* The caller sets these. */
+	int fd;
+	bool needs_return; /* Nothing further on turns LF into CR LF. */
+	uint64_t pace;	   /* Characters a second, or 0 for no limit. */
+	unsigned int parity;
+	bool keeps_frames; /* So that any line can be printed again. */
+	struct feed *feed;
+
+	uint32_t lines; /* Of the whole dump, once it has been printed. */
+	uint64_t due_ns;
+	struct armour_group group; /* The last one used. */
+};
+
+/* The most bytes that print in budget_ns, or that a dump can hold if that is 0. */
+uint64_t printer_capacity(const struct printer *printer, uint64_t budget_ns);
+/* "N lines, about TIME", for what the feed holds now. */
+void printer_forecast(const struct printer *printer, char *text, size_t text_size);
+
+/* These return 0, a write's error, -ECANCELED if the feed is abandoned, or -EFBIG. */
+int printer_print_dump(struct printer *printer);
+int printer_print_again(struct printer *printer, uint32_t number);
+int printer_print_end(struct printer *printer);
+
+#endif
