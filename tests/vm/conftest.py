@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from bmc import Bmc
 from collectors import AGENT, Collector, Keys
 from guest import HOST_ADDRESS, Guest, arm64_server, intel_pc
 from ptt_model import Tracer
@@ -29,6 +30,19 @@ def pc(tmp_path_factory):
     # The kernel offers the TSC's conversion only if it trusts it, whatever the host's load.
     with Guest("amd64", intel_pc(), "x86_64", tmp_path_factory.mktemp("amd64"),
                kernel_options="console=ttyS0 tsc=reliable") as guest:
+        yield guest
+
+
+@pytest.fixture(scope="session")
+def bmc(tmp_path_factory):
+    with Bmc(tmp_path_factory.mktemp("ast2600")) as guest:
+        yield guest
+
+
+@pytest.fixture(scope="module")
+def server_without_sve(tmp_path_factory):
+    with Guest("arm64", arm64_server("cortex-a72"), "arm64",
+               tmp_path_factory.mktemp("no-sve")) as guest:
         yield guest
 
 

@@ -98,9 +98,13 @@ class Guest:
                  *machine, "-accel", "tcg", "-nodefaults", "-display", "none", "-no-reboot",
                  "-serial", "stdio", "-kernel", files / "Image", "-initrd", files / "initrd",
                  "-append", f"{kernel_options} panic=-1 oops=panic quiet",
-                 "-netdev", "user,id=host,ipv6=off", "-device", "virtio-net,netdev=host,romfile=",
-                 *export("debian", files / "root", ",readonly=on"), *export("share", share)],
+                 "-netdev", "user,id=host,ipv6=off", *self.wiring(files)],
                 stdin=subprocess.PIPE, stdout=console, stderr=subprocess.STDOUT, bufsize=0)
+
+    def wiring(self, files):
+        """QEMU's options for the devices through which the guest reaches the host."""
+        return ["-device", "virtio-net,netdev=host,romfile=",
+                *export("debian", files / "root", ",readonly=on"), *export("share", self.share)]
 
     def __enter__(self):
         try:

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: MIT
+"""Profiles taken on arm64, and read with the host's perf."""
+import os
+import re
+
+import pytest
+
+from product import perf
+from profiles import advised_report, build_nested, registers, script
+
+USUAL = [f"x{n}" for n in range(30)] + ["lr", "sp", "pc"]
+
+
+def record(guest, options):
+    build_nested(guest.share / "nested", "-static", compiler="aarch64-linux-gnu-gcc")
+    (guest.share / "profile.axt").unlink(missing_ok=True)
+    guest.run(f"auxtap record -F 200 {options} -o /share/profile.axt -- /share/nested")
+    return guest.share / "profile.axt"
+
+
+def refusal(guest, options):
+    job = guest.start(f"auxtap record {options} -o /dev/null -- true")
+    assert job.wait() == 1
+    return job.stderr
+
+
+def test_user_and_kernel_symbols_show_on_the_host(guest):
+    capture = record(guest, "-e cpu-clock --kallsyms -g")
+    os.symlink(guest.share, "share")
+    report = advised_report(capture, env={**os.environ, "SYSROOT": "."})
+    assert "[.] inner" in report and "[.] main" in report and "[k] el0_svc" in report
+    assert "[k] el0_svc" not in perf("report", "--symfs", ".").stdout
+
+
+def test_vg_is_recorded_with_sve(guest):
+    assert registers(record(guest, "-e cycles --user-regs")) == USUAL + ["vg"]
+    vector_bytes = int(guest.run("cat /proc/sys/abi/sve_default_vector_length"))
+    shown = script(record(guest, "-e cycles --user-regs=vg"), "-F", "uregs")
+    assert {int(vg, 16) for vg in re.findall(r"vg:(\w+)", shown)} == {vector_bytes // 8}
+
+
+def test_vg_needs_a_core_event(guest):
+    assert registers(record(guest, "-e cpu-clock --user-regs")) == USUAL
+    assert "only a core PMU's events" in refusal(guest, "-e cpu-clock --user-regs=vg")
+
+
+@pytest.mark.parametrize("guest", ["server_without_sve"], indirect=True)
+def test_vg_is_explained_without_sve(guest):
+    assert registers(record(guest, "-e cycles --user-regs")) == USUAL
+    assert "has no SVE" in refusal(guest, "-e cycles --user-regs=sp,vg")
