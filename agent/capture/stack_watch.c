@@ -9,6 +9,8 @@
 #define MAX_SAMPLES   50000 /* Those of an idle machine have no user stack. */
 #define PERCENT	      100
 #define WARN_PERCENT  75
+/* If the register that the kernel follows happens to hold a pointer, it finds one false frame. */
+#define SHALLOW_DEPTH 2
 
 void stack_watch_sample(struct stack_watch *watch, const struct buffer *buffer,
 			const struct perf_record *record)
@@ -25,7 +27,7 @@ void stack_watch_sample(struct stack_watch *watch, const struct buffer *buffer,
 			continue;
 		depth = perf_sample_depth(&sample, PERF_CONTEXT_USER);
 		watch->user_stacks += depth > 0;
-		watch->shallow_stacks += depth == 1;
+		watch->shallow_stacks += depth && depth <= SHALLOW_DEPTH;
 		break;
 	}
 	if (++watch->samples == MAX_SAMPLES || watch->user_stacks == ENOUGH_STACKS)
@@ -36,7 +38,7 @@ void stack_watch_judge(struct stack_watch *watch)
 {
 	if (!watch->judged && watch->user_stacks >= MIN_STACKS &&
 	    watch->shallow_stacks * PERCENT >= watch->user_stacks * WARN_PERCENT) {
-		say("%u of %u user stacks are one frame deep: the code has no frame pointers, or is Thumb-2",
+		say("%u of %u user stacks are one frame deep, or two: the code may be Thumb-2, or lack frame pointers",
 		    watch->shallow_stacks, watch->user_stacks);
 		hint("record with --call-graph dwarf, or build with -fno-omit-frame-pointer (and -marm)");
 	}
