@@ -11,7 +11,7 @@ NESTED = r"""
 #include <unistd.h>
 __attribute__((noinline)) void inner(void)
 {
-    while (clock() < CLOCKS_PER_SEC / 2)
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 2; clock() < end;)
         for (volatile int i = 0; i < 20000; i++) {
 #ifdef NO_FRAMES
             __asm__ volatile("xor %%ebp, %%ebp" ::: "rbp");

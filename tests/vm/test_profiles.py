@@ -28,8 +28,8 @@ def test_user_and_kernel_symbols_show_on_the_host(guest):
     capture = record(guest, "-e cpu-clock --kallsyms -g")
     os.symlink(guest.share, "share")
     report = advised_report(capture, env={**os.environ, "SYSROOT": "."})
-    assert "[.] inner" in report and "[.] main" in report and "[k] el0_svc" in report
-    assert "[k] el0_svc" not in perf("report", "--symfs", ".").stdout
+    assert "[.] inner" in report and "[.] main" in report and "[k] el0t_64_sync" in report
+    assert "[k] el0t_64_sync" not in perf("report", "--symfs", ".").stdout
 
 
 def test_vg_is_recorded_with_sve(guest):
