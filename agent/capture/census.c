@@ -210,23 +210,30 @@ static void put_mapping(struct census *census, uint32_t pid, const struct mappin
 	end_record(census, mark, pid, pid);
 }
 
-static void put_process(struct census *census, uint32_t pid, bool with_data)
+static void put_mappings(struct census *census, uint32_t pid, bool with_data)
 {
 	struct line_reader maps;
 	struct mapping mapping;
-	struct folder threads;
-	const char *name;
 	char path[64], *line;
-	uint64_t tid;
 
-	put_task(census, pid, pid);
 	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
 	line_reader_open(&maps, path);
 	while ((line = line_reader_next(&maps)))
 		if (parse_mapping(line, &mapping) && (with_data || mapping.permissions[2] == 'x'))
 			put_mapping(census, pid, &mapping);
 	line_reader_close(&maps);
+}
 
+static void put_process(struct census *census, uint32_t pid, const struct perf_attr *sideband)
+{
+	struct folder threads;
+	const char *name;
+	char path[64];
+	uint64_t tid;
+
+	put_task(census, pid, pid);
+	if (sideband->flags & ATTR_MMAP)
+		put_mappings(census, pid, sideband->flags & ATTR_MMAP_DATA);
 	snprintf(path, sizeof(path), "/proc/%u/task", pid);
 	folder_open(&threads, path);
 	while ((name = folder_next(&threads)))
@@ -236,8 +243,9 @@ static void put_process(struct census *census, uint32_t pid, bool with_data)
 	census->breathe(census->context);
 }
 
-void census_of_tasks(struct census *census, const struct plan_settings *settings)
+void census_of_tasks(struct census *census, const struct plan *plan)
 {
+	const struct plan_settings *settings = plan->settings;
 	struct folder processes;
 	const char *name;
 	uint64_t pid;
@@ -247,11 +255,11 @@ void census_of_tasks(struct census *census, const struct plan_settings *settings
 		folder_open(&processes, "/proc");
 		while ((name = folder_next(&processes)))
 			if (!parse_number(name, &pid))
-				put_process(census, (uint32_t)pid, wants_data_maps(settings));
+				put_process(census, (uint32_t)pid, &plan->sideband->attr);
 		folder_close(&processes);
 	} else {
 		for (size_t i = 0; i < settings->pid_count; i++)
-			put_process(census, (uint32_t)settings->pids[i], wants_data_maps(settings));
+			put_process(census, (uint32_t)settings->pids[i], &plan->sideband->attr);
 	}
 	flush(census);
 }

@@ -26,7 +26,7 @@ struct census {
 };
 
 void census_of_kernel(struct census *census, const struct kernel_map *text);
-/* The processes within the settings' scope. */
-void census_of_tasks(struct census *census, const struct plan_settings *settings);
+/* The processes within the plan's scope, with the maps that its sideband reports. */
+void census_of_tasks(struct census *census, const struct plan *plan);
 
 #endif

@@ -144,7 +144,7 @@ static void take_census(struct live *live)
 		census_of_kernel(&live->census, &live->kernel_text);
 	/* A command's exec announces all that it has. */
 	if (live->plan->sideband && settings->scope != SCOPE_COMMAND)
-		census_of_tasks(&live->census, settings);
+		census_of_tasks(&live->census, live->plan);
 }
 
 static enum status live_start(struct source *source, struct recorder *recorder)

@@ -59,7 +59,7 @@ static void put_function(struct packer *packer, const void *function)
 	pci_function_put(packer, function);
 }
 
-void describe_pci(struct description *description)
+void describe_pci(struct description *description, pci_port_test *wanted, const void *context)
 {
 	struct folder folder;
 	char node[PATH_MAX];
@@ -68,9 +68,12 @@ void describe_pci(struct description *description)
 	sysfs_folder(&folder, SYSFS_PCI);
 	while ((name = folder_next(&folder))) {
 		struct pci_function function = { 0 };
+		struct pci_place place;
 
-		if (!find_node(name, node) || !address_of(node, &function.address))
+		if (!pci_place_find(name, &place) || !wanted(place.root_port, context) ||
+		    !find_node(name, node))
 			continue;
+		function.address = place.function;
 		function.vendor = (uint16_t)node_number(node, "vendor");
 		function.device = (uint16_t)node_number(node, "device");
 		function.class_code = node_number(node, "class");

@@ -18,7 +18,9 @@ struct pci_place {
 
 bool pci_place_find(const char *address, struct pci_place *place);
 
-/* Adds SECTION_PCI, with every function of the machine. */
-void describe_pci(struct description *description);
+typedef bool pci_port_test(struct pci_address root_port, const void *context);
+
+/* Adds SECTION_PCI, with the root ports that are wanted and every function below them. */
+void describe_pci(struct description *description, pci_port_test *wanted, const void *context);
 
 #endif

@@ -193,7 +193,7 @@ static enum status describe(const struct plan *plan, const struct event *first,
 	(void)plan;
 	if (!kernel_at_least(6, 8))
 		say_fills_once();
-	describe_pci(description);
+	describe_pci(description, ptt_covers_port, first);
 	store_le64(type, first->attr.type);
 	describe_auxtrace_info(description, TRACE_HISI_PTT, (struct span){ type, sizeof(type) });
 	return STATUS_OK;

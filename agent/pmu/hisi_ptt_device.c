@@ -49,6 +49,18 @@ static bool sees_function(const char *pmu, const char *address, struct pci_place
 	return place->has_requester && accepts_requester(pmu, place->requester);
 }
 
+/* An older driver does not list its ports, so any may be one. */
+bool ptt_covers_port(struct pci_address root_port, const void *first)
+{
+	for (const struct event *event = first; event; event = event->next)
+		if (event->row == &hisi_ptt_row &&
+		    (!sysfs_has(SYSFS_PMUS "/%s/root_port_filters", event->pmu) ||
+		     sysfs_has(SYSFS_PMUS "/%s/root_port_filters/%s", event->pmu,
+			       pci_address_text(root_port).text)))
+			return true;
+	return false;
+}
+
 bool ptt_sees(const char *pmu, const struct device *device)
 {
 	struct pci_place place;

@@ -87,6 +87,13 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	return STATUS_OK;
 }
 
+static bool holds_user_addresses(const struct event *event)
+{
+	const uint64_t plain = COMMON_SAMPLE_TYPE | PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
+
+	return !event->cpu_wide && (!event->fires_in_kernel || event->attr.sample_type & ~plain);
+}
+
 enum status software_add_sideband(struct plan *plan)
 {
 	enum status status = add(plan, "dummy:u", PERF_COUNT_SW_DUMMY, &plan->sideband);
@@ -94,9 +101,12 @@ enum status software_add_sideband(struct plan *plan)
 	if (status)
 		return status;
 	/* It gets its records whatever it excludes, and this way it needs no privilege. */
-	plan->sideband->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_MMAP |
-				      ATTR_MMAP2 | ATTR_BUILD_ID | ATTR_COMM | ATTR_COMM_EXEC |
-				      ATTR_TASK;
+	plan->sideband->attr.flags |=
+		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
+	/* With -a the maps would be most of a short capture. */
+	for_each_event(event, plan)
+		if (event != plan->sideband && holds_user_addresses(event))
+			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
 	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
 	return STATUS_OK;

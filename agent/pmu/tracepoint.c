@@ -35,6 +35,19 @@ static enum status read_id(const char *name, uint64_t *id)
 	return error ? tracefs_unreadable(name, error) : STATUS_OK;
 }
 
+/* A uprobe's samples have the user's address, and on many kernels so have a system call's. */
+static bool fires_in_kernel(const char *name)
+{
+	char *text = NULL;
+	size_t bytes;
+	bool in_kernel = !starts_with(name, "syscalls:") &&
+			 !tracepoint_load(name, "format", &text, &bytes) &&
+			 !strstr(text, " __probe_");
+
+	free(text);
+	return in_kernel;
+}
+
 static enum status add_one(const char *name, const struct expansion *expansion)
 {
 	struct event *event = NULL;
@@ -50,6 +63,7 @@ static enum status add_one(const char *name, const struct expansion *expansion)
 		aer_warn_if_unserved();
 	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	event->attr.config = id;
+	event->fires_in_kernel = fires_in_kernel(name);
 	/* With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample.
 	 */
 	event->attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;

@@ -88,6 +88,7 @@ def test_a_pcie_capture_keeps_the_drive_its_ports_and_the_knobs(guest, drives, t
     assert {"address": "0000:01:00.0", "parent": "0000:00:10.0", "vendor": 0x1b36, "device": 0x10,
             "class": 0x010802, "driver": "nvme",
             "names": f"{drives[0]}, {drives[0]}n1"} in summary["pci"]
+    assert not {"0000:00:00.0", "0000:04:00.0"} & {entry["address"] for entry in summary["pci"]}
 
 
 def test_terms_take_names(guest):
