@@ -6,7 +6,8 @@ RESULTS := $(BUILD)/results
 PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
 	/usr/bin/python3 -m pytest -ra --junitxml=$(RESULTS)/$@.xml $(if $(T),-k '$(T)') $(PYTEST_ARGS)
 PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
-E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user
+E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
+	busybox:busybox-static
 
 UNIT := $(BUILD)/unit
 UNIT_MAINS := $(wildcard tests/unit/test_*.c)

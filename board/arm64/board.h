@@ -27,6 +27,7 @@
 	X(tune) \
 	X(keygen) \
 	X(collect) \
+	X(pull) \
 	X(info) \
 	X(export)
 /* clang-format on */

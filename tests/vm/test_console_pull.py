@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: MIT
+"""pull through the UART of a guest whose kernel prints there too."""
+import contextlib
+import os
+
+import pytest
+
+from consoles import busybox_without
+from guest import CACHE
+from product import BUILD, BUILD_TIMEOUT, auxtap, info
+from profiles import script
+from ptt_model import MIB
+
+CHATTER = "fan 3 stalled"
+
+
+@contextlib.contextmanager
+def shell_on_uart(guest, shell):
+    """Process 1 reads the console for jobs, so it is frozen meanwhile. Yields a --via command."""
+    log = guest.share / "console"
+    guest.run("echo on >/proc/sys/kernel/printk_devkmsg")
+    job = guest.start(f"""
+        mkdir -p /cgroup && mount -t cgroup2 none /cgroup && mkdir -p /cgroup/init || exit
+        echo 1 >/cgroup/init/cgroup.procs && echo 1 >/cgroup/init/cgroup.freeze || exit
+        while sleep 1; do echo '<2>{CHATTER}' >/dev/kmsg; done &
+        PS1='uart# ' setsid cttyhack {shell} </dev/console >/dev/console 2>&1
+        kill $!; echo 0 >/cgroup/init/cgroup.freeze; umount /cgroup""")
+    job.until(lambda: "uart# " in guest.console(), "the prompt")
+    yield f"tail -c0 -f {log} & cat >/proc/{os.getpid()}/fd/{guest.qemu.stdin.fileno()}"
+    assert CHATTER in log.read_text(errors="replace")
+    guest.qemu.stdin.write(b"exit\r")
+    job.wait()
+
+
+def pull(via, *words):
+    return auxtap("pull", "--via", via, "--timeout", "60s", "-o", "out.axt", *words,
+                  timeout=BUILD_TIMEOUT).stderr
+
+
+@pytest.mark.parametrize("guest", ["bmc"], indirect=True)
+def test_push_to_a_bmc_without_base64(guest):
+    busybox_without(["base64", "uudecode"], CACHE / "vm/ast2600/root/bin/busybox",
+                    guest.share / "busybox")
+    guest.push("busybox")
+    with shell_on_uart(guest, "env PATH=/nowhere /share/busybox sh") as via:
+        said = pull(via, "--push", BUILD / "ast2600/auxtap", "--", "-a", "-e", "i2c:i2c_write",
+                    "--", "/bin/sh", "-c", "sleep 1; i2cget -f -y 7 0x50 0x2a; true")
+    assert "to /tmp/auxtap-pull" in said and "by printf" in said
+    assert "i2c_write: i2c-7 #0 a=050" in script("out.axt")
+
+
+def test_a_pcie_trace_comes_through_the_uart(guest, tracer):
+    tracer.set(limit=MIB // 4)
+    with shell_on_uart(guest, "sh") as via:
+        pull(via, "--", "-e", tracer.event, "--duration", "1s")
+    assert info("out.axt")["complete"]
+    tracer.check(auxtap("export", "out.axt", "--to", "raw", "-o", "-", text=False).stdout)
+    assert "HISI PTT data" in script("out.axt", "-D")
