@@ -12,6 +12,7 @@
 struct capture_file {
 	char *path;
 	bool in_folder; /* Found beneath a folder, and not named itself. */
+	bool starts_with_hole;
 	bool is_perf_data;
 	bool has_id;
 	struct capture_id id;

@@ -98,6 +98,7 @@ static bool read_opening(struct merge *merge, struct capture_file *file)
 	bool wanted = !description_is_whole(merge), wants_receipt = !merge->capture->has_receipt;
 
 	while (find_frame(merge, file) && !frame_is_numbered(&file->scan.header)) {
+		file->starts_with_hole |= file->scan.header.type == FRAME_HOLE;
 		if (wants_receipt && file->scan.header.type == FRAME_RECEIPT)
 			absorb_receipt(merge->capture, &file->scan);
 		if (wanted && file->scan.header.type == FRAME_DESCRIPTION)
@@ -154,8 +155,8 @@ static void choose_start(struct merge *merge)
 	struct capture *capture = merge->capture;
 
 	capture->first_seq = capture->identity.first_seq;
-	capture->partial =
-		first && first->scan.header.seq > capture->first_seq && !first->scan.stray_bytes;
+	capture->partial = first && first->scan.header.seq > capture->first_seq &&
+			   !first->scan.stray_bytes && !first->starts_with_hole;
 	if (capture->partial)
 		capture->first_seq = first->scan.header.seq;
 	merge->next_seq = capture->first_seq;

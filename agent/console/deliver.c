@@ -34,23 +34,55 @@ static void name_missing(const struct line_ranges *missing)
 	}
 }
 
-static bool starts_with_description(const struct rebuilt *rebuilt)
-{
-	struct frame_header header = { 0 };
+/* The frames that precede the numbered ones. */
+struct opening {
+	size_t bytes;
+	bool described;
+	struct frame_header next; /* All zeros if no numbered frame follows. */
+};
 
-	for (size_t at = 0; at < rebuilt->byte_count; at += frame_bytes(&header)) {
-		if (frame_header_decode(&header, rebuilt->bytes + at) ||
-		    header.type != FRAME_DESCRIPTION)
+static struct opening opening_of(const struct rebuilt *rebuilt)
+{
+	struct opening opening = { 0 };
+	struct frame_header header;
+	uint64_t parts = 0;
+
+	for (; opening.bytes < rebuilt->byte_count; opening.bytes += frame_bytes(&header)) {
+		frame_header_decode(&header, rebuilt->bytes + opening.bytes);
+		if (frame_is_numbered(&header)) {
+			opening.next = header;
 			break;
-		if (header.flags & FRAME_ENDS_DESCRIPTION)
-			return true;
+		}
+		if (header.type == FRAME_DESCRIPTION && header.seq == parts++)
+			opening.described |= header.flags & FRAME_ENDS_DESCRIPTION;
 	}
-	return false;
+	return opening;
+}
+
+static bool is_whole(const struct rebuilt *rebuilt)
+{
+	return !rebuilt->missing.count && !rebuilt->dropped_bytes && rebuilt->frames;
+}
+
+/* Without its first frames and with no mark of that, a capture would pass for a sound segment. */
+static void write_frames(const struct rebuilt *rebuilt, struct writer *writer)
+{
+	struct opening opening = opening_of(rebuilt);
+
+	write_bytes(writer, rebuilt->bytes, opening.bytes);
+	if (!is_whole(rebuilt) && opening.next.seq) {
+		struct frame_header hole = { .type = FRAME_HOLE, .run = opening.next.run };
+		uint8_t encoded[FRAME_HEADER_BYTES];
+
+		frame_header_encode(&hole, encoded);
+		write_bytes(writer, encoded, sizeof(encoded));
+	}
+	write_bytes(writer, rebuilt->bytes + opening.bytes, rebuilt->byte_count - opening.bytes);
 }
 
 static enum status report_loss(const struct rebuilt *rebuilt)
 {
-	if (!rebuilt->missing.count && !rebuilt->dropped_bytes && rebuilt->frames)
+	if (is_whole(rebuilt))
 		return STATUS_OK;
 	say("dump %06" PRIx32 " is damaged past repair: %s", rebuilt->dump.tag,
 	    rebuilt->frames ? "only its whole frames were kept"
@@ -59,8 +91,8 @@ static enum status report_loss(const struct rebuilt *rebuilt)
 	if (rebuilt->dropped_bytes)
 		hint("%s arrived in frames that are not intact",
 		     size_text(rebuilt->dropped_bytes).text);
-	if (rebuilt->frames && !starts_with_description(rebuilt))
-		hint("its description is lost, without which the frames cannot be read");
+	if (rebuilt->frames && !opening_of(rebuilt).described)
+		hint("the description of its events is not whole, so some frames may not be readable");
 	hint("another log of the same dump can fill the holes: give auxtap recover both");
 	return STATUS_LOSS;
 }
@@ -70,7 +102,7 @@ enum status dump_deliver(const struct rebuilt *rebuilt, struct output_file *file
 	const struct dump *dump = &rebuilt->dump;
 
 	if (rebuilt->frames) {
-		write_bytes(&file->writer, rebuilt->bytes, rebuilt->byte_count);
+		write_frames(rebuilt, &file->writer);
 		if (output_file_commit(file))
 			return STATUS_FAILED;
 		say("dump %06" PRIx32 ": wrote %s to %s (%" PRIu32 " lines read, %" PRIu32

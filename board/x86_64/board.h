@@ -28,6 +28,7 @@
 	X(keygen) \
 	X(collect) \
 	X(pull) \
+	X(recover) \
 	X(info) \
 	X(export)
 /* clang-format on */

@@ -2,6 +2,7 @@
 """Synthetic first inputs. The function NAME serves fuzz_NAME.c; a target may have none."""
 import struct
 
+import armour
 import axt
 import crafted
 import perf_data as perf
@@ -120,6 +121,13 @@ def tracepoint_format():
 def sample():
     for sample_type in 0x10087, 0x1ffffff:
         yield struct.pack("<24xQ", sample_type).ljust(512, b"\0")
+
+
+def log_scanner():
+    lines = armour.lines(bytes(200))
+    yield b"\r\n".join(lines)
+    yield b"".join(b"[12:00:01]\x1b[0m" + line[:30] + b"[ 1.5] a@b\b^M\n" + line[30:] + b"\n"
+                   for line in lines)
 
 
 def log_line():
