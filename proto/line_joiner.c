@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "proto/line_joiner.h"
 
-#define MAX_CREDIT     ((int64_t)1 << 25)
-#define LINE_EARNS     ((int64_t)1 << 15)
+#define MAX_CREDIT     ((int64_t)1 << 27)
+#define LINE_EARNS     ((int64_t)1 << 18)
 #define MAX_MARK_STEPS ((int64_t)1 << 21)
 #define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp leaves some for the right. */
 #define PARSE_STEPS    64
@@ -13,27 +13,40 @@ enum {
 	BLIND_CUT = 3,
 };
 
-#define LIKELY_STAMPS 5
+#define LIKELY_STAMPS 6
 
+#define NEAR_LINES 20
+
+/* Each round visits all the marks that are left, so that hopeless ones cannot starve the easy. */
 static const struct round {
 	unsigned int allowance;
-	bool every_width; /* Of stamp, rather than the likely stamps. */
+	unsigned int lines; /* How far on to look for the rest. */
+	bool every_width;   /* Of stamp, besides the likely stamps. */
 } rounds[] = {
-	{ LIKELY_CUT, false },	  { BLIND_CUT, false }, { 0, true },
-	{ 2 * BLIND_CUT, false }, { BLIND_CUT, true },	{ 2 * BLIND_CUT, true },
-	{ 3 * BLIND_CUT, false },
+	{ 0, 0, false }, /* This one needs no credit. */
+	{ BLIND_CUT, NEAR_LINES, false },
+	{ 0, 0, true },
+	{ BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ 2 * BLIND_CUT, NEAR_LINES, false },
+	{ BLIND_CUT, NEAR_LINES, true },
+	{ 2 * BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ 2 * BLIND_CUT, NEAR_LINES, true },
+	{ 3 * BLIND_CUT, NEAR_LINES, false },
 };
 
-/* For the line of one mark. */
+/* One round's, at one mark after another. */
 struct search {
 	struct line_joiner *joiner;
 	const uint8_t *text;
+	const struct round *round;
+	int64_t reserve; /* Credit that this round leaves for later ones. */
 	size_t mark, end;
+	size_t last; /* Where the candidate ends. */
 	struct log_stamp stamp, likely[LIKELY_STAMPS];
 	size_t likely_count, run_count;
 	int64_t steps, floor; /* A try ends when the steps that are left fall to the floor. */
 	char candidate[ARMOUR_LINE_CHARS];
-	struct armour_line *line;
+	struct armour_line line;
 };
 
 void line_joiner_init(struct line_joiner *joiner)
@@ -54,10 +67,11 @@ void line_joiner_encourage(struct line_joiner *joiner)
 	earn(joiner, LINE_EARNS);
 }
 
+/* Spaces pad, so several count as one. */
 static bool ends_field(const struct search *search, size_t at, char delimiter)
 {
 	return search->text[at] == (uint8_t)delimiter &&
-	       (at + 1 == search->end || search->text[at + 1] != (uint8_t)delimiter);
+	       (delimiter != ' ' || at + 1 == search->end || search->text[at + 1] != ' ');
 }
 
 static size_t skip_stamp(struct search *search, size_t at)
@@ -95,14 +109,14 @@ static void gather(struct search *search, struct digit_run *run, size_t at)
 }
 
 /* The run at the mark, and then one for each later line at which the armour line may go on. */
-static void gather_all(struct search *search, size_t max_lines)
+static void gather_all(struct search *search)
 {
 	struct digit_run *runs = search->joiner->runs;
 	size_t at = search->mark;
 
 	gather(search, runs, at);
 	search->run_count = 1;
-	for (size_t line = 0; line < max_lines && search->steps > 0; line++) {
+	for (size_t line = 0; line < search->round->lines && search->steps > 0; line++) {
 		const uint8_t *end = memchr(search->text + at, '\n', search->end - at);
 		size_t next = end ? (size_t)(end - search->text) + 1 : search->end;
 
@@ -129,7 +143,8 @@ static bool completes(struct search *search, const struct digit_run *run, size_t
 {
 	memcpy(search->candidate + have, run->digits, ARMOUR_LINE_CHARS - have);
 	search->steps -= PARSE_STEPS;
-	return armour_line_parse(search->line, search->candidate);
+	search->last = run->at[ARMOUR_LINE_CHARS - have - 1];
+	return armour_line_parse(&search->line, search->candidate);
 }
 
 /* Goes on with a candidate from this run. Each level of recursion uses up some allowance. */
@@ -161,24 +176,26 @@ static bool extend(struct search *search, size_t index, size_t have, unsigned in
 	return false;
 }
 
-static bool try_stamp(struct search *search, struct log_stamp stamp, unsigned int allowance)
+static bool try_stamp(struct search *search, struct log_stamp stamp)
 {
 	if (search->steps <= 0)
 		return false;
 	search->stamp = stamp;
-	gather_all(search, allowance ? JOINER_MAX_PIECES : 0);
+	gather_all(search);
 	search->floor = MAX(search->steps - MAX_TRY_STEPS, 0);
-	return extend(search, 0, 0, allowance);
+	return extend(search, 0, 0, search->round->allowance);
 }
 
-static bool try_round(struct search *search, const struct round *round)
+static bool try_stamps(struct search *search)
 {
-	for (size_t i = 0; !round->every_width && i < search->likely_count; i++)
-		if (try_stamp(search, search->likely[i], round->allowance))
+	uint8_t widest = search->round->every_width ? JOINER_MAX_STAMP_CHARS : 0;
+
+	for (size_t i = 0; i < search->likely_count; i++)
+		if (try_stamp(search, search->likely[i]))
 			return true;
-	for (uint8_t width = 1; round->every_width && width <= JOINER_MAX_STAMP_CHARS; width++)
-		if (try_stamp(search, (struct log_stamp){ 0, width, true }, round->allowance) ||
-		    try_stamp(search, (struct log_stamp){ 0, width, false }, round->allowance))
+	for (uint8_t width = 1; width <= widest; width++)
+		if (try_stamp(search, (struct log_stamp){ 0, width, true }) ||
+		    try_stamp(search, (struct log_stamp){ 0, width, false }))
 			return true;
 	return false;
 }
@@ -200,10 +217,11 @@ static void guess_stamps(struct search *search)
 	size_t start = search->mark;
 	uint8_t width = 0;
 
+	search->likely_count = 0;
 	add_likely(search, search->joiner->stamp);
 	add_likely(search, (struct log_stamp){ 0 });
 	for (; start && search->text[start - 1] != '\n'; start--)
-		if (width++ == JOINER_MAX_STAMP_CHARS || search->text[start - 1] == ARMOUR_MARK)
+		if (width++ == JOINER_MAX_STAMP_CHARS)
 			return;
 	if (!width)
 		return;
@@ -213,70 +231,79 @@ static void guess_stamps(struct search *search)
 	add_likely(search, (struct log_stamp){ 0, width, true });
 	add_likely(search, (struct log_stamp){ 0, width, false });
 	add_likely(search, fields);
+	fields.on_wraps = false;
+	add_likely(search, fields);
 }
 
-/* A line that is only wrapped needs no credit. */
-static bool join_uncut(struct search *search)
+static int64_t steps_granted(const struct search *search)
 {
-	struct digit_run *run = search->joiner->runs;
-
-	for (size_t i = 0; i < search->likely_count; i++) {
-		search->stamp = search->likely[i];
-		gather(search, run, search->mark);
-		if (run->length == ARMOUR_LINE_CHARS && completes(search, run, 0))
-			return true;
-	}
-	return false;
+	if (search->round == rounds)
+		return MAX_MARK_STEPS;
+	return MIN(search->joiner->credit - search->reserve, MAX_MARK_STEPS);
 }
 
-static bool join_cut(struct search *search)
+static bool join(struct search *search)
 {
-	int64_t granted = MIN(search->joiner->credit / 2, MAX_MARK_STEPS);
-	bool joined = false;
+	struct line_joiner *joiner = search->joiner;
+	int64_t granted = steps_granted(search);
+	bool joined;
 
-	if (granted < PARSE_STEPS)
-		return false;
 	search->steps = granted;
-	for (size_t i = 0; i < ARRAY_SIZE(rounds) && !joined && search->steps > 0; i++)
-		joined = try_round(search, &rounds[i]);
-	search->joiner->credit -= granted - search->steps;
-	return joined;
-}
-
-static bool join(struct line_joiner *joiner, struct span text, size_t mark,
-		 struct found_line *found)
-{
-	struct search search = {
-		.joiner = joiner,
-		.text = text.data,
-		.mark = mark,
-		.end = text.bytes,
-		.line = &found->line,
-	};
-
-	if (text.bytes - mark < ARMOUR_LINE_CHARS)
+	guess_stamps(search);
+	joined = try_stamps(search);
+	if (search->round != rounds)
+		joiner->credit -= granted - search->steps + JOINER_MAX_STAMP_CHARS;
+	if (!joined)
 		return false;
-	guess_stamps(&search);
-	found->guessed = !join_uncut(&search);
-	if (found->guessed && !join_cut(&search))
-		return false;
-	joiner->stamp = search.stamp;
+	joiner->stamp = search->stamp;
 	line_joiner_encourage(joiner);
+	joiner->joined[search->mark / ARMOUR_LINE_CHARS] = (struct joined_line){
+		{ search->line, .guessed = search->round != rounds },
+		(uint32_t)search->mark,
+		(uint32_t)search->last + 1,
+	};
 	return true;
 }
 
 /* Backwards, so that each line that is found bounds the search for the one before it. */
-size_t line_joiner_search(struct line_joiner *joiner, struct span text, struct found_line *found)
+static void search_between(struct search *search, size_t from, size_t to)
 {
-	const uint8_t *first = memchr(text.data, ARMOUR_MARK, text.bytes);
-	size_t count = 0;
+	const uint8_t *first = memchr(search->text + from, ARMOUR_MARK, to - from);
+
+	search->end = to;
+	while (first && search->text + to > first && steps_granted(search) > 0) {
+		const uint8_t *mark =
+			memrchr(first, ARMOUR_MARK, (size_t)(search->text + to - first));
+
+		to = search->mark = (size_t)(mark - search->text);
+		if (search->end - to >= ARMOUR_LINE_CHARS && join(search))
+			search->end = to;
+	}
+}
+
+void line_joiner_search(struct line_joiner *joiner, struct span text, line_taker *take,
+			void *context)
+{
+	const size_t slots = text.bytes / ARMOUR_LINE_CHARS;
+	struct search search = { .joiner = joiner, .text = text.data };
+	struct joined_line *joined = joiner->joined;
 
 	earn(joiner, (int64_t)text.bytes);
-	for (size_t at = text.bytes; first && text.data + at > first;) {
-		if (text.data[--at] == ARMOUR_MARK && join(joiner, text, at, &found[count])) {
-			text.bytes = at;
-			count++;
+	for (size_t i = 0; i < slots; i++)
+		joined[i].end = 0;
+	for (search.round = rounds; search.round < rounds + ARRAY_SIZE(rounds); search.round++) {
+		size_t to = text.bytes;
+
+		search.reserve = MAX(joiner->credit / 2, 0);
+		for (size_t i = slots; i--;) {
+			if (joined[i].end) {
+				search_between(&search, joined[i].end, to);
+				to = joined[i].start;
+			}
 		}
+		search_between(&search, 0, to);
 	}
-	return count;
+	for (size_t i = 0; i < slots; i++)
+		if (joined[i].end)
+			take(context, &joined[i].found);
 }

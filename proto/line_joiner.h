@@ -10,6 +10,7 @@
 
 #include "proto/armour.h"
 
+#define JOINER_MAX_TEXT_CHARS  ((size_t)(64 * KIB))
 #define JOINER_MAX_STAMP_CHARS 64
 #define JOINER_MAX_PIECES      256 /* Lines of text that one armour line may be spread over. */
 
@@ -27,25 +28,32 @@ struct digit_run {
 	uint32_t at[ARMOUR_LINE_CHARS];
 };
 
-struct line_joiner {
-	struct log_stamp stamp; /* The last that worked. */
-	int64_t credit;		/* In steps of about one character. */
-	bool is_digit[UINT8_MAX + 1];
-	struct digit_run runs[1 + JOINER_MAX_PIECES];
-};
-
 struct found_line {
 	struct armour_line line;
 	bool guessed; /* One of many joins that were tried, so its CRC proves less. */
 };
 
+typedef void line_taker(void *context, const struct found_line *found);
+
+struct joined_line {
+	struct found_line found;
+	uint32_t start, end; /* In the text. */
+};
+
+struct line_joiner {
+	struct log_stamp stamp; /* The last that worked. */
+	int64_t credit;		/* In steps of about one character. */
+	bool is_digit[UINT8_MAX + 1];
+	struct digit_run runs[1 + JOINER_MAX_PIECES];
+	/* By start / ARMOUR_LINE_CHARS, which no two lines share. An end of 0 means none. */
+	struct joined_line joined[JOINER_MAX_TEXT_CHARS / ARMOUR_LINE_CHARS];
+};
+
 void line_joiner_init(struct line_joiner *joiner);
 /* Tells it of a line that needed no joining: the text near that deserves a closer look. */
 void line_joiner_encourage(struct line_joiner *joiner);
-/*
- * Finds the lines in text, whose own lines end in '\n', and returns how many, the last one first.
- * found has room for one in every ARMOUR_LINE_CHARS of text.
- */
-size_t line_joiner_search(struct line_joiner *joiner, struct span text, struct found_line *found);
+/* Hands over the armour lines in text, in order. The text's own lines end in '\n'. */
+void line_joiner_search(struct line_joiner *joiner, struct span text, line_taker *take,
+			void *context);
 
 #endif

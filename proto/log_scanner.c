@@ -11,6 +11,7 @@ void log_scanner_init(struct log_scanner *scanner, struct log_listener listener)
 	scanner->after_caret = false;
 	scanner->used = scanner->line_start = scanner->line_due = 0;
 	line_joiner_init(&scanner->joiner);
+	line_joiner_init(&scanner->second_joiner);
 }
 
 /* Copies text without its backspaces, and if they erase, without what they erase. */
@@ -36,26 +37,22 @@ const char *log_scanner_pending(struct log_scanner *scanner)
 	return scanner->text;
 }
 
-static void join_lines(struct log_scanner *scanner, struct span text)
-{
-	for (size_t i = line_joiner_search(&scanner->joiner, text, scanner->found); i--;)
-		scanner->listener.line(scanner->listener.context, &scanner->found[i]);
-}
-
 /* A backspace may take back a character or be noise itself, so both readings are searched. */
 static void search_window(struct log_scanner *scanner, size_t bytes)
 {
-	struct span text = { scanner->window, bytes };
-	uint8_t *view = scanner->view;
+	const struct log_listener *listener = &scanner->listener;
+	struct span text = { scanner->window, bytes }, view = { scanner->view, 0 };
 
 	if (bytes < ARMOUR_LINE_CHARS)
 		return;
 	if (!memchr(text.data, '\b', bytes)) {
-		join_lines(scanner, text);
+		line_joiner_search(&scanner->joiner, text, listener->line, listener->context);
 		return;
 	}
-	join_lines(scanner, (struct span){ view, apply_backspaces(view, text, true) });
-	join_lines(scanner, (struct span){ view, apply_backspaces(view, text, false) });
+	view.bytes = apply_backspaces(scanner->view, text, true);
+	line_joiner_search(&scanner->joiner, view, listener->line, listener->context);
+	view.bytes = apply_backspaces(scanner->view, text, false);
+	line_joiner_search(&scanner->second_joiner, view, listener->line, listener->context);
 }
 
 void log_scanner_settle(struct log_scanner *scanner)
@@ -78,6 +75,7 @@ static void take_whole_line(struct log_scanner *scanner)
 	if (!armour_line_parse(&found.line, (const char *)scanner->window + mark))
 		return;
 	line_joiner_encourage(&scanner->joiner);
+	line_joiner_encourage(&scanner->second_joiner);
 	search_window(scanner, mark);
 	scanner->used = scanner->line_start = 0;
 	scanner->listener.line(scanner->listener.context, &found);

@@ -11,13 +11,13 @@
 
 #include "proto/line_joiner.h"
 
-#define LOG_WINDOW_CHARS ((size_t)(64 * KIB))
+#define LOG_WINDOW_CHARS JOINER_MAX_TEXT_CHARS
 #define LOG_REACH_CHARS	 ((size_t)(16 * KIB)) /* From a line's first piece to its last. */
 #define LOG_TEXT_CHARS	 1024
 
 struct log_listener {
 	/* A line may come more than once. */
-	void (*line)(void *context, const struct found_line *found);
+	line_taker *line;
 	/*
 	 * Optional: any other line that is not empty, as soon as it ends. It is printable ASCII,
 	 * cut to its last LOG_TEXT_CHARS. The pieces of a broken armour line come here too.
@@ -33,7 +33,7 @@ enum log_escape {
 	LOG_CONTROL_STRING,   /* Such as a window's title. */
 };
 
-/* About 400 KiB: not for the stack. */
+/* About 450 KiB: not for the stack. */
 struct log_scanner {
 	struct log_listener listener;
 	enum log_escape escape;
@@ -42,8 +42,8 @@ struct log_scanner {
 	size_t line_due; /* Where the last mark's line ends, if it is in one piece. */
 	uint8_t window[LOG_WINDOW_CHARS], view[LOG_WINDOW_CHARS];
 	char text[LOG_TEXT_CHARS + 1];
-	struct found_line found[LOG_WINDOW_CHARS / ARMOUR_LINE_CHARS + 1];
-	struct line_joiner joiner;
+	/* The second takes backspaces for noise. Neither reading may use up the other's credit. */
+	struct line_joiner joiner, second_joiner;
 };
 
 void log_scanner_init(struct log_scanner *scanner, struct log_listener listener);

@@ -17,7 +17,7 @@ def line(tag, number, data_lines, payload):
                         for place in range(4, -1, -1))
 
 
-def lines(data, tag=0xabcdef):
+def lines(data, tag=0x2bcdef):
     padding = PAYLOAD - len(data) % PAYLOAD
     data += bytes([padding]) * padding
     count = len(data) // PAYLOAD

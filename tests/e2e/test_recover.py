@@ -152,7 +152,7 @@ def test_each_dump_gets_a_file_and_a_stray_line_none():
     said = recover(log_of(lines=[stray, *LINES[:9], *armour.lines(other, tag=2), *LINES[9:]]))
     assert {path.name: path.read_bytes() for path in Path().glob("*.axt")} == {
         "out.axt": CAPTURE, "out-2.axt": other}
-    assert re.search(r"abcdef: .* out\.axt .*\n.*000002: .* out-2\.axt .*\n.*1 stray line,", said)
+    assert re.search(r"2bcdef: .* out\.axt .*\n.*000002: .* out-2\.axt .*\n.*1 stray line,", said)
     assert "takes only one" in auxtap("recover", "0.log", "-o", "/dev/null", status=1).stderr
 
 
