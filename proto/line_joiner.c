@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "proto/line_joiner.h"
 
-#define MAX_CREDIT     ((int64_t)1 << 27)
-#define LINE_EARNS     ((int64_t)1 << 18)
+#define MAX_CREDIT     ((int64_t)1 << 25)
+#define LINE_EARNS     ((int64_t)1 << 17)
 #define MAX_MARK_STEPS ((int64_t)1 << 21)
 #define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp leaves some for the right. */
 #define PARSE_STEPS    64
 
 /* What a join pays for each place where it leaves the text. */
 enum {
-	LIKELY_CUT = 1, /* At a line's end, or at the "[ 1.5]" or "<4>" of a kernel message. */
+	LIKELY_CUT = 2, /* At a line's end, or at the "[ 1.5]" or "<4>" of a kernel message. */
 	BLIND_CUT = 3,
 };
 
@@ -27,6 +27,7 @@ static const struct round {
 	{ BLIND_CUT, NEAR_LINES, false },
 	{ 0, 0, true },
 	{ BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ 2 * LIKELY_CUT, NEAR_LINES, false },
 	{ 2 * BLIND_CUT, NEAR_LINES, false },
 	{ BLIND_CUT, NEAR_LINES, true },
 	{ 2 * BLIND_CUT, JOINER_MAX_PIECES, false },
@@ -157,7 +158,7 @@ static bool extend(struct search *search, size_t index, size_t have, unsigned in
 	if (run->length >= need && stop_cost(search, run, need) <= allowance &&
 	    completes(search, run, have))
 		return true;
-	for (size_t take = MIN(run->length, need - 1); take && allowance; take--) {
+	for (size_t take = MIN(run->length, need - 1); take && allowance >= LIKELY_CUT; take--) {
 		unsigned int cost = stop_cost(search, run, take);
 
 		cost = MAX(cost, LIKELY_CUT);

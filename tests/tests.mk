@@ -7,6 +7,7 @@ PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
 	/usr/bin/python3 -m pytest -ra --junitxml=$(RESULTS)/$@.xml $(if $(T),-k '$(T)') $(PYTEST_ARGS)
 PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
 E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
+	picocom:picocom minicom:minicom screen:screen script:bsdutils \
 	busybox:busybox-static
 
 UNIT := $(BUILD)/unit

@@ -2,9 +2,11 @@
 """recover, on logs as people save them. The dumps have no parity: one misread line fails a test."""
 import gzip
 import itertools
+import os
 import random
 import re
 import resource
+import select
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ import pytest
 import armour
 import axt
 import crafted
-from product import auxtap, info
+from product import AUXTAP, auxtap, info, run, wait_until
 
 CAPTURE = crafted.traced(100)[0].segment()
 LINES = armour.lines(CAPTURE)
@@ -71,11 +73,11 @@ def repeated(lines, rng):
     return rng.sample(lines * 2, 2 * len(lines))
 
 
-ESCAPES = sprinkled(b"\x1b[1;32m", b"\x1b[K", b"\x1b(B", b"\x1b]0;root@bmc\x07", b"\x1b7",
-                    b"\x1b[?2004h", b"\x1b[1@", b"\x1bkvi\x1b\\", b"\0", b"\0\0\0", b"\x11", b"\xff")
+ESCAPES = (b"\x1b[1;32m", b"\x1b[K", b"\x1b(B", b"\x1b]0;root@bmc\x07", b"\x1b7",
+           b"\x1b[?2004h", b"\x1b[1@", b"\x1bkvi\x1b\\", b"\0", b"\0\0\0", b"\x11", b"\xff")
 FORMS = {
     "plain": [],
-    "escapes": [ESCAPES],
+    "escapes": [sprinkled(*ESCAPES)],
     "stray_backspaces": [sprinkled(b"\b")],
     "erasing_backspaces": [sprinkled(b"x\b", b"ab\b\b", b" \b", b"x\b \b")],
     "caret_notation": [sprinkled(b"^[[0m", b"^@", b"x^H")],
@@ -89,8 +91,8 @@ FORMS = {
     "run_together_wrapped_stamped": [run_together, wrapped(80), stamped("tight")],
     "message_wrapped": [interrupted(messages=2), wrapped(20)],
     "wrapped_message": [wrapped(40), interrupted(share=0.3)],
-    "everything": [interrupted(messages=2, share=0.3), wrapped(33), stamped("tight"), ESCAPES,
-                   sprinkled(b"x\b")],
+    "everything": [interrupted(messages=2, share=0.3), wrapped(33), stamped("tight"),
+                   sprinkled(*ESCAPES, b"x\b")],
 }
 for stamp in STAMPS:
     FORMS[f"{stamp}_stamp"] = [stamped(stamp)]
@@ -213,3 +215,55 @@ def test_memory_follows_the_dump():
     chatter = b"\n".join(PROSE + MESSAGES) * 40000
     assert_exact(log_of(lines=LINES[:200] + strays) + log_of(lines=LINES[:200]) * 600 + chatter +
                  log_of(*FORMS["everything"], lines=LINES[200:]) + chatter, preexec_fn=cap)
+
+
+def printing():
+    crafted.save("stored.axt", CAPTURE)
+    return [AUXTAP, "send", "stored.axt", "-o", "console", "--parity", "0", "--pace", "1M"]
+
+
+def assert_recovers(log):
+    auxtap("recover", log, "-o", "out.axt")
+    assert crafted.raw("out.axt") == crafted.raw("stored.axt")
+
+
+def test_a_log_of_script():
+    run("script", "-c", " ".join(map(str, printing())), "typescript")
+    assert_recovers("typescript")
+
+
+@pytest.mark.parametrize("program, leave", [
+    ("picocom -b 115200 --logfile saved.log {}", b"\x01\x18"),
+    ("minicom -o -w -b 115200 -O timestamp=extended -C saved.log -D {}", b"\x01q\r"),
+    ("screen -c screenrc -L -Logfile saved.log {} 115200", b"\x01q"),
+], ids=["picocom", "minicom", "screen"])
+def test_a_log_of_a_terminal_program(start, program, leave):
+    printed = run(*printing(), text=False).stdout.replace(b"\n", b"\r\n") + b"\r\nFINISHED\r\n"
+    (node, port), (user, terminal) = os.openpty(), os.openpty()
+    Path("screenrc").write_text("bind q quit\nlogfile flush 0\n")
+    Path("sockets").mkdir(0o700)
+    os.set_blocking(node, False)
+    process = start("setsid", "-c", *program.format(os.ttyname(port)).split(), stdin=terminal,
+                    stdout=terminal, env={**os.environ, "TERM": "vt102",
+                                          "SCREENDIR": os.path.abspath("sockets")})
+    shown, unsent = bytearray(), bytearray()
+
+    def relay():
+        readable, writable, _ = select.select([user, node], [node] * bool(unsent), [], 0)
+        if writable:
+            del unsent[:os.write(node, unsent)]
+        for fd in readable:
+            shown.extend(os.read(fd, 65536) * (fd == user))
+
+    def connected():
+        unsent.extend(b"up?\r\n")
+        return relay() or b"up?" in shown
+
+    wait_until(connected, "the program to open the port")
+    unsent.extend(printed)
+    wait_until(lambda: relay() or b"FINISHED" in shown, "the end of the dump")
+    os.write(user, leave)
+    wait_until(lambda: relay() or process.popen.poll() is not None, "the program to end")
+    for fd in node, port, user, terminal:
+        os.close(fd)
+    assert_recovers("saved.log")
