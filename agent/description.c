@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "proto/crc32c.h"
+
 static struct section *lookup(const struct description *description, uint32_t kind, uint32_t key)
 {
 	for (size_t i = 0; i < description->count; i++)
@@ -181,6 +183,19 @@ uint8_t *description_encode(const struct description *description, const struct 
 	}
 	*bytes = encoder.bytes;
 	return encoder.frames;
+}
+
+void description_rewrite_identity(uint8_t *frames, const struct identity *identity)
+{
+	uint8_t *body = frames + FRAME_HEADER_BYTES;
+	struct frame_header header;
+	struct packer packer;
+
+	frame_header_decode(&header, frames);
+	packer = packer_over(body + header.meta_bytes, header.raw_bytes);
+	identity_put(&packer, identity);
+	header.body_crc = crc32c(0, body, header.body_bytes);
+	frame_header_encode(&header, frames);
 }
 
 void description_free(struct description *description)

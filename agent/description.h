@@ -51,6 +51,9 @@ int description_absorb(struct description *description, const struct frame *fram
 uint8_t *description_encode(const struct description *description, const struct identity *identity,
 			    uint32_t run, void *scratch, size_t frame_raw_bytes, size_t *bytes);
 
+/* Changes the id, the first number and the start in those frames, in place. */
+void description_rewrite_identity(uint8_t *frames, const struct identity *identity);
+
 void description_free(struct description *description);
 
 #endif

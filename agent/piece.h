@@ -13,6 +13,7 @@ struct piece {
 	uint64_t time_ns;
 	struct aux_place place; /* FRAME_AUX */
 	struct gap gap;		/* FRAME_GAP */
+	struct note note;	/* FRAME_NOTE */
 	struct span data;	/* Valid until the next piece is asked for. */
 };
 

@@ -32,6 +32,17 @@ int path_format(char path[PATH_MAX], const char *format, ...)
 	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
+int path_numbered(char path[PATH_MAX], const char *first, size_t number)
+{
+	const char *slash = strrchr(first, '/'), *name = slash ? slash + 1 : first;
+	const char *dot = strrchr(name, '.');
+	size_t stem = dot && dot != name ? (size_t)(dot - first) : strlen(first);
+
+	if (number == 1)
+		return path_format(path, "%s", first);
+	return path_format(path, "%.*s-%zu%s", (int)stem, first, number, first + stem);
+}
+
 int path_parent(char parent[PATH_MAX], const char *path)
 {
 	int error = path_format(parent, "%s", path);

@@ -29,6 +29,7 @@ enum frame_type {
 	FRAME_GAP = 3,
 	FRAME_END = 4,
 	FRAME_LOG = 5, /* Whole kernel log lines: see log_line.h. */
+	FRAME_NOTE = 6,
 
 	/* Stored ahead of the numbered frames of each file. */
 	FRAME_FIRST_UNNUMBERED = 0x40,

@@ -3,6 +3,36 @@
 
 #include <errno.h>
 
+void note_encode(const struct note *note, uint8_t out[NOTE_BYTES])
+{
+	struct packer packer = packer_over(out, NOTE_BYTES);
+
+	put_u32(&packer, note->kind);
+	put_u64(&packer, note->time_ns);
+	put_u64(&packer, note->value);
+}
+
+int note_decode(struct note *note, struct span meta)
+{
+	struct cursor cursor = cursor_over(meta);
+
+	note->kind = take_u32(&cursor);
+	note->time_ns = take_u64(&cursor);
+	note->value = take_u64(&cursor);
+	return cursor.overrun ? -EBADMSG : 0;
+}
+
+const char *note_kind_name(uint32_t kind)
+{
+	static const char *const names[] = {
+		[NOTE_TRIGGER] = "trigger",
+		[NOTE_CUT_SHORT] = "ended early",
+		[NOTE_SKIPPED] = "triggers skipped",
+	};
+
+	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "unknown";
+}
+
 void aux_place_encode(const struct aux_place *place, uint8_t out[AUX_PLACE_BYTES])
 {
 	struct packer packer = packer_over(out, AUX_PLACE_BYTES);
@@ -72,6 +102,8 @@ const char *gap_cause_name(uint16_t cause)
 		return "detached";
 	case GAP_LOG_OVERRUN:
 		return "log overrun";
+	case GAP_FLUSH:
+		return "flush";
 	case GAP_DAMAGE:
 		return "damage";
 	case GAP_MISSING_TAIL:

@@ -9,6 +9,7 @@
 #include "proto/bytes.h"
 
 #define AUX_PLACE_BYTES 36
+#define NOTE_BYTES	20
 #define GAP_BYTES	40
 #define GAP_UNKNOWN	UINT64_MAX
 
@@ -28,6 +29,7 @@ enum gap_cause {
 	GAP_RING_FULL,
 	GAP_DETACHED,
 	GAP_LOG_OVERRUN,
+	GAP_FLUSH,
 	GAP_RECORDED_CAUSES,
 	/* Found by a reader, never written. */
 	GAP_DAMAGE = 0x80,
@@ -48,6 +50,23 @@ struct gap {
 	uint64_t aux_bytes;   /* Or GAP_UNKNOWN. */
 	uint64_t records;     /* Or GAP_UNKNOWN. */
 };
+
+enum note_kind {
+	NOTE_TRIGGER = 1, /* The text is the trigger that fired. */
+	NOTE_CUT_SHORT,	  /* The window ends early, at half the ring. */
+	NOTE_SKIPPED,	  /* The value counts triggers since the last window that did not fire. */
+};
+
+/* FRAME_NOTE: something that happened to the recording. The frame's data is a text, or empty. */
+struct note {
+	uint32_t kind; /* enum note_kind */
+	uint64_t time_ns;
+	uint64_t value;
+};
+
+void note_encode(const struct note *note, uint8_t out[NOTE_BYTES]);
+int note_decode(struct note *note, struct span meta);
+const char *note_kind_name(uint32_t kind);
 
 void aux_place_encode(const struct aux_place *place, uint8_t out[AUX_PLACE_BYTES]);
 int aux_place_decode(struct aux_place *place, struct span meta);

@@ -11,6 +11,13 @@ void frame_ring_init(struct frame_ring *ring, void *storage, size_t capacity)
 	atomic_init(&ring->tail, 0);
 }
 
+void frame_ring_view(struct frame_ring *view, const struct frame_ring *ring, uint64_t position)
+{
+	frame_ring_init(view, ring->storage, ring->capacity);
+	view->head = frame_ring_head(ring);
+	view->tail = position;
+}
+
 uint64_t frame_ring_head(const struct frame_ring *ring)
 {
 	return atomic_load_explicit(&ring->head, memory_order_acquire);

@@ -23,6 +23,9 @@ struct frame_ring {
 /* Borrows storage, which must outlive the ring. */
 void frame_ring_init(struct frame_ring *ring, void *storage, size_t capacity);
 
+/* Makes view a ring of the frames that ring holds from position on. It gains no more. */
+void frame_ring_view(struct frame_ring *view, const struct frame_ring *ring, uint64_t position);
+
 uint64_t frame_ring_head(const struct frame_ring *ring);
 uint64_t frame_ring_tail(const struct frame_ring *ring);
 size_t frame_ring_room(const struct frame_ring *ring);

@@ -6,7 +6,7 @@
 #include "proto/frame_meta.h"
 
 /* Lines kept back, one for each cause, for losses whose source finds no line of its own. */
-#define GAP_LEDGER_SHARED_LINES 6
+#define GAP_LEDGER_SHARED_LINES (GAP_RECORDED_CAUSES + 2) /* And the two of a cut replay. */
 #define GAP_SEVERAL_SOURCES	UINT16_MAX
 
 struct ledger_line {

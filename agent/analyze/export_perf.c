@@ -145,7 +145,7 @@ static void take_piece(struct perf_export *export, const struct piece *piece)
 		take_gap(export, piece);
 	} else if (piece->type == FRAME_LOG) {
 		take_log(export, piece);
-	} else {
+	} else if (piece->type == FRAME_RECORDS) {
 		perf_features_notice(&export->features, piece->data);
 		write_records(export, piece->source, piece->data);
 	}

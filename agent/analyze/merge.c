@@ -264,7 +264,7 @@ static bool decode_piece(struct merge *merge, const struct frame_scan *scan, str
 				 .source = header->source,
 				 .time_ns = header->time_ns };
 	if (header->type != FRAME_RECORDS && header->type != FRAME_AUX &&
-	    header->type != FRAME_GAP && header->type != FRAME_LOG)
+	    header->type != FRAME_GAP && header->type != FRAME_LOG && header->type != FRAME_NOTE)
 		return true;
 	if (!decode(merge, scan, &frame))
 		return false;
@@ -273,6 +273,8 @@ static bool decode_piece(struct merge *merge, const struct frame_scan *scan, str
 		return !aux_place_decode(&piece->place, frame.meta);
 	if (header->type == FRAME_GAP)
 		return !gap_decode(&piece->gap, frame.meta);
+	if (header->type == FRAME_NOTE)
+		return !note_decode(&piece->note, frame.meta);
 	if (header->type == FRAME_LOG)
 		return log_line_count(frame.data, &whole) && whole;
 	return holds_whole_records(frame.data);

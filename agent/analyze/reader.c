@@ -126,7 +126,7 @@ bool reader_next(struct reader *reader, struct piece *piece)
 			return true;
 		}
 		if (piece->type == FRAME_RECORDS || piece->type == FRAME_AUX ||
-		    piece->type == FRAME_LOG)
+		    piece->type == FRAME_LOG || piece->type == FRAME_NOTE)
 			return true;
 	}
 	return false;

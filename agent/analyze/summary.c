@@ -79,6 +79,7 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 		.capture = capture,
 		.event_samples = calloc(capture->events.event_count + 1, sizeof(uint64_t)),
 		.gaps.memory_bytes = GAPS_IN_MEMORY_BYTES,
+		.notes.memory_bytes = GAPS_IN_MEMORY_BYTES,
 	};
 	if (!summary->event_samples)
 		return fail("out of memory");
@@ -88,6 +89,8 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 		} else if (piece.type == FRAME_LOG) {
 			summary->record_bytes += piece.data.bytes;
 			summary->log_lines += log_line_count(piece.data, NULL);
+		} else if (piece.type == FRAME_NOTE) {
+			summary_count_note(summary, &piece);
 		} else if (piece.type == FRAME_AUX) {
 			summary->aux_bytes += piece.data.bytes;
 			summary->trace_kinds |=
@@ -97,13 +100,15 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 			count_gap(summary, &piece);
 		}
 	}
-	return summary->gaps.failed ? STATUS_FAILED : reader_status(reader);
+	return summary->gaps.failed || summary->notes.failed ? STATUS_FAILED
+							     : reader_status(reader);
 }
 
 void summary_free(struct summary *summary)
 {
 	free(summary->event_samples);
 	spool_free(&summary->gaps);
+	spool_free(&summary->notes);
 }
 
 struct listed_gap summary_gap(struct summary *summary, uint64_t index)

@@ -20,6 +20,11 @@ struct recording_loss {
 	uint64_t records, samples, aux_truncations;
 };
 
+struct listed_note {
+	struct note note;
+	char text[512];
+};
+
 struct summary {
 	const struct capture *capture;
 	uint64_t aux_bytes, record_bytes;
@@ -30,7 +35,8 @@ struct summary {
 	uint64_t unsized_gaps;
 	bool has_damage;
 	struct recording_loss recording_loss;
-	struct spool gaps;
+	struct spool gaps, notes;
+	struct listed_note trigger; /* Its kind is 0 unless this is a flight window. */
 };
 
 /* Reads the rest of the capture, and returns the reader's status. Free the summary in any case. */
@@ -42,6 +48,10 @@ struct listed_gap summary_gap(struct summary *summary, uint64_t index);
 /* "complete", "partial", "unfinished" or "damaged". */
 const char *summary_state(const struct summary *summary);
 uint64_t summary_duration_ns(const struct summary *summary);
+
+void summary_count_note(struct summary *summary, const struct piece *piece);
+void summary_write_notes(struct summary *summary, struct writer *out);
+void summary_write_notes_json(struct summary *summary, struct json *json);
 
 void summary_write_text(struct summary *summary, struct writer *out);
 /* A table of captures has the heading and a row for each. */

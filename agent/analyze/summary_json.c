@@ -100,6 +100,7 @@ void summary_write_json(struct summary *summary, struct json *json)
 	json_number(json, "frames", capture->frames);
 	write_events(summary, json);
 	summary_write_hardware_json(summary, json);
+	summary_write_notes_json(summary, json);
 	json_number(json, "aux_bytes", summary->aux_bytes);
 	json_number(json, "record_bytes", summary->record_bytes);
 	json_number(json, "samples", summary->samples);

@@ -238,6 +238,7 @@ void summary_write_text(struct summary *summary, struct writer *out)
 	write_identity(summary, out);
 	write_events(summary, out);
 	summary_write_knobs(summary, out);
+	summary_write_notes(summary, out);
 	write_sizes(summary, out);
 	write_state(summary, out);
 	write_loss(summary, out);

@@ -37,7 +37,8 @@ static void flush(struct census *census)
 {
 	struct piece piece = { .type = FRAME_RECORDS, .data = packer_span(&census->records) };
 
-	if (piece.data.bytes)
+	census->counted_bytes += piece.data.bytes;
+	if (piece.data.bytes && census->recorder)
 		recorder_add(census->recorder, &piece);
 	census->records.bytes = 0;
 }

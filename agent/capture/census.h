@@ -14,7 +14,8 @@
 #define CENSUS_KNOWN_FILES 64
 
 struct census {
-	struct recorder *recorder;
+	struct recorder *recorder; /* NULL only to count. */
+	size_t counted_bytes;
 	struct packer records; /* At most the recorder's piece_bytes. */
 	/* Called after each process, since the kernel's buffers go on filling. */
 	void (*breathe)(void *context);

@@ -254,3 +254,11 @@ void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uin
 				   .aux_bytes = buffer->tracer ? GAP_UNKNOWN : 0,
 				   .records = GAP_UNKNOWN });
 }
+
+void buffer_flushed(const struct buffer *buffer, struct recorder *recorder)
+{
+	recorder_gap(recorder, buffer->source,
+		     (struct gap){ .cause = GAP_FLUSH,
+				   .aux_offset = buffer->aux_base + buffer->map.aux.tail,
+				   .aux_bytes = GAP_UNKNOWN });
+}

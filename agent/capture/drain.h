@@ -17,4 +17,7 @@ void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closin
 /* Notes that the buffer's events have seen nothing since some time after since_ns. */
 void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns);
 
+/* Records that the tracer was stopped to make it deliver. */
+void buffer_flushed(const struct buffer *buffer, struct recorder *recorder);
+
 #endif

@@ -15,10 +15,11 @@
 #include "platform/sysfs.h"
 
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
-#define DRAIN_EVERY_NS	 NS_PER_S
-#define MEASURE_EVERY_NS (60 * NS_PER_S)
-#define CENSUS_DRAIN_NS	 NS_PER_MS
-#define CENSUS_BYTES	 ((size_t)32 << 10)
+#define DRAIN_EVERY_NS	     NS_PER_S
+#define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
+#define MEASURE_EVERY_NS     (60 * NS_PER_S)
+#define CENSUS_DRAIN_NS	     NS_PER_MS
+#define CENSUS_BYTES	     ((size_t)32 << 10)
 
 struct live {
 	const struct plan *plan;
@@ -47,13 +48,21 @@ static bool has_stopped(const struct buffer *buffer)
 	return buffer->truncated || buffer->full_at_ns;
 }
 
+static void schedule_flush(const struct live *live, struct buffer *buffer)
+{
+	uint64_t asked_ns = live->plan->settings->flush_ns;
+
+	buffer->flush_at_ns = buffer->tracer && asked_ns ? live->pass_ns + asked_ns : CLOCK_NEVER;
+	if (buffer->tracer && buffer->tracer->flush_ns)
+		buffer->flush_at_ns =
+			MIN(buffer->flush_at_ns, live->pass_ns + buffer->tracer->flush_ns);
+}
+
 static void enable(struct live *live, struct buffer *buffer, bool first_time)
 {
-	uint64_t flush_ns = buffer->tracer ? buffer->tracer->flush_ns : 0;
-
 	if (!live->status)
 		note_status(live, buffer_enable(buffer, live->plan, first_time));
-	buffer->flush_at_ns = flush_ns ? live->pass_ns + flush_ns : CLOCK_NEVER;
+	schedule_flush(live, buffer);
 	buffer->paused = false;
 }
 
@@ -77,6 +86,9 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 {
 	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
 
+	if (live->pass_ns >= buffer->flush_at_ns && !has_stopped(buffer) &&
+	    !buffer->tracer->flush_ns)
+		buffer_flushed(buffer, live->recorder);
 	buffer_settle(buffer, live->recorder, reopen);
 	if (reopen) {
 		buffer_close(buffer);
@@ -89,7 +101,12 @@ static void drain_all(struct live *live)
 {
 	live->pass_ns = clock_steady_ns();
 	for_each_buffer(buffer, &live->layout) {
+		uint64_t aux_tail = buffer->map.aux.tail;
+
 		buffer_drain(buffer, live->recorder, live->scratch);
+		/* A tracer that delivers by itself is not stopped. */
+		if (buffer->map.aux.tail != aux_tail && !buffer->tracer->flush_ns)
+			schedule_flush(live, buffer);
 		if (!buffer->paused &&
 		    (has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
 			pause_tracer(live, buffer);
@@ -131,7 +148,7 @@ static void drain_during_census(void *state)
 {
 	struct live *live = state;
 
-	if (clock_steady_ns() - live->pass_ns >= CENSUS_DRAIN_NS)
+	if (live->recorder && clock_steady_ns() - live->pass_ns >= CENSUS_DRAIN_NS)
 		drain_all(live);
 }
 
@@ -170,7 +187,10 @@ static bool has_tasks_left(const struct buffer *buffer)
 static uint64_t live_arm(struct source *source, struct pollfd *polls)
 {
 	struct live *live = source->state;
-	uint64_t deadline_ns = live->pass_ns + DRAIN_EVERY_NS;
+	const struct plan_settings *settings = live->plan->settings;
+	uint64_t every_ns = settings->flight ? ARMED_DRAIN_EVERY_NS : DRAIN_EVERY_NS;
+	uint64_t deadline_ns =
+		live->pass_ns + (settings->flush_ns ? MIN(settings->flush_ns, every_ns) : every_ns);
 
 	for_each_buffer(buffer, &live->layout) {
 		deadline_ns = MIN(deadline_ns, buffer->flush_at_ns);
@@ -189,7 +209,9 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 	if (poll->revents & (POLLHUP | POLLERR)) {
 		do
 			buffer->watched++;
-		while (has_tasks_left(buffer) && buffer->handles[buffer->watched].fd < 0);
+		while (has_tasks_left(buffer) &&
+		       (buffer->handles[buffer->watched].fd < 0 ||
+			buffer->handles[buffer->watched].tid == ANY_TASK));
 	}
 	return has_tasks_left(buffer) && buffer->handles->tid != ANY_TASK;
 }
@@ -230,6 +252,20 @@ static enum status live_drain(struct source *source, const struct pollfd *polls)
 		source->finished = true;
 		notice_escape(live);
 	}
+	return live->status;
+}
+
+/* What a tracer misses meanwhile falls between two flight windows, and is no gap in either. */
+static enum status live_flush(struct source *source)
+{
+	struct live *live = source->state;
+
+	for_each_buffer(buffer, &live->layout) {
+		if (buffer->tracer && !buffer->paused)
+			pause_tracer(live, buffer);
+		buffer->flush_at_ns = CLOCK_NEVER;
+	}
+	drain_all(live);
 	return live->status;
 }
 
@@ -293,6 +329,7 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 		.start = live_start,
 		.arm = live_arm,
 		.drain = live_drain,
+		.flush = live_flush,
 		.stop = live_stop,
 		.close = live_close,
 	};
@@ -325,6 +362,9 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 		if (event->flush_ns)
 			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
 			    event->pmu, duration_text(event->flush_ns).text);
+	if (plan->settings->flight)
+		take_census(live);
+	source->names_bytes = live->census.counted_bytes;
 	source->needs = NEED_EVENTS;
 	for_each_buffer(buffer, &live->layout)
 		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;

@@ -123,6 +123,13 @@ static enum status log_drain(struct source *source, const struct pollfd *polls)
 	return status;
 }
 
+static enum status log_flush(struct source *source)
+{
+	struct log_source *log = source->state;
+
+	return log->events.ops ? log->events.ops->flush(&log->events) : STATUS_OK;
+}
+
 static enum status log_stop(struct source *source)
 {
 	struct log_source *log = source->state;
@@ -178,6 +185,7 @@ enum status log_source_open(struct source *source, struct description *descripti
 		.start = log_start,
 		.arm = log_arm,
 		.drain = log_drain,
+		.flush = log_flush,
 		.stop = log_stop,
 		.close = log_close,
 	};

@@ -105,7 +105,7 @@ bool recorder_has_room(const struct recorder *recorder)
 
 static void wake(struct recorder *recorder)
 {
-	if (recorder->woken_at == frame_ring_head(&recorder->ring))
+	if (!recorder->wake || recorder->woken_at == frame_ring_head(&recorder->ring))
 		return;
 	recorder->woken_at = frame_ring_head(&recorder->ring);
 	recorder->wake(recorder->wake_context);
@@ -148,8 +148,8 @@ static void push_gaps(struct recorder *recorder)
 static size_t encode(struct recorder *recorder, const struct piece *piece)
 {
 	enum codec_hint hint =
-		piece->type == FRAME_LOG ? CODEC_HINT_BYTES : CODEC_HINT_PERF_RECORDS;
-	uint8_t meta[AUX_PLACE_BYTES];
+		piece->type == FRAME_RECORDS ? CODEC_HINT_PERF_RECORDS : CODEC_HINT_BYTES;
+	uint8_t meta[MAX(AUX_PLACE_BYTES, NOTE_BYTES)];
 	struct frame frame = {
 		.header = { .type = piece->type,
 			    .flags =
@@ -164,8 +164,11 @@ static size_t encode(struct recorder *recorder, const struct piece *piece)
 
 	if (piece->type == FRAME_AUX) {
 		aux_place_encode(&piece->place, meta);
-		frame.meta = (struct span){ meta, sizeof(meta) };
+		frame.meta = (struct span){ meta, AUX_PLACE_BYTES };
 		hint = trace_kind(piece->place.kind)->hint;
+	} else if (piece->type == FRAME_NOTE) {
+		note_encode(&piece->note, meta);
+		frame.meta = (struct span){ meta, NOTE_BYTES };
 	}
 	return frame_encode(&frame, hint, recorder->scratch, recorder->frame);
 }
@@ -178,7 +181,7 @@ bool recorder_add(struct recorder *recorder, const struct piece *piece)
 		return false;
 	bytes = encode(recorder, piece);
 	if (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes))
-		return false;
+		return !recorder->ended;
 	if (!recorder_fits(recorder, bytes)) {
 		recorder_drop(recorder, piece);
 		wake(recorder);
@@ -189,7 +192,7 @@ bool recorder_add(struct recorder *recorder, const struct piece *piece)
 	recorder->round_ended = false;
 	if (piece->type == FRAME_AUX)
 		recorder->totals.aux_bytes += piece->data.bytes;
-	else
+	else if (piece->type != FRAME_NOTE)
 		recorder->totals.record_bytes += piece->data.bytes;
 	if (frame_ring_head(&recorder->ring) - recorder->woken_at >=
 	    recorder->ring.capacity / WAKE_SHARE)
@@ -206,6 +209,8 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece)
 	if (piece->type == FRAME_AUX) {
 		gap.aux_offset = piece->place.offset;
 		gap.aux_bytes = piece->data.bytes;
+	} else if (piece->type == FRAME_NOTE) {
+		gap.records = 1;
 	} else if (piece->type == FRAME_LOG) {
 		gap.records = log_line_count(piece->data, NULL);
 	} else {
@@ -236,9 +241,16 @@ void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
 		push_gaps(recorder);
 }
 
+void recorder_note(struct recorder *recorder, struct note note, const char *text)
+{
+	recorder_add(recorder, &(struct piece){ .type = FRAME_NOTE,
+						.note = note,
+						.data = { (const uint8_t *)text, strlen(text) } });
+}
+
 void recorder_end_round(struct recorder *recorder)
 {
-	recorder->round_ended = true;
+	recorder->round_ended = !recorder->one_round;
 }
 
 void recorder_flush(struct recorder *recorder)

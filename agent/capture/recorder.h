@@ -28,13 +28,14 @@ struct recorder {
 	uint32_t run;
 	uint64_t next_seq;
 	uint64_t clock_offset_ns; /* From clock_steady_ns() to the capture's clock. */
-	/* Tells the consumer of new frames. */
+	/* Tells the consumer of new frames. May be NULL. */
 	void (*wake)(void *context);
 	void *wake_context;
 	/* If set, it sees each piece once encoded. False leaves the piece out, with no gap. */
 	bool (*admit)(void *context, const struct piece *piece, size_t stored_bytes);
 	void *admit_context;
-	bool ended; /* Later pieces and losses lie past the capture's end, and are ignored. */
+	bool one_round; /* perf is to hold every sample back until it has read all names. */
+	bool ended;	/* Later pieces and losses lie past the capture's end, and are ignored. */
 
 	struct gap_ledger ledger;
 	bool round_ended;
@@ -66,6 +67,8 @@ bool recorder_add(struct recorder *recorder, const struct piece *piece);
 void recorder_drop(struct recorder *recorder, const struct piece *piece);
 /* Notes a loss. One with no occurrences or time is one loss, now. */
 void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap);
+
+void recorder_note(struct recorder *recorder, struct note note, const char *text);
 
 /* Every kernel buffer has been drained once more. */
 void recorder_end_round(struct recorder *recorder);

@@ -15,7 +15,7 @@
 
 enum {
 	POLL_SIGNALS,
-	POLL_CHILD,
+	POLL_OTHER_SIGNALS,
 	POLL_LINK,
 	POLL_SOURCE
 };
@@ -24,11 +24,12 @@ struct run {
 	struct session *session;
 	struct recorder recorder;
 	struct one_shot one_shot;
+	struct flight flight; /* Its settings are NULL for a stream. */
 	struct delivery delivery;
 	struct status_line status_line;
 	uint8_t *description_frames;
 	struct pollfd *polls;
-	int stop_signals, child_signals;
+	int stop_signals, other_signals;
 };
 
 static void wake_link(void *link)
@@ -64,6 +65,33 @@ static enum status encode_description(struct run *run)
 	return STATUS_OK;
 }
 
+static enum status open_flight(struct run *run)
+{
+	struct session *session = run->session;
+	struct flight *flight = &run->flight;
+
+	*flight = (struct flight){
+		.settings = session->flight,
+		.recorder = &run->recorder,
+		.source = &session->source,
+		.link = session->link,
+		.lookout.triggers = session->flight->triggers,
+	};
+	return lookout_open(&flight->lookout, &session->description,
+			    flight_names_bytes(session->ring_bytes, session->source.names_bytes));
+}
+
+static void attach_keeper(struct run *run)
+{
+	struct session *session = run->session;
+
+	if (session->flight)
+		flight_start(&run->flight, &session->identity, run->description_frames,
+			     &run->delivery);
+	else if (link_one_shot_bytes(session->link))
+		one_shot_attach(&run->one_shot, &run->recorder, link_one_shot_bytes(session->link));
+}
+
 /* Everything that takes memory happens here. */
 static enum status prepare(struct run *run)
 {
@@ -85,15 +113,18 @@ static enum status prepare(struct run *run)
 	run->recorder.wake_context = session->link;
 
 	run->stop_signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
-	run->child_signals = signals_open((const int[]){ SIGCHLD, 0 });
-	if (run->stop_signals < 0 || run->child_signals < 0)
+	run->other_signals =
+		signals_open((const int[]){ SIGCHLD, session->flight ? SIGUSR2 : 0, 0 });
+	if (run->stop_signals < 0 || run->other_signals < 0)
 		return fail("cannot watch for signals: %s",
-			    error_text(MIN(run->stop_signals, run->child_signals)));
-	status = encode_description(run);
+			    error_text(MIN(run->stop_signals, run->other_signals)));
+	status = session->flight ? open_flight(run) : STATUS_OK;
+	if (!status)
+		status = encode_description(run);
 	if (!status)
 		status = link_start(session->link, &run->delivery);
-	if (!status && link_one_shot_bytes(session->link))
-		one_shot_attach(&run->one_shot, &run->recorder, link_one_shot_bytes(session->link));
+	if (!status)
+		attach_keeper(run);
 	memory_settle();
 	return status;
 }
@@ -111,7 +142,8 @@ static enum status start(struct run *run)
 	if (status)
 		return status;
 	say("recording %s to %s%s", session->subject, link_name(session->link),
-	    session->command || session->duration_ns || session->identity.origin == ORIGIN_REPLAY
+	    session->flight ? "; armed, and waiting for a trigger"
+	    : session->command || session->duration_ns || session->identity.origin == ORIGIN_REPLAY
 		    ? ""
 		    : "; Ctrl-C ends it");
 	error = session->command ? child_release(&session->child) : 0;
@@ -133,7 +165,8 @@ static void wait_for_work(struct run *run, uint64_t end_ns)
 			deadline_ns = 0;
 	}
 	run->polls[POLL_SIGNALS] = (struct pollfd){ .fd = run->stop_signals, .events = POLLIN };
-	run->polls[POLL_CHILD] = (struct pollfd){ .fd = run->child_signals, .events = POLLIN };
+	run->polls[POLL_OTHER_SIGNALS] =
+		(struct pollfd){ .fd = run->other_signals, .events = POLLIN };
 	run->polls[POLL_LINK] = (struct pollfd){ .fd = link_bell(link), .events = POLLIN };
 	wait_for(run->polls, POLL_SOURCE + source->poll_count,
 		 MIN(deadline_ns, MIN(end_ns, run->status_line.due_ns)));
@@ -141,14 +174,35 @@ static void wait_for_work(struct run *run, uint64_t end_ns)
 		bell_clear(link_bell(link));
 }
 
-static bool asked_to_end(struct run *run)
+/* Returns whether one of them asks us to end. */
+static bool take_signals(struct run *run)
 {
 	struct session *session = run->session;
+	struct child *child = &session->child;
 
 	if (run->polls[POLL_SIGNALS].revents && signals_next(run->stop_signals))
 		return true;
-	return run->polls[POLL_CHILD].revents && signals_next(run->child_signals) &&
-	       session->command && child_reap(&session->child);
+	for (int number; run->polls[POLL_OTHER_SIGNALS].revents &&
+			 (number = signals_next(run->other_signals));) {
+		if (number == SIGUSR2)
+			flight_fire(&run->flight, "signal");
+		else if (child->pid && child_reap(child) && session->flight &&
+			 (child->exit_status || child->signal))
+			flight_fire(&run->flight, "failure");
+	}
+	return false;
+}
+
+/* A command is waited for even when its events have ended, and a window that is open for it. */
+static bool goes_on(const struct run *run)
+{
+	const struct session *session = run->session;
+
+	if (run->recorder.ended || link_failed(session->link) || flight_is_done(&run->flight))
+		return false;
+	if (session->command)
+		return session->child.pid || flight_has_window_open(&run->flight);
+	return !session->source.finished;
 }
 
 static enum status capture(struct run *run)
@@ -157,16 +211,22 @@ static enum status capture(struct run *run)
 	struct source *source = &session->source;
 	uint64_t end_ns =
 		session->duration_ns ? clock_steady_ns() + session->duration_ns : CLOCK_NEVER;
+	uint64_t step_ns = session->flight ? 0 : CLOCK_NEVER;
 	enum status status = STATUS_OK;
 
-	/* A command is waited for even when its events have ended, to learn how it ended. */
-	while (!status && !run->recorder.ended && (!source->finished || session->command)) {
+	while (!status && goes_on(run)) {
+		uint64_t drained_ns;
+
 		recorder_flush(&run->recorder);
-		status_line_update(&run->status_line, &run->recorder);
-		wait_for_work(run, end_ns);
-		if (asked_to_end(run) || clock_steady_ns() >= end_ns || link_failed(session->link))
+		status_line_update(&run->status_line, &run->recorder,
+				   session->flight ? &run->flight : NULL);
+		wait_for_work(run, MIN(end_ns, step_ns));
+		if (take_signals(run) || clock_steady_ns() >= end_ns)
 			break;
+		drained_ns = recorder_now(&run->recorder);
 		status = source->ops->drain(source, run->polls + POLL_SOURCE);
+		if (!status && session->flight)
+			status = flight_step(&run->flight, drained_ns, &step_ns);
 	}
 	return status;
 }
@@ -197,13 +257,18 @@ static enum status finish(struct run *run, enum status status)
 	enum status stopped = source->ops->stop ? source->ops->stop(source) : STATUS_OK, delivered;
 
 	status = status ? status : stopped;
-	recorder_finish(&run->recorder, !status);
+	if (session->flight)
+		flight_land(&run->flight, run->stop_signals);
+	else
+		recorder_finish(&run->recorder, !status);
 	progress_clear();
 	if (run->one_shot.why_ended)
 		say("the capture ends here: %s", run->one_shot.why_ended);
 	end_command(session);
 	delivered = link_finish(session->link, run->stop_signals);
 	status = status ? status : delivered;
+	if (session->flight)
+		return status ? status : flight_summarise(&run->flight);
 	if (!status)
 		summarise_capture(&run->recorder, link_name(session->link));
 	summarise_loss(&run->recorder);
@@ -212,7 +277,7 @@ static enum status finish(struct run *run, enum status status)
 
 enum status session_run(struct session *session)
 {
-	struct run run = { .session = session, .stop_signals = -1, .child_signals = -1 };
+	struct run run = { .session = session, .stop_signals = -1, .other_signals = -1 };
 	enum status status = prepare(&run);
 
 	if (!status) {
@@ -223,7 +288,8 @@ enum status session_run(struct session *session)
 	link_close(session->link);
 	session->link = NULL;
 	file_close(&run.stop_signals);
-	file_close(&run.child_signals);
+	file_close(&run.other_signals);
+	lookout_close(&run.flight.lookout);
 	free(run.description_frames);
 	free(run.polls);
 	recorder_free(&run.recorder);

@@ -5,14 +5,16 @@
 
 #include "agent/capture/source.h"
 #include "agent/description.h"
+#include "agent/flight/flight.h"
 #include "agent/link/link.h"
 #include "platform/child.h"
 
 /* The caller opens the link, the child and the source, and fills in the description. */
 struct session {
 	size_t ring_bytes;
-	uint64_t duration_ns; /* 0 for no limit. */
-	char *const *command; /* NULL for none. */
+	uint64_t duration_ns;		      /* 0 for no limit. */
+	char *const *command;		      /* NULL for none. */
+	const struct flight_settings *flight; /* NULL unless it is a flight recorder. */
 	struct user user;
 	bool has_id;	   /* The caller has set identity.id, and the run follows from it. */
 	char subject[160]; /* What is being recorded, for the opening message. */

@@ -15,6 +15,8 @@ struct source_ops {
 	uint64_t (*arm)(struct source *source, struct pollfd *polls);
 	/* Moves a bounded amount of data. */
 	enum status (*drain)(struct source *source, const struct pollfd *polls);
+	/* Moves all that the hardware holds, though it may have to stop for that. May be NULL. */
+	enum status (*flush)(struct source *source);
 	/* Ends the tracing and moves what is left. May be NULL. */
 	enum status (*stop)(struct source *source);
 	void (*close)(struct source *source);
@@ -24,7 +26,8 @@ struct source {
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
-	unsigned int needs;	  /* enum need: what it takes once it has started. */
+	size_t names_bytes; /* In flight mode: about what its records of running tasks take. */
+	unsigned int needs; /* enum need: what it takes once it has started. */
 	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start.
 				   */
 	bool finished;		  /* It will yield no more. */

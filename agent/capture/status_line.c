@@ -31,25 +31,32 @@ void status_line_start(struct status_line *line, bool may_draw)
 	};
 }
 
-void status_line_update(struct status_line *line, const struct recorder *recorder)
+void status_line_update(struct status_line *line, const struct recorder *recorder,
+			const struct flight *flight)
 {
 	const struct recorder_totals *totals = &recorder->totals;
 	uint64_t now_ns = clock_steady_ns(), held, rate;
-	char loss[48] = "no loss";
+	char state[96];
 
 	if (now_ns < line->due_ns)
 		return;
 	held = recorder->ring.capacity - frame_ring_room(&recorder->ring);
 	rate = (raw_bytes(totals) - line->shown_raw_bytes) * (NS_PER_S / NS_PER_MS) /
 	       ((now_ns - line->shown_ns) / NS_PER_MS);
-	if (totals->gaps)
-		snprintf(loss, sizeof(loss), "LOSS: %" PRIu64 " gap%s", totals->gaps,
-			 plural(totals->gaps));
-	progress_show("%" PRIu64 " s  %s/s  ratio %sx  ring %u%%  unacknowledged %s  %s",
+	if (flight)
+		snprintf(state, sizeof(state), "history %s s  %s  %" PRIu64 " window%s",
+			 ratio_text(flight_history_ns(flight), NS_PER_S).text,
+			 flight_has_window_open(flight) ? "TRIGGERED" : "armed", flight->windows,
+			 plural(flight->windows));
+	else if (totals->gaps)
+		snprintf(state, sizeof(state), "unacknowledged %s  LOSS: %" PRIu64 " gap%s",
+			 size_text(held).text, totals->gaps, plural(totals->gaps));
+	else
+		snprintf(state, sizeof(state), "unacknowledged %s  no loss", size_text(held).text);
+	progress_show("%" PRIu64 " s  %s/s  ratio %sx  ring %u%%  %s",
 		      (now_ns - line->started_ns) / NS_PER_S, size_text(rate).text,
 		      ratio_text(raw_bytes(totals), totals->stored_bytes).text,
-		      (unsigned int)(held * 100 / recorder->ring.capacity), size_text(held).text,
-		      loss);
+		      (unsigned int)(held * 100 / recorder->ring.capacity), state);
 	line->due_ns = now_ns + REDRAW_NS;
 	line->shown_ns = now_ns;
 	line->shown_raw_bytes = raw_bytes(totals);
@@ -91,5 +98,7 @@ void summarise_loss(const struct recorder *recorder)
 		hint("an AUX area was full: raise --aux-size");
 	if (totals->causes & GAP_CAUSE_BIT(GAP_LOG_OVERRUN))
 		hint("the kernel's log wrapped before it was read: boot with a larger log_buf_len");
+	if (totals->causes & GAP_CAUSE_BIT(GAP_FLUSH))
+		hint("a tracer misses a moment each time that --flush stops it");
 	hint("auxtap info lists each gap");
 }

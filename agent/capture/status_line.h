@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_CAPTURE_STATUS_LINE_H
 
 #include "agent/capture/recorder.h"
+#include "agent/flight/flight.h"
 
 struct status_line {
 	uint64_t due_ns; /* CLOCK_NEVER where stderr is no terminal. */
@@ -11,8 +12,9 @@ struct status_line {
 };
 
 void status_line_start(struct status_line *line, bool may_draw);
-/* Draws the line if it is due. */
-void status_line_update(struct status_line *line, const struct recorder *recorder);
+/* Draws the line if it is due. flight is NULL for a stream. */
+void status_line_update(struct status_line *line, const struct recorder *recorder,
+			const struct flight *flight);
 
 void summarise_capture(const struct recorder *recorder, const char *destination);
 /* Says nothing if nothing was lost. */

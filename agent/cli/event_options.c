@@ -109,6 +109,8 @@ const struct option event_options[] = {
 	  parse_buffer_size, FIELD(aux_bytes), 4 * KIB, KERNEL_RING_MAX_BYTES },
 	{ "buffer-size", 0, "SIZE", "each CPU's kernel buffer for samples", parse_buffer_size,
 	  FIELD(buffer_bytes), 4 * KIB, KERNEL_RING_MAX_BYTES },
+	{ "flush", 0, "TIME", "let no data sit in the hardware for longer; a tracer stops for it",
+	  option_duration, FIELD(flush_ns), 10 * NS_PER_MS, 86400 * NS_PER_S },
 	{ 0 },
 };
 

@@ -10,6 +10,7 @@
 #include "agent/cli/device_options.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
+#include "agent/cli/flight_options.h"
 #include "agent/cli/memory_options.h"
 #include "agent/cli/sample_options.h"
 #include "agent/pmu/plan.h"
@@ -30,6 +31,7 @@ extern const struct command record_command;
 struct record_settings {
 	struct plan_settings events;
 	struct replay_settings replay;
+	struct flight_settings flight;
 	struct link_settings link;
 	uint64_t ring_bytes, duration_ns;
 	bool dry_run, json;
@@ -72,6 +74,29 @@ static enum status check_source(const struct record_settings *settings,
 			return misuse(
 				"--replay takes its events from the recording; leave out --%s",
 				command->given[i]->name);
+	return STATUS_OK;
+}
+
+static enum status set_up_flight(struct record_settings *settings,
+				 const struct option_table *tables, const struct operands *command)
+{
+	struct flight_settings *flight = &settings->flight;
+
+	for (size_t i = 0; !flight->enabled && tables[i].options; i++)
+		if (tables[i].options == flight_options && command->given[i])
+			return misuse("--%s applies only to --flight", command->given[i]->name);
+	if (flight->enabled && settings->ring_bytes < FLIGHT_MIN_RING_BYTES)
+		return misuse("--ring: got %s, but --flight needs at least %s",
+			      size_text(settings->ring_bytes).text,
+			      size_text(FLIGHT_MIN_RING_BYTES).text);
+	if (flight->triggers && settings->replay.path)
+		return misuse("--trigger %s needs a live trace; a replay has only SIGUSR2",
+			      flight->triggers->text);
+	if (flight->enabled && settings->link.console.budget_ns)
+		return misuse(
+			"--budget does not apply to --flight, where --ring sets a window's size");
+	settings->link.windows = settings->events.flight = flight->enabled;
+	settings->events.triggers = flight->triggers;
 	return STATUS_OK;
 }
 
@@ -166,13 +191,15 @@ static enum status record_live(struct record_settings *settings, struct session 
 
 static enum status run(int argc, char **argv)
 {
-	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES };
+	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES,
+					    .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS };
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
 		{ sample_options, &settings.events.samples },
 		{ memory_options, &settings.events },
 		{ device_options, &settings.events },
 		{ options, &settings },
+		{ flight_options, &settings.flight },
 		{ link_options, &settings.link },
 		{ 0 },
 	};
@@ -183,8 +210,11 @@ static enum status run(int argc, char **argv)
 
 	if (!status)
 		status = check_source(&settings, tables, &command);
+	if (!status)
+		status = set_up_flight(&settings, tables, &command);
 	if (status)
 		return status;
+	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
 	session.user = settings.link.user;
 	session.duration_ns = settings.duration_ns;
@@ -206,6 +236,7 @@ const struct command record_command = {
 	.examples = "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
 		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"
 		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
+		    "auxtap record -e 'i2c:*' --flight --trigger 'i2c:i2c_result if ret == -110'\n"
 		    "auxtap record -a -o tls://collector:7447 --ca ca.pem --cert node1.pem",
 	.runs_command = true,
 	.run = run,

@@ -47,6 +47,15 @@ static enum status narrow(struct event *event, const struct device *devices, str
 	return event_take_filter(event, strdup(event->filter ? joined : match.filter));
 }
 
+enum status event_narrow(struct event *event, const struct device *devices)
+{
+	struct notice notice = { 0 };
+	enum status status = narrow(event, devices, &notice);
+
+	give_notice(&notice);
+	return status;
+}
+
 static enum status add_own_tracepoints(struct plan *plan)
 {
 	struct event_spec spec = { .text = EVERY_TRACEPOINT, .name = EVERY_TRACEPOINT };

@@ -11,4 +11,7 @@
  */
 enum status plan_narrow(struct plan *plan);
 
+/* The same for one tracepoint. */
+enum status event_narrow(struct event *event, const struct device *devices);
+
 #endif

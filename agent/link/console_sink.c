@@ -137,7 +137,7 @@ static enum status deliver_to_console(struct sink *sink, struct feed *feed)
 		return fail(
 			"--resend needs the whole capture in a ring of %s; leave it out, or raise record's --ring",
 			size_text(feed->delivery.ring->capacity).text);
-	console->printer.feed = feed;
+	printer_begin(&console->printer, feed);
 	printer_forecast(&console->printer, forecast, sizeof(forecast));
 	if (!sink->uses_stdout || !file_is_terminal(FD_STDOUT))
 		say("printing %s", forecast);

@@ -12,8 +12,18 @@ struct feed {
 	struct spool_folder *spool; /* NULL for none. */
 	int link_bell, producer_bell;
 	atomic_bool room_wanted;
-	atomic_bool ending;    /* The ring's head will not move again. */
+	atomic_bool ending;  /* The ring's head will not move again. */
+	atomic_bool hurried; /* The producer waits for the link, so --linger counts. */
+	atomic_bool closing; /* Nothing more will come at all. In flight mode, each window ends. */
 	atomic_bool abandoned; /* The sink must return now, whatever is left. */
+
+	/* Flight mode. */
+	bool windows;
+	struct delivery offer; /* The producer's to write while it is not busy. */
+	atomic_bool busy;
+	struct frame_ring nothing; /* The ring between two windows. */
+	bool between_windows;	   /* The sink must return when one is offered. */
+	uint64_t yield_ns; /* The sink must return then, or at its first trouble. Or CLOCK_NEVER. */
 };
 
 /* Whether the producer has ended and everything it made has been released. */

@@ -13,6 +13,7 @@ struct output {
 	bool restore_blocking;
 	char path[PATH_MAX]; /* Empty unless the file is ours to create. */
 	char folder[PATH_MAX];
+	unsigned int windows;
 };
 
 static enum status refuse_existing(const struct sink *sink)
@@ -84,6 +85,11 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 			output->restore_blocking = file_set_blocking(output->fd, false);
 		return STATUS_OK;
 	}
+	/* To set the file aside after an error, or to make one for each window. */
+	path_parent(output->folder, output->path);
+	sink->confinement = (struct confinement){ NEED_FILES, output->folder };
+	if (sink->windows)
+		return STATUS_OK;
 	/* A new file, since the old one's mode and its open descriptors may not be private. */
 	error = output->force ? path_remove(output->path) : 0;
 	if (error && error != -ENOENT)
@@ -94,9 +100,6 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 		return refuse_existing(sink);
 	if (output->fd < 0)
 		return fail("cannot create %s: %s", sink->name, error_text(output->fd));
-	/* To set the file aside after an error. */
-	path_parent(output->folder, output->path);
-	sink->confinement = (struct confinement){ NEED_FILES, output->folder };
 	return STATUS_OK;
 }
 
@@ -153,15 +156,48 @@ static void set_aside(const struct output *output)
 	hint("what was written can be read, and is in %s", error ? output->path : partial);
 }
 
-static enum status deliver_to_output(struct sink *sink, struct feed *feed)
+static int write_capture(const struct output *output, struct feed *feed)
 {
-	const struct output *output = sink->state;
 	int error = feed_write(feed, output->fd, feed->delivery.description);
 
 	if (!error)
 		error = write_frames(output, feed);
-	if (!error && output->regular)
-		error = file_sync(output->fd);
+	return !error && output->regular ? file_sync(output->fd) : error;
+}
+
+/* A window takes its name once it is whole. Numbers that an earlier run used are passed over. */
+static enum status deliver_window(struct output *output, struct feed *feed)
+{
+	char partial[PATH_MAX], path[PATH_MAX], id[CAPTURE_ID_TEXT_SIZE];
+	int error;
+
+	capture_id_text(&feed->delivery.id, id);
+	error = path_format(partial, "%s.%.8s.partial", output->path, id);
+	output->fd = error ? error : file_create(partial);
+	output->regular = true;
+	error = output->fd < 0 ? output->fd : write_capture(output, feed);
+	file_close(&output->fd);
+	if (error)
+		return fail("cannot write a window to %s: %s", partial, error_text(error));
+	do {
+		error = path_numbered(path, output->path, ++output->windows);
+		error = error ? error : path_rename(partial, path, output->force);
+	} while (error == -EEXIST);
+	folder_sync(output->folder);
+	if (error)
+		return fail("cannot rename %s: %s", partial, error_text(error));
+	say("wrote %s", path);
+	return STATUS_OK;
+}
+
+static enum status deliver_to_output(struct sink *sink, struct feed *feed)
+{
+	struct output *output = sink->state;
+	int error;
+
+	if (sink->windows && output->path[0])
+		return deliver_window(output, feed);
+	error = write_capture(output, feed);
 	if (!error)
 		return STATUS_OK;
 	if (error != -ECANCELED)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "agent/link/link.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "agent/link/sink.h"
+#include "agent/link/windows.h"
 #include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/thread.h"
@@ -154,6 +156,9 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	if (check_settings(link->ops, &settings))
 		return STATUS_USAGE;
 	link->user = settings.user;
+	feed->ending = feed->windows = link->sink.windows = settings.windows;
+	feed->yield_ns = CLOCK_NEVER;
+	frame_ring_init(&feed->nothing, NULL, SIZE_MAX);
 	link->sink.name = settings.destination;
 	link->sink.state = memory_reserve(link->ops->state_bytes);
 	if (!link->sink.state)
@@ -209,7 +214,27 @@ static void spool_the_rest(struct feed *feed)
 	bell_ring(feed->producer_bell);
 	while (!feed->ending && !feed->abandoned)
 		feed_wait(feed, -1, 0, CLOCK_NEVER);
-	spool_save(feed->spool, &feed->delivery);
+	spool_save(feed->spool, &feed->delivery, true);
+}
+
+/* Whether this thread, as it is now confined, can make the files that come only later. */
+static enum status check_folder(const struct link *link)
+{
+	const char *folder = link->sink.confinement.folder;
+	char path[PATH_MAX];
+	int fd;
+
+	if (!folder || (!link->feed.spool && !link->feed.windows))
+		return STATUS_OK;
+	fd = path_format(path, "%s/.probe-%" PRIx32, folder, link->feed.delivery.run);
+	fd = fd ? fd : file_create(path);
+	/* A full spool is still worth delivering. */
+	if (fd < 0 && fd != -ENOSPC && fd != -EDQUOT)
+		return fail("--%s: cannot write in %s: %s; it must be writable, also by any --user",
+			    link->feed.spool ? "spool" : "output", folder, error_text(fd));
+	file_close(&fd);
+	path_remove(path);
+	return STATUS_OK;
 }
 
 static void run_sink(void *argument)
@@ -217,11 +242,15 @@ static void run_sink(void *argument)
 	struct link *link = argument;
 
 	link->confined = confine_thread(&link->user, &link->sink.confinement) == STATUS_OK &&
-			 (!link->feed.spool || spool_check(link->feed.spool) == STATUS_OK);
+			 check_folder(link) == STATUS_OK;
 	if (link->confined)
 		bell_ring(link->feed.producer_bell);
-	link->failed = !link->confined || link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
-	if (link->confined && link->feed.spool)
+	if (link->confined && link->feed.windows)
+		link->failed = deliver_windows(link->ops, &link->sink, &link->feed) != STATUS_OK;
+	else
+		link->failed = !link->confined ||
+			       link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
+	if (link->confined && link->feed.spool && !link->feed.windows)
 		spool_the_rest(&link->feed);
 	link->stopped = true;
 	bell_ring(link->feed.producer_bell);
@@ -247,6 +276,18 @@ enum status link_start(struct link *link, const struct delivery *delivery)
 void link_wake(struct link *link)
 {
 	bell_ring(link->feed.link_bell);
+}
+
+void link_offer(struct link *link, const struct delivery *delivery)
+{
+	link->feed.offer = *delivery;
+	link->feed.busy = true;
+	link_wake(link);
+}
+
+bool link_is_busy(const struct link *link)
+{
+	return link->feed.busy;
 }
 
 int link_bell(const struct link *link)
@@ -276,7 +317,8 @@ static void stop_thread(struct link *link)
 
 static enum status report_undelivered(const struct link *link)
 {
-	const struct frame_ring *ring = link->feed.delivery.ring;
+	const struct frame_ring *ring =
+		link->feed.busy ? link->feed.offer.ring : link->feed.delivery.ring;
 	uint64_t tail = frame_ring_tail(ring), bytes = frame_ring_head(ring) - tail, frames = 0;
 	struct frame_header header;
 
@@ -288,16 +330,28 @@ static enum status report_undelivered(const struct link *link)
 		    frames == 1 ? "frame" : "frames", bytes, link->sink.name);
 }
 
-enum status link_finish(struct link *link, int signals_fd)
+static void wait_for_thread(struct link *link, int signals_fd, bool until_free)
 {
 	struct pollfd fds[] = { { link_bell(link), POLLIN, 0 }, { signals_fd, POLLIN, 0 } };
 
-	link->feed.ending = true;
+	link->feed.hurried = true;
 	link_wake(link);
-	while (!link->stopped && !fds[1].revents) {
+	while (!link->stopped && !fds[1].revents && (!until_free || link->feed.busy)) {
 		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
 		bell_clear(link_bell(link));
 	}
+}
+
+bool link_await(struct link *link, int signals_fd)
+{
+	wait_for_thread(link, signals_fd, true);
+	return !link->stopped && !link->feed.busy;
+}
+
+enum status link_finish(struct link *link, int signals_fd)
+{
+	link->feed.ending = link->feed.closing = true;
+	wait_for_thread(link, signals_fd, false);
 	stop_thread(link);
 	return report_undelivered(link);
 }

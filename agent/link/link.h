@@ -33,6 +33,7 @@ struct link_settings {
 	uint64_t spool_bytes; /* 0 for the default. */
 	bool stored;	      /* The frames exist already, so --linger counts from the start. */
 	struct console_settings console;
+	bool windows; /* Of a flight recorder, through link_offer(). */
 	struct user user;
 	bool force;
 };
@@ -67,6 +68,16 @@ enum status link_start(struct link *link, const struct delivery *delivery);
 uint64_t link_one_shot_bytes(const struct link *link);
 /* enum need: what the producer's thread must keep, to close a link that has started. */
 unsigned int link_needs_to_close(const struct link *link);
+
+/*
+ * Flight mode: hands over one whole capture, in a ring that gains no more frames. The link is busy,
+ * and borrows what the delivery points to, until that is delivered or spooled. Its bell then rings.
+ */
+void link_offer(struct link *link, const struct delivery *delivery);
+bool link_is_busy(const struct link *link);
+/* Waits as link_finish() does, but for that one capture. Returns whether the link is free. */
+bool link_await(struct link *link, int signals_fd);
+
 /* Tells the link that the ring has new frames. */
 void link_wake(struct link *link);
 

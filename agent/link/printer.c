@@ -28,15 +28,29 @@ uint64_t printer_capacity(const struct printer *printer, uint64_t budget_ns)
 	return bytes;
 }
 
-static uint64_t bytes_so_far(const struct feed *feed)
+void printer_begin(struct printer *printer, struct feed *feed)
 {
-	return feed->delivery.description.bytes + frame_ring_head(feed->delivery.ring);
+	printer->feed = feed;
+	printer->first_at = frame_ring_tail(feed->delivery.ring);
+	printer->lines = 0;
+	printer->group.last = false;
+}
+
+/* Where a position of the ring lies in the dump. */
+static uint64_t offset_of(const struct printer *printer, uint64_t position)
+{
+	return printer->feed->delivery.description.bytes + position - printer->first_at;
+}
+
+static uint64_t bytes_so_far(const struct printer *printer)
+{
+	return offset_of(printer, frame_ring_head(printer->feed->delivery.ring));
 }
 
 void printer_forecast(const struct printer *printer, char *text, size_t text_size)
 {
 	bool whole = printer->feed->ending;
-	uint64_t lines = armour_line_count(bytes_so_far(printer->feed), printer->parity);
+	uint64_t lines = armour_line_count(bytes_so_far(printer), printer->parity);
 	uint64_t pace = printer->pace ? printer->pace : USUAL_BAUD / SERIAL_BITS_PER_CHAR;
 	uint64_t seconds = (lines * WIRE_CHARS + pace - 1) / pace;
 
@@ -89,25 +103,27 @@ static int print_row(struct printer *printer, size_t index)
 }
 
 /* Some of the dump's bytes from offset on. None if the producer has made no more yet. */
-static struct span peek(const struct delivery *delivery, uint64_t offset)
+static struct span peek(const struct printer *printer, uint64_t offset)
 {
+	const struct delivery *delivery = &printer->feed->delivery;
 	struct span description = delivery->description;
 
 	if (offset < description.bytes)
 		return (struct span){ description.data + offset,
 				      description.bytes - (size_t)offset };
-	return frame_ring_peek(delivery->ring, offset - description.bytes,
+	return frame_ring_peek(delivery->ring, printer->first_at + offset - description.bytes,
 			       frame_ring_head(delivery->ring));
 }
 
-static void release_frames_before(struct feed *feed, uint64_t offset)
+static void release_frames_before(const struct printer *printer, uint64_t offset)
 {
+	struct feed *feed = printer->feed;
 	struct frame_ring *ring = feed->delivery.ring;
 	uint64_t at = frame_ring_tail(ring);
 	struct frame_header header;
 
 	while (!frame_ring_header(ring, at, &header) &&
-	       feed->delivery.description.bytes + at + frame_bytes(&header) <= offset)
+	       offset_of(printer, at) + frame_bytes(&header) <= offset)
 		at += frame_bytes(&header);
 	frame_ring_release(ring, at);
 	feed_made_room(feed);
@@ -124,12 +140,12 @@ static int load_group(struct printer *printer, uint32_t number)
 		return -EFBIG;
 	while (rows.bytes < rows.capacity) {
 		bool ending = feed->ending;
-		struct span span = peek(&feed->delivery, start + rows.bytes);
+		struct span span = peek(printer, start + rows.bytes);
 
 		if (span.bytes) {
 			put_bytes(&rows, span.data, MIN(span.bytes, rows.capacity - rows.bytes));
 			if (!printer->keeps_frames)
-				release_frames_before(feed, start + rows.bytes);
+				release_frames_before(printer, start + rows.bytes);
 		} else if (ending) {
 			break;
 		} else if (feed->abandoned) {
@@ -148,7 +164,7 @@ static uint32_t choose_tag(const struct printer *printer)
 {
 	const struct delivery *delivery = &printer->feed->delivery;
 	uint64_t extent[] = { delivery->first_seq,
-			      printer->feed->ending ? bytes_so_far(printer->feed) : 0 };
+			      printer->feed->ending ? bytes_so_far(printer) : 0 };
 	uint32_t sum = crc32c(0, delivery->id.bytes, sizeof(delivery->id.bytes));
 
 	sum = crc32c(sum, delivery->description.data, delivery->description.bytes);

@@ -16,15 +16,18 @@ struct printer {
 	uint64_t pace;	   /* Characters a second, or 0 for no limit. */
 	unsigned int parity;
 	bool keeps_frames; /* So that any line can be printed again. */
-	struct feed *feed;
 
-	uint32_t lines; /* Of the whole dump, once it has been printed. */
+	struct feed *feed;
+	uint64_t first_at; /* The ring position of the dump's first numbered frame. */
+	uint32_t lines;	   /* Of the whole dump, once it has been printed. */
 	uint64_t due_ns;
 	struct armour_group group; /* The last one used. */
 };
 
 /* The most bytes that print in budget_ns, or that a dump can hold if that is 0. */
 uint64_t printer_capacity(const struct printer *printer, uint64_t budget_ns);
+/* Starts a dump of what the feed delivers. */
+void printer_begin(struct printer *printer, struct feed *feed);
 /* "N lines, about TIME", for what the feed holds now. */
 void printer_forecast(const struct printer *printer, char *text, size_t text_size);
 

@@ -8,7 +8,8 @@
 struct sink {
 	const char *name; /* For messages. */
 	bool uses_stdout;
-	uint64_t one_shot_bytes;	/* See link_one_shot_bytes(). Set by start. */
+	uint64_t one_shot_bytes; /* See link_one_shot_bytes(). Set by start. */
+	bool windows;		 /* It is delivered to once for each window. Set before open. */
 	struct confinement confinement; /* What the link thread needs. Set by open. */
 	void *state;			/* sink_ops.state_bytes of zeroed, resident memory. */
 };

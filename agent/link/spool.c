@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "platform/random.h"
 #include "platform/wait.h"
 
 #define SUFFIX		 ".axt"
@@ -21,25 +20,6 @@ enum status spool_open(struct spool_folder *spool, const char *path, uint64_t li
 	if (!error)
 		error = folder_open(&spool->listing, path);
 	return error ? fail("--spool: cannot use %s: %s", path, error_text(error)) : STATUS_OK;
-}
-
-enum status spool_check(const struct spool_folder *spool)
-{
-	char path[PATH_MAX];
-	uint32_t tag;
-	int fd;
-
-	random_fill(&tag, sizeof(tag));
-	fd = path_format(path, "%s/.probe-%" PRIx32, spool->path, tag);
-	fd = fd ? fd : file_create(path);
-	/* A full spool is still worth delivering. */
-	if (fd < 0 && fd != -ENOSPC && fd != -EDQUOT)
-		return fail(
-			"--spool: cannot write in %s: %s; it must be writable, also by any --user",
-			spool->path, error_text(fd));
-	file_close(&fd);
-	path_remove(path);
-	return STATUS_OK;
 }
 
 void spool_close(struct spool_folder *spool)
@@ -138,7 +118,13 @@ static int write_file(const struct spool_folder *spool, const struct delivery *d
 	return error;
 }
 
-void spool_save(struct spool_folder *spool, const struct delivery *delivery)
+bool spool_has_room(const struct spool_folder *spool, const struct delivery *delivery)
+{
+	return room_bytes(spool) >= delivery->description.bytes + frame_ring_head(delivery->ring) -
+					    frame_ring_tail(delivery->ring);
+}
+
+bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance)
 {
 	const struct frame_ring *ring = delivery->ring;
 	uint64_t tail = frame_ring_tail(ring), head = frame_ring_head(ring), saved = tail;
@@ -147,7 +133,7 @@ void spool_save(struct spool_folder *spool, const struct delivery *delivery)
 	int lock, error;
 
 	if (frame_ring_header(ring, tail, &first))
-		return;
+		return true;
 	capture_id_text(&delivery->id, id);
 	lock = lock_folder(spool);
 	error = path_format(path, "%s/%s-%" PRIu64 SUFFIX, spool->path, id, first.seq);
@@ -156,12 +142,20 @@ void spool_save(struct spool_folder *spool, const struct delivery *delivery)
 	file_close(&lock);
 	if (saved > tail)
 		say("saved %" PRIu64
-		    " undelivered bytes in %s, for the next record with this --spool",
+		    " undelivered bytes in %s, for any record with this --spool to deliver",
 		    saved - tail, path);
 	if (error)
-		say("the last %" PRIu64 " bytes are not saved in %s, and are lost: %s",
-		    head - saved, spool->path,
+		say("the last %" PRIu64 " bytes are not saved in %s%s: %s", head - saved,
+		    spool->path, last_chance ? ", and are lost" : "",
 		    error == -EFBIG ? "it is full (--spool-size)" : error_text(error));
+	return !error;
+}
+
+void spool_start_over(struct spool_folder *spool)
+{
+	folder_close(&spool->listing);
+	folder_open(&spool->listing, spool->path);
+	spool->undelivered = false;
 }
 
 static struct span fetch(void *context, uint64_t position, uint64_t end)
@@ -245,11 +239,14 @@ bool spool_claim(struct spool_folder *spool)
 void spool_settle(struct spool_folder *spool)
 {
 	struct parcel *parcel = &spool->parcel;
+	bool stays;
 	int error;
 
 	if (parcel->fd < 0)
 		return;
-	if (frame_ring_tail(&parcel->positions) != frame_ring_head(&parcel->positions))
+	stays = frame_ring_tail(&parcel->positions) != frame_ring_head(&parcel->positions);
+	spool->undelivered |= stays;
+	if (stays)
 		say("%s is not delivered, and stays", parcel->path);
 	else if ((error = path_remove(parcel->path)))
 		say("delivered %s, but cannot remove it: %s", parcel->path, error_text(error));

@@ -26,16 +26,20 @@ struct spool_folder {
 	uint64_t limit_bytes;
 	struct folder listing;
 	struct parcel parcel;
+	bool undelivered; /* A file has stayed since the last start over. */
 };
 
 /* Makes the folder. Close the spool either way. */
 enum status spool_open(struct spool_folder *spool, const char *path, uint64_t limit_bytes);
-/* Whether the calling thread, as it is now confined, can save there. */
-enum status spool_check(const struct spool_folder *spool);
 void spool_close(struct spool_folder *spool);
 
-/* Saves and syncs as much of the ring as fits, and says what it did. It releases nothing. */
-void spool_save(struct spool_folder *spool, const struct delivery *delivery);
+bool spool_has_room(const struct spool_folder *spool, const struct delivery *delivery);
+/* Saves and syncs as much of the ring as fits, and says what it did. Returns whether that is all.
+ */
+bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance);
+
+/* Offers every file again. */
+void spool_start_over(struct spool_folder *spool);
 
 /* Takes the next file that no other agent has, as spool->parcel. Each is offered once. */
 bool spool_claim(struct spool_folder *spool);

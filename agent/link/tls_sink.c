@@ -72,7 +72,6 @@ static enum status start_uplink(struct sink *sink, const struct delivery *delive
 	struct uplink *uplink = sink->state;
 
 	(void)delivery;
-	uplink->give_up_ns = CLOCK_NEVER;
 	uplink->fd = -1;
 	return STATUS_OK;
 }
@@ -91,11 +90,14 @@ static bool carry_on(struct uplink *uplink)
 		uplink->trouble[0] = '\0';
 	}
 	if (uplink->give_up_ns == CLOCK_NEVER &&
-	    (feed->ending || (uplink->stored && turns_own_backlog(&uplink->turns)))) {
+	    (feed->hurried || (uplink->stored && turns_own_backlog(&uplink->turns)))) {
 		uplink->give_up_ns = now_ns + uplink->linger_ns;
 		uplink->grace_bytes =
 			uplink->turns.sender->delivery.description.bytes + 2 * FRAME_MAX_BYTES;
 	}
+	uplink->give_up_ns = MIN(uplink->give_up_ns, feed->yield_ns);
+	if (feed->between_windows && feed->busy)
+		return false;
 	return !feed->abandoned && !turns_done(&uplink->turns) && now_ns < uplink->give_up_ns;
 }
 
@@ -307,6 +309,7 @@ static enum status deliver_to_collector(struct sink *sink, struct feed *feed)
 	bool retry = true, at_once;
 
 	uplink->feed = feed;
+	uplink->give_up_ns = CLOCK_NEVER;
 	turns_init(&uplink->turns, feed);
 	while (retry && carry_on(uplink)) {
 		uint64_t backoff_ns;
@@ -317,12 +320,15 @@ static enum status deliver_to_collector(struct sink *sink, struct feed *feed)
 		random_fill(&jitter, sizeof(jitter));
 		backoff_ns = sender_disconnected(uplink->turns.sender, jitter);
 		turns_end(&uplink->turns);
+		if (!at_once && feed->yield_ns != CLOCK_NEVER)
+			break;
 		if (retry && !at_once)
 			await(uplink, -1, 0, clock_steady_ns() + backoff_ns);
 	}
 	if (feed->spool)
 		spool_settle(feed->spool);
-	if (feed->abandoned || feed_exhausted(feed))
+	if (feed->abandoned || (feed_exhausted(feed) && (retry || !feed->windows)) ||
+	    (retry && feed->yield_ns != CLOCK_NEVER))
 		return STATUS_OK;
 	if (retry)
 		say("gave up on %s, which acknowledged nothing for %s (--linger)", sink->name,

@@ -45,6 +45,9 @@ struct plan_settings {
 	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
 	uint64_t ring_bytes, buffer_bytes, aux_bytes;
 	struct sample_settings samples;
+	uint64_t flush_ns;
+	bool flight;
+	struct trigger *triggers;
 	struct device *devices;
 	const char *tunes[PLAN_MAX_TUNES]; /* "KNOB=VALUE" */
 	size_t tune_count;

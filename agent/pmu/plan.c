@@ -3,6 +3,7 @@
 #include "agent/device/narrow.h"
 #include "agent/pmu/tuning.h"
 
+#include "agent/flight/trigger_plan.h"
 #include "agent/pmu/core.h"
 #include "agent/pmu/group.h"
 #include "agent/pmu/lookup.h"
@@ -227,6 +228,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = plan_check_tuning(plan);
 	if (!status && !plan->count && !plan->kernel_log)
 		status = add_default(plan);
+	if (!status)
+		status = plan_add_triggers(plan);
 	if (!status)
 		status = add_sideband(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {

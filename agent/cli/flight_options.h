@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef AUXTAP_AGENT_CLI_FLIGHT_OPTIONS_H
+#define AUXTAP_AGENT_CLI_FLIGHT_OPTIONS_H
+
+#include "agent/cli/options.h"
+#include "agent/flight/flight.h"
+
+#define FLIGHT_DEFAULT_AFTER_NS NS_PER_S
+
+/* Rows for struct flight_settings. */
+extern const struct option flight_options[];
+
+#endif

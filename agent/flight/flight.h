@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The flight recorder. The capture thread frees the ring's oldest frames itself, until a trigger
+ * makes a window of them. The link then reads that window in place, as a ring of its own, while
+ * new history grows behind it.
+ *
+ *   ARMED --trigger--> AFTER --time, or half the ring--> SEALED --the link is free--> ARMED
+ */
+#ifndef AUXTAP_AGENT_FLIGHT_FLIGHT_H
+#define AUXTAP_AGENT_FLIGHT_FLIGHT_H
+
+#include "agent/capture/source.h"
+#include "agent/flight/lookout.h"
+#include "agent/link/link.h"
+
+#define FLIGHT_MIN_RING_BYTES (256 * KIB)
+
+struct flight_settings {
+	bool enabled;
+	struct trigger *triggers;
+	uint64_t after_ns, holdoff_ns;
+	uint64_t dumps; /* 0 for no limit. */
+};
+
+enum flight_state {
+	FLIGHT_ARMED,
+	FLIGHT_AFTER,
+	FLIGHT_SEALED,	/* The window takes no more, and what comes is not kept. */
+	FLIGHT_CLOSING, /* Its last frames are being written. */
+};
+
+struct flight {
+	const struct flight_settings *settings;
+	struct recorder *recorder;
+	struct source *source;
+	struct link *link;
+	struct identity identity;
+	uint8_t *description_frames; /* Their identity is rewritten for each window. */
+	struct delivery delivery;
+
+	struct lookout lookout;
+	enum flight_state state;
+	uint64_t history_at, trigger_at; /* Ring positions. */
+	const char *fired;		 /* The trigger, until its note is in the ring. */
+	uint64_t fired_ns, holdoff_until_ns;
+	uint64_t skipped; /* Since the last window. */
+	bool cut_short;
+	struct frame_ring window;
+	bool delivering;
+	bool blind; /* A window fills the ring, so there is no history until it has gone. */
+	uint64_t windows, most_windows, windows_with_gaps;
+};
+
+/* What the tasks' names take, for a source that starts with source_names_bytes of them. */
+size_t flight_names_bytes(size_t ring_bytes, size_t source_names_bytes);
+
+/* For a flight with its first four fields set and its lookout open. Takes the recorder's hook. */
+void flight_start(struct flight *flight, const struct identity *identity,
+		  uint8_t *description_frames, const struct delivery *delivery);
+/* A trigger that the lookout cannot see. */
+void flight_fire(struct flight *flight, const char *what);
+
+/*
+ * Call after each drain, with the capture's time before it. Sets when it must be called next, on
+ * the steady clock.
+ */
+enum status flight_step(struct flight *flight, uint64_t drained_ns, uint64_t *deadline_ns);
+/* Whether a trigger has fired whose window is not yet with the link. */
+bool flight_has_window_open(const struct flight *flight);
+/* Whether it has made as many windows as it was asked for. */
+bool flight_is_done(const struct flight *flight);
+uint64_t flight_history_ns(const struct flight *flight);
+
+/* For a source that has stopped: hands an open window over, unless a signal ends the wait. */
+void flight_land(struct flight *flight, int signals_fd);
+/* Once the link has finished. Returns STATUS_LOSS if a window had a gap. */
+enum status flight_summarise(const struct flight *flight);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Keeps the records that name tasks and their maps, in fixed memory, for as long as they may be
+ * needed. When it is full, it forgets the tasks that ended longest ago.
+ */
+#ifndef AUXTAP_PROTO_TASK_BOOK_H
+#define AUXTAP_PROTO_TASK_BOOK_H
+
+#include "proto/perf_record.h"
+
+/* Start with only records set, to a packer over the storage. They lie in it as they came. */
+struct task_book {
+	struct packer records;
+	size_t ends;	 /* EXIT records since the last sweep. */
+	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
+};
+
+/* Takes any record, and ignores those that name nothing. */
+void task_book_add(struct task_book *book, const struct perf_record *record);
+
+#endif
