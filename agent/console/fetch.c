@@ -11,7 +11,8 @@
 #include "proto/text.h"
 
 #define KEPT_MESSAGES	  200
-#define KEPT_MESSAGES_SH  "200"
+#define PROMPTS_FOR_PROOF 3
+#define POLL_SPACING	  4 /* The wait, as a part of the time so far. */
 #define REQUEST_CHARS	  160
 #define AFTER_END_NS	  (10 * NS_PER_MS)
 #define REDRAW_NS	  (200 * NS_PER_MS)
@@ -25,6 +26,7 @@
  * "s" says that it has started. Each line of stderr is printed with a number and kept, and G looks
  * one up. The status ends them, for a daemon that the command left behind may hold the pipe open.
  */
+/* clang-format off */
 static const char before_command[] =
 	"G(){ printf '%s\\n' \"$o\"|while IFS= read -r l;do "
 	"case $l in \"$1 \"*)printf %s \"${l#* }\";esac;done;}\n"
@@ -33,8 +35,9 @@ static const char after_command[] =
 	" 2>&1 >&3 3>&-;echo \"$m=$?\";}|{ trap '' INT;i=0 e=\n"
 	"until [ $e ]||! IFS= read -r l;do case $l in *$m=*)e=${l##*=} l=${l%$m=*};esac\n"
 	"[ \"$l\" ]||continue;i=$((i+1));R m $i \"$l\" >&3\n"
-	"[ $i -gt " KEPT_MESSAGES_SH " ]||printf '%s\\n' \"$i $l\";done;echo \"= $e $i\";})\n"
+	"[ $i -gt " SHELL_NUMBER(KEPT_MESSAGES) " ]||printf '%s\\n' \"$i $l\";done;echo \"= $e $i\";})\n"
 	"trap '' INT;r=$(G =)";
+/* clang-format on */
 
 struct dump_size {
 	uint32_t tag, lines;
@@ -50,13 +53,13 @@ struct fetcher {
 	bool size_confirmed;
 	size_t lines_seen;
 	unsigned int tries;
-	uint64_t due_ns;  /* When to speak next. */
-	uint64_t news_ns; /* When the last new line came. */
+	unsigned int prompts; /* Seen in a row, where none should be. */
+	uint64_t due_ns;      /* When to speak next. */
+	uint64_t news_ns;     /* When the last new line came. */
 	uint64_t start_ns, redraw_ns, interrupt_ns;
 	bool message_shown[KEPT_MESSAGES + 1];
 };
 
-/* The loop's traffic is not always the first sign of either step. */
 static void note_start(struct fetcher *fetcher)
 {
 	if (fetcher->started)
@@ -73,7 +76,7 @@ static void note_dump(struct fetcher *fetcher, bool at_end)
 		fetcher->start_ns = fetcher->news_ns = clock_steady_ns();
 	fetcher->dumping = true;
 	fetcher->at_end = at_end;
-	fetcher->tries = 0;
+	fetcher->tries = fetcher->prompts = 0;
 	fetcher->due_ns =
 		at_end ? clock_steady_ns() + AFTER_END_NS : node_line_answer_due(fetcher->line, 0);
 }
@@ -206,7 +209,8 @@ static void poll_node(struct fetcher *fetcher)
 	uint64_t now_ns = clock_steady_ns();
 
 	node_line_type(fetcher->line, KEY_ENTER);
-	fetcher->due_ns = now_ns + (now_ns - fetcher->start_ns) / 4;
+	fetcher->due_ns = fetcher->prompts ? node_line_answer_due(fetcher->line, 0)
+					   : now_ns + (now_ns - fetcher->start_ns) / POLL_SPACING;
 }
 
 /* One too many would end the dump as well, so it is repeated only if it left no trace at all. */
@@ -250,10 +254,12 @@ static enum status speak(struct fetcher *fetcher)
 	struct node_line *line = fetcher->line;
 	enum prompt prompt = prompt_pending(line);
 
-	if (prompt == PROMPT_LOGIN || prompt == PROMPT_LOADER)
-		return fail("the node has restarted: the console is at \"%s\"",
+	if (prompt == PROMPT_NONE || prompt == PROMPT_OTHER || prompt == PROMPT_RECEIVER)
+		fetcher->prompts = 0;
+	else if (++fetcher->prompts == PROMPTS_FOR_PROOF)
+		return fail("record is gone, as after a reset: the console is at \"%s\"",
 			    log_scanner_pending(&line->scanner));
-	if (!fetcher->dumping) {
+	if (!fetcher->dumping || fetcher->prompts) {
 		poll_node(fetcher);
 		return STATUS_OK;
 	}

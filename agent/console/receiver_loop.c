@@ -19,9 +19,6 @@
 #define LEAVE	     "#0"
 #define COMPLAINT    "0 to leave auxtap, type " LEAVE
 
-#define QUOTE(number) #number
-#define TEXT(number)  QUOTE(number)
-
 /*
  * The check runs in a subshell, because arithmetic on a damaged number ends the shell. It takes
  * only digits, because a letter would count as a variable, and so as 0.
@@ -31,7 +28,8 @@ static const char loop_script[] =
 	"set -f;N=1 r= t= m=" RECEIVER_MARK "\n"
 	"R(){ printf '\\n%s %.480s%s %.480s%s\\n' $m \"$*\" $m \"$*\" $m;}\n"
 	"S(){ case $n$p in *[!0-9\\ ]*)exit 1;esac;s=1;for b in $n $p;do "
-		"s=$(((s*" TEXT(SUM_FACTOR) "+b)%" TEXT(SUM_MODULUS) "));done;[ $s = $c ];}\n"
+		"s=$(((s*" SHELL_NUMBER(SUM_FACTOR) "+b)%" SHELL_NUMBER(SUM_MODULUS) "));"
+		"done;[ $s = $c ];}\n"
 	"X(){ t=\"$t $p\";case $t in *\\ 0)"
 		"p=$t t=;eval \"$(printf \"$(printf '\\\\%s' ${p% 0})\")\";esac;}\n"
 	"while R $N \"$r\";read -r k c n p;do v=false\n"

@@ -22,6 +22,9 @@
 /* What is left of a line after its kind, its sum and its number. */
 #define RECEIVER_DATA_CHARS (RECEIVER_LINE_CHARS - RECEIVER_SUM_CHARS - 16)
 
+#define SHELL_DIGITS(number) #number
+#define SHELL_NUMBER(macro)  SHELL_DIGITS(macro)
+
 struct line_sum {
 	char text[RECEIVER_SUM_CHARS + 1];
 };

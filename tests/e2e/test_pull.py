@@ -196,6 +196,15 @@ def test_what_a_killed_pull_left_is_cleared(node, start):
     console.check_usable()
 
 
+def test_a_shell_that_is_back_too_soon_ends_the_wait(node, start):
+    console = node(auxtap=AUXTAP)
+    desk = start_pull(start, console, *CLOCK, "sh", "-c", "echo begun; exec sleep 1000")
+    desk.wait_for("node: begun")
+    os.killpg(os.tcgetpgrp(console.node), signal.SIGKILL)
+    assert "record is gone" in desk.finish(1)
+    console.check_usable()
+
+
 def test_a_terminal_shows_the_time_left(node, trace):
     console, (screen, terminal) = node(auxtap=AUXTAP), os.openpty()
     run("sh", "-c", f'"$@" 2>{os.ttyname(terminal)}', "sh", AUXTAP, "pull", console.path,
@@ -247,12 +256,12 @@ def test_push_with_what_the_node_has(node, small_agent, shell, hidden, how):
     console.check_usable()
 
 
-def test_push_replaces_a_copy_that_has_changed(node):
+def test_push_replaces_a_copy_that_has_changed(node, small_agent):
     console = node("dash")
-    push(console, AUXTAP)
+    push(console, small_agent)
     PUSHED.write_bytes(b"#!/bin/sh\n")
-    push(console, AUXTAP)
-    assert PUSHED.read_bytes() == AUXTAP.read_bytes()
+    push(console, small_agent)
+    assert PUSHED.read_bytes() == small_agent.read_bytes()
 
 
 def test_push_refuses_another_cpu(node, small_agent):
