@@ -292,7 +292,8 @@ static bool attempt(struct uplink *uplink, bool *at_once)
 	*at_once = !error;
 	if (error && error != -ECANCELED && carry_on(uplink))
 		retry = report_trouble(uplink, error);
-	else if (uplink->tls && (!error || turns_done(&uplink->turns)))
+	/* Closing on a collector that is still writing would keep it from reading our alert. */
+	if (uplink->tls && (!error || error == -EKEYREJECTED || turns_done(&uplink->turns)))
 		take_leave(uplink);
 	/* A damaged file in the spool is no reason to end the recording. */
 	if (!retry && error == -ECONNREFUSED && sender->refusal.code == REFUSE_PROTOCOL)
