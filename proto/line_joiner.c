@@ -25,8 +25,8 @@ static const struct round {
 } rounds[] = {
 	{ 0, 0, false }, /* This one needs no credit. */
 	{ BLIND_CUT, NEAR_LINES, false },
-	{ 0, 0, true },
 	{ BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ 0, 0, true },
 	{ 2 * LIKELY_CUT, NEAR_LINES, false },
 	{ 2 * BLIND_CUT, NEAR_LINES, false },
 	{ BLIND_CUT, NEAR_LINES, true },
@@ -243,7 +243,17 @@ static int64_t steps_granted(const struct search *search)
 	return MIN(search->joiner->credit - search->reserve, MAX_MARK_STEPS);
 }
 
-static bool join(struct search *search)
+/* Lines begin alike, so a join may have borrowed the head of an earlier one, which is still due. */
+static size_t own_mark(const struct search *search)
+{
+	size_t at = search->last + 1 - ARMOUR_LINE_CHARS;
+
+	while (at > search->mark && memcmp(search->text + at, search->candidate, 2) != 0)
+		at--;
+	return at;
+}
+
+static void join(struct search *search)
 {
 	struct line_joiner *joiner = search->joiner;
 	int64_t granted = steps_granted(search);
@@ -255,15 +265,15 @@ static bool join(struct search *search)
 	if (search->round != rounds)
 		joiner->credit -= granted - search->steps + JOINER_MAX_STAMP_CHARS;
 	if (!joined)
-		return false;
+		return;
+	search->end = own_mark(search);
 	joiner->stamp = search->stamp;
 	line_joiner_encourage(joiner);
-	joiner->joined[search->mark / ARMOUR_LINE_CHARS] = (struct joined_line){
+	joiner->joined[search->end / ARMOUR_LINE_CHARS] = (struct joined_line){
 		{ search->line, .guessed = search->round != rounds },
-		(uint32_t)search->mark,
+		(uint32_t)search->end,
 		(uint32_t)search->last + 1,
 	};
-	return true;
 }
 
 /* Backwards, so that each line that is found bounds the search for the one before it. */
@@ -277,8 +287,8 @@ static void search_between(struct search *search, size_t from, size_t to)
 			memrchr(first, ARMOUR_MARK, (size_t)(search->text + to - first));
 
 		to = search->mark = (size_t)(mark - search->text);
-		if (search->end - to >= ARMOUR_LINE_CHARS && join(search))
-			search->end = to;
+		if (search->end - to >= ARMOUR_LINE_CHARS)
+			join(search);
 	}
 }
 

@@ -235,12 +235,12 @@ def test_a_log_of_script():
 @pytest.mark.parametrize("program, leave", [
     ("picocom -b 115200 --logfile saved.log {}", b"\x01\x18"),
     ("minicom -o -w -b 115200 -O timestamp=extended -C saved.log -D {}", b"\x01q\r"),
-    ("screen -c screenrc -L -Logfile saved.log {} 115200", b"\x01q"),
+    ("screen -c screenrc -L -Logfile saved.log {} 115200", b"\x01qy"),
 ], ids=["picocom", "minicom", "screen"])
 def test_a_log_of_a_terminal_program(start, program, leave):
     printed = run(*printing(), text=False).stdout.replace(b"\n", b"\r\n") + b"\r\nFINISHED\r\n"
     (node, port), (user, terminal) = os.openpty(), os.openpty()
-    Path("screenrc").write_text("bind q quit\nlogfile flush 0\n")
+    Path("screenrc").write_text("autodetach off\nbind q quit\nlogfile flush 0\n")
     Path("sockets").mkdir(0o700)
     os.set_blocking(node, False)
     process = start("setsid", "-c", *program.format(os.ttyname(port)).split(), stdin=terminal,

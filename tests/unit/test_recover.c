@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
+#undef fail
 
 #include "agent/console/rebuild.h"
 #include "proto/frame.h"
