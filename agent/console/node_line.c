@@ -174,7 +174,7 @@ void node_line_answered(struct node_line *line, uint64_t asked_ns, unsigned int 
 	uint64_t *known_ns = &line->round_trip_ns;
 
 	if (earlier_tries)
-		*known_ns = MIN(*known_ns + *known_ns / ROUND_TRIP_INERTIA, NS_PER_S);
+		*known_ns += *known_ns < NS_PER_S ? *known_ns / ROUND_TRIP_INERTIA : 0;
 	else
 		*known_ns = (*known_ns * (ROUND_TRIP_INERTIA - 1) + clock_steady_ns() - asked_ns) /
 			    ROUND_TRIP_INERTIA;

@@ -12,14 +12,19 @@
 #include "platform/subprocess.h"
 #include "proto/text.h"
 
-#define SCRIPT_CHARS	 1024
-#define LEAST_CHARS	 64
-#define CHARS_GROWTH	 8 /* A piece grows by one part in so many. */
-#define OFFSET_CHARS	 sizeof("16777216")
-#define MOST_CHARS	 (RECEIVER_DATA_CHARS - OFFSET_CHARS)
-#define ROOM_MARGIN	 (16 * KIB)
-#define BASE64_OF_AUXTAP "YXV4dGFw"
-#define RAM_FOLDERS	 "$TMPDIR /tmp /dev/shm /run /var/volatile /var/tmp /dev"
+#define SCRIPT_CHARS	  1024
+#define LEAST_CHARS	  64
+#define CHARS_GROWTH	  8  /* A piece grows by one part in so many. */
+#define TRIES_IN_PATIENCE 16 /* On a slow line, pieces stay small enough for so many. */
+#define OFFSET_CHARS	  sizeof("16777216")
+#define MOST_CHARS	  (RECEIVER_DATA_CHARS - OFFSET_CHARS)
+#define ROOM_MARGIN	  (16 * KIB)
+#define BASE64_OF_AUXTAP  "YXV4dGFw"
+#define RAM_FOLDERS	  "$TMPDIR /tmp /dev/shm /run /var/volatile /var/tmp /dev"
+
+/* Echo costs the node as much as reading does. The traps bring it back however the loop ends. */
+#define ECHO_OFF "E=$(stty -g)&&trap 'stty $E' EXIT&&trap exit INT TERM&&stty -echo"
+#define ECHO_ON	 "[ $E ]&&stty $E;"
 
 static const struct push_machine {
 	uint16_t number;
@@ -192,6 +197,24 @@ static enum status choose_folder(struct upload *upload, const char *folder, bool
 	return STATUS_OK;
 }
 
+/* Spells about so many characters' worth from at on, in lines. */
+static void spell_piece(const struct upload *upload, size_t at, size_t chars, char *data)
+{
+	char lines[RECEIVER_MAX_LINES * (MOST_CHARS + 1)], *text = lines;
+
+	for (size_t share; chars >= LEAST_CHARS && at < upload->sent.bytes; chars -= share) {
+		struct span rest = { upload->sent.data + at, upload->sent.bytes - at };
+
+		share = MIN(chars, MOST_CHARS);
+		if (text != lines)
+			*text++ = '\n';
+		at += upload->coding->encode(text, share, rest);
+		text += strlen(text);
+	}
+	*text = '\0';
+	sprintf(data, "%zu %s", at, lines);
+}
+
 /*
  * A piece starts with the offset of its end, and that is the answer: of several tries with one
  * number, which differ in length, any one may be the one that was taken.
@@ -203,11 +226,9 @@ static enum status send_pieces(struct upload *upload)
 	uint64_t start_ns = clock_steady_ns(), at = 0;
 
 	while (at < upload->sent.bytes) {
-		struct span rest = { upload->sent.data + at, upload->sent.bytes - (size_t)at };
-		char spelled[MOST_CHARS + 1], data[RECEIVER_DATA_CHARS + 1];
-		size_t end = (size_t)at + upload->coding->encode(spelled, chars, rest);
+		char data[RECEIVER_MAX_LINES * RECEIVER_LINE_CHARS];
 
-		snprintf(data, sizeof(data), "%zu %s", end, spelled);
+		spell_piece(upload, (size_t)at, chars, data);
 		if (receiver_loop_try(loop, 'p', upload->check->sum, data))
 			return STATUS_FAILED;
 		if (loop->attempt == ATTEMPT_DAMAGED)
@@ -216,7 +237,8 @@ static enum status send_pieces(struct upload *upload)
 			continue;
 		if (parse_number(loop->answer, &at))
 			return fail("cannot write to %s on the node: is it full?", upload->folder);
-		chars = MIN(chars + chars / CHARS_GROWTH, MOST_CHARS);
+		if (loop->line->round_trip_ns < loop->line->patience_ns / TRIES_IN_PATIENCE)
+			chars = MIN(chars + chars / CHARS_GROWTH, RECEIVER_MAX_LINES * MOST_CHARS);
 		transfer_show("pushing", at, upload->sent.bytes, start_ns);
 	}
 	return STATUS_OK;
@@ -232,11 +254,12 @@ static enum status transfer(struct upload *upload)
 	    upload->coding == &push_base64 ? "base64" : "printf", tool ? tool : "the shell");
 	if (run(upload,
 		"f=$A%s;true >\"$f\";V(){ %s;}\n"
-		"W(){ set -- $p;r=$1;shift;%s >>\"$f\"||r=;}",
+		"W(){ set -- $p;r=$1;shift;U $* >>\"$f\"||r=;};U(){ %s;}\n" ECHO_OFF,
 		zipped ? ".gz" : "", tool ? "[ \"$(printf %s \"$n $p\"|H)\" = \"$c\" ]" : "S",
 		upload->coding->decode) ||
 	    send_pieces(upload) ||
 	    run(upload,
+		ECHO_ON
 		"%sC&&chmod 700 \"$A\"&&r=1&&\"$A\" --version >&2&&echo $I >\"$D/sum\"&&r=2;"
 		"rm -f \"$A.gz\"",
 		zipped ? "$Z <\"$f\" >\"$A\"&&" : ""))

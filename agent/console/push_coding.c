@@ -102,6 +102,6 @@ static size_t encode_numbers(char *text, size_t chars, struct span bytes)
 	return at;
 }
 
-const struct push_coding push_base64 = { "echo $1|base64 -d", encode_base64 };
-const struct push_coding push_escapes = { "printf $1", encode_escapes };
+const struct push_coding push_base64 = { "printf '%s\\n' $*|base64 -d", encode_base64 };
+const struct push_coding push_escapes = { "for b;do printf $b||return;done", encode_escapes };
 const struct push_coding push_numbers = { "printf \"$(printf '\\\\%s' $*)\"", encode_numbers };

@@ -25,7 +25,7 @@
  */
 /* clang-format off */
 static const char loop_script[] =
-	"set -f;N=1 r= t= m=" RECEIVER_MARK "\n"
+	"set -f;N=1 r= t= u= m=" RECEIVER_MARK "\n"
 	"R(){ printf '\\n%s %.480s%s %.480s%s\\n' $m \"$*\" $m \"$*\" $m;}\n"
 	"S(){ case $n$p in *[!0-9\\ ]*)exit 1;esac;s=1;for b in $n $p;do "
 		"s=$(((s*" SHELL_NUMBER(SUM_FACTOR) "+b)%" SHELL_NUMBER(SUM_MODULUS) "));"
@@ -33,7 +33,8 @@ static const char loop_script[] =
 	"X(){ t=\"$t $p\";case $t in *\\ 0)"
 		"p=$t t=;eval \"$(printf \"$(printf '\\\\%s' ${p% 0})\")\";esac;}\n"
 	"while R $N \"$r\";read -r k c n p;do v=false\n"
-	"case $k in '')continue;;\\" LEAVE ")exit;;\\#c)v=S x=X;;\\#p)v=V x=W;esac\n"
+	"case $k in '')continue;;\\" LEAVE ")exit;;\\#c)v=S x=X;;"
+		"\\#+)u=\"$u $p\";continue;;\\#p)v=V x=W p=$p$u u=;esac\n"
 	"if($v)2>/dev/null;then [ $n = $N ]||{ N=$n r=;$x;};else R '" COMPLAINT "';fi;done";
 /* clang-format on */
 
@@ -180,11 +181,31 @@ void receiver_loop_leave(struct receiver_loop *loop)
 		say("the node's prompt has not come back: press Ctrl-C there, and type " LEAVE);
 }
 
+/* Types all lines of data but the first, and spells that one, which comes last and has the sum. */
+static void type_ahead(struct receiver_loop *loop, char kind, line_summer *sum, const char *data,
+		       char text[RECEIVER_LINE_CHARS + 1])
+{
+	char summed[RECEIVER_MAX_LINES * RECEIVER_LINE_CHARS];
+	int length = snprintf(summed, sizeof(summed), "%" PRIu32 " %s", loop->number, data);
+	int first_chars = (int)strcspn(summed, "\n");
+
+	for (char *at = summed + first_chars; *at;) {
+		int chars = (int)strcspn(at + 1, "\n");
+
+		*at++ = ' ';
+		snprintf(text, RECEIVER_LINE_CHARS + 1, "#+ - - %.*s" KEY_ENTER, chars, at);
+		node_line_type(loop->line, text);
+		at += chars;
+	}
+	snprintf(text, RECEIVER_LINE_CHARS + 1, "#%c %s %.*s" KEY_ENTER, kind,
+		 sum((struct span){ (const uint8_t *)summed, (size_t)length }).text, first_chars,
+		 summed);
+}
+
 enum status receiver_loop_try(struct receiver_loop *loop, char kind, line_summer *sum,
 			      const char *data)
 {
-	char summed[RECEIVER_DATA_CHARS + sizeof("4294967295 ")], text[RECEIVER_LINE_CHARS + 1];
-	int length = snprintf(summed, sizeof(summed), "%" PRIu32 " %s", loop->number, data);
+	char text[RECEIVER_LINE_CHARS + 1];
 	struct node_line *line = loop->line;
 	uint64_t asked_ns = clock_steady_ns();
 
@@ -198,8 +219,7 @@ enum status receiver_loop_try(struct receiver_loop *loop, char kind, line_summer
 	if (asked_ns > loop->first_try_ns + line->patience_ns)
 		return fail("the node has taken no line intact for %s; --timeout waits longer",
 			    duration_text(line->patience_ns).text);
-	snprintf(text, sizeof(text), "#%c %s %s" KEY_ENTER, kind,
-		 sum((struct span){ (const uint8_t *)summed, (size_t)length }).text, summed);
+	type_ahead(loop, kind, sum, data, text);
 	ask(loop, text, loop->tries);
 	if (loop->attempt != ATTEMPT_ANSWERED && !loop->busy) {
 		loop->tries++;

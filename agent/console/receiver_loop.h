@@ -5,6 +5,7 @@
  *
  *   #c SUM NUMBER OCTAL...   a part of a script, which runs when a 0 ends it
  *   #p SUM NUMBER DATA...    for the shell functions V, which checks it, and W, which uses it
+ *   #+ - - DATA...           more for the next #p, which saves round trips and processes
  *   #0                       leave
  *
  * To a shell that finds them by mistake these are comments. After any line, an empty one too, the
@@ -18,6 +19,7 @@
 
 #define RECEIVER_MARK	    "%axt"
 #define RECEIVER_LINE_CHARS 1000
+#define RECEIVER_MAX_LINES  12 /* Under one sum. */
 #define RECEIVER_SUM_CHARS  64
 /* What is left of a line after its kind, its sum and its number. */
 #define RECEIVER_DATA_CHARS (RECEIVER_LINE_CHARS - RECEIVER_SUM_CHARS - 16)
@@ -59,7 +61,10 @@ void receiver_loop_leave(struct receiver_loop *loop);
 /* The sum of a line of numbers, as the shell function S checks it. */
 line_summer sum_of_numbers;
 
-/* Sends one line once. Fails when the tries for its number have used up the line's patience. */
+/*
+ * Sends data once, in a line for each of its own. Fails when the tries for its number have used up
+ * the line's patience.
+ */
 enum status receiver_loop_try(struct receiver_loop *loop, char kind, line_summer *sum,
 			      const char *data);
 /* Adds to the next script. A word is quoted, and stays one word whatever it holds. */

@@ -264,6 +264,16 @@ def test_push_replaces_a_copy_that_has_changed(node, small_agent):
     assert PUSHED.read_bytes() == small_agent.read_bytes()
 
 
+def test_an_interrupted_push_gives_the_echo_back(node, start):
+    console = node("dash")
+    desk = start(AUXTAP, "pull", console.path, *PATIENTLY, "-o", "out.axt", "--push", AUXTAP,
+                 "--push-dir", ".")
+    wait_until(lambda: b"#+" in console.typed, "the upload")
+    desk.signal(signal.SIGINT)
+    assert "interrupted" in desk.finish(1)
+    console.check_usable()
+
+
 def test_push_refuses_another_cpu(node, small_agent):
     arm = bytearray(small_agent.read_bytes())
     arm[18] = 40

@@ -22,8 +22,10 @@ def shell_on_uart(guest, shell):
     job = guest.start(f"""
         mkdir -p /cgroup && mount -t cgroup2 none /cgroup && mkdir -p /cgroup/init || exit
         echo 1 >/cgroup/init/cgroup.procs && echo 1 >/cgroup/init/cgroup.freeze || exit
-        while sleep 1; do echo '<2>{CHATTER}' >/dev/kmsg; done &
-        PS1='uart# ' setsid cttyhack {shell} </dev/console >/dev/console 2>&1
+        while sleep 2; do echo '<2>{CHATTER}' >/dev/kmsg; done &
+        echo 1 >/sys/devices/virtual/workqueue/cpumask  # One emulated CPU is faster.
+        PS1='uart# ' taskset 1 setsid cttyhack {shell} </dev/console >/dev/console 2>&1
+        echo 3 >/sys/devices/virtual/workqueue/cpumask
         kill $!; echo 0 >/cgroup/init/cgroup.freeze; umount /cgroup""")
     job.until(lambda: "uart# " in guest.console(), "the prompt")
     yield f"tail -c0 -f {log} & cat >/proc/{os.getpid()}/fd/{guest.qemu.stdin.fileno()}"
@@ -44,7 +46,7 @@ def test_push_to_a_bmc_without_base64(guest):
     guest.push("busybox")
     with shell_on_uart(guest, "env PATH=/nowhere /share/busybox sh") as via:
         said = pull(via, "--push", BUILD / "ast2600/auxtap", "--", "-a", "-e", "i2c:i2c_write",
-                    "--", "/bin/sh", "-c", "sleep 1; i2cget -f -y 7 0x50 0x2a; true")
+                    "--", "/bin/sh", "-c", "sleep 2; i2cget -f -y 7 0x50 0x2a; true")
     assert "to /tmp/auxtap-pull" in said and "by printf" in said
     assert "i2c_write: i2c-7 #0 a=050" in script("out.axt")
 
