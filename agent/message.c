@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "platform/file.h"
+#include "platform/service.h"
 #include "platform/terminal.h"
 #include "proto/text.h"
 
@@ -15,6 +16,22 @@
 
 static atomic_bool progress_shown;
 static struct transcript *diverted_to;
+static char place[TEXT_BYTES / 2];
+
+void messages_locate(const char *file, unsigned int line)
+{
+	place[0] = '\0';
+	if (file)
+		snprintf(place, sizeof(place), "%s:%u: ", file, line);
+}
+
+void messages_join_service(void)
+{
+	int error = service_open();
+
+	if (error)
+		say("cannot reach the service manager at NOTIFY_SOCKET: %s", error_text(error));
+}
 
 void messages_divert(struct transcript *transcript)
 {
@@ -50,16 +67,31 @@ static void write_line(const char *prefix, const char *text, const char *suffix)
 	file_write(FD_STDERR, line, packer.bytes);
 }
 
+static void show_as_status(const char *text)
+{
+	char line[TEXT_BYTES];
+	struct packer packer = packer_over(line, sizeof(line));
+
+	memset(line, '.', sizeof(line));
+	put_bytes(&packer, SERVICE_STATUS, strlen(SERVICE_STATUS));
+	put_printable(&packer, text);
+	service_status(line, MIN(packer.bytes, packer.capacity));
+}
+
 void say(const char *format, ...)
 {
 	char text[TEXT_BYTES];
+	size_t placed = strlen(place);
 	va_list arguments;
 
+	memcpy(text, place, placed);
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	vsnprintf(text + placed, sizeof(text) - placed, format, arguments);
 	va_end(arguments);
-	if (!divert(text, true))
-		write_line("auxtap: ", text, "\n");
+	if (divert(text, true))
+		return;
+	write_line("auxtap: ", text, "\n");
+	show_as_status(text);
 }
 
 void hint(const char *format, ...)

@@ -38,6 +38,12 @@ struct transcript {
 /* Until it is called with NULL. Only while there is one thread. */
 void messages_divert(struct transcript *transcript);
 
+/* Starts each message with FILE:LINE, until it is called with NULL. Only while there is one thread.
+ */
+void messages_locate(const char *file, unsigned int line);
+/* From now on a service manager, if there is one, shows the last message as the status. */
+void messages_join_service(void);
+
 /* The text for a negative errno. */
 const char *error_text(long error);
 

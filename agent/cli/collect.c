@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/options.h"
+#include "agent/cli/config_file.h"
 #include "agent/collector/collector.h"
 #include "agent/confine.h"
 
@@ -41,9 +41,16 @@ static const struct option options[] = {
 static enum status run_collect(int argc, char **argv)
 {
 	struct collector_settings settings = { 0 };
-	const struct option_table tables[] = { { options, &settings }, { 0 } };
-	enum status status = options_parse(&collect_command, tables, argc, argv, NULL);
+	const char *config = NULL;
+	const struct option_table tables[] = {
+		{ options, &settings },
+		{ config_options, &config },
+		{ 0 },
+	};
+	enum status status;
 
+	messages_join_service();
+	status = options_parse(&collect_command, tables, argc, argv, NULL);
 	if (status)
 		return status;
 	if (!settings.has_listen || !settings.dir)

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/cli/config_file.h"
 #include "agent/cli/help.h"
-#include "proto/text.h"
 
 struct parser {
 	const struct command *command;
@@ -14,33 +14,50 @@ struct parser {
 	struct operands found;
 };
 
-static bool needs_value(const struct option *option)
+bool option_needs_value(const struct option *option)
 {
 	return option->value && option->value[0] != '[';
 }
 
-/* Finds an option by its name, or by its letter if name is NULL. */
+struct option_place option_find(const struct option_table *tables, const char *name, char letter)
+{
+	for (size_t i = 0; tables[i].options; i++) {
+		uint64_t bit = 1;
+
+		for (const struct option *option = tables[i].options; option->name;
+		     option++, bit <<= 1)
+			if (name ? !strcmp(name, option->name) : option->letter == letter)
+				return (struct option_place){
+					option, (char *)tables[i].settings + option->offset, i, bit
+				};
+	}
+	return (struct option_place){ 0 };
+}
+
+struct nearest option_nearest(const struct option_table *tables, const char *name)
+{
+	struct nearest nearest = { .word = name };
+
+	for (; tables->options; tables++)
+		for (const struct option *option = tables->options; option->name; option++)
+			nearest_offer(&nearest, option->name);
+	return nearest;
+}
+
 static const struct option *find(struct parser *parser, const char *name, char letter, void **field)
 {
-	for (const struct option_table *table = parser->tables; table->options; table++) {
-		for (const struct option *option = table->options; option->name; option++) {
-			if (name ? !strcmp(name, option->name) : option->letter == letter) {
-				*field = (char *)table->settings + option->offset;
-				parser->found.given[table - parser->tables] = option;
-				return option;
-			}
-		}
-	}
-	return NULL;
+	struct option_place place = option_find(parser->tables, name, letter);
+
+	*field = place.field;
+	parser->found.given[place.table] = place.option;
+	parser->found.typed[place.table] |= place.bit;
+	return place.option;
 }
 
 static enum status refuse_unknown(const struct parser *parser, const char *dashes, const char *name)
 {
-	struct nearest nearest = { .word = name };
+	struct nearest nearest = option_nearest(parser->tables, name);
 
-	for (const struct option_table *table = parser->tables; table->options; table++)
-		for (const struct option *option = table->options; option->name; option++)
-			nearest_offer(&nearest, option->name);
 	say("%s has no option %s%s", parser->command->name, dashes, name);
 	if (nearest.best[0])
 		hint("did you mean --%s?", nearest.best);
@@ -54,7 +71,7 @@ static enum status apply(struct parser *parser, const struct option *option, con
 {
 	if (value && !option->value)
 		return misuse("--%s takes no value, but got \"%s\"", option->name, value);
-	if (!value && needs_value(option)) {
+	if (!value && option_needs_value(option)) {
 		if (!*parser->next)
 			return misuse("--%s needs a value: --%s %s", option->name, option->name,
 				      option->value);
@@ -122,6 +139,9 @@ enum status options_parse(const struct command *command, const struct option_tab
 	while (parser.next < argv + argc)
 		found->words[found->count++] = *parser.next++;
 	found->words[found->count] = NULL;
+	for (const struct option_table *table = tables; table->options && !status; table++)
+		if (table->options == config_options)
+			status = config_file_apply(*(const char **)table->settings, tables, found);
 
 	if (operands)
 		*operands = *found;

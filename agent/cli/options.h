@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_CLI_OPTIONS_H
 
 #include "agent/message.h"
+#include "proto/text.h"
 
 struct option;
 
@@ -58,7 +59,20 @@ struct operands {
 	size_t count;
 	size_t before_dashes;			       /* How many came before "--". */
 	const struct option *given[MAX_OPTION_TABLES]; /* For each table, one that was used. */
+	uint64_t typed[MAX_OPTION_TABLES];	       /* The bits of those on the command line. */
 };
+
+struct option_place {
+	const struct option *option; /* NULL if there is none. */
+	void *field;
+	size_t table;
+	uint64_t bit; /* For its row. A table has at most 64. */
+};
+
+/* By its name, or by its letter if name is NULL. */
+struct option_place option_find(const struct option_table *tables, const char *name, char letter);
+struct nearest option_nearest(const struct option_table *tables, const char *name);
+bool option_needs_value(const struct option *option);
 
 /*
  * Parses argv into the tables' settings. With no operands to fill in, any is an error. For

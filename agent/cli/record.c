@@ -7,6 +7,7 @@
 #include "agent/capture/log_source.h"
 #include "agent/capture/replay.h"
 #include "agent/capture/session.h"
+#include "agent/cli/config_file.h"
 #include "agent/cli/device_options.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/event_options.h"
@@ -193,6 +194,7 @@ static enum status run(int argc, char **argv)
 {
 	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES,
 					    .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS };
+	const char *config = NULL;
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
 		{ sample_options, &settings.events.samples },
@@ -201,13 +203,16 @@ static enum status run(int argc, char **argv)
 		{ options, &settings },
 		{ flight_options, &settings.flight },
 		{ link_options, &settings.link },
+		{ config_options, &config },
 		{ 0 },
 	};
 	struct session session = { 0 };
 	struct plan plan = { 0 };
 	struct operands command;
-	enum status status = options_parse(&record_command, tables, argc, argv, &command);
+	enum status status;
 
+	messages_join_service();
+	status = options_parse(&record_command, tables, argc, argv, &command);
 	if (!status)
 		status = check_source(&settings, tables, &command);
 	if (!status)

@@ -8,6 +8,7 @@
 #include "agent/collector/loop.h"
 #include "platform/allowance.h"
 #include "platform/file.h"
+#include "platform/service.h"
 #include "platform/wait.h"
 
 #define MAX_LOOPS		64
@@ -171,10 +172,12 @@ static bool obey_signal(struct collector *collector)
 
 	if (number != SIGHUP)
 		return !number;
+	service_notify(SERVICE_RELOADING);
 	if (keyring_load(&collector->services.keyring))
 		say("the reload failed, so the earlier certificates and revocations stay in force");
 	else
 		say("reloaded the certificates");
+	service_notify(SERVICE_READY);
 	return true;
 }
 
@@ -185,12 +188,16 @@ static void serve(struct collector *collector)
 
 	say("listening on %s, storing in %s", address_text(&collector->address).text,
 	    collector->services.store.root);
+	service_notify(SERVICE_READY);
 	while (!fds[0].revents || obey_signal(collector)) {
-		wait_for(fds, ARRAY_SIZE(fds), clock_steady_ns() + AGE_CHECK_NS);
+		uint64_t pulse_ns = service_pulse(), check_ns = clock_steady_ns() + AGE_CHECK_NS;
+
+		wait_for(fds, ARRAY_SIZE(fds), MIN(pulse_ns, check_ns));
 		keyring_check_age(&collector->services.keyring);
 		if (fds[1].revents && !accept_one(collector))
 			wait_for(fds, 1, clock_steady_ns() + ACCEPT_PAUSE_NS);
 	}
+	service_notify(SERVICE_STOPPING);
 	say("stopping");
 	file_close(&collector->listener);
 }

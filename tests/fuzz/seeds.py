@@ -86,6 +86,11 @@ def event_syntax():
             b"config1:0-7,32-35")
 
 
+def config():
+    return (b'\xef\xbb\xbf# note\r\nAll_CPUs\r\nring = 1M # why\noutput = "%H \\" #%%.axt"\n',
+            b"filter = comm == 'a #b'\n; flight = no\nforce=ON", b"\xff\xfea\0")
+
+
 def values():
     return b"0-3,8", b"1.5MiB", b"250ms", b"0xffff", b"[::1]:7000", b"s*:[!a-z]?"
 
