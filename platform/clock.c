@@ -23,6 +23,18 @@ uint64_t clock_wall_ns(void)
 	return read_clock(CLOCK_REALTIME);
 }
 
+/* CLOCK_MONOTONIC is slewed along with the wall clock. Readings that lie far apart are retaken. */
+uint64_t clock_boot_wall_ns(void)
+{
+	uint64_t up_ns, wall_ns;
+
+	do {
+		up_ns = read_clock(CLOCK_MONOTONIC);
+		wall_ns = clock_wall_ns();
+	} while (read_clock(CLOCK_MONOTONIC) - up_ns > NS_PER_MS);
+	return wall_ns - up_ns;
+}
+
 uint64_t clock_build_s(void)
 {
 	return AUXTAP_BUILD_TIME;

@@ -55,6 +55,11 @@ enum note_kind {
 	NOTE_TRIGGER = 1, /* The text is the trigger that fired. */
 	NOTE_CUT_SHORT,	  /* The window ends early, at half the ring. */
 	NOTE_SKIPPED,	  /* The value counts triggers since the last window that did not fire. */
+	NOTE_CPU_OFFLINE, /* The value is its number. */
+	NOTE_CPU_ONLINE,
+	NOTE_DEVICE_REMOVED, /* The text names a --device or a tracer's PMU. */
+	NOTE_DEVICE_BACK,
+	NOTE_CLOCK_STEP, /* The value is the wall clock at the note's time, in ns since 1970. */
 };
 
 /* FRAME_NOTE: something that happened to the recording. The frame's data is a text, or empty. */

@@ -8,7 +8,7 @@ PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
 PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
 E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
 	picocom:picocom minicom:minicom screen:screen script:bsdutils \
-	busybox:busybox-static
+	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux
 
 UNIT := $(BUILD)/unit
 UNIT_MAINS := $(wildcard tests/unit/test_*.c)

@@ -8,5 +8,9 @@
 
 /* Whether the buffer's CPU has been offline and is back. The first call only takes note. */
 bool hotplug_cpu_returned(struct buffer *buffer);
+/* Whether its CPU is online, and its tracer's PMU is still there. */
+bool hotplug_can_trace(const struct buffer *buffer);
+/* Gives a lone tracer whose CPU is offline another one, if its PMU has any. For a closed buffer. */
+void hotplug_move_tracer(struct buffer *buffer);
 
 #endif

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "agent/capture/census.h"
+#include "agent/capture/changes.h"
 #include "agent/capture/describe.h"
 #include "agent/capture/drain.h"
 #include "agent/capture/hotplug.h"
 #include "agent/pmu/pmu.h"
 #include "platform/child.h"
+#include "platform/machine.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 #include "platform/syscall_filter.h"
@@ -33,6 +35,7 @@ struct live {
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
 	uint64_t measure_at_ns;
+	struct cpu_set online; /* As far as notes have told. */
 	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
 				  clock. */
 	enum status status;    /* The first failure. */
@@ -60,10 +63,26 @@ static void schedule_flush(const struct live *live, struct buffer *buffer)
 
 static void enable(struct live *live, struct buffer *buffer, bool first_time)
 {
-	if (!live->status)
+	if (!live->status && (first_time || hotplug_can_trace(buffer)))
 		note_status(live, buffer_enable(buffer, live->plan, first_time));
 	schedule_flush(live, buffer);
 	buffer->paused = false;
+}
+
+/* A buffer whose CPU or PMU is gone stays closed, and the others go on. */
+static void reopen_buffer(struct live *live, struct buffer *buffer)
+{
+	enum status status;
+
+	buffer_close(buffer);
+	hotplug_move_tracer(buffer);
+	if (!hotplug_can_trace(buffer))
+		return;
+	status = buffer_open(buffer, live->plan);
+	if (status && !hotplug_can_trace(buffer))
+		buffer_close(buffer);
+	else
+		note_status(live, status);
 }
 
 /*
@@ -90,10 +109,8 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 	    !buffer->tracer->flush_ns)
 		buffer_flushed(buffer, live->recorder);
 	buffer_settle(buffer, live->recorder, reopen);
-	if (reopen) {
-		buffer_close(buffer);
-		note_status(live, buffer_open(buffer, live->plan));
-	}
+	if (reopen)
+		reopen_buffer(live, buffer);
 	enable(live, buffer, false);
 }
 
@@ -123,24 +140,33 @@ static void drain_all(struct live *live)
 static void follow_cpus(struct live *live, bool reopen)
 {
 	uint64_t since_ns = live->cpus_seen_ns;
+	struct cpu_look look = { 0 };
 
 	live->cpus_seen_ns = recorder_now(live->recorder);
+	machine_online_cpus(&look.online);
 	for_each_buffer(buffer, &live->layout) {
 		if (live->plan->settings->scope != SCOPE_CPUS ||
-		    (buffer->tracer && buffer->tracer->row->aux->one_per_pmu) ||
-		    !hotplug_cpu_returned(buffer))
+		    (buffer->tracer && buffer->tracer->row->aux->one_per_pmu))
 			continue;
+		cpu_set_add(&look.followed, buffer->cpu);
+		if (!hotplug_cpu_returned(buffer))
+			continue;
+		cpu_set_add(&look.returned, buffer->cpu);
 		buffer_drain(buffer, live->recorder, live->scratch);
 		buffer_settle(buffer, live->recorder, true);
 		buffer_detached(buffer, live->recorder, since_ns);
 		if (reopen && !live->status) {
-			buffer_close(buffer);
-			note_status(live, buffer_open(buffer, live->plan));
+			reopen_buffer(live, buffer);
 			enable(live, buffer, false);
 		}
-		say("CPU %d was offline, and went untraced for a moment when it came back",
-		    buffer->cpu);
 	}
+	changes_of_cpus(live->recorder, live->plan, &live->online, &look);
+}
+
+static void follow_machine(struct live *live, bool reopen)
+{
+	changes_of_devices(live->recorder, live->plan, !live->cpus_seen_ns);
+	follow_cpus(live, reopen);
 }
 
 /* Not after every process, or the samples would come in as many small frames. */
@@ -171,7 +197,8 @@ static enum status live_start(struct source *source, struct recorder *recorder)
 	live->recorder = live->census.recorder = recorder;
 	live->pass_ns = clock_steady_ns();
 	live->measure_at_ns = live->pass_ns + MEASURE_EVERY_NS;
-	follow_cpus(live, true);
+	machine_online_cpus(&live->online);
+	follow_machine(live, true);
 	for_each_buffer(buffer, &live->layout)
 		enable(live, buffer, true);
 	if (!live->status)
@@ -240,7 +267,7 @@ static enum status live_drain(struct source *source, const struct pollfd *polls)
 		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
 	drain_all(live);
 	if (recorder_now(live->recorder) >= live->cpus_seen_ns + DRAIN_EVERY_NS / 2)
-		follow_cpus(live, true);
+		follow_machine(live, true);
 	recorder_end_round(live->recorder);
 	if (live->clock.fd >= 0 && clock_steady_ns() >= live->measure_at_ns) {
 		perf_clock_measure(&live->clock);
@@ -273,7 +300,7 @@ static enum status live_stop(struct source *source)
 {
 	struct live *live = source->state;
 
-	follow_cpus(live, false);
+	follow_machine(live, false);
 	/* Backwards: the tracers first, and the sideband that explains them last. */
 	for (size_t i = live->layout.buffer_count; i--;)
 		buffer_disable(&live->layout.buffers[i]);

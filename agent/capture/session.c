@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/capture/changes.h"
 #include "agent/capture/one_shot.h"
 #include "agent/capture/status_line.h"
 #include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/random.h"
+#include "platform/service.h"
 #include "proto/text.h"
 
 #define COMMAND_GRACE_NS (2 * NS_PER_S)
@@ -29,6 +31,7 @@ struct run {
 	struct status_line status_line;
 	uint8_t *description_frames;
 	struct pollfd *polls;
+	uint64_t boot_wall_ns;
 	int stop_signals, other_signals;
 };
 
@@ -47,6 +50,7 @@ static enum status encode_description(struct run *run)
 		return fail("the capture's description passes the limit of %s; record fewer events",
 			    size_text(DESCRIPTION_MAX_BYTES).text);
 	identity->start_ns = recorder_now(&run->recorder);
+	run->boot_wall_ns = clock_boot_wall_ns();
 	identity->start_wall_ns = clock_wall_ns();
 	text_copy(identity->tool, sizeof(identity->tool), "auxtap " AUXTAP_VERSION);
 	if (!session->description.error)
@@ -113,8 +117,7 @@ static enum status prepare(struct run *run)
 	run->recorder.wake_context = session->link;
 
 	run->stop_signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
-	run->other_signals =
-		signals_open((const int[]){ SIGCHLD, session->flight ? SIGUSR2 : 0, 0 });
+	run->other_signals = signals_open((const int[]){ SIGCHLD, SIGUSR2, 0 });
 	if (run->stop_signals < 0 || run->other_signals < 0)
 		return fail("cannot watch for signals: %s",
 			    error_text(MIN(run->stop_signals, run->other_signals)));
@@ -149,6 +152,7 @@ static enum status start(struct run *run)
 	error = session->command ? child_release(&session->child) : 0;
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));
+	service_notify(SERVICE_READY);
 	status_line_start(&run->status_line, !link_prints_on_stdout(session->link));
 	return STATUS_OK;
 }
@@ -158,7 +162,9 @@ static void wait_for_work(struct run *run, uint64_t end_ns)
 	struct source *source = &run->session->source;
 	struct link *link = run->session->link;
 	uint64_t deadline_ns = source->ops->arm(source, run->polls + POLL_SOURCE);
+	uint64_t pulse_ns = service_pulse();
 
+	end_ns = MIN(end_ns, pulse_ns);
 	if (source->wants_room) {
 		link_want_room(link);
 		if (recorder_has_room(&run->recorder))
@@ -184,7 +190,9 @@ static bool take_signals(struct run *run)
 		return true;
 	for (int number; run->polls[POLL_OTHER_SIGNALS].revents &&
 			 (number = signals_next(run->other_signals));) {
-		if (number == SIGUSR2)
+		if (number == SIGUSR2 && !session->flight)
+			say("SIGUSR2 triggers nothing without --flight");
+		else if (number == SIGUSR2)
 			flight_fire(&run->flight, "signal");
 		else if (child->pid && child_reap(child) && session->flight &&
 			 (child->exit_status || child->signal))
@@ -221,6 +229,8 @@ static enum status capture(struct run *run)
 		status_line_update(&run->status_line, &run->recorder,
 				   session->flight ? &run->flight : NULL);
 		wait_for_work(run, MIN(end_ns, step_ns));
+		if (session->identity.origin != ORIGIN_REPLAY)
+			changes_of_clock(&run->recorder, &run->boot_wall_ns);
 		if (take_signals(run) || clock_steady_ns() >= end_ns)
 			break;
 		drained_ns = recorder_now(&run->recorder);
@@ -256,6 +266,7 @@ static enum status finish(struct run *run, enum status status)
 	struct source *source = &session->source;
 	enum status stopped = source->ops->stop ? source->ops->stop(source) : STATUS_OK, delivered;
 
+	service_notify(SERVICE_STOPPING);
 	status = status ? status : stopped;
 	if (session->flight)
 		flight_land(&run->flight, run->stop_signals);

@@ -36,6 +36,7 @@ struct device {
 	struct device *next;
 	const char *text; /* As typed. */
 	char node[PATH_MAX];
+	uint64_t inode; /* Of the node, when a capture last looked; 0 if it was gone. */
 	struct trait *traits;
 	size_t trait_count;
 	int error; /* -ENOMEM, or -E2BIG past the limit. */

@@ -62,6 +62,8 @@ struct event {
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
 	uint32_t pmu_type;
+	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
+	bool removed;			  /* That folder has gone since. */
 	char tracepoint[EVENT_TEXT_SIZE]; /* "system:event", or empty. */
 	struct perf_attr attr;
 	struct cpu_set cpus;

@@ -160,7 +160,7 @@ def test_a_cpu_that_comes_back_is_traced_again_after_a_gap(guest):
     job = guest.start("exec auxtap record -e sched:sched_process_exec -o /share/hotplug.axt")
     job.until(lambda: "recording" in job.stderr, "the start")
     guest.run(f"echo 0 >{CPU1}; echo 1 >{CPU1}")
-    job.until(lambda: "CPU 1 was offline" in job.stderr, "the notice")
+    job.until(lambda: "came online: CPU 1" in job.stderr, "the notice")
     guest.run("ln -sf /bin/busybox /tmp/true; taskset 2 /tmp/true")
     job.signal("INT")
     assert job.wait() == 3
