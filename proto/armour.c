@@ -20,20 +20,24 @@ _Static_assert(1 + PACKED_BYTES / 4 * WORD_DIGITS == ARMOUR_LINE_CHARS, "a line'
 static const char digits[BASE + 1] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 				     "abcdefghijklmnopqrstuvwxyz!#%()*+,-./:;<=>?[]_{|}";
 
+#define TWO(c, n)   [c] = (n), [(c) + 1] = (n) + 1
+#define EIGHT(c, n) TWO(c, n), TWO((c) + 2, (n) + 2), TWO((c) + 4, (n) + 4), TWO((c) + 6, (n) + 6)
+#define LETTERS(c, n) \
+	EIGHT(c, n), EIGHT((c) + 8, (n) + 8), EIGHT((c) + 16, (n) + 16), TWO((c) + 24, (n) + 24)
+
+/* Each character's place in digits, counted from 1. Reading a log is mostly this. */
+/* clang-format off */
+static const uint8_t places[UINT8_MAX + 1] = {
+	EIGHT('0', 1), TWO('8', 9), LETTERS('A', 11), LETTERS('a', 37),
+	['!'] = 63, ['#'] = 64, ['%'] = 65, EIGHT('(', 66), TWO(':', 74), TWO('<', 76), TWO('>', 78),
+	['['] = 80, [']'] = 81, ['_'] = 82, TWO('{', 83), ['}'] = 85,
+};
+/* clang-format on */
+
 /* BASE for any other character. */
 static uint32_t digit_value(char c)
 {
-	const size_t letters = 26, signs_at = 10 + 2 * letters;
-	const char *sign;
-
-	if (c >= '0' && c <= '9')
-		return (uint32_t)(c - '0');
-	if (c >= 'A' && c <= 'Z')
-		return (uint32_t)(c - 'A') + 10;
-	if (c >= 'a' && c <= 'z')
-		return (uint32_t)(c - 'a') + 10 + (uint32_t)letters;
-	sign = memchr(digits + signs_at, c, BASE - signs_at);
-	return sign ? (uint32_t)(sign - digits) : BASE;
+	return places[(uint8_t)c] ? places[(uint8_t)c] - 1u : BASE;
 }
 
 bool armour_is_digit(char c)

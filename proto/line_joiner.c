@@ -2,9 +2,10 @@
 #include "proto/line_joiner.h"
 
 #define MAX_CREDIT     ((int64_t)1 << 25)
-#define LINE_EARNS     ((int64_t)1 << 17)
+#define LINE_EARNS     ((int64_t)1 << 18)
 #define MAX_MARK_STEPS ((int64_t)1 << 21)
 #define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp leaves some for the right. */
+#define TAG_SPREAD     40503		  /* Odd, so that tags land far apart. */
 #define PARSE_STEPS    64
 
 /* What a join pays for each place where it leaves the text. */
@@ -54,6 +55,7 @@ void line_joiner_init(struct line_joiner *joiner)
 {
 	joiner->stamp = (struct log_stamp){ 0 };
 	joiner->credit = MAX_CREDIT;
+	memset(joiner->seen, 0, sizeof(joiner->seen));
 	for (size_t c = 0; c < ARRAY_SIZE(joiner->is_digit); c++)
 		joiner->is_digit[c] = armour_is_digit((char)c);
 }
@@ -63,9 +65,15 @@ static void earn(struct line_joiner *joiner, int64_t steps)
 	joiner->credit = MIN(joiner->credit + steps, MAX_CREDIT);
 }
 
-void line_joiner_encourage(struct line_joiner *joiner)
+/* Mere repeats earn nothing, or a log full of them would pay for searching all its other text. */
+void line_joiner_encourage(struct line_joiner *joiner, const struct found_line *found)
 {
-	earn(joiner, LINE_EARNS);
+	size_t key = ((size_t)found->line.tag * TAG_SPREAD + found->line.number) % JOINER_SEEN_BITS;
+	uint8_t bit = (uint8_t)(1 << key % 8);
+
+	if (found->guessed || !(joiner->seen[key / 8] & bit))
+		earn(joiner, LINE_EARNS);
+	joiner->seen[key / 8] |= bit;
 }
 
 /* Spaces pad, so several count as one. */
@@ -268,12 +276,12 @@ static void join(struct search *search)
 		return;
 	search->end = own_mark(search);
 	joiner->stamp = search->stamp;
-	line_joiner_encourage(joiner);
 	joiner->joined[search->end / ARMOUR_LINE_CHARS] = (struct joined_line){
 		{ search->line, .guessed = search->round != rounds },
 		(uint32_t)search->end,
 		(uint32_t)search->last + 1,
 	};
+	line_joiner_encourage(joiner, &joiner->joined[search->end / ARMOUR_LINE_CHARS].found);
 }
 
 /* Backwards, so that each line that is found bounds the search for the one before it. */

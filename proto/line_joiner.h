@@ -11,6 +11,7 @@
 #include "proto/armour.h"
 
 #define JOINER_MAX_TEXT_CHARS  ((size_t)(64 * KIB))
+#define JOINER_SEEN_BITS       ((size_t)1 << 20)
 #define JOINER_MAX_STAMP_CHARS 64
 #define JOINER_MAX_PIECES      256 /* Lines of text that one armour line may be spread over. */
 
@@ -41,8 +42,9 @@ struct joined_line {
 };
 
 struct line_joiner {
-	struct log_stamp stamp; /* The last that worked. */
-	int64_t credit;		/* In steps of about one character. */
+	struct log_stamp stamp;		    /* The last that worked. */
+	int64_t credit;			    /* In steps of about one character. */
+	uint8_t seen[JOINER_SEEN_BITS / 8]; /* By a hash of tag and number. */
 	bool is_digit[UINT8_MAX + 1];
 	struct digit_run runs[1 + JOINER_MAX_PIECES];
 	/* By start / ARMOUR_LINE_CHARS, which no two lines share. An end of 0 means none. */
@@ -51,7 +53,7 @@ struct line_joiner {
 
 void line_joiner_init(struct line_joiner *joiner);
 /* Tells it of a line that needed no joining: the text near that deserves a closer look. */
-void line_joiner_encourage(struct line_joiner *joiner);
+void line_joiner_encourage(struct line_joiner *joiner, const struct found_line *found);
 /* Hands over the armour lines in text, in order. The text's own lines end in '\n'. */
 void line_joiner_search(struct line_joiner *joiner, struct span text, line_taker *take,
 			void *context);

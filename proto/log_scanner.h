@@ -33,7 +33,7 @@ enum log_escape {
 	LOG_CONTROL_STRING,   /* Such as a window's title. */
 };
 
-/* About 450 KiB: not for the stack. */
+/* About 700 KiB: not for the stack. */
 struct log_scanner {
 	struct log_listener listener;
 	enum log_escape escape;

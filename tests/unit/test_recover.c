@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
-#undef fail
+#undef fail /* The product has one too. */
 
 #include "agent/console/rebuild.h"
 #include "proto/frame.h"
