@@ -16,7 +16,8 @@ AR := $(CROSS_COMPILE)gcc-ar
 endif
 STRIP ?= $(CROSS_COMPILE)strip
 
-CODE_CFLAGS := -g -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections \
+STACK_PROTECTOR := $(or $(BOARD_STACK_PROTECTOR),-fstack-protector-strong)
+CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections \
 	-ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
 
 ifeq ($(SYSTEM_LIBS),1)
@@ -48,7 +49,8 @@ TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
 # It saves a tenth of the size, and makes each link take as long as a compile of everything.
-LTO_FLAGS := $(if $(BOARD_LTO),-flto=auto $(BOARD_OPTIMIZE))
+LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -fmerge-all-constants -fipa-pta -fno-move-loop-invariants -fno-tree-loop-im \
+	-fno-caller-saves $(BOARD_OPTIMIZE))
 TARGET_CFLAGS := $(LIBC_CFLAGS) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 TARGET_MBEDTLS_CFLAGS := -g1

@@ -72,6 +72,23 @@
 #define MBEDTLS_PK_PARSE_C
 #define MBEDTLS_PK_WRITE_C
 
+#if !BOARD_TLS_SERVER
+/* Signatures do not go through PSA, so it needs only what the key schedule and the records do. */
+#define MBEDTLS_PSA_CRYPTO_CONFIG
+#define MBEDTLS_PSA_CRYPTO_CONFIG_FILE		MBEDTLS_CONFIG_FILE
+#define PSA_WANT_ALG_CHACHA20_POLY1305		1
+#define PSA_WANT_ALG_ECDH			1
+#define PSA_WANT_ALG_HKDF_EXPAND		1
+#define PSA_WANT_ALG_HKDF_EXTRACT		1
+#define PSA_WANT_ALG_HMAC			1
+#define PSA_WANT_KEY_TYPE_CHACHA20		1
+#define PSA_WANT_KEY_TYPE_DERIVE		1
+#define PSA_WANT_KEY_TYPE_ECC_KEY_PAIR_BASIC	1
+#define PSA_WANT_KEY_TYPE_ECC_KEY_PAIR_GENERATE 1
+#define PSA_WANT_KEY_TYPE_HMAC			1
+#define PSA_WANT_KEY_TYPE_RAW_DATA		1
+#endif
+
 /* Certificates. The linker drops the writers from a board without keygen. */
 #define MBEDTLS_ASN1_PARSE_C
 #define MBEDTLS_ASN1_WRITE_C

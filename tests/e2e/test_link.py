@@ -14,7 +14,7 @@ import pytest
 
 import collectors
 from collectors import AGENT, HOST, Collector, Keys
-from product import AUXTAP, ROOT, auxtap, info, run, wait_until
+from product import AUXTAP, ROOT, auxtap, binary, info, run, wait_until
 
 keys, collector = collectors.keys, collectors.collector
 SERVER = f"extendedKeyUsage=serverAuth\nsubjectAltName=IP:{HOST}"
@@ -112,6 +112,14 @@ def test_rsa_certificates_from_openssl_work(replay, start, keys):
                           cert=keys.sign_with_openssl("c", "/CN=c", SERVER, key="rsa:3072"))
     auxtap(*replay, *collector.output(keys.sign_with_openssl("a", "/CN=a", key="rsa:3072")))
     assert len(collector.captures("a")) == 1
+
+
+@pytest.mark.parametrize("key", ["ec", "rsa:2048"])
+def test_the_bmcs_trimmed_tls_takes_both_kinds_of_key(replay, start, keys, key):
+    collector = Collector(start, keys, cert=keys.sign_with_openssl("c", "/CN=c", SERVER, key=key))
+    run("qemu-arm", binary("ast2600"), *replay,
+        *collector.output(keys.sign_with_openssl("a", "/CN=a", key=key)))
+    assert info(*collector.captures("a"))["aux_bytes"] == 2 << 20
 
 
 def assert_refused(replay, collector, output, cause):
