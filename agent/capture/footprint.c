@@ -3,6 +3,7 @@
 
 #include "agent/capture/live.h"
 #include "agent/capture/log_source.h"
+#include "agent/flight/flight.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 
@@ -12,6 +13,8 @@ struct footprint footprint_of(const struct plan *plan, const struct layout *layo
 	size_t ring_bytes = (size_t)plan->settings->ring_bytes;
 	/* The log has a clock of its own, and a layout counts one even if it is empty. */
 	size_t log_clock_pages = plan->kernel_log && plan->count ? PERF_CLOCK_PAGES : 0;
+	size_t names_bytes =
+		plan->settings->flight ? flight_names_bytes(ring_bytes, plan->names_bytes) : 0;
 
 	return (struct footprint){
 		.kernel_bytes = layout_locked_bytes(layout) + log_clock_pages * memory_page_bytes(),
@@ -20,6 +23,6 @@ struct footprint footprint_of(const struct plan *plan, const struct layout *layo
 			memory_taken(recorder_memory_bytes(ring_bytes)) - ring_bytes +
 			(plan->count ? live_memory_bytes(recorder_piece_bytes(ring_bytes)) : 0) +
 			(plan->kernel_log ? memory_taken(LOG_SOURCE_BYTES) : 0) +
-			link_memory_bytes(link),
+			memory_taken(names_bytes) + link_memory_bytes(link),
 	};
 }

@@ -391,7 +391,7 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 			    event->pmu, duration_text(event->flush_ns).text);
 	if (plan->settings->flight)
 		take_census(live);
-	source->names_bytes = live->census.counted_bytes;
+	source->names_bytes = plan->names_bytes = live->census.counted_bytes;
 	source->needs = NEED_EVENTS;
 	for_each_buffer(buffer, &live->layout)
 		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;

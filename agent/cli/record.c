@@ -242,7 +242,7 @@ const struct command record_command = {
 		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"
 		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
 		    "auxtap record -e 'i2c:*' --flight --trigger 'i2c:i2c_result if ret == -110'\n"
-		    "auxtap record -a -o tls://collector:7447 --ca ca.pem --cert node1.pem",
+		    "auxtap record -a -o tls://collector:7433 --ca ca.pem --cert node1.pem",
 	.runs_command = true,
 	.run = run,
 };

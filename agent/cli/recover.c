@@ -96,16 +96,6 @@ static enum status read_log(struct recovery *recovery, const char *path)
 	return status;
 }
 
-/* trace.axt becomes trace-2.axt. */
-static int numbered_path(char path[PATH_MAX], const char *first, size_t number)
-{
-	const char *slash = strrchr(first, '/'), *name = slash ? slash + 1 : first;
-	const char *dot = strrchr(name, '.');
-	size_t stem = dot && dot != name ? (size_t)(dot - first) : strlen(first);
-
-	return path_format(path, "%.*s-%zu%s", (int)stem, first, number, first + stem);
-}
-
 static enum status deliver_numbered(struct recovery *recovery, const struct rebuilt *rebuilt)
 {
 	struct output_file file;
@@ -116,7 +106,7 @@ static enum status deliver_numbered(struct recovery *recovery, const struct rebu
 		return fail("dump %06" PRIx32 " is not written, as %s takes only one: name a file "
 			    "with -o",
 			    rebuilt->dump.tag, recovery->first.name);
-	if (numbered_path(path, recovery->settings.output, recovery->files))
+	if (path_numbered(path, recovery->settings.output, recovery->files))
 		return fail("%s is too long a name to number", recovery->settings.output);
 	if (output_check_not_input(path, recovery->logs.words, recovery->logs.count))
 		return STATUS_FAILED;

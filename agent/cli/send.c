@@ -200,7 +200,7 @@ const struct command send_command = {
 	.name = "send",
 	.summary = "deliver stored captures to a collector, a file or a console",
 	.usage = "CAPTURE... [OPTION]... -o DEST",
-	.examples = "auxtap send auxtap.axt -o tls://collector:7447 --ca ca.pem --cert node1.pem\n"
+	.examples = "auxtap send auxtap.axt -o tls://collector:7433 --ca ca.pem --cert node1.pem\n"
 		    "auxtap send store/node1/5f0c* -o whole.axt",
 	.run = run,
 };

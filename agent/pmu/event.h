@@ -90,6 +90,7 @@ struct plan {
 	bool kernel_log;     /* -e kmsg, which may be all that there is. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
+	size_t names_bytes;    /* In flight mode: what the records of the running tasks take. */
 	uint64_t locked_bytes; /* Of all kernel buffers. */
 };
 

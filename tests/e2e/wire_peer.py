@@ -6,6 +6,7 @@ import struct
 import time
 from collections import namedtuple
 
+from axt import crc32c
 from collectors import AGENT
 from product import TIMEOUT
 
@@ -18,22 +19,6 @@ CAPTURE_ID = bytes(range(16))
 
 Message = namedtuple("Message", "type seq meta")
 Refusal = namedtuple("Refusal", "code retry text")
-
-
-def crc_step(value):
-    for _ in range(8):
-        value = value >> 1 ^ (0x82f63b78 if value & 1 else 0)
-    return value
-
-
-CRC_TABLE = [crc_step(byte) for byte in range(256)]
-
-
-def crc32c(data):
-    crc = 0xffffffff
-    for byte in data:
-        crc = crc >> 8 ^ CRC_TABLE[(crc ^ byte) & 0xff]
-    return crc ^ 0xffffffff
 
 
 def frame(kind, seq=0, meta=b"", data=b"", flags=0, run=RUN):
