@@ -161,6 +161,11 @@ bool file_lock(int fd)
 	return !flock(fd, LOCK_EX | LOCK_NB) || errno != EAGAIN;
 }
 
+int file_give(int fd, uint32_t uid, uint32_t gid)
+{
+	return result_of(fchown(fd, uid, gid));
+}
+
 int file_sync(int fd)
 {
 	return result_of(fdatasync(fd));
@@ -274,10 +279,10 @@ int path_read_text(const char *path, char *text, size_t text_size)
 	return (int)got;
 }
 
-int path_map(const char *path, struct span *content)
+int file_map(int fd, struct span *content)
 {
 	struct file_status status = { 0 };
-	int fd = file_open(path), error = fd < 0 ? fd : file_status(fd, &status);
+	int error = file_status(fd, &status);
 	size_t bytes = (size_t)MIN(status.bytes, SIZE_MAX);
 	void *mapping = error ? MAP_FAILED : mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, fd, 0);
 
@@ -285,6 +290,13 @@ int path_map(const char *path, struct span *content)
 		*content = (struct span){ mapping, bytes };
 	else if (!error)
 		error = -errno;
+	return error;
+}
+
+int path_map(const char *path, struct span *content)
+{
+	int fd = file_open(path), error = fd < 0 ? fd : file_map(fd, content);
+
 	file_close(&fd);
 	return error;
 }

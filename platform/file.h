@@ -56,6 +56,7 @@ ssize_t file_write_some(int fd, const void *data, size_t bytes);
 bool file_set_blocking(int fd, bool blocking);
 /* Locks it until it is closed. False if another has the lock; true where there are no locks. */
 bool file_lock(int fd);
+int file_give(int fd, uint32_t uid, uint32_t gid);
 int file_sync(int fd);
 int file_truncate(int fd, uint64_t bytes);
 
@@ -80,6 +81,7 @@ bool file_status_is_stdout(const struct file_status *status);
 int path_read_text(const char *path, char *text, size_t text_size);
 
 /* Maps a whole file for reading. Unmapping an empty span does nothing. */
+int file_map(int fd, struct span *content);
 int path_map(const char *path, struct span *content);
 void path_unmap(struct span *content);
 

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "platform/memory.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "proto/bytes.h"
+#include "platform/file.h"
 
-#define SETTLED_STACK_BYTES (96 << 10)
+#define SMALLEST_BLOCK_BYTES 512
+#define SETTLED_STACK_BYTES  (96 << 10)
 
 size_t memory_page_bytes(void)
 {
@@ -25,6 +28,31 @@ void *memory_reserve(size_t bytes)
 	/* A child that shared these pages would make each write a copy. */
 	madvise(memory, bytes, MADV_DONTFORK);
 	return memory;
+}
+
+/* A store to a hole on a full disk would be SIGBUS. UBIFS and ramfs have no fallocate. */
+static int allocate(int fd, size_t bytes)
+{
+	int error = -posix_fallocate(fd, 0, (off_t)bytes);
+
+	if (error != -EOPNOTSUPP)
+		return error;
+	for (error = 0; !error && bytes > SMALLEST_BLOCK_BYTES; bytes -= SMALLEST_BLOCK_BYTES)
+		error = file_write_at(fd, "", 1, bytes - 1);
+	return error;
+}
+
+int memory_map_file(int fd, size_t bytes, void **memory)
+{
+	int error = allocate(fd, bytes);
+
+	if (error)
+		return error;
+	*memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+	if (*memory == MAP_FAILED)
+		return -errno;
+	madvise(*memory, bytes, MADV_DONTFORK);
+	return 0;
 }
 
 size_t memory_taken(size_t bytes)

@@ -9,6 +9,8 @@ size_t memory_page_bytes(void);
 
 /* Zeroed, page-aligned and resident, and left out of forked children. NULL if there is none. */
 void *memory_reserve(size_t bytes);
+/* The same, of a file, which first gets that many bytes on its disk. Returns 0 or an error. */
+int memory_map_file(int fd, size_t bytes, void **memory);
 void memory_release(void *memory, size_t bytes);
 /* What reserving that many bytes takes: whole pages. */
 size_t memory_taken(size_t bytes);

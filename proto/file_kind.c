@@ -2,10 +2,12 @@
 #include "proto/file_kind.h"
 
 #include "proto/perf_file.h"
+#include "proto/ring_image.h"
 
 #define MAGIC(text) text, sizeof(text) - 1
 #define PACKED(tool) \
 	CONTENT_FOREIGN, "compressed with " tool, "unpack it: " tool " -dc FILE | auxtap ... -"
+#define CONVERT	     "convert it: auxtap export FILE --to perf -o perf.data"
 #define WHAT_IS_READ "auxtap reads what auxtap record and perf record write"
 
 static const struct {
@@ -14,9 +16,8 @@ static const struct {
 	struct file_kind kind;
 } kinds[] = {
 	{ MAGIC(PERF_FILE_MAGIC), { CONTENT_PERF_DATA, "a perf.data file", WHAT_IS_READ } },
-	{ MAGIC("\211AXT"),
-	  { CONTENT_CAPTURE, "an auxtap capture (.axt)",
-	    "convert it: auxtap export FILE --to perf -o perf.data" } },
+	{ MAGIC("\211AXT"), { CONTENT_CAPTURE, "an auxtap capture (.axt)", CONVERT } },
+	{ MAGIC(RING_IMAGE_MAGIC), { CONTENT_RING, "a ring file", CONVERT } },
 	{ MAGIC("2ELIFREP"),
 	  { CONTENT_FOREIGN, "a big-endian perf.data file",
 	    "auxtap reads only little-endian ones; use perf report or perf script" } },

@@ -59,7 +59,8 @@ enum note_kind {
 	NOTE_CPU_ONLINE,
 	NOTE_DEVICE_REMOVED, /* The text names a --device or a tracer's PMU. */
 	NOTE_DEVICE_BACK,
-	NOTE_CLOCK_STEP, /* The value is the wall clock at the note's time, in ns since 1970. */
+	NOTE_CLOCK_STEP,   /* The value is the wall clock at the note's time, in ns since 1970. */
+	NOTE_WINDOW_ENDED, /* In a ring file. What follows may not join up with it. */
 };
 
 /* FRAME_NOTE: something that happened to the recording. The frame's data is a text, or empty. */

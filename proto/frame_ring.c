@@ -7,6 +7,7 @@ void frame_ring_init(struct frame_ring *ring, void *storage, size_t capacity)
 {
 	ring->storage = storage;
 	ring->capacity = capacity;
+	ring->marks = NULL;
 	atomic_init(&ring->head, 0);
 	atomic_init(&ring->tail, 0);
 }
@@ -43,6 +44,8 @@ int frame_ring_push(struct frame_ring *ring, struct span frame)
 		return -ENOBUFS;
 	memcpy(ring->storage + at, frame.data, first);
 	memcpy(ring->storage, frame.data + first, frame.bytes - first);
+	if (ring->marks)
+		ring->marks->head = head + frame.bytes;
 	atomic_store_explicit(&ring->head, head + frame.bytes, memory_order_release);
 	return 0;
 }
@@ -70,5 +73,7 @@ int frame_ring_header(const struct frame_ring *ring, uint64_t position, struct f
 
 void frame_ring_release(struct frame_ring *ring, uint64_t position)
 {
+	if (ring->marks)
+		ring->marks->tail = position;
 	atomic_store_explicit(&ring->tail, position, memory_order_release);
 }

@@ -13,11 +13,17 @@
 
 #include "proto/frame.h"
 
+/* A copy of the positions, between which there are whole frames at every instant. */
+struct ring_marks {
+	_Atomic uint64_t head, tail;
+};
+
 struct frame_ring {
 	uint8_t *storage;
 	size_t capacity;
-	_Atomic uint64_t head; /* Moved by the producer alone. */
-	_Atomic uint64_t tail; /* Moved by the consumer alone. */
+	_Atomic uint64_t head;	  /* Moved by the producer alone. */
+	_Atomic uint64_t tail;	  /* Moved by the consumer alone. */
+	struct ring_marks *marks; /* NULL for none. */
 };
 
 /* Borrows storage, which must outlive the ring. */

@@ -87,3 +87,14 @@ void perf_put_build_id(struct packer *packer, uint16_t cpu_mode, const struct bu
 	perf_put_string(packer, path);
 	perf_record_end(packer, mark);
 }
+
+struct span perf_records_take(struct cursor *cursor, size_t most_bytes)
+{
+	struct cursor part = { cursor->at, MIN(cursor->left, most_bytes), false };
+	struct perf_record record;
+	size_t bytes = 0;
+
+	while (perf_record_take(&part, &record))
+		bytes += record.whole.bytes;
+	return take_span(cursor, bytes);
+}

@@ -45,4 +45,7 @@ void perf_put_sample_id(struct packer *packer, uint64_t sample_type, const struc
 void perf_put_build_id(struct packer *packer, uint16_t cpu_mode, const struct build_id *id,
 		       const char *path);
 
+/* Takes as many whole records as fit in most_bytes. */
+struct span perf_records_take(struct cursor *cursor, size_t most_bytes);
+
 #endif

@@ -134,18 +134,26 @@ static size_t room(const struct task_book *book)
 	return book->records.capacity - book->records.bytes;
 }
 
+static void publish(struct task_book *book, size_t bytes)
+{
+	if (book->whole_bytes)
+		*book->whole_bytes = bytes;
+}
+
 static void make_room(struct task_book *book)
 {
 	struct sweep sweep;
 	size_t kept_ends = 0;
 
 	book->ends = 0;
+	publish(book, 0);
 	do {
 		gather(book, kept_ends, &sweep);
 		spare_what_lives(book, &sweep);
 		kept_ends += forget(book, &sweep);
 	} while (sweep.count == SWEEP_TASKS && room(book) < book->records.capacity / FREE_SHARE);
 	book->ends += sweep.count == SWEEP_TASKS;
+	publish(book, book->records.bytes);
 }
 
 void task_book_add(struct task_book *book, const struct perf_record *record)
@@ -166,4 +174,5 @@ void task_book_add(struct task_book *book, const struct perf_record *record)
 	}
 	put_bytes(&book->records, record->whole.data, record->whole.bytes);
 	book->ends += is_end;
+	publish(book, book->records.bytes);
 }

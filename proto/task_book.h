@@ -13,6 +13,8 @@ struct task_book {
 	struct packer records;
 	size_t ends;	 /* EXIT records since the last sweep. */
 	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
+	_Atomic uint64_t
+		*whole_bytes; /* If set: how much of it is whole records, at any instant. */
 };
 
 /* Takes any record, and ignores those that name nothing. */

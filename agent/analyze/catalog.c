@@ -18,7 +18,7 @@ void capture_file_park(struct capture_file *file)
 {
 	struct input *input = file->scan.input;
 
-	if (!input || !input->seekable || input->fd == FD_STDIN)
+	if (!input || !input->seekable || input->is_copy || input->fd == FD_STDIN)
 		return;
 	file->parked_at = input->position;
 	file->scan.input = NULL;
@@ -42,7 +42,7 @@ static void forget(struct capture_file *file)
 	free(file->path);
 }
 
-/* The identity is never compressed, and starts with the id. */
+/* The identity is never compressed, and starts with the id and the first number. */
 static void read_id(struct capture_file *file)
 {
 	const struct frame_header *header = &file->scan.header;
@@ -51,9 +51,11 @@ static void read_id(struct capture_file *file)
 
 	file->has_id = header->type == FRAME_DESCRIPTION && header->codec == CODEC_NONE &&
 		       !section_part_decode(&part, meta) && part.kind == SECTION_IDENTITY &&
-		       header->body_bytes - meta.bytes >= CAPTURE_ID_BYTES;
-	if (file->has_id)
-		memcpy(file->id.bytes, meta.data + meta.bytes, CAPTURE_ID_BYTES);
+		       header->body_bytes - meta.bytes >= CAPTURE_ID_BYTES + sizeof(uint64_t);
+	if (!file->has_id)
+		return;
+	memcpy(file->id.bytes, meta.data + meta.bytes, CAPTURE_ID_BYTES);
+	file->first_seq = load_le64(meta.data + meta.bytes + CAPTURE_ID_BYTES);
 }
 
 /* In a folder, a file with no frame is one that a crash cut short, whatever it starts with. */
@@ -67,6 +69,8 @@ static enum status identify(struct capture_file *file)
 		return STATUS_OK;
 	if (kind->content == CONTENT_FOREIGN && !file->in_folder)
 		return input_refuse(input, kind);
+	if (kind->content == CONTENT_RING && input_unroll_ring(input))
+		return STATUS_FAILED;
 	if (frame_scan_find(&file->scan)) {
 		read_id(file);
 	} else if (file->scan.other_version) {

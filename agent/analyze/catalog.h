@@ -16,6 +16,7 @@ struct capture_file {
 	bool is_perf_data;
 	bool has_id;
 	struct capture_id id;
+	uint64_t first_seq; /* Of its capture, if it has an id. */
 	/* scan.input is NULL while the file is parked. A stream cannot be, and stays open. */
 	struct frame_scan scan;
 	uint64_t parked_at;

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "agent/analyze/input.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "platform/file.h"
 #include "platform/scratch_file.h"
 #include "platform/wait.h"
+#include "proto/ring_image.h"
 
 /* Small peeks read this far ahead. Large ones read no more than asked, so nothing is left to move.
  */
@@ -104,6 +106,25 @@ void input_seek(struct input *input, uint64_t position)
 	input->ended = input->error != 0;
 }
 
+static enum status switch_to_copy(struct input *input, int copy, int error)
+{
+	if (input->fd != FD_STDIN)
+		file_close(&input->fd);
+	input->fd = copy;
+	input->seekable = input->is_copy = true;
+	input->file_bytes = input->position;
+	input_seek(input, 0);
+	if (error == -EBADMSG)
+		return fail("%s is a ring file that is cut short, or whose header is damaged",
+			    input->name);
+	if (error) {
+		say("cannot copy %s to %s: %s", input->name, scratch_file_folder(),
+		    error_text(error));
+		hint("name the file itself, or set TMPDIR to a folder with room for it");
+	}
+	return error || input->error ? STATUS_FAILED : STATUS_OK;
+}
+
 enum status input_make_seekable(struct input *input)
 {
 	int copy, error;
@@ -116,18 +137,27 @@ enum status input_make_seekable(struct input *input)
 		error = file_write(copy, input->window, input->held);
 		input_skip(input, input->held);
 	}
-	if (input->fd != FD_STDIN)
-		file_close(&input->fd);
-	input->fd = copy;
-	input->seekable = true;
-	input->file_bytes = input->position;
-	input_seek(input, 0);
-	if (error) {
-		say("cannot copy %s to %s: %s", input->name, scratch_file_folder(),
-		    error_text(error));
-		hint("name the file itself, or set TMPDIR to a folder with room for it");
-	}
-	return error || input->error ? STATUS_FAILED : STATUS_OK;
+	return switch_to_copy(input, copy, error);
+}
+
+static int write_copy(void *copy, struct span bytes)
+{
+	return file_write(*(int *)copy, bytes.data, bytes.bytes);
+}
+
+enum status input_unroll_ring(struct input *input)
+{
+	struct span image = { 0 };
+	int copy, error;
+
+	if (input_make_seekable(input))
+		return STATUS_FAILED;
+	copy = scratch_file_open();
+	error = copy < 0 ? copy : file_map(input->fd, &image);
+	if (!error)
+		error = ring_image_unroll(image, (struct byte_sink){ write_copy, &copy });
+	path_unmap(&image);
+	return switch_to_copy(input, copy, error);
 }
 
 enum status input_refuse(const struct input *input, const struct file_kind *kind)

@@ -11,6 +11,7 @@ struct input {
 	int fd;
 	int error;
 	bool seekable;
+	bool is_copy;	     /* Opening the name again would not give these bytes. */
 	bool ended;	     /* Nothing follows the window. */
 	uint64_t file_bytes; /* If seekable. */
 	uint64_t position;   /* Of the window's first byte. */
@@ -34,6 +35,9 @@ void input_seek(struct input *input, uint64_t position);
 
 /* Makes a stream that is still at its start seekable, by copying it to a scratch file. */
 enum status input_make_seekable(struct input *input);
+
+/* Puts in the place of a ring file, which is still at its start, the capture that it holds. */
+enum status input_unroll_ring(struct input *input);
 
 /* Says that the input is of this kind, and what to do about it. */
 enum status input_refuse(const struct input *input, const struct file_kind *kind);

@@ -53,10 +53,11 @@ size_t recorder_memory_bytes(size_t ring_bytes)
 	return lay_out(ring_bytes).bytes;
 }
 
-int recorder_init(struct recorder *recorder, size_t ring_bytes, uint32_t run)
+int recorder_init(struct recorder *recorder, void *storage, size_t ring_bytes, uint32_t run)
 {
 	struct layout layout = lay_out(ring_bytes);
-	uint8_t *memory = memory_reserve(layout.bytes);
+	size_t bytes = storage ? layout.ring_at : layout.bytes;
+	uint8_t *memory = memory_reserve(bytes);
 	void *lines;
 
 	if (!memory)
@@ -66,18 +67,18 @@ int recorder_init(struct recorder *recorder, size_t ring_bytes, uint32_t run)
 		.piece_bytes = recorder_piece_bytes(ring_bytes),
 		.run = run,
 		.ledger = { .lines = lines, .capacity = ledger_lines(ring_bytes) },
+		.memory_bytes = bytes,
 		.memory = memory,
 		.scratch = memory,
 		.frame = memory + layout.frame_at,
 	};
-	frame_ring_init(&recorder->ring, memory + layout.ring_at, ring_bytes);
+	frame_ring_init(&recorder->ring, storage ? storage : memory + layout.ring_at, ring_bytes);
 	return 0;
 }
 
 void recorder_free(struct recorder *recorder)
 {
-	if (recorder->memory)
-		memory_release(recorder->memory, recorder_memory_bytes(recorder->ring.capacity));
+	memory_release(recorder->memory, recorder->memory_bytes);
 	recorder->memory = NULL;
 }
 

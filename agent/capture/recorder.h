@@ -40,6 +40,7 @@ struct recorder {
 	struct gap_ledger ledger;
 	bool round_ended;
 	uint64_t woken_at;
+	size_t memory_bytes;
 	void *memory, *scratch;
 	uint8_t *frame;
 };
@@ -49,8 +50,8 @@ size_t recorder_piece_bytes(size_t ring_bytes);
 /* All that recorder_init() takes, the ring included. */
 size_t recorder_memory_bytes(size_t ring_bytes);
 
-/* Returns 0 or -ENOMEM. */
-int recorder_init(struct recorder *recorder, size_t ring_bytes, uint32_t run);
+/* Borrows the ring's storage, unless that is NULL. Returns 0 or -ENOMEM. */
+int recorder_init(struct recorder *recorder, void *storage, size_t ring_bytes, uint32_t run);
 void recorder_free(struct recorder *recorder);
 
 uint64_t recorder_now(const struct recorder *recorder);

@@ -6,6 +6,7 @@
 
 #include "agent/capture/changes.h"
 #include "agent/capture/one_shot.h"
+#include "agent/capture/ring_file.h"
 #include "agent/capture/status_line.h"
 #include "platform/file.h"
 #include "platform/memory.h"
@@ -25,6 +26,7 @@ enum {
 struct run {
 	struct session *session;
 	struct recorder recorder;
+	struct ring_file ring_file;
 	struct one_shot one_shot;
 	struct flight flight; /* Its settings are NULL for a stream. */
 	struct delivery delivery;
@@ -66,7 +68,17 @@ static enum status encode_description(struct run *run)
 		.description = { run->description_frames, bytes },
 		.ring = &run->recorder.ring,
 	};
-	return STATUS_OK;
+	if (!run->ring_file.header)
+		return STATUS_OK;
+	run->recorder.ring.marks = &run->ring_file.header->marks;
+	return ring_file_describe(&run->ring_file, run->delivery.description);
+}
+
+static size_t names_bytes(const struct session *session)
+{
+	return session->flight
+		       ? flight_names_bytes(session->ring_bytes, session->source.names_bytes)
+		       : 0;
 }
 
 static enum status open_flight(struct run *run)
@@ -81,8 +93,12 @@ static enum status open_flight(struct run *run)
 		.link = session->link,
 		.lookout.triggers = session->flight->triggers,
 	};
-	return lookout_open(&flight->lookout, &session->description,
-			    flight_names_bytes(session->ring_bytes, session->source.names_bytes));
+	if (run->ring_file.header) {
+		flight->lookout.book.records =
+			packer_over(run->ring_file.names, names_bytes(session));
+		flight->lookout.book.whole_bytes = &run->ring_file.header->names_bytes;
+	}
+	return lookout_open(&flight->lookout, &session->description, names_bytes(session));
 }
 
 static void attach_keeper(struct run *run)
@@ -104,11 +120,16 @@ static enum status prepare(struct run *run)
 	enum status status;
 	uint32_t run_tag;
 
+	if (session->ring_path &&
+	    ring_file_open(&run->ring_file, names_bytes(session), session->ring_bytes,
+			   link_spool(session->link), &session->user))
+		return STATUS_FAILED;
 	if (!session->has_id)
 		random_fill(&session->identity.id, sizeof(session->identity.id));
 	run_tag = load_le32(session->identity.id.bytes);
 	run->polls = malloc(polls_bytes);
-	if (!run->polls || recorder_init(&run->recorder, session->ring_bytes, run_tag))
+	if (!run->polls ||
+	    recorder_init(&run->recorder, run->ring_file.ring, session->ring_bytes, run_tag))
 		return fail("no memory for a ring of %s; give a smaller --ring",
 			    size_text(session->ring_bytes).text);
 	memset(run->polls, -1, polls_bytes);
@@ -286,15 +307,30 @@ static enum status finish(struct run *run, enum status status)
 	return !status && run->recorder.totals.gaps ? STATUS_LOSS : status;
 }
 
+/* Once the link has finished. A flight recorder's history is owed to nobody. */
+static bool has_undelivered(const struct run *run)
+{
+	const struct frame_ring *ring = &run->recorder.ring;
+
+	if (run->session->flight)
+		return link_is_busy(run->session->link) || flight_has_window_open(&run->flight);
+	return frame_ring_tail(ring) != frame_ring_head(ring);
+}
+
 enum status session_run(struct session *session)
 {
-	struct run run = { .session = session, .stop_signals = -1, .other_signals = -1 };
+	struct run run = { .session = session,
+			   .ring_file = { session->ring_path, -1 },
+			   .stop_signals = -1,
+			   .other_signals = -1 };
 	enum status status = prepare(&run);
+	bool keep_ring;
 
 	if (!status) {
 		status = start(&run);
 		status = finish(&run, status ? status : capture(&run));
 	}
+	keep_ring = has_undelivered(&run);
 	/* The link borrows the ring and the description. */
 	link_close(session->link);
 	session->link = NULL;
@@ -304,6 +340,7 @@ enum status session_run(struct session *session)
 	free(run.description_frames);
 	free(run.polls);
 	recorder_free(&run.recorder);
+	ring_file_close(&run.ring_file, keep_ring);
 	return status;
 }
 

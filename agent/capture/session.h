@@ -12,6 +12,7 @@
 /* The caller opens the link, the child and the source, and fills in the description. */
 struct session {
 	size_t ring_bytes;
+	const char *ring_path;		      /* NULL for a ring in memory only. */
 	uint64_t duration_ns;		      /* 0 for no limit. */
 	char *const *command;		      /* NULL for none. */
 	const struct flight_settings *flight; /* NULL unless it is a flight recorder. */

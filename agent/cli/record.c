@@ -35,6 +35,7 @@ struct record_settings {
 	struct flight_settings flight;
 	struct link_settings link;
 	uint64_t ring_bytes, duration_ns;
+	const char *ring_path;
 	bool dry_run, json;
 };
 
@@ -43,6 +44,8 @@ static const struct option options[] = {
 	  FIELD(duration_ns), NS_PER_MS, MAX_DURATION_NS },
 	{ "ring", 0, "SIZE", "the memory for compressed frames that await delivery", option_size,
 	  FIELD(ring_bytes), RECORDER_MIN_RING_BYTES, MAX_RING_BYTES },
+	{ "ring-file", 0, "PATH", "keep the ring in this file, where it outlives a crash",
+	  option_text, FIELD(ring_path), 0, 0 },
 	{ "dry-run", 0, NULL, "try the events and show them and their memory, but record nothing",
 	  option_flag, FIELD(dry_run), 0, 0 },
 	{ "json", 0, NULL, "print the dry run as JSON", option_flag, FIELD(json), 0, 0 },
@@ -221,6 +224,7 @@ static enum status run(int argc, char **argv)
 		return status;
 	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
+	session.ring_path = settings.ring_path;
 	session.user = settings.link.user;
 	session.duration_ns = settings.duration_ns;
 	session.command = command.count ? command.words : NULL;

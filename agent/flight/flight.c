@@ -63,7 +63,7 @@ static void fire(void *context, const char *what, uint64_t time_ns)
 	flight->fired = what;
 	flight->fired_ns = time_ns;
 	flight->holdoff_until_ns = time_ns + flight->settings->holdoff_ns;
-	flight->cut_short = false;
+	flight->cut_short = flight->announced = false;
 	/* From here on, what does not fit is loss. */
 	if (flight->blind)
 		flight->history_at = flight->trigger_at;
@@ -115,12 +115,19 @@ void flight_fire(struct flight *flight, const char *what)
 	fire(flight, what, recorder_now(flight->recorder));
 }
 
+/* While an earlier window fills the ring, the note waits. */
 static void note_trigger(struct flight *flight)
 {
 	if (!flight->fired)
 		return;
-	say("triggered by %s, with %s of history", flight->fired,
-	    duration_text(flight_history_ns(flight)).text);
+	if (!flight->announced)
+		say("triggered by %s, with %s of history", flight->fired,
+		    duration_text(flight_history_ns(flight)).text);
+	flight->announced = true;
+	make_room(flight);
+	if (flight->delivering &&
+	    !recorder_fits(flight->recorder, FRAME_BOUND(strlen(flight->fired))))
+		return;
 	recorder_note(flight->recorder, (struct note){ NOTE_TRIGGER, flight->fired_ns, 0 },
 		      flight->fired);
 	flight->fired = NULL;
@@ -130,17 +137,11 @@ static void note_trigger(struct flight *flight)
 static void repeat_names(struct flight *flight)
 {
 	struct cursor rest = cursor_over(packer_span(&flight->lookout.book.records));
+	struct piece piece = { .type = FRAME_RECORDS };
 
 	while (flight->history_at && rest.left) {
-		struct piece piece = { .type = FRAME_RECORDS, .data = { rest.at } };
-		struct cursor part = { rest.at, MIN(rest.left, flight->recorder->piece_bytes),
-				       false };
-		struct perf_record record;
-
-		while (perf_record_take(&part, &record))
-			piece.data.bytes += record.whole.bytes;
+		piece.data = perf_records_take(&rest, flight->recorder->piece_bytes);
 		recorder_add(flight->recorder, &piece);
-		take_span(&rest, piece.data.bytes);
 	}
 }
 
@@ -156,6 +157,7 @@ static void write_last_frames(struct flight *flight)
 	uint64_t now_ns = recorder_now(flight->recorder);
 
 	flight->state = FLIGHT_CLOSING;
+	note_trigger(flight);
 	if (flight->cut_short) {
 		say("the window ends early, since what followed the trigger fills half the ring");
 		recorder_note(flight->recorder, (struct note){ NOTE_CUT_SHORT, now_ns, 0 }, "");

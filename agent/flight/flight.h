@@ -44,7 +44,7 @@ struct flight {
 	const char *fired;		 /* The trigger, until its note is in the ring. */
 	uint64_t fired_ns, holdoff_until_ns;
 	uint64_t skipped; /* Since the last window. */
-	bool cut_short;
+	bool announced, cut_short;
 	struct frame_ring window;
 	bool delivering;
 	bool blind; /* A window fills the ring, so there is no history until it has gone. */

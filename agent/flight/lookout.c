@@ -48,6 +48,8 @@ enum status lookout_open(struct lookout *lookout, const struct description *desc
 				return fail("out of memory");
 	if (lookout->id_count)
 		qsort(lookout->ids, lookout->id_count, sizeof(*lookout->ids), by_id);
+	if (lookout->book.whole_bytes)
+		return STATUS_OK;
 	lookout->book.records = packer_over(memory_reserve(book_bytes), book_bytes);
 	return lookout->book.records.storage ? STATUS_OK : fail("out of memory");
 }
@@ -55,7 +57,8 @@ enum status lookout_open(struct lookout *lookout, const struct description *desc
 void lookout_close(struct lookout *lookout)
 {
 	free(lookout->ids);
-	memory_release(lookout->book.records.storage, lookout->book.records.capacity);
+	if (!lookout->book.whole_bytes)
+		memory_release(lookout->book.records.storage, lookout->book.records.capacity);
 }
 
 void lookout_start(struct lookout *lookout, uint64_t now_ns)

@@ -18,7 +18,7 @@ struct lookout {
 	struct task_book book;
 };
 
-/* For a lookout with its triggers set. Close it even if this fails. */
+/* For a lookout with its triggers set, and its book if that is in a file. Close it either way. */
 enum status lookout_open(struct lookout *lookout, const struct description *description,
 			 size_t book_bytes);
 void lookout_close(struct lookout *lookout);

@@ -203,6 +203,11 @@ unsigned int link_needs_to_close(const struct link *link)
 	return link->sink.confinement.needs & NEED_TERMINAL;
 }
 
+struct spool_folder *link_spool(const struct link *link)
+{
+	return link->feed.spool;
+}
+
 const char *link_name(const struct link *link)
 {
 	return link->sink.name;

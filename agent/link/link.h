@@ -55,6 +55,8 @@ enum status link_open(struct link **link, const struct link_settings *settings);
 bool link_uses_stdout(const struct link *link);
 /* Whether it writes text there, which a live line would break into. */
 bool link_prints_on_stdout(const struct link *link);
+/* NULL for none. It is the caller's to use until link_start(). */
+struct spool_folder *link_spool(const struct link *link);
 /* The destination, for messages. */
 const char *link_name(const struct link *link);
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #include "platform/wait.h"
+#include "proto/crc32c.h"
+#include "proto/ring_image.h"
 
 #define SUFFIX		 ".axt"
 #define LOCK_PATIENCE_NS (30 * NS_PER_S)
@@ -147,6 +149,52 @@ bool spool_save(struct spool_folder *spool, const struct delivery *delivery, boo
 	if (error)
 		say("the last %" PRIu64 " bytes are not saved in %s%s: %s", head - saved,
 		    spool->path, last_chance ? ", and are lost" : "",
+		    error == -EFBIG ? "it is full (--spool-size)" : error_text(error));
+	return !error;
+}
+
+struct adoption {
+	int fd;
+	uint64_t room;
+};
+
+static int write_within_room(void *context, struct span bytes)
+{
+	struct adoption *adoption = context;
+
+	if (bytes.bytes > adoption->room)
+		return -EFBIG;
+	adoption->room -= bytes.bytes;
+	return file_write(adoption->fd, bytes.data, bytes.bytes);
+}
+
+/* It takes its name only once it is whole. The same image takes the same name. */
+bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
+		 char path[PATH_MAX])
+{
+	uint32_t sum = crc32c(0, image.data, image.bytes);
+	int lock = lock_folder(spool), error;
+	struct adoption adoption = { .room = room_bytes(spool) };
+	char partial[PATH_MAX];
+
+	path_format(path, "%s/ring-%08" PRIx32 SUFFIX, spool->path, sum);
+	error = path_format(partial, "%s.partial", path);
+	path_remove(partial);
+	adoption.fd = error ? error : file_create(partial);
+	error = MIN(adoption.fd, 0);
+	if (!error)
+		error = ring_image_unroll(image,
+					  (struct byte_sink){ write_within_room, &adoption });
+	if (!error && user->name)
+		error = file_give(adoption.fd, user->uid, user->gid);
+	error = error ? error : file_sync(adoption.fd);
+	error = error ? error : path_rename(partial, path, true);
+	path_remove(partial);
+	folder_sync(spool->path);
+	file_close(&adoption.fd);
+	file_close(&lock);
+	if (error)
+		say("cannot save the ring file in %s: %s", spool->path,
 		    error == -EFBIG ? "it is full (--spool-size)" : error_text(error));
 	return !error;
 }

@@ -8,6 +8,7 @@
 
 #include "agent/message.h"
 #include "platform/folder.h"
+#include "platform/privilege.h"
 #include "platform/tls.h"
 #include "proto/sender.h"
 
@@ -37,6 +38,10 @@ bool spool_has_room(const struct spool_folder *spool, const struct delivery *del
 /* Saves and syncs as much of the ring as fits, and says what it did. Returns whether that is all.
  */
 bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance);
+
+/* Saves and syncs all that a ring file holds, for user to deliver. Returns whether it did. */
+bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
+		 char path[PATH_MAX]);
 
 /* Offers every file again. */
 void spool_start_over(struct spool_folder *spool);

@@ -162,7 +162,7 @@ static bool is_segment(const struct stored *stored)
 
 	if (segment_kind(slash ? slash + 1 : path, &range) == SEGMENT_SEALED)
 		return range.end == stored->next_seq;
-	return stored->first_seq;
+	return stored->first_seq > stored->group.files->first_seq;
 }
 
 enum status stored_report(const struct stored *stored, const char *name)

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include "agent/capture/ring_file.h"
+
+#include <errno.h>
+
+#include "platform/memory.h"
+
+#define MOST_SET_ASIDE 4
+
+static enum status refuse(const char *path, int error)
+{
+	return fail("--ring-file: cannot use %s: %s", path,
+		    error == -EBUSY || error == -EEXIST ? "another agent has it"
+		    : error == -EBADMSG			? "it exists, and is no ring file"
+		    : error == -EINVAL || error == -ENODEV
+			    ? "it cannot be mapped there; put it on a tmpfs"
+			    : error_text(error));
+}
+
+static int set_aside(const char *path, char aside[PATH_MAX])
+{
+	int error = -EEXIST;
+
+	for (size_t number = 2; error == -EEXIST && number < 2 + MOST_SET_ASIDE; number++) {
+		error = path_numbered(aside, path, number);
+		error = error ? error : path_rename(path, aside, false);
+	}
+	return error == -EEXIST ? -ENOTEMPTY : error;
+}
+
+/* Returns 0 if the path is free, -ENOTEMPTY if what it holds has to stay, or an error. */
+static int rescue(const char *path, struct span image, struct spool_folder *spool,
+		  const struct user *user)
+{
+	const struct ring_image_header *header = ring_image_header(image);
+	char saved[PATH_MAX];
+	int error;
+
+	if (!header)
+		return -EBADMSG;
+	if (header->marks.head == header->marks.tail)
+		return path_remove(path);
+	error = spool && spool_adopt(spool, image, user, saved) ? path_remove(path)
+								: set_aside(path, saved);
+	if (!error)
+		say("what the last agent left in %s is now %s", path, saved);
+	return error;
+}
+
+/* Whoever had the lock before may have put another file in the place of this one. */
+static int clear(const char *path, int fd, struct spool_folder *spool, const struct user *user)
+{
+	struct file_status opened, named;
+	struct span image = { 0 };
+	int error;
+
+	if (!file_lock(fd) || file_status(fd, &opened) || path_status(path, &named) ||
+	    opened.inode != named.inode)
+		return -EBUSY;
+	if (!named.bytes)
+		return path_remove(path);
+	error = file_map(fd, &image);
+	error = error ? error : rescue(path, image, spool, user);
+	path_unmap(&image);
+	return error;
+}
+
+/* The header goes first, so that a file that is left half made is known for what it is. */
+static int create(struct ring_file *file, const char *path, size_t names_bytes, size_t ring_bytes)
+{
+	struct ring_image_header header = { .names_capacity = names_bytes,
+					    .ring_bytes = ring_bytes };
+	void *mapping = NULL;
+	int error;
+
+	memcpy(header.magic, RING_IMAGE_MAGIC, sizeof(header.magic));
+	file->mapped_bytes = sizeof(header) + names_bytes + ring_bytes;
+	file->fd = file_create(path);
+	if (file->fd < 0 || !file_lock(file->fd))
+		return file->fd < 0 ? file->fd : -EBUSY;
+	error = file_write(file->fd, &header, sizeof(header));
+	error = error ? error : memory_map_file(file->fd, file->mapped_bytes, &mapping);
+	if (error) {
+		path_remove(path);
+		return error;
+	}
+	file->header = mapping;
+	file->names = (uint8_t *)mapping + sizeof(header);
+	file->ring = file->names + names_bytes;
+	return 0;
+}
+
+enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ring_bytes,
+			   struct spool_folder *spool, const struct user *user)
+{
+	const char *path = file->path;
+	struct file_status status;
+	char resolved[PATH_MAX];
+	int old = -1, error = 0;
+
+	if (!path_status(path, &status) && !path_resolve(path, resolved)) {
+		path = resolved;
+		old = status.type == FILE_REGULAR ? file_open(path) : -EBADMSG;
+		error = old < 0 ? old : clear(path, old, spool, user);
+	} else if (path_exists(path)) {
+		error = -ENOENT; /* A link that leads nowhere. */
+	}
+	error = error ? error : create(file, path, names_bytes, ring_bytes);
+	file_close(&old);
+	if (error != -ENOTEMPTY)
+		return error ? refuse(file->path, error) : STATUS_OK;
+	say("%s and %d set aside hold what earlier agents left, so this ring is in memory only",
+	    file->path, MOST_SET_ASIDE);
+	hint("send them, remove them, and start again");
+	return STATUS_OK;
+}
+
+enum status ring_file_describe(struct ring_file *file, struct span description)
+{
+	int error =
+		file_write_at(file->fd, description.data, description.bytes, file->mapped_bytes);
+
+	file->header->description_bytes = description.bytes;
+	return error ? refuse(file->path, error) : STATUS_OK;
+}
+
+void ring_file_close(struct ring_file *file, bool keep)
+{
+	memory_release(file->header, file->mapped_bytes);
+	if (file->header && keep)
+		say("%s keeps what was not delivered", file->path);
+	else if (file->header)
+		file_truncate(file->fd, 0);
+	file_close(&file->fd);
+}

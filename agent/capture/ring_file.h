@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* --ring-file: the ring in a mapped file, which outlives the agent. */
+#ifndef AUXTAP_AGENT_CAPTURE_RING_FILE_H
+#define AUXTAP_AGENT_CAPTURE_RING_FILE_H
+
+#include "agent/link/spool.h"
+#include "platform/privilege.h"
+#include "proto/ring_image.h"
+
+struct ring_file {
+	const char *path;
+	int fd;
+	struct ring_image_header *header; /* NULL while the ring is in no file. */
+	uint8_t *names, *ring;
+	size_t mapped_bytes;
+};
+
+/*
+ * For a ring_file with its path set and no descriptor. What an earlier agent left there goes to the
+ * spool, which may be NULL, or aside. If it can go nowhere, it stays, and there is no header.
+ * Close it either way.
+ */
+enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ring_bytes,
+			   struct spool_folder *spool, const struct user *user);
+/* Before the first frame. */
+enum status ring_file_describe(struct ring_file *file, struct span description);
+/* A confined thread cannot remove the file, so it is emptied unless it is to be kept. */
+void ring_file_close(struct ring_file *file, bool keep);
+
+#endif
