@@ -83,6 +83,8 @@ enum status config_file_apply(const char *path, const struct option_table *table
 	if (error)
 		return misuse("--config: cannot read %s: %s", path,
 			      error == -EFBIG ? "it passes the limit of 1 MiB" : error_text(error));
+	if (!bytes)
+		say("%s is empty, so it sets nothing", path);
 	machine_names(&machine);
 	reader = (struct config_reader){ text, text + bytes, machine.host, 0 };
 	for (enum config_result result;

@@ -88,5 +88,9 @@ def test_a_file_that_cannot_be_used_is_refused():
     assert "cannot read none: No such" in auxtap("collect", "--config", "none", status=2).stderr
 
 
+def test_an_empty_file_gets_a_notice():
+    assert "a.conf is empty" in record("", "--dry-run").stderr
+
+
 def test_later_messages_carry_no_line():
     assert record(HEAD + "json\n", status=2).stderr == "auxtap: --json applies only to --dry-run\n"
