@@ -84,7 +84,7 @@ void say(const char *format, ...)
 	size_t placed = strlen(place);
 	va_list arguments;
 
-	memcpy(text, place, placed);
+	text_copy(text, sizeof(text), place);
 	va_start(arguments, format);
 	vsnprintf(text + placed, sizeof(text) - placed, format, arguments);
 	va_end(arguments);

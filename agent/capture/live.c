@@ -66,6 +66,8 @@ static void enable(struct live *live, struct buffer *buffer, bool first_time)
 	if (!live->status && (first_time || hotplug_can_trace(buffer)))
 		note_status(live, buffer_enable(buffer, live->plan, first_time));
 	schedule_flush(live, buffer);
+	if (buffer->tracer && buffer->tracer->removed)
+		buffer->flush_at_ns = CLOCK_NEVER;
 	buffer->paused = false;
 }
 
@@ -132,7 +134,7 @@ static void drain_all(struct live *live)
 		if (buffer->paused)
 			buffer_drain(buffer, live->recorder, live->scratch);
 	for_each_buffer(buffer, &live->layout)
-		if (buffer->paused && !live->status)
+		if (buffer->tracer && buffer->paused && !live->status)
 			resume_tracer(live, buffer);
 }
 
