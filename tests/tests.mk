@@ -67,6 +67,10 @@ test-soak: all ## a 1 GiB replay through 100 collector kills and 100 cut connect
 	@board/scripts/need $(PYTEST_TOOLS)
 	SOAK_MIB=1024 SOAK_FAULTS=100 $(PYTEST) -s tests/e2e/test_soak.py
 
+.PHONY: test-push
+test-push: ## the whole ARMv7 agent through the emulated BMC's UART, with printf alone
+	PUSH_WHOLE=1 $(MAKE) test-vm T=push_to_a_bmc
+
 test-vm: all $(addprefix board-,$(filter-out $(BOARD),arm64 ast2600 x86_64)) ## pytest in QEMU, on real drivers and stand-in PMUs
 	@board/scripts/need $(PYTEST_TOOLS) qemu-system-x86_64:qemu-system-x86 \
 		/usr/aarch64-linux-gnu/lib/libc.a:libc6-dev-arm64-cross \

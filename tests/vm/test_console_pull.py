@@ -2,16 +2,44 @@
 """pull through the UART of a guest whose kernel prints there too."""
 import contextlib
 import os
+import random
+from pathlib import Path
 
 import pytest
 
 from consoles import busybox_without
 from guest import CACHE
-from product import BUILD, BUILD_TIMEOUT, auxtap, info
+from product import BUILD, BUILD_TIMEOUT, auxtap, info, run
 from profiles import script
 from ptt_model import MIB
 
 CHATTER = "fan 3 stalled"
+
+# The emulated UART and shell take minutes over the whole agent, which `make test-push` pushes.
+# Otherwise it is this: 8 KiB of noise that executes the guest's own copy.
+LAUNCHER = """
+    .globl _start
+_start:
+    ldr r3, [sp]
+    add r1, sp, #4
+    add r2, r1, r3, lsl #2
+    add r2, r2, #4
+    adr r0, path
+    mov r7, #11
+    svc 0
+path:
+    .asciz "/bin/auxtap"
+    .incbin "noise"
+"""
+
+
+def program_to_push():
+    if os.environ.get("PUSH_WHOLE"):
+        return BUILD / "ast2600/auxtap"
+    Path("noise").write_bytes(random.Random(1).randbytes(8192))
+    run("arm-linux-gnueabihf-gcc", "-marm", "-nostdlib", "-static", "-s", "-x", "assembler", "-",
+        "-o", "launcher", input=LAUNCHER)
+    return "launcher"
 
 
 @contextlib.contextmanager
@@ -45,7 +73,7 @@ def test_push_to_a_bmc_without_base64(guest):
                     guest.share / "busybox")
     guest.push("busybox")
     with shell_on_uart(guest, "env PATH=/nowhere /share/busybox sh") as via:
-        said = pull(via, "--push", BUILD / "ast2600/auxtap", "--", "-a", "-e", "i2c:i2c_write",
+        said = pull(via, "--push", program_to_push(), "--", "-a", "-e", "i2c:i2c_write",
                     "--", "/bin/sh", "-c", "sleep 2; i2cget -f -y 7 0x50 0x2a; true")
     assert "to /tmp/auxtap-pull" in said and "by printf" in said
     assert "i2c_write: i2c-7 #0 a=050" in script("out.axt")
