@@ -30,10 +30,34 @@ static uint8_t inverse(const struct field *field, size_t value)
 	return field->power[ORDER - field->log[value]];
 }
 
+/* Multiplies each byte of a word, by doubling and adding. */
+static unsigned long multiply_each(unsigned long bytes, uint8_t factor)
+{
+	const unsigned long ones = ~0UL / UINT8_MAX;
+	unsigned long product = 0;
+
+	for (; factor; factor >>= 1) {
+		unsigned long carries = bytes >> 7 & ones;
+
+		product ^= bytes & -(factor & 1UL);
+		bytes = (bytes ^ carries << 7) << 1 ^ carries * (POLYNOMIAL & UINT8_MAX);
+	}
+	return product;
+}
+
 static void add_multiple(const struct field *field, uint8_t *to, const uint8_t *from, size_t bytes,
 			 uint8_t factor)
 {
-	for (size_t i = 0; i < bytes; i++)
+	unsigned long sum, term;
+	size_t i = 0;
+
+	for (; i + sizeof(sum) <= bytes; i += sizeof(sum)) {
+		memcpy(&sum, to + i, sizeof(sum));
+		memcpy(&term, from + i, sizeof(term));
+		sum ^= multiply_each(term, factor);
+		memcpy(to + i, &sum, sizeof(sum));
+	}
+	for (; i < bytes; i++)
 		to[i] ^= multiply(field, from[i], factor);
 }
 

@@ -6,6 +6,7 @@
 #define MAX_MARK_STEPS ((int64_t)1 << 21)
 #define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp leaves some for the right. */
 #define TAG_SPREAD     40503		  /* Odd, so that tags land far apart. */
+#define SHARED_CHARS   10		  /* Two lines differ by the digit after these. */
 #define PARSE_STEPS    64
 
 /* What a join pays for each place where it leaves the text. */
@@ -45,6 +46,7 @@ struct search {
 	size_t mark, end;
 	size_t last; /* Where the candidate ends. */
 	struct log_stamp stamp, likely[LIKELY_STAMPS];
+	size_t head_chars; /* Of the candidate, before its first cut. */
 	size_t likely_count, run_count;
 	int64_t steps, floor; /* A try ends when the steps that are left fall to the floor. */
 	char candidate[ARMOUR_LINE_CHARS];
@@ -174,6 +176,8 @@ static bool extend(struct search *search, size_t index, size_t have, unsigned in
 		if (cost > allowance)
 			continue;
 		memcpy(search->candidate + have, run->digits, take);
+		if (!have)
+			search->head_chars = take;
 		for (size_t next = index + 1; next < search->run_count; next++) {
 			if (--search->steps <= search->floor)
 				return false;
@@ -191,6 +195,7 @@ static bool try_stamp(struct search *search, struct log_stamp stamp)
 		return false;
 	search->stamp = stamp;
 	gather_all(search);
+	search->head_chars = ARMOUR_LINE_CHARS;
 	search->floor = MAX(search->steps - MAX_TRY_STEPS, 0);
 	return extend(search, 0, 0, search->round->allowance);
 }
@@ -256,7 +261,11 @@ static size_t own_mark(const struct search *search)
 {
 	size_t at = search->last + 1 - ARMOUR_LINE_CHARS;
 
-	while (at > search->mark && memcmp(search->text + at, search->candidate, 2) != 0)
+	/* A head that a kernel's timestamp ends was cut there, and is not borrowed. */
+	if (search->head_chars > SHARED_CHARS ||
+	    search->text[search->joiner->runs->at[search->head_chars - 1] + 1] == '[')
+		return search->mark;
+	while (search->text[at] != ARMOUR_MARK)
 		at--;
 	return at;
 }
