@@ -17,16 +17,19 @@ endif
 STRIP ?= $(CROSS_COMPILE)strip
 
 STACK_PROTECTOR := $(or $(BOARD_STACK_PROTECTOR),-fstack-protector-strong)
-CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections \
-	-ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
+# Paths would reach the stripped binary through its build id.
+PATH_FLAGS := -ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
+CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $(PATH_FLAGS)
 
 ifeq ($(SYSTEM_LIBS),1)
-# The toolchain of an image build knows its CPU and its C library.
+# The toolchain of an image build knows its CPU, its C library and whether it can do LTO.
+BOARD_LTO :=
 LIBC_CFLAGS := $(BOARD_OPTIMIZE) -D_FILE_OFFSET_BITS=64 -pthread
-LIBC_LDFLAGS := -pie -pthread
+LIBC_LDFLAGS := $(if $(filter -static,$(LDFLAGS)),,-pie) -pthread
 else
 MUSL_CFLAGS := $(BOARD_CFLAGS) $(BOARD_OPTIMIZE) -fstack-protector-strong
-SYSROOT := $(CACHE)/musl-$(BOARD)-$(firstword $(shell echo '$(MUSL) $(CC) $(MUSL_CFLAGS)' | cksum))
+MUSL_RECIPE := "$(CC)" "$(AR)" "$(MUSL_CFLAGS)" "$(musl_WITHOUT)" "$(musl_WITH)"
+SYSROOT := $(CACHE)/musl-$(BOARD)-$(firstword $(shell echo $(musl_VERSION) $(MUSL_RECIPE) | cksum))
 LIBC := $(SYSROOT)/.built
 LIBC_CFLAGS := $(BOARD_CFLAGS) $(BOARD_OPTIMIZE) -nostdinc -isystem $(SYSROOT)/include \
 	-isystem $(SYSROOT)/compiler/include
@@ -37,7 +40,7 @@ LIBC_LDLIBS := -Wl,--start-group $(SYSROOT)/lib/libc.a -lgcc -Wl,--end-group \
 	$(addprefix $(SYSROOT)/,compiler/crtendS.o lib/crtn.o)
 
 $(LIBC): | $(MUSL)/.unpacked toolchain
-	+$(call say,MUSL,$(@D)) board/scripts/build-musl $(MUSL) $(@D) "$(CC)" "$(AR)" "$(MUSL_CFLAGS)"
+	+$(call say,MUSL,$(@D)) board/scripts/build-musl $(MUSL) $(@D) $(MUSL_RECIPE)
 endif
 
 .PHONY: toolchain
@@ -49,8 +52,8 @@ TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
 # It saves a tenth of the size, and makes each link take as long as a compile of everything.
-LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -fmerge-all-constants -fipa-pta -fno-move-loop-invariants -fno-tree-loop-im \
-	-fno-caller-saves $(BOARD_OPTIMIZE))
+LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -fmerge-all-constants -fipa-pta \
+	-fno-move-loop-invariants -fno-tree-loop-im -fno-caller-saves $(BOARD_OPTIMIZE) $(PATH_FLAGS))
 TARGET_CFLAGS := $(LIBC_CFLAGS) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 TARGET_MBEDTLS_CFLAGS := -g1
@@ -64,4 +67,4 @@ $(BINARY).debug: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/libauxtap.a
 	$(link)
 
 $(BINARY): $(BINARY).debug
-	$(call say,STRIP) $(STRIP) -o $@.new $< && mv $@.new $@
+	$(call say,STRIP) $(if $(STRIP),$(STRIP) -o $@.new $<,cp $< $@.new) && mv $@.new $@

@@ -8,6 +8,17 @@ musl_URL := https://musl.libc.org/releases/musl-$(musl_VERSION).tar.gz
 # Debian's backports of musl's security fixes, among them one for qsort.
 musl_PATCHES := musl_1.2.5-3.1~deb13u1.debian.tar.xz \
 	46fdfb271edc2f035d8d4063ff2e299734409693e781e69e4b77e0a9a495072e
+# Parts of musl that are never linked, and so not compiled. If the linker misses a function of
+# libc, add its file to musl_WITH.
+musl_WITHOUT := $(foreach folder,aio complex crypt fenv ipc legacy math mq passwd regex search, \
+	$(folder)/* $(folder)/*/*) prng/*48* process/posix_spawn* \
+	stdio/*wc* stdio/*ws* stdio/*wprintf stdio/*scanf string/wm* string/wcs[!cn]* stdlib/wcs* \
+	locale/*gettext locale/*textdomain* locale/cat* locale/iconv* locale/strfmon locale/wcs* \
+	network/gethost* network/getserv* network/ether network/ns_parse \
+	thread/cnd_* thread/mtx_* thread/thrd_* thread/tss_* thread/sem_[ou]* thread/pthread_spin_* \
+	thread/pthread_barrier* time/timer_* time/wcsftime time/getdate time/strptime
+# What printf needs.
+musl_WITH := math/__fpclassifyl math/__signbitl math/frexp math/frexpl
 
 lz4_VERSION := 1.10.0
 lz4_ARCHIVE := lz4_$(lz4_VERSION).orig.tar.gz

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The ASPEED AST2500 BMC, and other ARMv6K boxes. */
+#ifndef AUXTAP_BOARD_H
+#define AUXTAP_BOARD_H
+
+#define BOARD_NAME "ast2500"
+
+/* The ring's size without --ring. */
+#define BOARD_RING_BYTES (1u << 20)
+/* The most raw bytes that record puts in one frame. */
+#define BOARD_FRAME_BYTES (64u << 10)
+
+/* clang-format off */
+#define BOARD_PMUS(X) \
+	X(core) \
+	X(software) \
+	X(kmsg) \
+	X(tracepoint)
+
+#define BOARD_COMMANDS(X) \
+	X(list) \
+	X(send) \
+	X(record)
+/* clang-format on */
+
+#endif
