@@ -90,6 +90,15 @@ static const struct rule rules[] = {
 	ALLOW_IF(ALWAYS, fcntl, 1, UINT32_MAX, F_SETFL),
 	ALLOW_IF(NEED_REOPEN, mmap, 2, PROT_EXEC, 0),
 #endif
+
+#ifndef AUXTAP_MUSL_VERSION /* A system's Mbed TLS uses the heap, and glibc has other habits. */
+	ALLOW_IF(NEED_NETWORK, mprotect, 2, PROT_EXEC, 0),
+#ifdef __arm__
+	ALLOW_IF(NEED_NETWORK, mmap2, 2, PROT_EXEC, 0), ALLOW(ALWAYS, send), ALLOW(ALWAYS, recv),
+#else
+	ALLOW_IF(NEED_NETWORK, mmap, 2, PROT_EXEC, 0),
+#endif
+#endif
 };
 /* clang-format on */
 

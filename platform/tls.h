@@ -26,6 +26,9 @@ struct tls;
 int tls_use_arena(size_t pem_bytes);
 size_t tls_arena_bytes(size_t pem_bytes);
 
+/* A system's Mbed TLS may have no locks. Then one thread must do all the talking. */
+bool tls_is_thread_safe(void);
+
 /* NULL if memory runs out. */
 struct tls_credentials *tls_credentials_new(enum tls_role role);
 /*

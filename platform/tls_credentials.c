@@ -68,6 +68,15 @@ int tls_use_arena(size_t pem_bytes)
 	return 0;
 }
 
+bool tls_is_thread_safe(void)
+{
+#ifdef MBEDTLS_THREADING_C
+	return true;
+#else
+	return false;
+#endif
+}
+
 int pem_parse_chain(mbedtls_x509_crt *chain, const char *pem)
 {
 	int unreadable = mbedtls_x509_crt_parse(chain, (const uint8_t *)pem, strlen(pem) + 1);

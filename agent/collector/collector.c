@@ -9,6 +9,7 @@
 #include "platform/allowance.h"
 #include "platform/file.h"
 #include "platform/service.h"
+#include "platform/tls.h"
 #include "platform/wait.h"
 
 #define MAX_LOOPS		64
@@ -55,7 +56,7 @@ static enum status start_listening(struct collector *collector, const struct end
 
 static enum status plan_capacity(struct collector *collector, size_t max_captures)
 {
-	size_t cpus = allowed_cpus(), loops = MIN(cpus, MAX_LOOPS);
+	size_t cpus = tls_is_thread_safe() ? allowed_cpus() : 1, loops = MIN(cpus, MAX_LOOPS);
 	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS);
 	size_t descriptors = allowed_descriptors();
 	struct services *services = &collector->services;
