@@ -9,6 +9,7 @@ BUILD ?= build
 CACHE ?= $(BUILD)/cache
 DOWNLOADS ?= $(CACHE)/downloads
 PREFIX ?= /usr/local
+HOSTCC ?= gcc
 WERROR ?= 1
 SYSTEM_LIBS ?= 0
 
@@ -30,11 +31,13 @@ include board/$(BOARD)/board.mk
 include board/libraries.mk
 include board/compile.mk
 include board/binary.mk
+include board/package.mk
 include tests/tests.mk
+include tests/image.mk
 include tests/fuzz/fuzz.mk
 include tests/lint.mk
 
-.PHONY: all boards install uninstall clean distclean help
+.PHONY: all boards clean distclean help
 
 all: $(BINARY) ## build/BOARD/auxtap; this machine's board is linked as build/auxtap
 ifeq ($(BOARD),$(HOST_BOARD))
@@ -45,12 +48,6 @@ boards: $(BOARDS:%=board-%) ## the binary of every board
 
 board-%: FORCE
 	@$(MAKE) BOARD=$* all
-
-install: $(BINARY) ## copy the binary to DESTDIR/PREFIX/bin
-	install -D -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/auxtap"
-
-uninstall: ## remove what install copied
-	rm -f "$(DESTDIR)$(PREFIX)/bin/auxtap"
 
 clean: ## remove what was built, but keep the downloads, musl and the VM
 	rm -rf $(filter-out $(BUILD)/cache,$(wildcard $(BUILD)/*))

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: MIT
 # The test suites. Each leaves its results in $(RESULTS), where .ci/run adds them up.
 
-HOSTCC ?= gcc
 RESULTS := $(BUILD)/results
 PYTEST = AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) \
 	/usr/bin/python3 -m pytest -ra --junitxml=$(RESULTS)/$@.xml $(if $(T),-k '$(T)') $(PYTEST_ARGS)
 PYTEST_TOOLS := /usr/lib/python3/dist-packages/pytest:python3-pytest perf:linux-perf
 E2E_TOOLS := $(PYTEST_TOOLS) ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
 	picocom:picocom minicom:minicom screen:screen script:bsdutils \
-	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux
+	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux git:git man:man-db zsh:zsh
 
 UNIT := $(BUILD)/unit
 UNIT_MAINS := $(wildcard tests/unit/test_*.c)

@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("AUXTAP_BUILD", ROOT / "build"))
+CACHE = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
 AUXTAP = BUILD / "auxtap"
 CORPUS = ROOT.parent / "shared" / "corpus"
 TIMEOUT = 120

@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: MIT
-"""What the Makefile delivers: each board's binary, the installation and the demo."""
+"""What the Makefile delivers: each board's binary, and the demo."""
 import os
 import platform
 import re
 import shlex
+import signal
 
 import pytest
 
-from product import AUXTAP, BUILD, ROOT, binary, info, make, perf, run
+from collectors import collector, keys  # noqa: F401
+from main_job import BUSY_COMMAND
+from product import BUILD, ROOT, auxtap, binary, info, make, perf, run
 
-BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm"}
+BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm", "ast2500": "arm"}
 DEMO_TRACE_BYTES = 16 << 20
 
 
@@ -41,14 +44,16 @@ def test_the_bmc_binary_fits_its_budget():
     assert binary("ast2600").stat().st_size <= 300_000
 
 
-def test_install_honours_prefix_and_destdir(tmp_path):
-    stage = tmp_path / "staging area"
-    places = (f"DESTDIR={stage}", "PREFIX=/opt/trace")
-    make("install", *places)
-    installed = stage / "opt/trace/bin/auxtap"
-    assert run(installed, "--version").stdout == run(AUXTAP, "--version").stdout
-    make("uninstall", *places)
-    assert [path for path in stage.rglob("*") if path.is_file()] == []
+def test_the_ast2500_binary_runs_on_an_arm1176_without_floating_point(collector):  # noqa: F811
+    attributes = run("readelf", "-A", binary("ast2500")).stdout
+    assert "Tag_CPU_arch: v6KZ" in attributes
+    assert "Tag_FP_arch" not in attributes
+    arm1176 = ("qemu-arm", "-cpu", "arm1176")
+    assert run(*arm1176, binary("ast2600"), "--version", status=None).returncode == -signal.SIGILL
+
+    auxtap("record", "-e", "cpu-clock", "-o", "sent.axt", "--", *BUSY_COMMAND)
+    run(*arm1176, binary("ast2500"), "send", "sent.axt", *collector.output())
+    assert info(collector.capture())["samples"] == info("sent.axt")["samples"] > 0
 
 
 def test_an_unknown_board_is_refused_with_the_choices():
