@@ -259,13 +259,14 @@ static int64_t steps_granted(const struct search *search)
 /* Lines begin alike, so a join may have borrowed the head of an earlier one, which is still due. */
 static size_t own_mark(const struct search *search)
 {
-	size_t at = search->last + 1 - ARMOUR_LINE_CHARS;
+	size_t at = search->last + 1 - ARMOUR_LINE_CHARS, alike = 1;
 
-	/* A head that a kernel's timestamp ends was cut there, and is not borrowed. */
-	if (search->head_chars > SHARED_CHARS ||
-	    search->text[search->joiner->runs->at[search->head_chars - 1] + 1] == '[')
+	if (search->head_chars > SHARED_CHARS)
 		return search->mark;
-	while (search->text[at] != ARMOUR_MARK)
+	/* Where messages have timestamps, a mark within one can be told from a line's. */
+	if (search->text[search->joiner->runs->at[search->head_chars - 1] + 1] == '[')
+		alike = MIN(search->head_chars, 2);
+	while (at > search->mark && memcmp(search->text + at, search->candidate, alike) != 0)
 		at--;
 	return at;
 }

@@ -5,6 +5,8 @@
 #include "tests/fuzz/harness.h"
 
 #define TAG 0x123456
+/* The usual credit would take seconds to spend under the sanitizers. */
+#define CREDIT 20000
 
 struct heard {
 	uint32_t sum, last_tag;
@@ -36,6 +38,7 @@ static uint32_t scan(struct span input, size_t step)
 	char line[1 + ARMOUR_LINE_CHARS] = "\n";
 
 	log_scanner_init(&scanner, (struct log_listener){ hear_line, hear_text, &heard });
+	scanner.joiner.credit = scanner.second_joiner.credit = CREDIT;
 	while (cursor.left)
 		log_scanner_feed(&scanner, take_span(&cursor, MIN(step, cursor.left)));
 	log_scanner_settle(&scanner);
