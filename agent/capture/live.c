@@ -119,7 +119,10 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 static void drain_all(struct live *live)
 {
 	live->pass_ns = clock_steady_ns();
-	for_each_buffer(buffer, &live->layout) {
+	/* The tracers first, or their backlog would count as coming after a trigger in the others.
+	 */
+	for (size_t i = live->layout.buffer_count; i--;) {
+		struct buffer *buffer = &live->layout.buffers[i];
 		uint64_t aux_tail = buffer->map.aux.tail;
 
 		buffer_drain(buffer, live->recorder, live->scratch);

@@ -114,11 +114,12 @@ static enum status log_drain(struct source *source, const struct pollfd *polls)
 		log->recorder->clock_offset_ns = log->clock.offset_ns;
 		log->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
 	}
-	status = read_lines(log, LINES_PER_DRAIN);
+	/* The events first, or their backlog would count as coming after a line that triggers. */
+	status = log->events.ops ? log->events.ops->drain(&log->events, polls) : STATUS_OK;
+	if (!status)
+		status = read_lines(log, LINES_PER_DRAIN);
 	if (!log->events.ops)
 		recorder_end_round(log->recorder);
-	else if (!status)
-		status = log->events.ops->drain(&log->events, polls);
 	source->finished = log->events.finished;
 	return status;
 }

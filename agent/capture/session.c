@@ -29,6 +29,7 @@ struct run {
 	struct ring_file ring_file;
 	struct one_shot one_shot;
 	struct flight flight; /* Its settings are NULL for a stream. */
+	const char *fired; /* A trigger that waits for the drain: what came before it is history. */
 	struct delivery delivery;
 	struct status_line status_line;
 	uint8_t *description_frames;
@@ -207,19 +208,17 @@ static bool take_signals(struct run *run)
 	struct session *session = run->session;
 	struct child *child = &session->child;
 
-	if (run->polls[POLL_SIGNALS].revents && signals_next(run->stop_signals))
-		return true;
 	for (int number; run->polls[POLL_OTHER_SIGNALS].revents &&
 			 (number = signals_next(run->other_signals));) {
 		if (number == SIGUSR2 && !session->flight)
 			say("SIGUSR2 triggers nothing without --flight");
 		else if (number == SIGUSR2)
-			flight_fire(&run->flight, "signal");
+			run->fired = "signal";
 		else if (child->pid && child_reap(child) && session->flight &&
 			 (child->exit_status || child->signal))
-			flight_fire(&run->flight, "failure");
+			run->fired = "failure";
 	}
-	return false;
+	return run->polls[POLL_SIGNALS].revents && signals_next(run->stop_signals);
 }
 
 /* A command is waited for even when its events have ended, and a window that is open for it. */
@@ -240,10 +239,11 @@ static enum status capture(struct run *run)
 	struct source *source = &session->source;
 	uint64_t end_ns =
 		session->duration_ns ? clock_steady_ns() + session->duration_ns : CLOCK_NEVER;
+	bool ends = false;
 	uint64_t step_ns = session->flight ? 0 : CLOCK_NEVER;
 	enum status status = STATUS_OK;
 
-	while (!status && goes_on(run)) {
+	while (!status && !ends && goes_on(run)) {
 		uint64_t drained_ns;
 
 		recorder_flush(&run->recorder);
@@ -252,10 +252,14 @@ static enum status capture(struct run *run)
 		wait_for_work(run, MIN(end_ns, step_ns));
 		if (session->identity.origin != ORIGIN_REPLAY)
 			changes_of_clock(&run->recorder, &run->boot_wall_ns);
-		if (take_signals(run) || clock_steady_ns() >= end_ns)
+		ends = take_signals(run) || clock_steady_ns() >= end_ns;
+		if (ends && !run->fired)
 			break;
 		drained_ns = recorder_now(&run->recorder);
 		status = source->ops->drain(source, run->polls + POLL_SOURCE);
+		if (run->fired)
+			flight_fire(&run->flight, run->fired, drained_ns);
+		run->fired = NULL;
 		if (!status && session->flight)
 			status = flight_step(&run->flight, drained_ns, &step_ns);
 	}

@@ -110,9 +110,9 @@ void flight_start(struct flight *flight, const struct identity *identity,
 	lookout_start(&flight->lookout, recorder_now(flight->recorder));
 }
 
-void flight_fire(struct flight *flight, const char *what)
+void flight_fire(struct flight *flight, const char *what, uint64_t time_ns)
 {
-	fire(flight, what, recorder_now(flight->recorder));
+	fire(flight, what, time_ns);
 }
 
 /* While an earlier window fills the ring, the note waits. */

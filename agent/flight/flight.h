@@ -58,7 +58,7 @@ size_t flight_names_bytes(size_t ring_bytes, size_t source_names_bytes);
 void flight_start(struct flight *flight, const struct identity *identity,
 		  uint8_t *description_frames, const struct delivery *delivery);
 /* A trigger that the lookout cannot see. */
-void flight_fire(struct flight *flight, const char *what);
+void flight_fire(struct flight *flight, const char *what, uint64_t time_ns);
 
 /*
  * Call after each drain, with the capture's time before it. Sets when it must be called next, on

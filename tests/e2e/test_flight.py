@@ -113,7 +113,8 @@ def test_a_kernel_log_line_fires(start):
 
 def test_a_failed_command_is_named_though_its_start_was_overwritten():
     auxtap("record", "-e", "cpu-clock", "-c", 20000, "--call-graph", "dwarf,512", "--flight",
-           "--ring", "256K", "--after", "0s", "--buffer-size", "32M", "--", "/usr/bin/python3", "-c",
+           "--ring", "256K", "--after", "0s", "--buffer-size", "32M", "--",
+           "/usr/bin/python3", "-c",
            "import time\nwhile time.process_time() < 0.5: sum(range(999))\nexit(7)", status=None)
     window = info("auxtap.axt", status=None)
     assert window["trigger"] == "failure" and window["first_seq"] > 0

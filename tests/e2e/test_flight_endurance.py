@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: MIT
+"""A flight recorder under a thousand triggers."""
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from collectors import collector, keys  # noqa: F401
+from product import AUXTAP, wait_until
+
+MARK = "syscalls:sys_enter_getsid"
+FLIGHT = [AUXTAP, "record", "-e", MARK, "--flight", "--after", "0s", "--ring", "256K"]
+
+
+def private_memory(agent):
+    return re.findall(r"^(VmSize|RssAnon):\s*(\d+)", Path(f"/proc/{agent.pid}/status").read_text(),
+                      re.MULTILINE), len(os.listdir(f"/proc/{agent.pid}/fd"))
+
+
+def test_a_thousand_windows_and_connections_take_no_memory(start, collector):  # noqa: F811
+    windows = 1000
+    # With one task to name, the windows are small. cat ends when the test closes its input.
+    agent = start(*FLIGHT, *collector.output(), "--", "cat", stdin=subprocess.PIPE)
+    agent.wait_for("armed")
+    before = private_memory(agent)
+    for number in range(1, windows + 1):
+        agent.signal(signal.SIGUSR2)
+        agent.wait_for(f"window {number} is capture")
+    wait_until(lambda: len(collector.captures()) == windows, "the last window")
+    wait_until(lambda: private_memory(agent)[1] == before[1], "the last connection's end")
+    assert len(before[0]) == 2 and private_memory(agent) == before
+    agent.popen.stdin.close()
+    assert f"delivered {windows} windows" in agent.finish()

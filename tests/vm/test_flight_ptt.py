@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: MIT
+"""The flight recorder on the unmodified hisi_ptt driver, with PCIe errors from aer_inject."""
+import json
+import struct
+
+import pytest
+
+from product import auxtap, info
+from ptt_model import MIB, Tracer
+
+OWN_PORT, OTHER_PORT = 0x10, 0x11
+BAD_TLP = 1 << 6
+EXIT_WITH_LOSS = 3
+
+
+@pytest.fixture
+def inject(guest):
+    """Gives a root port a correctable error. Returns the model's entry numbers around it."""
+    guest.run("modprobe aer_inject")
+
+    def error_at(slot, tracer):
+        error = struct.pack("<BBBx7I", 0, slot, 0, 0, BAD_TLP, *[0] * 5)
+        (guest.share / "error").write_bytes(error)
+        number = f"cat {tracer.controls}/seq"
+        return [int(n, 0) for n in guest.run(
+            f"{number} && dd if=/share/error of=/dev/aer_inject && {number}").split()]
+    return error_at
+
+
+def stored(capture):
+    done = auxtap("info", "--json", capture, status=None)
+    return json.loads(done.stdout) if done.stdout else {}
+
+
+def entries_of(window, tracer):
+    """Check that they are consecutive, and return their numbers."""
+    trace = auxtap("export", window, "--to", "raw", "-o", "-", text=False).stdout
+    first = tracer.number_at(trace, 0)
+    tracer.check(trace, first)
+    return range(first, first + len(trace) // tracer.entry_bytes)
+
+
+@pytest.mark.parametrize("after, history, rate", [("4s", 120, 1), ("1h", 40, 3)])
+def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, after, history,
+                                                        rate):
+    tracer = Tracer(guest, "hisi_ptt0_2", ports=0x80001, requesters=[0x0100])
+    # The AUX area holds all of the history, so that a busy host cannot make it overflow.
+    tracer.set(rate=64 * MIB, limit=history * MIB)
+    job = guest.start(f"exec auxtap record -e {tracer.event} --aux-size 128M --ring 256K --flight"
+                      f" --trigger aer --device 01:00.0 --after {after} --dumps 2 {uplink.options}")
+    job.until(lambda: "armed" in job.stderr, "the start")
+    inject(OTHER_PORT, tracer)
+    job.until(lambda: tracer.produced() >= history * MIB, "many times the ring")
+    job.until(lambda: ") S " in guest.run(f"cat /proc/{job.pid}/stat"), "the agent's catching up")
+    tracer.set(rate=rate * MIB, limit=0)
+    assert "triggered" not in job.stderr
+
+    moments = [inject(OWN_PORT, tracer)]
+    job.until(lambda: any(stored(c).get("complete") for c in uplink.collector.captures()),
+              "the first window")
+    moments.append(inject(OWN_PORT, tracer))
+    assert job.wait() == 0, job.stderr
+
+    windows = sorted(uplink.collector.captures(), key=lambda window: info(window)["trigger_ns"])
+    held = [entries_of(window, tracer) for window in windows]
+    print(job.stderr, held, moments)
+    assert len(windows) == 2 and 0 < held[0].start and held[0].stop <= held[1].start
+    for window, entries, (before, behind) in zip(windows, held, moments):
+        summary = info(window)
+        assert (summary["complete"], summary["gaps"], summary["trigger"]) == (True, [], "aer")
+        assert summary["samples"] == 1 and before in entries and behind in entries
+        assert after != "1h" or "ended early" in [note["kind"] for note in summary["notes"]]
+    # Once at the start and once after each window: never for a trigger.
+    assert tracer.starts() == 3
+
+
+def test_flush_delivers_a_quiet_link(guest, uplink, tracer):
+    tracer.set(limit=4096)
+    job = guest.start(f"exec auxtap record -e {tracer.event} --aux-size 16M --flush 300ms"
+                      f" {uplink.options}")
+    job.until(lambda: stored(uplink.collector.store).get("aux_bytes"), "the entries")
+    job.signal("INT")
+    assert job.wait() == EXIT_WITH_LOSS, job.stderr
+    summary = info(uplink.capture, status=EXIT_WITH_LOSS)
+    assert {gap["cause"] for gap in summary["gaps"]} == {"flush"}
+    assert summary["aux_bytes"] == tracer.produced()
+    tracer.check(auxtap("export", uplink.capture, "--to", "raw", "-o", "-", text=False,
+                        status=EXIT_WITH_LOSS).stdout)
