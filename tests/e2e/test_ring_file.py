@@ -234,7 +234,8 @@ def test_a_window_behind_one_that_fills_the_ring_names_its_trigger(start, collec
     wait_until(lambda: mark(2000) or positions()[1], "a full ring")
     agent.signal(signal.SIGUSR2)
     agent.wait_for("cannot deliver")
-    wait_until(lambda: mark(200) or positions()[0] - positions()[1] > RING_BYTES - 12_000, "history")
+    wait_until(lambda: mark(200) or positions()[0] - positions()[1] > RING_BYTES - 12_000,
+               "history")
     wait_until(is_full, "the last of the room")
     with pytest.raises(ProcessLookupError):
         os.getpgid(numbers[0])
