@@ -1,7 +1,14 @@
 # SPDX-License-Identifier: MIT
+import signal
+
 import pytest
 
 from product import Process
+
+# A shell starts a background job with these ignored, and the programs under test would inherit that.
+for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

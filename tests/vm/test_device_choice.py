@@ -54,11 +54,13 @@ def test_two_drives_are_told_apart(guest, drives):
 def test_two_radios_are_told_apart(guest):
     guest.run("modprobe mac80211_hwsim radios=2")
     toggles = "".join(f"(ip link set wlan{n} up; ip link set wlan{n} down) & " for n in (0, 1))
-    for radio, device in ("phy0", "wlan0"), ("phy1", "phy1"):
+    # The radios' numbers go on from any that an earlier test made.
+    first, second = guest.run("cat /sys/class/net/wlan[01]/phy80211/name").split()
+    for radio, device in (first, "wlan0"), (second, second):
         lines = hits(guest, f"--device {device} -e mac80211:drv_start,mac80211:drv_add_interface",
                      toggles + "wait")
-        assert [re.search(r"phy\d", line)[0] for line in lines] == [radio, radio]
-    assert filters(guest, "phy1")["cfg80211:rdev_scan"] == 'wiphy_name == "phy1"'
+        assert [re.search(r"phy\d+", line)[0] for line in lines] == [radio, radio]
+    assert filters(guest, second)["cfg80211:rdev_scan"] == f'wiphy_name == "{second}"'
     guest.run("rmmod mac80211_hwsim")
 
 
