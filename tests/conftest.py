@@ -5,7 +5,7 @@ import pytest
 
 from product import Process
 
-# A shell starts a background job with these ignored, and the programs under test would inherit that.
+# A shell starts a background job with these ignored, and our programs would inherit that.
 for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, signal.SIG_DFL)
