@@ -35,7 +35,7 @@ enum frame_type {
 	FRAME_FIRST_UNNUMBERED = 0x40,
 	FRAME_DESCRIPTION = 0x40,
 	FRAME_RECEIPT = 0x41, /* A collector adds it. */
-	FRAME_HOLE = 0x42, /* Empty. This file starts late because frames were lost. */
+	FRAME_HOLE = 0x42,    /* Empty. This file starts late because frames were lost. */
 
 	/* Messages between agent and collector; never stored. */
 	FRAME_FIRST_MESSAGE = 0x80,

@@ -15,13 +15,14 @@ static bool are_twins(const struct event *a, const struct event *b)
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }
 
-/* Takes back the plan's last event if an earlier one records the same hits. Returns the survivor.
+/* Takes back last, the plan's last event, if an earlier one records the same hits. Returns the
+ * survivor.
  */
-static struct event *merge_with_twin(struct plan *plan)
+static struct event *merge_with_twin(struct plan *plan, struct event *last)
 {
-	struct event *last = plan->last, *twin = NULL, *before = NULL;
+	struct event *twin = NULL, *before = NULL;
 
-	for (struct event *event = plan->events; event != last; event = event->next) {
+	for (struct event *event = plan->events; event && event != last; event = event->next) {
 		if (!twin && !event_follows_tasks(plan, event) && are_twins(event, last))
 			twin = event;
 		before = event;
@@ -68,10 +69,10 @@ static enum status add_events(struct plan *plan, struct trigger *trigger)
 	if (!*added)
 		return misuse("--trigger: \"%s\" matches nothing", trigger->text);
 	trigger->event_count = plan->count - before;
-	first = trigger->event_count == 1 ? merge_with_twin(plan) : *added;
+	first = trigger->event_count == 1 ? merge_with_twin(plan, *added) : *added;
 	trigger->first_event = first->number;
 	/* Each hit wakes us, where a sample usually waits for its buffer to fill. */
-	for (size_t i = 0; trigger->kind == TRIGGER_EVENT && i < trigger->event_count;
+	for (size_t i = 0; first && trigger->kind == TRIGGER_EVENT && i < trigger->event_count;
 	     i++, first = first->next)
 		first->attr.wakeup_watermark = 1;
 	return STATUS_OK;
