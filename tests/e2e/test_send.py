@@ -13,6 +13,7 @@ import test_link
 from collectors import AGENT, Keys
 from product import AUXTAP, auxtap, info, wait_until
 from test_link import raw
+from wire_peer import RECEIPT
 
 keys, collector = collectors.keys, collectors.collector
 trace, replay = test_link.trace, test_link.replay
@@ -30,6 +31,11 @@ def numbered(*paths):
             if frame[5] < axt.DESCRIPTION]
 
 
+def as_sent(path):
+    """Its frames, less the collector's note of its own time."""
+    return [frame for frame in axt.split(path.read_bytes()) if frame[5] != RECEIPT]
+
+
 def stored(collector):
     return numbered(*sorted(collector.capture().iterdir()))
 
@@ -45,7 +51,7 @@ def test_frames_go_as_they_are_and_once(frames, collector):
     auxtap("send", "-", *collector.output(), input=WHOLE.read_bytes(), text=False)
     auxtap("send", WHOLE, *collector.output())
     [segment] = collector.capture().iterdir()
-    assert segment.read_bytes() == WHOLE.read_bytes()
+    assert as_sent(segment) == frames
 
 
 def test_damage_leaves_holes_that_a_good_copy_fills(frames, collector):
@@ -54,7 +60,7 @@ def test_damage_leaves_holes_that_a_good_copy_fills(frames, collector):
     auxtap("send", WHOLE, *collector.output())
     assert stored(collector) == numbered(WHOLE)
     auxtap("send", collector.capture(), "-o", "joined.axt")
-    assert Path("joined.axt").read_bytes() == WHOLE.read_bytes()
+    assert as_sent(Path("joined.axt")) == frames
     for segment in collector.capture().iterdir():
         assert auxtap("send", segment, "-o", "-", text=False).stdout == segment.read_bytes()
 
