@@ -106,7 +106,11 @@ def listed(output):
 def test_list_for_root_and_for_a_user(guest, tracer):
     guest.run("sysctl -w kernel.perf_event_paranoid=3")
     pmus = listed(guest.run("auxtap list --json"))
-    assert (pmus[tracer.pmu]["status"], pmus["arm_spe"]["status"]) == ("usable", "absent")
+    assert pmus[tracer.pmu]["status"] == "usable"
+    # The guest is shared, and keeps the stand-in PMUs once a test has loaded them.
+    has_spe = "arm_spe_0" in guest.run("ls /sys/bus/event_source/devices").split()
+    assert {name: pmu["status"] for name, pmu in pmus.items() if pmu["row"] == "arm_spe"} == (
+        {"arm_spe_0": "usable"} if has_spe else {"arm_spe": "absent"})
     assert not tracer.starts()
     pmus = listed(as_user(guest, "auxtap list --json")[1].stdout)
     software, ptt = pmus["software"], pmus[tracer.pmu]
