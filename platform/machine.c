@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "platform/procfs.h"
 #include "platform/sysfs.h"
 #include "proto/text.h"
 
@@ -157,7 +158,7 @@ bool may_inspect_process(int pid)
 {
 	char path[PATH_MAX], target;
 
-	path_format(path, "/proc/%d/cwd", pid);
+	path_format(path, "/proc/%d/cwd", procfs_number_of(pid));
 	return readlink(path, &target, sizeof(target)) >= 0 || errno != EACCES;
 }
 

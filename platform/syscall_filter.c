@@ -59,6 +59,7 @@ static const struct rule rules[] = {
 	ALLOW_IF(NEED_EVENTS, ioctl, 1, IOCTL_TYPE, PERF_IOCTLS),
 	ALLOW_IF(NEED_EVENTS, prctl, 0, UINT32_MAX, PR_GET_NAME),
 	ALLOW_IF(NEED_EVENTS, prctl, 0, UINT32_MAX, PR_SET_NAME),
+	ALLOW(NEED_EVENTS, pidfd_open), /* To find a traced process in a foreign /proc. */
 	ALLOW(NEED_REOPEN, perf_event_open),
 
 	ALLOW_IF(NEED_NETWORK, socket, 0, UINT32_MAX, AF_INET),

@@ -24,10 +24,14 @@ enum section_kind {
 	 * key: the trace kind that they serve, or 0 for any. Written to perf in order of key.
 	 */
 	SECTION_PERF_PRELUDE = 5,
-	SECTION_PCI = 6,      /* pci_function after pci_function. */
-	SECTION_KNOBS = 7,    /* knob_entry after knob_entry. */
-	SECTION_KALLSYMS = 8, /* The text of /proc/kallsyms. */
-	SECTION_FILTERS = 9,  /* filter_entry after filter_entry. */
+	SECTION_PCI = 6,	   /* pci_function after pci_function. */
+	SECTION_KNOBS = 7,	   /* knob_entry after knob_entry. */
+	SECTION_KALLSYMS = 8,	   /* The text of /proc/kallsyms. */
+	SECTION_FILTERS = 9,	   /* filter_entry after filter_entry. */
+	SECTION_COMMAND_LINE = 10, /* The recorder's arguments, each with its NUL. */
+	SECTION_VDSO = 11,	   /* The ELF image that the kernel maps into every process. */
+	/* Empty. The recorder ran in a PID namespace, so every task outside that has the id 0. */
+	SECTION_PID_NAMESPACE = 12,
 };
 
 #define MAX_DESCRIPTION_FRAMES 65536

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "platform/folder.h"
+#include "platform/procfs.h"
 #include "proto/elf_file.h"
 #include "proto/text.h"
 
@@ -20,6 +20,12 @@ enum {
 enum {
 	IS_SHARED = 1,
 	IS_PRIVATE = 2
+};
+
+/* A process, by its id in our namespace and by the number of its folder in /proc. */
+struct process {
+	uint32_t pid;
+	int number;
 };
 
 struct task {
@@ -83,13 +89,14 @@ void census_of_kernel(struct census *census, const struct kernel_map *text)
 }
 
 /* Reads "tid (name) state parent", where the name may hold anything. */
-static bool read_task(struct task *task, uint32_t pid, uint32_t tid)
+static bool read_task(struct task *task, const struct process *process, int number)
 {
+	uint32_t pid = process->pid, tid = (uint32_t)procfs_id_of(number);
 	char path[64], text[1024], *open, *close;
 	uint64_t parent = 0;
 
-	snprintf(path, sizeof(path), "/proc/%u/task/%u/stat", pid, tid);
-	if (path_read_text(path, text, sizeof(text)) < 0 || !(open = strchr(text, '(')) ||
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", process->number, number);
+	if (!tid || path_read_text(path, text, sizeof(text)) < 0 || !(open = strchr(text, '(')) ||
 	    !(close = strrchr(open, ')')))
 		return false;
 	*close++ = '\0';
@@ -97,33 +104,33 @@ static bool read_task(struct task *task, uint32_t pid, uint32_t tid)
 	parse_number(next_word(&close), &parent);
 	*task = (struct task){ .pid = pid,
 			       .tid = tid,
-			       .parent = pid == tid ? (uint32_t)parent : pid };
+			       .parent = pid == tid ? (uint32_t)procfs_id_of((int)parent) : pid };
 	text_copy(task->name, sizeof(task->name), open + 1);
 	return true;
 }
 
-static void put_task(struct census *census, uint32_t pid, uint32_t tid)
+static void put_task(struct census *census, const struct process *process, int number)
 {
 	struct packer *out = &census->records;
 	struct task task;
 	size_t mark;
 
-	if (!read_task(&task, pid, tid))
+	if (!read_task(&task, process, number))
 		return;
 	/* The flag keeps perf from copying the parent's maps. */
 	mark = perf_record_begin(out, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC);
-	put_u32(out, pid);
+	put_u32(out, task.pid);
 	put_u32(out, task.parent);
-	put_u32(out, tid);
+	put_u32(out, task.tid);
 	put_u32(out, task.parent);
 	put_u64(out, 0);
-	end_record(census, mark, pid, tid);
+	end_record(census, mark, task.pid, task.tid);
 
 	mark = perf_record_begin(out, PERF_RECORD_COMM, 0);
-	put_u32(out, pid);
-	put_u32(out, tid);
+	put_u32(out, task.pid);
+	put_u32(out, task.tid);
 	perf_put_string(out, task.name);
-	end_record(census, mark, pid, tid);
+	end_record(census, mark, task.pid, task.tid);
 }
 
 static bool parse_mapping(char *line, struct mapping *mapping)
@@ -145,7 +152,7 @@ static bool parse_mapping(char *line, struct mapping *mapping)
 }
 
 /* Through the process's own root, which differs from ours in a container. */
-static void read_build_id(uint32_t pid, const struct mapping *mapping, struct build_id *id)
+static void read_build_id(int number, const struct mapping *mapping, struct build_id *id)
 {
 	uint8_t page[ELF_PAGE_BYTES];
 	struct file_status status;
@@ -154,7 +161,7 @@ static void read_build_id(uint32_t pid, const struct mapping *mapping, struct bu
 	int fd;
 
 	*id = (struct build_id){ 0 };
-	if (path_format(path, "/proc/%u/root%s", pid, mapping->path) ||
+	if (path_format(path, "/proc/%d/root%s", number, mapping->path) ||
 	    path_status(path, &status) || status.type != FILE_REGULAR || (fd = file_open(path)) < 0)
 		return;
 	got = file_read(fd, page, sizeof(page));
@@ -162,7 +169,7 @@ static void read_build_id(uint32_t pid, const struct mapping *mapping, struct bu
 	build_id_from_elf((struct span){ page, (size_t)MAX(got, 0) }, id);
 }
 
-static const struct build_id *build_id_of(struct census *census, uint32_t pid,
+static const struct build_id *build_id_of(struct census *census, int number,
 					  const struct mapping *mapping)
 {
 	uint64_t device = mapping->major << 32 | mapping->minor;
@@ -174,23 +181,24 @@ static const struct build_id *build_id_of(struct census *census, uint32_t pid,
 	    census->known_files[slot].device != device) {
 		census->known_files[slot].inode = mapping->inode;
 		census->known_files[slot].device = device;
-		read_build_id(pid, mapping, &census->known_files[slot].id);
+		read_build_id(number, mapping, &census->known_files[slot].id);
 	}
 	return census->known_files[slot].id.size ? &census->known_files[slot].id : NULL;
 }
 
-static void put_mapping(struct census *census, uint32_t pid, const struct mapping *mapping)
+static void put_mapping(struct census *census, const struct process *process,
+			const struct mapping *mapping)
 {
 	bool is_code = mapping->permissions[2] == 'x';
-	const struct build_id *id = is_code ? build_id_of(census, pid, mapping) : NULL;
+	const struct build_id *id = is_code ? build_id_of(census, process->number, mapping) : NULL;
 	struct packer *out = &census->records;
 	size_t mark = perf_record_begin(out, PERF_RECORD_MMAP2,
 					PERF_RECORD_MISC_USER |
 						(is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA) |
 						(id ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0));
 
-	put_u32(out, pid);
-	put_u32(out, pid);
+	put_u32(out, process->pid);
+	put_u32(out, process->pid);
 	put_u64(out, mapping->start);
 	put_u64(out, mapping->end - mapping->start);
 	put_u64(out, mapping->offset);
@@ -207,59 +215,68 @@ static void put_mapping(struct census *census, uint32_t pid, const struct mappin
 			     (mapping->permissions[1] == 'w' ? MAY_WRITE : 0));
 	put_u32(out, mapping->permissions[3] == 's' ? IS_SHARED : IS_PRIVATE);
 	perf_put_string(out, mapping->path);
-	end_record(census, mark, pid, pid);
+	end_record(census, mark, process->pid, process->pid);
 }
 
-static void put_mappings(struct census *census, uint32_t pid, bool with_data)
+static void put_mappings(struct census *census, const struct process *process, bool with_data)
 {
 	struct line_reader maps;
 	struct mapping mapping;
 	char path[64], *line;
 
-	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
+	snprintf(path, sizeof(path), "/proc/%d/maps", process->number);
 	line_reader_open(&maps, path);
 	while ((line = line_reader_next(&maps)))
 		if (parse_mapping(line, &mapping) && (with_data || mapping.permissions[2] == 'x'))
-			put_mapping(census, pid, &mapping);
+			put_mapping(census, process, &mapping);
 	line_reader_close(&maps);
 }
 
-static void put_process(struct census *census, uint32_t pid, const struct perf_attr *sideband)
+static void put_process(struct census *census, int pid, const struct perf_attr *sideband)
 {
+	const struct process process = { (uint32_t)pid, procfs_number_of(pid) };
 	struct folder threads;
-	const char *name;
-	char path[64];
-	uint64_t tid;
+	int number;
 
-	put_task(census, pid, pid);
+	put_task(census, &process, process.number);
 	if (sideband->flags & ATTR_MMAP)
-		put_mappings(census, pid, sideband->flags & ATTR_MMAP_DATA);
-	snprintf(path, sizeof(path), "/proc/%u/task", pid);
-	folder_open(&threads, path);
-	while ((name = folder_next(&threads)))
-		if (!parse_number(name, &tid) && tid != pid)
-			put_task(census, pid, (uint32_t)tid);
+		put_mappings(census, &process, sideband->flags & ATTR_MMAP_DATA);
+	procfs_open_threads(&threads, pid);
+	while ((number = procfs_next_number(&threads)))
+		if (number != process.number)
+			put_task(census, &process, number);
 	folder_close(&threads);
-	census->breathe(census->context);
+}
+
+static void put_every_process(struct census *census, const struct perf_attr *sideband)
+{
+	struct folder processes;
+	int number;
+
+	folder_open(&processes, "/proc");
+	while ((number = procfs_next_number(&processes))) {
+		int pid = procfs_id_of(number);
+
+		/* A process of a namespace beside ours has an id too, which here is another's. */
+		if (pid && procfs_number_of(pid) == number)
+			put_process(census, pid, sideband);
+		census->breathe(census->context);
+	}
+	folder_close(&processes);
 }
 
 void census_of_tasks(struct census *census, const struct plan *plan)
 {
 	const struct plan_settings *settings = plan->settings;
-	struct folder processes;
-	const char *name;
-	uint64_t pid;
 
 	memset(census->known_files, 0, sizeof(census->known_files));
 	if (settings->scope == SCOPE_CPUS) {
-		folder_open(&processes, "/proc");
-		while ((name = folder_next(&processes)))
-			if (!parse_number(name, &pid))
-				put_process(census, (uint32_t)pid, &plan->sideband->attr);
-		folder_close(&processes);
+		put_every_process(census, &plan->sideband->attr);
 	} else {
-		for (size_t i = 0; i < settings->pid_count; i++)
-			put_process(census, (uint32_t)settings->pids[i], &plan->sideband->attr);
+		for (size_t i = 0; i < settings->pid_count; i++) {
+			put_process(census, settings->pids[i], &plan->sideband->attr);
+			census->breathe(census->context);
+		}
 	}
 	flush(census);
 }

@@ -8,6 +8,7 @@
 #include "agent/pmu/group.h"
 #include "agent/pmu/pmu.h"
 #include "platform/machine.h"
+#include "platform/procfs.h"
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
@@ -200,6 +201,24 @@ static void describe_machine(const struct plan *plan, struct description *descri
 		describe_kernel_build_ids(description);
 }
 
+/* Events of whole CPUs sample tasks that may be out of this process's sight. */
+static void describe_hidden_tasks(const struct plan *plan, struct description *description)
+{
+	bool shown = procfs_shows_our_tasks();
+
+	if (!shown || in_pid_namespace())
+		description_append(description, SECTION_PID_NAMESPACE, 0, (struct span){ 0 });
+	if (!plan->sideband || plan->settings->scope != SCOPE_CPUS)
+		return;
+	if (!shown) {
+		say("/proc does not show this PID namespace, so tasks that are running already have no names");
+		hint("mount its own: unshare --mount-proc auxtap ...");
+	} else if (in_pid_namespace()) {
+		say("tasks outside this PID namespace have no names, and all have the id 0");
+		hint("to tell them apart, run auxtap in the host's namespace, as with docker run --pid=host");
+	}
+}
+
 enum status describe_live(const struct plan *plan, const struct layout *layout,
 			  struct description *description, struct identity *identity)
 {
@@ -209,6 +228,7 @@ enum status describe_live(const struct plan *plan, const struct layout *layout,
 	machine_names(identity);
 	description_pack(description, SECTION_SOURCES, 0, put_sources, layout);
 	describe_machine(plan, description, identity);
+	describe_hidden_tasks(plan, description);
 	describe_groups(plan, description);
 	describe_tracers(plan, layout, description);
 	for_each_row(row) {

@@ -177,6 +177,8 @@ enum status event_stream_open(struct event_stream *stream, const struct capture 
 			stream->log_type = type;
 	}
 	stream->coverage = coverage_of(capture);
+	stream->tasks.in_pid_namespace =
+		description_find(&capture->description, SECTION_PID_NAMESPACE, 0).data;
 	set_clocks(stream);
 	return STATUS_OK;
 }

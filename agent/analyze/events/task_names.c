@@ -26,7 +26,7 @@ const char *task_name(struct task_names *names, uint32_t tid)
 	size_t way = way_of(set, tid);
 
 	if (!tid)
-		return "swapper";
+		return names->in_pid_namespace ? NULL : "swapper";
 	if (set[way].tid != tid || !set[way].text[0])
 		return NULL;
 	if (way)

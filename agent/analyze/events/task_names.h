@@ -15,6 +15,7 @@ struct task_name {
 
 /* A full set forgets the thread that was named or seen longest ago. */
 struct task_names {
+	bool in_pid_namespace; /* The id 0 is not only the idle task's, but every outsider's. */
 	struct task_name sets[TASK_NAME_SETS][TASK_NAME_WAYS];
 };
 
