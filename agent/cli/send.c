@@ -22,6 +22,7 @@ struct sending {
 	void *storage;
 	int signals;
 	uint64_t frames;
+	bool stopped; /* By the link or a signal. A file that cannot be read stops no other. */
 };
 
 /* Returns false if the link has given up, or a signal has come. */
@@ -60,32 +61,45 @@ static enum status pour(struct sending *sending, struct stored *stored)
 	return stored->failed ? STATUS_FAILED : link_finish(sending->link, sending->signals);
 }
 
-static enum status send_frames(struct sending *sending, struct file_group group)
+static enum status send_stored(struct sending *sending, struct stored *stored, const char *name)
+{
+	struct delivery delivery = { .id = stored->id,
+				     .run = stored->run,
+				     .first_seq = stored->first_seq,
+				     .description = { stored->opening.frames,
+						      stored->opening.bytes },
+				     .ring = &sending->ring };
+	enum status status = link_open(&sending->link, &sending->settings);
+
+	frame_ring_init(&sending->ring, sending->storage, RING_BYTES);
+	if (!status)
+		status = link_start(sending->link, &delivery);
+	if (!status && (status = pour(sending, stored)))
+		say("%s was not sent in full; it is unchanged, and can be sent again", name);
+	sending->stopped = status && !stored->failed;
+	if (!status) {
+		say("sent %s%s to %s: %" PRIu64 " frames, %s", name,
+		    stored->group.count > 1 ? " and the rest of its capture" : "",
+		    link_name(sending->link), sending->frames,
+		    size_text(frame_ring_head(&sending->ring)).text);
+		status = stored_report(stored, name);
+	}
+	link_close(sending->link);
+	sending->link = NULL;
+	return status;
+}
+
+static enum status send_capture(struct sending *sending, struct file_group group)
 {
 	const char *name = input_path_name(group.files->path);
 	struct stored stored;
 	enum status status = stored_open(&stored, group);
-	struct delivery delivery = { .id = stored.id,
-				     .run = stored.run,
-				     .first_seq = stored.first_seq,
-				     .description = { stored.opening.frames, stored.opening.bytes },
-				     .ring = &sending->ring };
 
-	frame_ring_init(&sending->ring, sending->storage, RING_BYTES);
-	if (!status)
-		status = link_open(&sending->link, &sending->settings);
-	if (!status)
-		status = link_start(sending->link, &delivery);
-	if (!status && (status = pour(sending, &stored)))
-		say("%s was not sent in full; it is unchanged, and can be sent again", name);
-	if (!status) {
-		say("sent %s%s to %s: %" PRIu64 " frames, %s", name,
-		    group.count > 1 ? " and the rest of its capture" : "", link_name(sending->link),
-		    sending->frames, size_text(frame_ring_head(&sending->ring)).text);
-		status = stored_report(&stored, name);
-	}
-	link_close(sending->link);
-	sending->link = NULL;
+	/* A running agent removes from its spool what it has delivered. */
+	if (!status && stored_has_vanished(&stored))
+		say("%s has been removed since its folder was listed, and is passed over", name);
+	else if (!status)
+		status = send_stored(sending, &stored, name);
 	stored_close(&stored);
 	return status;
 }
@@ -104,10 +118,11 @@ static enum status send_captures(struct sending *sending, const struct catalog *
 			catalog->files[i].scan.input && !catalog->files[i].scan.input->seekable;
 	sending->signals =
 		reads_stream ? -1 : signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
-	for (size_t i = 0; i < catalog->capture_count && (!worst || worst == STATUS_LOSS); i++) {
-		enum status status = send_frames(sending, catalog->captures[i]);
+	for (size_t i = 0; i < catalog->capture_count && !sending->stopped; i++) {
+		enum status status = send_capture(sending, catalog->captures[i]);
 
-		worst = status ? status : worst;
+		if (status && worst != STATUS_FAILED)
+			worst = status;
 	}
 	file_close(&sending->signals);
 	memory_release(sending->storage, RING_BYTES);

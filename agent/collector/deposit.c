@@ -156,7 +156,7 @@ static void run_sync(void *owner)
 	struct session *session = owner;
 	uint64_t start_ns = clock_steady_ns();
 
-	session->job_error = file_sync(session->segment.fd);
+	session->job_error = segment_sync(&session->segment);
 	delays_add(&session->services->counters.syncs, clock_steady_ns() - start_ns);
 }
 
@@ -186,7 +186,11 @@ static void after_sync(struct session *session)
 	struct mark before = receiver->synced;
 
 	receiver_sync_ended(receiver, !session->job_error);
-	if (session->job_error)
+	/* The store itself is well, and the agent's next connection gets a new file. */
+	if (session->job_error == -ENOENT)
+		receiver_refuse(receiver, REFUSE_STORE,
+				"the open file was removed or moved from the store");
+	else if (session->job_error)
 		refuse_for_store(session, "sync", session->job_error);
 	if (receiver->synced.seq == before.seq)
 		return;
@@ -202,21 +206,30 @@ static void run_seal(void *owner)
 {
 	struct session *session = owner;
 	struct mark end = session->receiver.syncing;
+	int error = session->job_error = segment_cut(&session->segment, end);
 
-	session->job_error = segment_cut(&session->segment, end);
-	if (session->job_error) {
+	if (error) {
 		end = session->receiver.synced;
-		segment_cut(&session->segment, end);
+		error = segment_cut(&session->segment, end);
 	}
 	/* It must never count as open and as sealed at once, or --keep-size would delete too much.
 	 */
 	set_open_bytes(session, 0);
+	/* Whatever has its name now is another file, which may lack some of these frames. */
+	if (error == -ENOENT) {
+		file_close(&session->segment.fd);
+		return;
+	}
+	/* The files that followed the hole are acknowledged too, unless they have gone since. */
+	if (end.seq == session->hole.end_seq)
+		session->hole.held_end_seq = store_first_lacking(session->folder, end.seq);
 	session->seal_error = inventory_seal(&session->services->inventory, session->account,
 					     &session->segment, end.seq);
 }
 
 static void after_seal(struct session *session)
 {
+	session->receiver.hole.held_end_seq = session->hole.held_end_seq;
 	after_sync(session);
 	if (session->seal_error)
 		refuse_for_store(session, "seal a file in", session->seal_error);

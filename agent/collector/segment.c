@@ -81,11 +81,29 @@ int segment_continue(struct segment *next, const struct segment *last, uint64_t 
 	return error;
 }
 
+int segment_sync(const struct segment *segment)
+{
+	struct file_status opened, named;
+	char path[PATH_MAX];
+	int error = file_sync(segment->fd);
+
+	/* After the sync, which may take long, so that the answer is as fresh as it can be. */
+	if (!error)
+		error = file_status(segment->fd, &opened);
+	if (!error)
+		error = open_path(segment, path);
+	if (!error)
+		error = path_status(path, &named);
+	if (!error && (opened.device != named.device || opened.inode != named.inode))
+		return -ENOENT;
+	return error == -ENOTDIR ? -ENOENT : error;
+}
+
 int segment_cut(const struct segment *segment, struct mark end)
 {
 	int error = file_truncate(segment->fd, end.bytes);
 
-	return error ? error : file_sync(segment->fd);
+	return error ? error : segment_sync(segment);
 }
 
 int segment_sealed_path(const struct segment *segment, uint64_t end_seq, char path[PATH_MAX])

@@ -34,7 +34,9 @@ enum segment_kind segment_kind(const char *name, struct seq_range *range);
 int segment_create(struct segment *segment);
 /* The same, and copies the description that an open segment starts with. */
 int segment_continue(struct segment *next, const struct segment *last, uint64_t described_bytes);
-/* Cuts off what follows the mark, and syncs. */
+/* Returns -ENOENT if its name no longer leads to it: someone has removed, moved or replaced it. */
+int segment_sync(const struct segment *segment);
+/* Cuts off what follows the mark, and syncs in the same way. */
 int segment_cut(const struct segment *segment, struct mark end);
 /* Closes a segment that is synced up to end_seq, and names it so. One with no frames is removed. */
 int segment_seal(struct segment *segment, uint64_t end_seq);

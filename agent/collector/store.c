@@ -188,6 +188,17 @@ static uint64_t skip_held(const struct holdings *holdings, size_t *index, uint64
 	return seq;
 }
 
+uint64_t store_first_lacking(const char *folder, uint64_t from_seq)
+{
+	struct holdings holdings = { 0 };
+	size_t index = 0;
+
+	if (!list_holdings(&holdings, folder, from_seq))
+		from_seq = skip_held(&holdings, &index, from_seq);
+	free(holdings.ranges);
+	return from_seq;
+}
+
 /* Folders that exist are synced too: whoever made them may have failed at that, or not be done. */
 static int make_capture_folder(const char *path)
 {

@@ -44,5 +44,7 @@ char *store_folder(const struct store *store, const char *agent, const struct ca
  * The caller holds the folder's claim. It may wait for the disk.
  */
 int store_begin_segment(struct segment *segment, uint64_t from_seq, struct hole *hole);
+/* The first frame from from_seq on that is in no sealed file of the folder now. */
+uint64_t store_first_lacking(const char *folder, uint64_t from_seq);
 
 #endif

@@ -296,7 +296,7 @@ void spool_settle(struct spool_folder *spool)
 	spool->undelivered |= stays;
 	if (stays)
 		say("%s is not delivered, and stays", parcel->path);
-	else if ((error = path_remove(parcel->path)))
+	else if ((error = path_remove(parcel->path)) && error != -ENOENT)
 		say("delivered %s, but cannot remove it: %s", parcel->path, error_text(error));
 	else
 		say("delivered %s, and removed it", parcel->path);

@@ -96,11 +96,21 @@ enum status stored_open(struct stored *stored, struct file_group group)
 		keep_better(&stored->opening, read_opening(stored, &group.files[i]));
 		if (group.files[i].scan.found)
 			file_heap_push(&stored->waiting, &group.files[i]);
-		capture_file_park(&group.files[i]);
+		/* A lone file stays open, so that it is sent whole even if it is removed now. */
+		if (group.count > 1)
+			capture_file_park(&group.files[i]);
 	}
 	first = file_heap_top(&stored->waiting);
 	stored->first_seq = stored->next_seq = first ? first->scan.header.seq : 0;
 	return stored->failed ? STATUS_FAILED : STATUS_OK;
+}
+
+bool stored_has_vanished(const struct stored *stored)
+{
+	for (size_t i = 0; i < stored->group.count; i++)
+		if (!stored->group.files[i].vanished)
+			return false;
+	return true;
 }
 
 /* Whether the file has a frame that is still wanted. */
@@ -170,8 +180,8 @@ enum status stored_report(const struct stored *stored, const char *name)
 
 void stored_close(struct stored *stored)
 {
-	if (stored->current)
-		capture_file_park(stored->current);
+	for (size_t i = 0; i < stored->group.count; i++)
+		capture_file_park(&stored->group.files[i]);
 	file_heap_free(&stored->waiting);
 	free(stored->opening.frames);
 }

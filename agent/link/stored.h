@@ -26,6 +26,8 @@ struct stored {
 
 /* Close it either way. */
 enum status stored_open(struct stored *stored, struct file_group group);
+/* Whether all its files have been removed from their folders since those were listed. */
+bool stored_has_vanished(const struct stored *stored);
 /* Lends the next frame, or nothing at the end or after an error. */
 struct span stored_next(struct stored *stored);
 /* After the last frame: tells of damage, and returns the status that it earns. */

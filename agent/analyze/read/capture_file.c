@@ -99,8 +99,9 @@ enum status capture_file_resume(struct capture_file *file)
 	fd = strcmp(file->path, "-") ? file_open(file->path) : FD_STDIN;
 	if (fd == -ENOENT && kind == SEGMENT_OPEN && follow_rename(file, range.first))
 		fd = file_open(file->path);
+	/* A link that leads nowhere has not vanished, and is an error. */
 	file->vanished =
-		fd == -ENOENT && kind != SEGMENT_NONE && file->in_folder && !file->is_perf_data;
+		fd == -ENOENT && file->in_folder && !file->is_perf_data && !path_exists(file->path);
 	if (file->vanished)
 		return STATUS_OK;
 	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
