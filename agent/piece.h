@@ -15,6 +15,7 @@ struct piece {
 	struct aux_place place; /* FRAME_AUX */
 	struct gap gap;		/* FRAME_GAP */
 	struct note note;	/* FRAME_NOTE */
+	bool overflowed;	/* A live buffer was full, and may have lost records since these. */
 	struct span data;	/* Valid until the next piece is asked for. */
 };
 

@@ -58,16 +58,21 @@ struct span frame_ring_peek(const struct frame_ring *ring, uint64_t position, ui
 			      (size_t)MIN(end - position, ring->capacity - at) };
 }
 
+void frame_ring_copy(const struct frame_ring *ring, uint64_t position, uint8_t *to, size_t bytes)
+{
+	struct span first = frame_ring_peek(ring, position, position + bytes);
+
+	memcpy(to, first.data, first.bytes);
+	memcpy(to + first.bytes, ring->storage, bytes - first.bytes);
+}
+
 int frame_ring_header(const struct frame_ring *ring, uint64_t position, struct frame_header *header)
 {
 	uint8_t encoded[FRAME_HEADER_BYTES];
-	struct span first;
 
 	if (position >= frame_ring_head(ring))
 		return -EAGAIN;
-	first = frame_ring_peek(ring, position, position + sizeof(encoded));
-	memcpy(encoded, first.data, first.bytes);
-	memcpy(encoded + first.bytes, ring->storage, sizeof(encoded) - first.bytes);
+	frame_ring_copy(ring, position, encoded, sizeof(encoded));
 	return frame_header_decode(header, encoded);
 }
 

@@ -41,6 +41,8 @@ int frame_ring_push(struct frame_ring *ring, struct span frame);
 
 /* Consumer: lends the bytes from position up to end, or as many of them as are contiguous. */
 struct span frame_ring_peek(const struct frame_ring *ring, uint64_t position, uint64_t end);
+/* Consumer: copies bytes that may straddle the end of the storage. */
+void frame_ring_copy(const struct frame_ring *ring, uint64_t position, uint8_t *to, size_t bytes);
 
 /*
  * Consumer: reads the header of the frame that starts at position.

@@ -105,7 +105,7 @@ void buffer_disable(struct buffer *buffer)
 void buffer_close(struct buffer *buffer)
 {
 	buffer->aux_base += buffer->map.aux.tail;
-	buffer->lost_records = 0;
+	buffer->lost = (struct lost_records){ 0 };
 	buffer->epoch++;
 	buffer->watched = buffer->handle_count;
 	perf_unmap(&buffer->map);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One kernel buffer and the descriptors that write to it. Each CPU has one that all sampling events
- * share, and each AUX event has its own, so that it can be restarted alone.
+ * share. Each AUX event has its own, so that it can be restarted alone, and so has each trigger, so
+ * that no flood of other events can crowd out its hit.
  *
  * Reopening a buffer starts an epoch: the kernel hands out new ids and counts AUX bytes from zero.
  * Records are mapped back to the first ids and to rising offsets as they are drained, so a frame
@@ -10,7 +11,7 @@
 #ifndef AUXTAP_AGENT_CAPTURE_BUFFER_H
 #define AUXTAP_AGENT_CAPTURE_BUFFER_H
 
-#include "agent/capture/recorder.h"
+#include "agent/capture/lost_records.h"
 #include "agent/capture/stack_watch.h"
 #include "agent/pmu/event.h"
 
@@ -25,7 +26,8 @@ struct handle {
 
 struct buffer {
 	uint16_t source;
-	const struct event *tracer; /* The AUX event, or NULL. */
+	const struct event *tracer;    /* The AUX event, or NULL. */
+	const struct trigger *trigger; /* The trigger whose hits it takes, or NULL. */
 	int cpu;
 	uint32_t queue; /* perf decodes the AUX data of each queue apart. */
 	size_t data_bytes;
@@ -36,11 +38,11 @@ struct buffer {
 	struct stack_watch *stacks; /* NULL unless the kernel follows frame pointers. */
 	struct perf_map map;
 	uint32_t epoch;
-	uint64_t cpu_inode;    /* Changes when its CPU has been offline. */
-	uint64_t flush_at_ns;  /* When to stop the tracer next, so that it delivers. */
-	bool paused;	       /* Disabled, until the drain has restarted it. */
-	uint64_t aux_base;     /* The AUX bytes of earlier epochs. */
-	uint64_t lost_records; /* In this epoch, as far as gaps have told. */
+	uint64_t cpu_inode;   /* Changes when its CPU has been offline. */
+	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
+	bool paused;	      /* Disabled, until the drain has restarted it. */
+	uint64_t aux_base;    /* The AUX bytes of earlier epochs. */
+	struct lost_records lost;
 	bool truncated;	       /* The driver has stopped, and said so. */
 	uint64_t full_at_ns;   /* When the AUX area was found full, or 0. */
 	uint64_t committed_ns; /* The time of the last AUX record. */

@@ -2,18 +2,17 @@
 #include "agent/capture/drain.h"
 
 #include "agent/pmu/pmu.h"
+#include "platform/clock.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
-/* A sample id has pid and tid, time, CPU and the identifier: see COMMON_SAMPLE_TYPE. */
-#define SAMPLE_ID_TIME_FROM_END 24
-#define IDENTIFIER_FROM_END	8
+#define IDENTIFIER_FROM_END 8 /* In a record that is no sample. */
 
 /* What the records of one piece say was lost. */
 struct losses {
-	struct gap records, trace;
+	struct gap records, samples, trace;
 };
 
 static void note(struct gap *gap, uint64_t time_ns)
@@ -81,11 +80,23 @@ static void say_throttled(const struct buffer *buffer, uint64_t id)
 	}
 }
 
+/* The record keeps only the part of its count that is news, or perf would add the rest twice. */
+static void inspect_lost(struct buffer *buffer, uint8_t *count, uint64_t time_ns, struct gap *gap)
+{
+	uint64_t records = lost_records_announced(&buffer->lost, load_le64(count));
+
+	store_le64(count, records);
+	gap->records += records;
+	if (records)
+		note(gap, time_ns);
+}
+
 static void inspect(struct buffer *buffer, const struct perf_record *record, uint8_t *body,
 		    struct losses *losses)
 {
-	uint64_t time_ns;
+	uint64_t time_ns = live_record_time_ns(record);
 
+	buffer->lost.largest_record = MAX(buffer->lost.largest_record, record->whole.bytes);
 	if (buffer->epoch)
 		restore_ids(buffer, record, body);
 	if (record->type == PERF_RECORD_SAMPLE) {
@@ -93,27 +104,35 @@ static void inspect(struct buffer *buffer, const struct perf_record *record, uin
 			stack_watch_sample(buffer->stacks, buffer, record);
 		return;
 	}
-	time_ns = load_le64(body + record->body.bytes - SAMPLE_ID_TIME_FROM_END);
 	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
 		inspect_aux(buffer, body, time_ns, &losses->trace);
 	} else if (record->type == PERF_RECORD_THROTTLE) {
 		say_throttled(buffer, load_le64(body + sizeof(uint64_t)));
 	} else if (record->type == PERF_RECORD_LOST) {
-		buffer->lost_records += load_le64(body + sizeof(uint64_t));
-		losses->records.records += load_le64(body + sizeof(uint64_t));
-		note(&losses->records, time_ns);
+		inspect_lost(buffer, body + sizeof(uint64_t), time_ns, &losses->records);
 	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
-		losses->records.records += load_le64(body);
-		note(&losses->records, time_ns);
+		losses->samples.records += load_le64(body);
+		note(&losses->samples, time_ns);
 	}
 }
 
-/* Moves as many whole records as make one piece. */
-static void drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
-			uint64_t head)
+static void list_loss(const struct buffer *buffer, struct recorder *recorder, struct gap gap,
+		      bool in_records)
+{
+	gap.flags |= in_records ? GAP_IN_RECORDS : 0;
+	if (gap.occurrences)
+		recorder_gap(recorder, buffer->source, gap);
+}
+
+/* Moves as many whole records as make one piece. Returns false at one that is past until_ns. */
+static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
+			uint64_t head, uint64_t until_ns)
 {
 	struct losses losses = {
 		.records = { .cause = GAP_KERNEL_LOSS, .aux_offset = GAP_UNKNOWN },
+		.samples = { .cause = GAP_KERNEL_LOSS,
+			     .flags = GAP_HAD_ROOM,
+			     .aux_offset = GAP_UNKNOWN },
 		.trace = { .cause = GAP_AUX_TRUNCATED,
 			   .aux_offset = GAP_UNKNOWN,
 			   .aux_bytes = GAP_UNKNOWN },
@@ -121,30 +140,32 @@ static void drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	struct piece piece = { .type = FRAME_RECORDS,
 			       .source = buffer->source,
 			       .data = { scratch } };
+	uint64_t tail = buffer->map.data.tail;
+	struct cursor cursor = { scratch, (size_t)MIN(head - tail, recorder->piece_bytes), false };
 	struct perf_record record;
-	struct cursor cursor;
+	bool in_time = true, stored = false;
 
-	piece.data.bytes = (size_t)MIN(head - buffer->map.data.tail, recorder->piece_bytes);
-	kernel_ring_copy(&buffer->map.data, scratch, piece.data.bytes);
-	cursor = cursor_over(piece.data);
-	while (perf_record_take(&cursor, &record))
+	kernel_ring_copy(&buffer->map.data, scratch, cursor.left);
+	while (perf_record_take(&cursor, &record) &&
+	       (in_time = live_record_time_ns(&record) <= until_ns)) {
 		inspect(buffer, &record, scratch + (record.body.data - scratch), &losses);
-	piece.data.bytes -= cursor.left;
-
-	if (!piece.data.bytes) {
+		piece.data.bytes += record.whole.bytes;
+	}
+	if (piece.data.bytes) {
+		/* The kernel can have seen the old tail until the new one is stored. */
+		perf_map_release_data(&buffer->map, tail + piece.data.bytes);
+		piece.overflowed = lost_records_note_full(buffer, tail);
+		stored = recorder_add(recorder, &piece);
+	} else if (in_time) {
 		/* Not a record: there is no telling where the next one starts. */
 		perf_map_release_data(&buffer->map, head);
 		losses.records.records = GAP_UNKNOWN;
 		note(&losses.records, 0);
-	} else {
-		perf_map_release_data(&buffer->map, buffer->map.data.tail + piece.data.bytes);
-		if (recorder_add(recorder, &piece))
-			losses.records.flags = losses.trace.flags = GAP_IN_RECORDS;
 	}
-	if (losses.records.occurrences)
-		recorder_gap(recorder, buffer->source, losses.records);
-	if (losses.trace.occurrences)
-		recorder_gap(recorder, buffer->source, losses.trace);
+	list_loss(buffer, recorder, losses.records, stored);
+	list_loss(buffer, recorder, losses.samples, stored);
+	list_loss(buffer, recorder, losses.trace, stored);
+	return in_time;
 }
 
 /*
@@ -197,35 +218,34 @@ static void drain_aux(struct buffer *buffer, struct recorder *recorder)
 	}
 }
 
+void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
+			uint64_t until_ns)
+{
+	uint64_t head = buffer->map.control ? perf_map_data_head(&buffer->map) : 0;
+
+	while (buffer->map.data.tail < head &&
+	       drain_piece(buffer, recorder, scratch, head, until_ns))
+		continue;
+}
+
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch)
 {
-	uint64_t head;
-
-	if (!buffer->map.control)
-		return;
-	head = perf_map_data_head(&buffer->map);
-	while (buffer->map.data.tail < head)
-		drain_piece(buffer, recorder, scratch, head);
+	buffer_drain_until(buffer, recorder, scratch, CLOCK_NEVER);
 	if (buffer->map.aux.storage)
 		drain_aux(buffer, recorder);
 }
 
-/* The kernel writes LOST only ahead of a record that fits, so it never tells of the last loss. */
-static void settle_records(struct buffer *buffer, struct recorder *recorder)
+uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
 {
-	uint64_t total = 0, lost;
+	uint64_t head = buffer->map.control ? perf_map_data_head(&buffer->map) : 0;
+	struct cursor cursor = { scratch, 0, false };
+	struct perf_record record;
 
-	for_each_handle(handle, buffer)
-		if (handle->fd >= 0 &&
-		    !perf_event_lost(handle->fd, handle->event->attr.read_format, &lost))
-			total += lost;
-	if (total <= buffer->lost_records)
-		return;
-	recorder_gap(recorder, buffer->source,
-		     (struct gap){ .cause = GAP_KERNEL_LOSS,
-				   .aux_offset = GAP_UNKNOWN,
-				   .records = total - buffer->lost_records });
-	buffer->lost_records = total;
+	if (head <= buffer->map.data.tail)
+		return CLOCK_NEVER;
+	cursor.left = (size_t)MIN(head - buffer->map.data.tail, PERF_RECORD_MAX_BYTES);
+	kernel_ring_copy(&buffer->map.data, scratch, cursor.left);
+	return perf_record_take(&cursor, &record) ? live_record_time_ns(&record) : 0;
 }
 
 void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing)
@@ -240,7 +260,7 @@ void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closin
 	buffer->full_at_ns = 0;
 	buffer->truncated = false;
 	if (closing)
-		settle_records(buffer, recorder);
+		lost_records_count(buffer, recorder);
 }
 
 void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns)

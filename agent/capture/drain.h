@@ -11,6 +11,11 @@
  * stopped.
  */
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch);
+/* Drains only the data ring, and stops at the first record that is later than until_ns. */
+void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
+			uint64_t until_ns);
+/* The time of the next record to drain, or CLOCK_NEVER if there is none. */
+uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch);
 
 /* For a buffer that is disabled and drained: records the losses that no record told of. */
 void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing);

@@ -3,14 +3,16 @@
 
 #include <stdlib.h>
 
+#include "agent/flight/trigger.h"
 #include "agent/pmu/pmu.h"
 #include "platform/allowance.h"
 #include "platform/folder.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
 
-/* A lone tracer's data ring takes only one small record for each commit. */
-#define TRACER_DATA_BYTES ((size_t)128 << 10)
+/* For a lone tracer, which writes one small record for each commit, and for a trigger's rare hits.
+ */
+#define SMALL_DATA_BYTES ((size_t)128 << 10)
 /* Besides the events': those that a run needs, and with room for any that it has inherited. */
 #define OWN_DESCRIPTORS	  16
 #define SPARE_DESCRIPTORS 64
@@ -77,10 +79,12 @@ static void add_handles(struct layout *layout, const struct plan *plan, struct b
 	for_each_event(event, plan) {
 		bool follows = event_follows_tasks(plan, event);
 
-		if (event_tracer(event) != buffer->tracer || (!follows && thread) ||
+		if (event_tracer(event) != buffer->tracer || event->trigger != buffer->trigger ||
+		    (!follows && thread) ||
 		    (buffer->cpu != ANY_CPU && !cpu_set_has(&event->cpus, buffer->cpu)))
 			continue;
-		if (event != buffer->tracer)
+		if (event != buffer->tracer &&
+		    (!event->only_for_trigger || plan->settings->buffer_bytes))
 			buffer->data_bytes = plan->buffer_bytes;
 		if (layout->handles)
 			layout->handles[layout->handle_count] = (struct handle){
@@ -98,7 +102,7 @@ static void add_buffer(struct layout *layout, const struct plan *plan, struct bu
 	size_t first = layout->handle_count, thread = buffer.cpu == ANY_CPU ? buffer.queue : 0;
 	size_t end = buffer.cpu == ANY_CPU ? thread + 1 : layout->tid_count;
 
-	buffer.data_bytes = MAX(MIN(plan->buffer_bytes, TRACER_DATA_BYTES), memory_page_bytes());
+	buffer.data_bytes = MAX(MIN(plan->buffer_bytes, SMALL_DATA_BYTES), memory_page_bytes());
 	for (; thread < end && layout->handle_count <= LAYOUT_MAX_HANDLES; thread++)
 		add_handles(layout, plan, &buffer, thread);
 	if (layout->handle_count == first)
@@ -113,19 +117,19 @@ static void add_buffer(struct layout *layout, const struct plan *plan, struct bu
 }
 
 /* perf finds an instruction trace's queue by its CPU. */
-static void add_buffer_set(struct layout *layout, const struct plan *plan,
-			   const struct event *tracer, const struct cpu_set *cpus)
+static void add_buffer_set(struct layout *layout, const struct plan *plan, struct buffer buffer,
+			   const struct cpu_set *cpus)
 {
+	buffer.cpu = ANY_CPU;
+	for (; plan->per_thread && buffer.queue < layout->tid_count; buffer.queue++)
+		add_buffer(layout, plan, buffer);
 	if (plan->per_thread)
-		for (uint32_t thread = 0; thread < layout->tid_count; thread++)
-			add_buffer(layout, plan,
-				   (struct buffer){
-					   .tracer = tracer, .cpu = ANY_CPU, .queue = thread });
-	else
-		for_each_cpu(cpu, cpus)
-			add_buffer(layout, plan,
-				   (struct buffer){
-					   .tracer = tracer, .cpu = cpu, .queue = (uint32_t)cpu });
+		return;
+	for_each_cpu(cpu, cpus) {
+		buffer.cpu = cpu;
+		buffer.queue = (uint32_t)cpu;
+		add_buffer(layout, plan, buffer);
+	}
 }
 
 static void add_buffers(struct layout *layout, const struct plan *plan)
@@ -133,7 +137,9 @@ static void add_buffers(struct layout *layout, const struct plan *plan)
 	uint32_t lone_tracers = 0;
 
 	layout->buffer_count = layout->handle_count = 0;
-	add_buffer_set(layout, plan, NULL, &plan->cpus);
+	add_buffer_set(layout, plan, (struct buffer){ 0 }, &plan->cpus);
+	for (const struct trigger *each = plan->settings->triggers; each; each = each->next)
+		add_buffer_set(layout, plan, (struct buffer){ .trigger = each }, &plan->cpus);
 	for_each_event(event, plan) {
 		if (event->aux_bytes && event->row->aux->one_per_pmu)
 			add_buffer(layout, plan,
@@ -141,7 +147,8 @@ static void add_buffers(struct layout *layout, const struct plan *plan)
 						    .cpu = cpu_set_next(&event->cpus, -1),
 						    .queue = lone_tracers++ });
 		else if (event->aux_bytes)
-			add_buffer_set(layout, plan, event, &event->cpus);
+			add_buffer_set(layout, plan, (struct buffer){ .tracer = event },
+				       &event->cpus);
 	}
 }
 

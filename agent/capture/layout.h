@@ -9,7 +9,7 @@
 #define LAYOUT_MAX_HANDLES 1000000
 
 struct layout {
-	struct buffer *buffers; /* The shared ones first, then each tracer's. */
+	struct buffer *buffers; /* The shared ones first, then each trigger's and each tracer's. */
 	size_t buffer_count;
 	struct handle *handles;
 	size_t handle_count;

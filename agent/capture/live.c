@@ -20,6 +20,7 @@
 #define DRAIN_EVERY_NS	     NS_PER_S
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
 #define MEASURE_EVERY_NS     (60 * NS_PER_S)
+#define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
 #define CENSUS_DRAIN_NS	     NS_PER_MS
 #define CENSUS_BYTES	     ((size_t)32 << 10)
 
@@ -34,7 +35,7 @@ struct live {
 	uint8_t *scratch; /* piece_bytes for the drain, then CENSUS_BYTES. */
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
-	uint64_t measure_at_ns;
+	uint64_t measure_at_ns, count_at_ns;
 	struct cpu_set online; /* As far as notes have told. */
 	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
 				  clock. */
@@ -49,6 +50,12 @@ static void note_status(struct live *live, enum status status)
 static bool has_stopped(const struct buffer *buffer)
 {
 	return buffer->truncated || buffer->full_at_ns;
+}
+
+/* A silence's buffer is drained like any other: its hits only put the trigger off. */
+static bool fires_on_hit(const struct buffer *buffer)
+{
+	return buffer->trigger && buffer->handles->event->attr.wakeup_watermark == 1;
 }
 
 static void schedule_flush(const struct live *live, struct buffer *buffer)
@@ -116,23 +123,66 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 	enable(live, buffer, false);
 }
 
+/* The trigger's buffer that holds the oldest hit, if that is no later than *until_ns. */
+static struct buffer *find_oldest_hit(const struct live *live, uint64_t *until_ns)
+{
+	struct buffer *oldest = NULL;
+
+	for_each_buffer(buffer, &live->layout) {
+		uint64_t time_ns = fires_on_hit(buffer) ? buffer_oldest_ns(buffer, live->scratch)
+							: CLOCK_NEVER;
+
+		if (time_ns < *until_ns) {
+			*until_ns = time_ns;
+			oldest = buffer;
+		}
+	}
+	return oldest;
+}
+
+/* A trace carries no time that we could read, so a tracer's backlog all counts as history. */
+static void drain_history(struct live *live, uint64_t until_ns)
+{
+	for_each_buffer(buffer, &live->layout) {
+		uint64_t aux_tail = buffer->map.aux.tail;
+
+		if (buffer->tracer)
+			buffer_drain(buffer, live->recorder, live->scratch);
+		else if (!fires_on_hit(buffer))
+			buffer_drain_until(buffer, live->recorder, live->scratch, until_ns);
+		/* A tracer that delivers by itself is not stopped. */
+		if (buffer->tracer && buffer->map.aux.tail != aux_tail && !buffer->tracer->flush_ns)
+			schedule_flush(live, buffer);
+	}
+}
+
+/*
+ * A trigger fires when its hit reaches the recorder. All that is older goes first and all that is
+ * newer after it, on whichever CPU, so that the hit's place in the ring divides the two.
+ */
+static void drain_until(struct live *live, uint64_t until_ns)
+{
+	uint64_t hit_ns = until_ns;
+	struct buffer *hit = find_oldest_hit(live, &hit_ns);
+
+	if (hit) {
+		drain_history(live, hit_ns);
+		buffer_drain_until(hit, live->recorder, live->scratch, hit_ns);
+		for_each_buffer(buffer, &live->layout)
+			if (fires_on_hit(buffer))
+				buffer_drain_until(buffer, live->recorder, live->scratch, until_ns);
+	}
+	drain_history(live, until_ns);
+}
+
 static void drain_all(struct live *live)
 {
 	live->pass_ns = clock_steady_ns();
-	/* The tracers first, or their backlog would count as coming after a trigger in the others.
-	 */
-	for (size_t i = live->layout.buffer_count; i--;) {
-		struct buffer *buffer = &live->layout.buffers[i];
-		uint64_t aux_tail = buffer->map.aux.tail;
-
-		buffer_drain(buffer, live->recorder, live->scratch);
-		/* A tracer that delivers by itself is not stopped. */
-		if (buffer->map.aux.tail != aux_tail && !buffer->tracer->flush_ns)
-			schedule_flush(live, buffer);
+	drain_until(live, CLOCK_NEVER);
+	for_each_buffer(buffer, &live->layout)
 		if (!buffer->paused &&
 		    (has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
 			pause_tracer(live, buffer);
-	}
 	for_each_buffer(buffer, &live->layout)
 		if (buffer->paused)
 			buffer_drain(buffer, live->recorder, live->scratch);
@@ -202,6 +252,7 @@ static enum status live_start(struct source *source, struct recorder *recorder)
 	live->recorder = live->census.recorder = recorder;
 	live->pass_ns = clock_steady_ns();
 	live->measure_at_ns = live->pass_ns + MEASURE_EVERY_NS;
+	live->count_at_ns = live->pass_ns + DRAIN_EVERY_NS;
 	machine_online_cpus(&live->online);
 	follow_machine(live, true);
 	for_each_buffer(buffer, &live->layout)
@@ -263,6 +314,23 @@ static void notice_escape(struct live *live)
 	}
 }
 
+/* Each read may interrupt the event's CPU, so a buffer that has had no record is left alone. */
+static void count_losses(struct live *live)
+{
+	uint64_t began_ns = clock_steady_ns();
+
+	for_each_buffer(buffer, &live->layout)
+		if (buffer->map.data.tail != buffer->lost.counted_tail)
+			lost_records_count(buffer, live->recorder);
+	live->count_at_ns =
+		began_ns + MAX(DRAIN_EVERY_NS, (clock_steady_ns() - began_ns) * COUNT_TIME_SHARE);
+}
+
+static void live_drain_until(struct source *source, uint64_t until_ns)
+{
+	drain_until(source->state, until_ns);
+}
+
 static enum status live_drain(struct source *source, const struct pollfd *polls)
 {
 	struct live *live = source->state;
@@ -271,6 +339,8 @@ static enum status live_drain(struct source *source, const struct pollfd *polls)
 	for_each_buffer(buffer, &live->layout)
 		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
 	drain_all(live);
+	if (live->pass_ns >= live->count_at_ns)
+		count_losses(live);
 	if (recorder_now(live->recorder) >= live->cpus_seen_ns + DRAIN_EVERY_NS / 2)
 		follow_machine(live, true);
 	recorder_end_round(live->recorder);
@@ -298,6 +368,8 @@ static enum status live_flush(struct source *source)
 		buffer->flush_at_ns = CLOCK_NEVER;
 	}
 	drain_all(live);
+	for_each_buffer(buffer, &live->layout)
+		lost_records_count(buffer, live->recorder);
 	return live->status;
 }
 
@@ -309,10 +381,9 @@ static enum status live_stop(struct source *source)
 	/* Backwards: the tracers first, and the sideband that explains them last. */
 	for (size_t i = live->layout.buffer_count; i--;)
 		buffer_disable(&live->layout.buffers[i]);
-	for_each_buffer(buffer, &live->layout) {
-		buffer_drain(buffer, live->recorder, live->scratch);
+	drain_until(live, CLOCK_NEVER);
+	for_each_buffer(buffer, &live->layout)
 		buffer_settle(buffer, live->recorder, true);
-	}
 	stack_watch_judge(&live->stacks);
 	return STATUS_OK;
 }
@@ -361,6 +432,7 @@ enum status live_open(struct source *source, struct plan *plan, size_t piece_byt
 		.start = live_start,
 		.arm = live_arm,
 		.drain = live_drain,
+		.drain_until = live_drain_until,
 		.flush = live_flush,
 		.stop = live_stop,
 		.close = live_close,

@@ -23,6 +23,7 @@
 struct log_source {
 	struct source events; /* Its ops are NULL if the log is alone. */
 	struct recorder *recorder;
+	const struct trigger *triggers;
 	int fd;
 	/* printk and perf stamp with one clock. Where perf is closed to us, we cannot read it. */
 	struct perf_clock clock;
@@ -53,21 +54,29 @@ static void note_overrun(struct log_source *log, uint64_t lines)
 				   .records = lines });
 }
 
-static void take_line(struct log_source *log, struct log_line *line)
+/* Returns whether the line is a trigger's. The events before that one go to the recorder first. */
+static bool take_line(struct log_source *log, struct log_line *line, bool may_trigger)
 {
+	bool triggers =
+		may_trigger && log->events.ops && trigger_for_line(log->triggers, line->text);
+
 	if (log->next_number && line->number > log->next_number)
 		note_overrun(log, line->number - log->next_number);
 	log->next_number = line->number + 1;
 	if (log->clock.fd < 0)
 		line->time_ns = recorder_now(log->recorder);
-	if (log->lines.capacity - log->lines.bytes < LOG_LINE_MAX_BYTES)
+	if (triggers || log->lines.capacity - log->lines.bytes < LOG_LINE_MAX_BYTES)
 		flush_lines(log);
+	if (triggers)
+		log->events.ops->drain_until(&log->events, line->time_ns);
 	log_line_put(&log->lines, line);
+	return triggers;
 }
 
 static enum status read_lines(struct log_source *log, size_t most)
 {
 	struct log_line line;
+	bool triggered = false;
 	int error = 0;
 
 	while (most-- && (!error || error == -EPIPE)) {
@@ -75,7 +84,7 @@ static enum status read_lines(struct log_source *log, size_t most)
 		if (!error)
 			error = log_line_parse(&line, log->record);
 		if (!error)
-			take_line(log, &line);
+			triggered |= take_line(log, &line, !triggered);
 		/* Later, the next line's number tells how many are gone. */
 		else if (error == -EPIPE && !log->next_number)
 			note_overrun(log, GAP_UNKNOWN);
@@ -114,10 +123,10 @@ static enum status log_drain(struct source *source, const struct pollfd *polls)
 		log->recorder->clock_offset_ns = log->clock.offset_ns;
 		log->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
 	}
-	/* The events first, or their backlog would count as coming after a line that triggers. */
-	status = log->events.ops ? log->events.ops->drain(&log->events, polls) : STATUS_OK;
-	if (!status)
-		status = read_lines(log, LINES_PER_DRAIN);
+	/* The lines first, since one that triggers must come before the events that followed it. */
+	status = read_lines(log, LINES_PER_DRAIN);
+	if (!status && log->events.ops)
+		status = log->events.ops->drain(&log->events, polls);
 	if (!log->events.ops)
 		recorder_end_round(log->recorder);
 	source->finished = log->events.finished;
@@ -127,17 +136,19 @@ static enum status log_drain(struct source *source, const struct pollfd *polls)
 static enum status log_flush(struct source *source)
 {
 	struct log_source *log = source->state;
+	enum status status = read_lines(log, LINES_AT_STOP);
 
-	return log->events.ops ? log->events.ops->flush(&log->events) : STATUS_OK;
+	return !status && log->events.ops ? log->events.ops->flush(&log->events) : status;
 }
 
 static enum status log_stop(struct source *source)
 {
 	struct log_source *log = source->state;
-	enum status stopped = log->events.ops ? log->events.ops->stop(&log->events) : STATUS_OK;
 	enum status status = read_lines(log, LINES_AT_STOP);
 
-	return stopped ? stopped : status;
+	if (log->events.ops && log->events.ops->stop(&log->events))
+		return STATUS_FAILED;
+	return status ? status : read_lines(log, LINES_AT_STOP);
 }
 
 static void log_close(struct source *source)
@@ -179,8 +190,8 @@ static void describe_log(struct description *description)
 	description_pack(description, SECTION_SOURCES, 0, put_source, &source);
 }
 
-enum status log_source_open(struct source *source, struct description *description,
-			    struct identity *identity)
+enum status log_source_open(struct source *source, const struct trigger *triggers,
+			    struct description *description, struct identity *identity)
 {
 	static const struct source_ops ops = {
 		.start = log_start,
@@ -195,6 +206,7 @@ enum status log_source_open(struct source *source, struct description *descripti
 	if (!log)
 		return fail("out of memory");
 	log->events = *source;
+	log->triggers = triggers;
 	log->fd = kernel_log_open();
 	perf_clock_open(&log->clock);
 	source->ops = &ops;

@@ -5,6 +5,7 @@
 
 #include "agent/capture/source.h"
 #include "agent/description.h"
+#include "agent/flight/trigger.h"
 
 /* What it reserves: one frame's lines, and one record as it was read. */
 #define LOG_SOURCE_BYTES ((size_t)44 << 10)
@@ -13,7 +14,7 @@
  * If source is open, the log is added to it. If it is all zeros, the log is the whole source.
  * Close the source even if this fails.
  */
-enum status log_source_open(struct source *source, struct description *description,
-			    struct identity *identity);
+enum status log_source_open(struct source *source, const struct trigger *triggers,
+			    struct description *description, struct identity *identity);
 
 #endif

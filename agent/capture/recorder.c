@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "agent/capture/loss_advice.h"
 #include "board.h"
 #include "platform/clock.h"
 #include "platform/memory.h"
@@ -120,7 +121,8 @@ static void push(struct recorder *recorder, const uint8_t *frame, size_t bytes)
 	recorder->totals.stored_bytes += bytes;
 }
 
-static void push_small(struct recorder *recorder, uint8_t type, uint16_t source, struct span meta)
+static void push_small(struct recorder *recorder, uint8_t type, uint16_t source, struct span meta,
+		       uint64_t time_ns)
 {
 	uint8_t encoded[GAP_FRAME_BYTES];
 	struct frame frame = {
@@ -128,7 +130,7 @@ static void push_small(struct recorder *recorder, uint8_t type, uint16_t source,
 			    .run = recorder->run,
 			    .source = source,
 			    .seq = recorder->next_seq,
-			    .time_ns = recorder_now(recorder) },
+			    .time_ns = time_ns },
 		.meta = meta,
 	};
 
@@ -142,7 +144,8 @@ static void push_gaps(struct recorder *recorder)
 		uint8_t meta[GAP_BYTES];
 
 		gap_encode(&line->gap, meta);
-		push_small(recorder, FRAME_GAP, line->source, (struct span){ meta, sizeof(meta) });
+		push_small(recorder, FRAME_GAP, line->source, (struct span){ meta, sizeof(meta) },
+			   recorder_now(recorder));
 	}
 	recorder->ledger.count = 0;
 }
@@ -183,7 +186,7 @@ bool recorder_add(struct recorder *recorder, const struct piece *piece)
 		return false;
 	bytes = encode(recorder, piece);
 	if (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes))
-		return !recorder->ended;
+		return false;
 	if (!recorder_fits(recorder, bytes)) {
 		recorder_drop(recorder, piece);
 		wake(recorder);
@@ -227,14 +230,14 @@ void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
 	struct recorder_totals *totals = &recorder->totals;
 	size_t lines = recorder->ledger.count;
 
-	if (recorder->ended)
+	if (recorder->ended || recorder->between_windows)
 		return;
 	gap.occurrences = MAX(gap.occurrences, 1);
 	gap.since_ns = gap.since_ns ? gap.since_ns : recorder_now(recorder);
 	gap_ledger_add(&recorder->ledger, source, &gap);
 
 	totals->gaps += recorder->ledger.count - lines;
-	totals->causes |= GAP_CAUSE_BIT(gap.cause);
+	totals->causes |= gap_cause_bit(&gap);
 	totals->lost_aux_bytes += gap.aux_bytes == GAP_UNKNOWN ? 0 : gap.aux_bytes;
 	totals->lost_records += gap.records == GAP_UNKNOWN ? 0 : gap.records;
 	totals->lost_unknown |= gap.aux_bytes == GAP_UNKNOWN || gap.records == GAP_UNKNOWN;
@@ -262,10 +265,10 @@ void recorder_flush(struct recorder *recorder)
 	wake(recorder);
 }
 
-void recorder_finish(struct recorder *recorder, bool complete)
+void recorder_finish(struct recorder *recorder, bool complete, uint64_t end_ns)
 {
 	push_gaps(recorder);
 	if (complete)
-		push_small(recorder, FRAME_END, 0, (struct span){ 0 });
+		push_small(recorder, FRAME_END, 0, (struct span){ 0 }, end_ns);
 	wake(recorder);
 }

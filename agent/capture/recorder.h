@@ -11,13 +11,12 @@
 #include "proto/gap_ledger.h"
 
 #define RECORDER_MIN_RING_BYTES (128 * KIB)
-#define GAP_CAUSE_BIT(cause)	((cause) < GAP_RECORDED_CAUSES ? 1u << (cause) : 0)
 
 struct recorder_totals {
 	uint64_t aux_bytes, record_bytes; /* Raw, as far as they entered the ring. */
 	uint64_t stored_bytes;
 	uint64_t gaps, lost_aux_bytes, lost_records;
-	uint32_t causes;   /* GAP_CAUSE_BIT() of each. */
+	uint32_t causes;   /* gap_cause_bit() of each. */
 	bool lost_unknown; /* Some gap has no known size. */
 };
 
@@ -36,6 +35,7 @@ struct recorder {
 	void *admit_context;
 	bool one_round; /* perf is to hold every sample back until it has read all names. */
 	bool ended;	/* Later pieces and losses lie past the capture's end, and are ignored. */
+	bool between_windows; /* Losses belong to no flight window, and are ignored. */
 
 	struct gap_ledger ledger;
 	bool round_ended;
@@ -76,6 +76,6 @@ void recorder_end_round(struct recorder *recorder);
 /* Writes the gaps that wait, if there is room, and wakes the consumer if anything is new. */
 void recorder_flush(struct recorder *recorder);
 /* Writes the gaps that wait and, for a capture that ran to its end, the end frame. */
-void recorder_finish(struct recorder *recorder, bool complete);
+void recorder_finish(struct recorder *recorder, bool complete, uint64_t end_ns);
 
 #endif

@@ -296,7 +296,7 @@ static enum status finish(struct run *run, enum status status)
 	if (session->flight)
 		flight_land(&run->flight, run->stop_signals);
 	else
-		recorder_finish(&run->recorder, !status);
+		recorder_finish(&run->recorder, !status, recorder_now(&run->recorder));
 	progress_clear();
 	if (run->one_shot.why_ended)
 		say("the capture ends here: %s", run->one_shot.why_ended);

@@ -15,7 +15,12 @@ struct source_ops {
 	uint64_t (*arm)(struct source *source, struct pollfd *polls);
 	/* Moves a bounded amount of data. */
 	enum status (*drain)(struct source *source, const struct pollfd *polls);
-	/* Moves all that the hardware holds, though it may have to stop for that. May be NULL. */
+	/* Moves what happened until then, on the capture's clock, and no more. May be NULL. */
+	void (*drain_until)(struct source *source, uint64_t until_ns);
+	/*
+	 * Moves all that has happened, though the hardware may have to stop for that, and lists
+	 * every loss so far. NULL for a source that holds nothing back.
+	 */
 	enum status (*flush)(struct source *source);
 	/* Ends the tracing and moves what is left. May be NULL. */
 	enum status (*stop)(struct source *source);

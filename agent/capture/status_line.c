@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "agent/capture/loss_advice.h"
 #include "agent/message.h"
 #include "platform/clock.h"
 #include "proto/text.h"
@@ -85,15 +86,6 @@ void summarise_loss(const struct recorder *recorder)
 	else
 		say("the capture has %" PRIu64 " gap%s of unknown size", totals->gaps,
 		    plural(totals->gaps));
-	if (totals->causes & GAP_CAUSE_BIT(GAP_RING_FULL))
-		hint("the ring was full: raise --ring, or trace less than the destination takes");
-	if (totals->causes & GAP_CAUSE_BIT(GAP_KERNEL_LOSS))
-		hint("a kernel buffer was full: raise --buffer-size");
-	if (totals->causes & (GAP_CAUSE_BIT(GAP_HARDWARE_STOP) | GAP_CAUSE_BIT(GAP_AUX_TRUNCATED)))
-		hint("an AUX area was full: raise --aux-size");
-	if (totals->causes & GAP_CAUSE_BIT(GAP_LOG_OVERRUN))
-		hint("the kernel's log wrapped before it was read: boot with a larger log_buf_len");
-	if (totals->causes & GAP_CAUSE_BIT(GAP_FLUSH))
-		hint("a tracer misses a moment each time that --flush stops it");
+	advise_on_loss(totals->causes);
 	hint("auxtap info lists each gap");
 }

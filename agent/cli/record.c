@@ -150,8 +150,8 @@ static enum status open_sources(struct session *session, struct plan *plan)
 			live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
 				  &session->description, &session->identity);
 	if (!status && plan->kernel_log)
-		status = log_source_open(&session->source, &session->description,
-					 &session->identity);
+		status = log_source_open(&session->source, plan->settings->triggers,
+					 &session->description, &session->identity);
 	if (!status && plan->settings->samples.kallsyms)
 		status = describe_kernel_symbols(&session->description);
 	return status;

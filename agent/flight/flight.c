@@ -3,7 +3,10 @@
 
 #include <inttypes.h>
 
+#include "agent/capture/loss_advice.h"
+#include "agent/pmu/event.h"
 #include "platform/random.h"
+#include "proto/log_line.h"
 #include "proto/text.h"
 
 #define LEAST_SPARE_NAMES_BYTES ((size_t)32 << 10)
@@ -24,6 +27,19 @@ static uint64_t bytes_since_trigger(const struct flight *flight)
 	return frame_ring_head(ring_of(flight)) - flight->trigger_at;
 }
 
+static bool keeps_data(const struct flight *flight)
+{
+	return flight->state != FLIGHT_FULL && flight->state != FLIGHT_SEALED && !flight->blind;
+}
+
+/* What the source made while nothing was kept belongs to no window. */
+static void restart_history(struct flight *flight)
+{
+	flight->history_at = frame_ring_head(ring_of(flight));
+	flight->history_ns = MAX(flight->end_ns, flight->refused_ns);
+	flight->blind = flight->recorder->between_windows = false;
+}
+
 /* Frees what the link is done with, then as much history as it takes for any piece to fit. */
 static void make_room(struct flight *flight)
 {
@@ -38,12 +54,12 @@ static void make_room(struct flight *flight)
 		return;
 	}
 	if (flight->blind)
-		flight->history_at = frame_ring_head(ring);
-	flight->blind = false;
+		restart_history(flight);
 	frame_ring_release(ring, flight->history_at);
 	while (!recorder_has_room(flight->recorder) && flight->history_at < kept_from &&
 	       !frame_ring_header(ring, flight->history_at, &header)) {
 		flight->history_at += frame_bytes(&header);
+		flight->history_ns = MAX(flight->history_ns, header.time_ns);
 		frame_ring_release(ring, flight->history_at);
 	}
 }
@@ -61,13 +77,58 @@ static void fire(void *context, const char *what, uint64_t time_ns)
 	flight->state = FLIGHT_AFTER;
 	flight->trigger_at = frame_ring_head(ring_of(flight));
 	flight->fired = what;
-	flight->fired_ns = time_ns;
+	flight->fired_ns = flight->end_ns = time_ns;
 	flight->holdoff_until_ns = time_ns + flight->settings->holdoff_ns;
 	flight->cut_short = flight->announced = false;
 	/* From here on, what does not fit is loss. */
 	if (flight->blind)
-		flight->history_at = flight->trigger_at;
-	flight->blind = false;
+		restart_history(flight);
+}
+
+/* The times of a piece's records or lines: the newest, and those up to a limit. */
+struct times {
+	uint64_t newest_ns, oldest_ns, within_limit;
+};
+
+static void add_time(struct times *times, uint64_t time_ns, uint64_t limit_ns)
+{
+	times->newest_ns = MAX(times->newest_ns, time_ns);
+	times->oldest_ns = MIN(times->oldest_ns, time_ns);
+	times->within_limit += time_ns <= limit_ns;
+}
+
+/* A replay makes its data as it hands it over, and a trace has no times that we could read. */
+static struct times times_of(const struct flight *flight, const struct piece *piece)
+{
+	struct times times = { .oldest_ns = CLOCK_NEVER };
+	struct cursor cursor = cursor_over(piece->data);
+	struct perf_record record;
+	struct log_line line;
+
+	if (!flight->source->ops->flush || piece->type == FRAME_AUX)
+		add_time(&times, recorder_now(flight->recorder), flight->end_ns);
+	else if (piece->type == FRAME_LOG)
+		while (log_line_take(&cursor, &line))
+			add_time(&times, line.time_ns, flight->end_ns);
+	else
+		while (perf_record_take(&cursor, &record))
+			add_time(&times, live_record_time_ns(&record), flight->end_ns);
+	return times;
+}
+
+/* Buffers are drained in turn, so one may still hold data from before the window's end. */
+static void list_refused(struct flight *flight, const struct piece *piece)
+{
+	struct times times = times_of(flight, piece);
+
+	if (piece->type == FRAME_AUX && flight->source->ops->flush)
+		recorder_drop(flight->recorder, piece);
+	else if (times.within_limit)
+		recorder_gap(flight->recorder, piece->source,
+			     (struct gap){ .cause = GAP_RING_FULL,
+					   .since_ns = times.oldest_ns,
+					   .aux_offset = GAP_UNKNOWN,
+					   .records = times.within_limit });
 }
 
 static bool admit(void *context, const struct piece *piece, size_t stored_bytes)
@@ -75,18 +136,24 @@ static bool admit(void *context, const struct piece *piece, size_t stored_bytes)
 	struct flight *flight = context;
 
 	if (flight->state != FLIGHT_CLOSING)
-		lookout_see(&flight->lookout, piece);
+		lookout_see(&flight->lookout, piece, recorder_now(flight->recorder));
 	make_room(flight);
 	if (flight->state == FLIGHT_CLOSING || piece->type == FRAME_NOTE)
 		return true;
 	if (flight->state == FLIGHT_ARMED && !recorder_fits(flight->recorder, stored_bytes))
-		flight->blind = true;
+		flight->blind = flight->recorder->between_windows = true;
 	if (flight->state == FLIGHT_AFTER &&
 	    bytes_since_trigger(flight) + stored_bytes > ring_of(flight)->capacity / 2) {
-		flight->state = FLIGHT_SEALED;
+		flight->state = FLIGHT_FULL;
 		flight->cut_short = true;
 	}
-	return flight->state != FLIGHT_SEALED && !flight->blind;
+	if (flight->state == FLIGHT_FULL)
+		list_refused(flight, piece);
+	else if (flight->state == FLIGHT_AFTER)
+		flight->end_ns = MAX(flight->end_ns, times_of(flight, piece).newest_ns);
+	if (!keeps_data(flight))
+		flight->refused_ns = recorder_now(flight->recorder);
+	return keeps_data(flight);
 }
 
 void flight_start(struct flight *flight, const struct identity *identity,
@@ -107,6 +174,7 @@ void flight_start(struct flight *flight, const struct identity *identity,
 		say("stdout takes one capture, so this ends after the first window");
 		flight->most_windows = 1;
 	}
+	flight->history_ns = identity->start_ns;
 	lookout_start(&flight->lookout, recorder_now(flight->recorder));
 }
 
@@ -122,7 +190,8 @@ static void note_trigger(struct flight *flight)
 		return;
 	if (!flight->announced)
 		say("triggered by %s, with %s of history", flight->fired,
-		    duration_text(flight_history_ns(flight)).text);
+		    duration_text(flight->fired_ns - MIN(flight->history_ns, flight->fired_ns))
+			    .text);
 	flight->announced = true;
 	make_room(flight);
 	if (flight->delivering &&
@@ -154,32 +223,41 @@ static void say_skipped(const struct flight *flight)
 
 static void write_last_frames(struct flight *flight)
 {
-	uint64_t now_ns = recorder_now(flight->recorder);
+	uint64_t end_ns = flight->end_ns;
 
 	flight->state = FLIGHT_CLOSING;
+	flight->recorder->between_windows = false;
 	note_trigger(flight);
 	if (flight->cut_short) {
 		say("the window ends early, since what followed the trigger fills half the ring");
-		recorder_note(flight->recorder, (struct note){ NOTE_CUT_SHORT, now_ns, 0 }, "");
+		recorder_note(flight->recorder, (struct note){ NOTE_CUT_SHORT, end_ns, 0 }, "");
 	}
 	say_skipped(flight);
 	if (flight->skipped)
 		recorder_note(flight->recorder,
-			      (struct note){ NOTE_SKIPPED, now_ns, flight->skipped }, "");
+			      (struct note){ NOTE_SKIPPED, end_ns, flight->skipped }, "");
 	flight->skipped = 0;
 	repeat_names(flight);
-	recorder_finish(flight->recorder, true);
+	recorder_finish(flight->recorder, true, end_ns);
 }
 
-static bool history_has_gaps(const struct flight *flight)
+/* Returns gap_cause_bit() of each. */
+static uint32_t gap_causes_of_history(const struct flight *flight)
 {
 	struct frame_header header;
+	uint8_t meta[GAP_BYTES];
+	uint32_t causes = 0;
+	struct gap gap;
 
 	for (uint64_t at = flight->history_at; !frame_ring_header(ring_of(flight), at, &header);
-	     at += frame_bytes(&header))
-		if (header.type == FRAME_GAP)
-			return true;
-	return false;
+	     at += frame_bytes(&header)) {
+		if (header.type != FRAME_GAP)
+			continue;
+		frame_ring_copy(ring_of(flight), at + FRAME_HEADER_BYTES, meta, sizeof(meta));
+		gap_decode(&gap, (struct span){ meta, sizeof(meta) });
+		causes |= gap_cause_bit(&gap);
+	}
+	return causes;
 }
 
 static void hand_over(struct flight *flight)
@@ -188,14 +266,14 @@ static void hand_over(struct flight *flight)
 	struct frame_ring *ring = ring_of(flight);
 	char id[CAPTURE_ID_TEXT_SIZE];
 	struct frame_header first;
-	bool has_gaps;
+	uint32_t gap_causes;
 
 	write_last_frames(flight);
-	has_gaps = history_has_gaps(flight);
+	gap_causes = gap_causes_of_history(flight);
 	frame_ring_header(ring, flight->history_at, &first);
 	random_fill(&identity->id, sizeof(identity->id));
 	identity->first_seq = first.seq;
-	identity->start_ns = MIN(first.time_ns, flight->fired_ns);
+	identity->start_ns = MIN(flight->history_ns, flight->fired_ns);
 	identity->start_wall_ns =
 		clock_wall_ns() - (recorder_now(flight->recorder) - identity->start_ns);
 	description_rewrite_identity(flight->description_frames, identity);
@@ -205,16 +283,26 @@ static void hand_over(struct flight *flight)
 	flight->delivery.first_seq = first.seq;
 	flight->delivery.ring = &flight->window;
 	flight->windows++;
-	flight->windows_with_gaps += has_gaps;
+	flight->windows_with_gaps += gap_causes != 0;
+	flight->gap_causes |= gap_causes;
 	capture_id_text(&identity->id, id);
 	say("window %" PRIu64 " is capture %s: %s, in %s%s", flight->windows, id,
-	    duration_text(flight_history_ns(flight)).text,
+	    duration_text(flight->end_ns - identity->start_ns).text,
 	    size_text(frame_ring_head(ring) - flight->history_at).text,
-	    has_gaps ? ", with gaps" : "");
+	    gap_causes ? ", with gaps" : "");
 	link_offer(flight->link, &flight->delivery);
-	flight->history_at = frame_ring_head(ring);
+	restart_history(flight);
 	flight->delivering = true;
 	flight->state = FLIGHT_ARMED;
+}
+
+/* For a source that has been flushed or stopped. The window may yet have to wait for the link. */
+static void seal(struct flight *flight)
+{
+	if (flight->state == FLIGHT_AFTER)
+		flight->end_ns = MAX(flight->end_ns, recorder_now(flight->recorder));
+	flight->state = FLIGHT_SEALED;
+	flight->recorder->between_windows = true;
 }
 
 /* It ends a little short of half the ring, to leave room for what the hardware still holds. */
@@ -224,12 +312,13 @@ static enum status end_when_due(struct flight *flight, uint64_t end_ns)
 	bool is_due = recorder_now(flight->recorder) >= end_ns;
 	enum status status = STATUS_OK;
 
-	if (!is_due && bytes_since_trigger(flight) < ring_of(flight)->capacity / 8 * 3)
+	if (flight->state == FLIGHT_AFTER && !is_due &&
+	    bytes_since_trigger(flight) < ring_of(flight)->capacity / 8 * 3)
 		return STATUS_OK;
-	flight->cut_short = !is_due;
+	flight->cut_short |= !is_due;
 	if (source->ops->flush)
 		status = source->ops->flush(source);
-	flight->state = FLIGHT_SEALED;
+	seal(flight);
 	return status;
 }
 
@@ -240,7 +329,7 @@ enum status flight_step(struct flight *flight, uint64_t drained_ns, uint64_t *de
 	enum status status = STATUS_OK;
 
 	note_trigger(flight);
-	if (flight->state == FLIGHT_AFTER)
+	if (flight->state == FLIGHT_AFTER || flight->state == FLIGHT_FULL)
 		status = end_when_due(flight, end_ns);
 	make_room(flight);
 	if (flight->state == FLIGHT_SEALED && !flight->delivering)
@@ -264,11 +353,9 @@ bool flight_is_done(const struct flight *flight)
 
 uint64_t flight_history_ns(const struct flight *flight)
 {
-	struct frame_header oldest;
+	uint64_t now_ns = recorder_now(flight->recorder);
 
-	if (flight->blind || frame_ring_header(ring_of(flight), flight->history_at, &oldest))
-		return 0;
-	return recorder_now(flight->recorder) - MIN(oldest.time_ns, recorder_now(flight->recorder));
+	return flight->blind ? 0 : now_ns - MIN(flight->history_ns, now_ns);
 }
 
 void flight_land(struct flight *flight, int signals_fd)
@@ -276,6 +363,7 @@ void flight_land(struct flight *flight, int signals_fd)
 	note_trigger(flight);
 	if (!flight_has_window_open(flight))
 		return;
+	seal(flight);
 	if (link_await(flight->link, signals_fd))
 		hand_over(flight);
 	else
@@ -294,5 +382,6 @@ enum status flight_summarise(const struct flight *flight)
 	if (!flight->windows_with_gaps)
 		return STATUS_OK;
 	say("%" PRIu64 " of them had gaps, which auxtap info lists", flight->windows_with_gaps);
+	advise_on_loss(flight->gap_causes);
 	return STATUS_LOSS;
 }

@@ -4,7 +4,8 @@
  * makes a window of them. The link then reads that window in place, as a ring of its own, while
  * new history grows behind it.
  *
- *   ARMED --trigger--> AFTER --time, or half the ring--> SEALED --the link is free--> ARMED
+ *   ARMED --trigger--> AFTER --time, or 3/8 of the ring--> SEALED --the link is free--> ARMED
+ *                        '--half the ring--> FULL --the source is flushed--^
  */
 #ifndef AUXTAP_AGENT_FLIGHT_FLIGHT_H
 #define AUXTAP_AGENT_FLIGHT_FLIGHT_H
@@ -25,7 +26,8 @@ struct flight_settings {
 enum flight_state {
 	FLIGHT_ARMED,
 	FLIGHT_AFTER,
-	FLIGHT_SEALED,	/* The window takes no more, and what comes is not kept. */
+	FLIGHT_FULL,	/* The window takes no more. What comes from before its end is loss. */
+	FLIGHT_SEALED,	/* The window has all its data and gaps, and what comes is not kept. */
 	FLIGHT_CLOSING, /* Its last frames are being written. */
 };
 
@@ -41,7 +43,11 @@ struct flight {
 	struct lookout lookout;
 	enum flight_state state;
 	uint64_t history_at, trigger_at; /* Ring positions. */
-	const char *fired;		 /* The trigger, until its note is in the ring. */
+	uint64_t history_ns;		 /* The ring has all that happened since then. */
+	uint64_t
+		end_ns; /* The time of the newest data in the ring, and then of the window's end. */
+	uint64_t refused_ns; /* When a piece was last left out. */
+	const char *fired;   /* The trigger, until its note is in the ring. */
 	uint64_t fired_ns, holdoff_until_ns;
 	uint64_t skipped; /* Since the last window. */
 	bool announced, cut_short;
@@ -49,6 +55,7 @@ struct flight {
 	bool delivering;
 	bool blind; /* A window fills the ring, so there is no history until it has gone. */
 	uint64_t windows, most_windows, windows_with_gaps;
+	uint32_t gap_causes; /* gap_cause_bit() of each gap in a window. */
 };
 
 /* What the tasks' names take, for a source that starts with source_names_bytes of them. */

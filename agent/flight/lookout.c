@@ -3,16 +3,14 @@
 
 #include <stdlib.h>
 
+#include "agent/pmu/event.h"
 #include "platform/clock.h"
 #include "platform/memory.h"
 #include "proto/log_line.h"
 
-/* A live sample starts with its identifier, the IP, pid and tid, and the time. */
-#define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
-
 struct watched_id {
 	uint64_t id;
-	struct trigger *trigger;
+	size_t event; /* Its place in the plan. */
 };
 
 static int by_id(const void *left, const void *right)
@@ -22,7 +20,20 @@ static int by_id(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static bool watch(struct lookout *lookout, struct trigger *trigger, struct span event_ids)
+static bool watches(const struct trigger *trigger, size_t event)
+{
+	return event - trigger->first_event < trigger->event_count;
+}
+
+static bool is_watched(const struct lookout *lookout, size_t event)
+{
+	for (const struct trigger *trigger = lookout->triggers; trigger; trigger = trigger->next)
+		if (watches(trigger, event))
+			return true;
+	return false;
+}
+
+static bool watch(struct lookout *lookout, size_t event, struct span event_ids)
 {
 	size_t count = lookout->id_count + event_ids.bytes / sizeof(uint64_t);
 	struct watched_id *ids = realloc(lookout->ids, (count + 1) * sizeof(*ids));
@@ -31,7 +42,7 @@ static bool watch(struct lookout *lookout, struct trigger *trigger, struct span 
 		return false;
 	lookout->ids = ids;
 	for (struct cursor cursor = cursor_over(event_ids); cursor.left;)
-		ids[lookout->id_count++] = (struct watched_id){ take_u64(&cursor), trigger };
+		ids[lookout->id_count++] = (struct watched_id){ take_u64(&cursor), event };
 	return true;
 }
 
@@ -42,10 +53,8 @@ enum status lookout_open(struct lookout *lookout, const struct description *desc
 	struct event_entry event;
 
 	for (size_t number = 0; !event_entry_take(&events, &event); number++)
-		for (struct trigger *trigger = lookout->triggers; trigger; trigger = trigger->next)
-			if (number - trigger->first_event < trigger->event_count &&
-			    !watch(lookout, trigger, event.ids))
-				return fail("out of memory");
+		if (is_watched(lookout, number) && !watch(lookout, number, event.ids))
+			return fail("out of memory");
 	if (lookout->id_count)
 		qsort(lookout->ids, lookout->id_count, sizeof(*lookout->ids), by_id);
 	if (lookout->book.whole_bytes)
@@ -69,30 +78,41 @@ void lookout_start(struct lookout *lookout, uint64_t now_ns)
 						: CLOCK_NEVER;
 }
 
-static void see_sample(struct lookout *lookout, struct span body)
+/* CPUs are drained in turn, so a hit may be older than the last one. */
+static void put_off_silence(struct trigger *trigger, uint64_t hit_ns)
 {
-	const struct watched_id key = { .id = load_le64(body.data) };
+	if (trigger->silent_at_ns == CLOCK_NEVER ||
+	    trigger->silent_at_ns < hit_ns + trigger->silence_ns)
+		trigger->silent_at_ns = hit_ns + trigger->silence_ns;
+}
+
+static void see_sample(struct lookout *lookout, const struct perf_record *sample,
+		       uint64_t lost_until_ns)
+{
+	const struct watched_id key = { .id = load_le64(sample->body.data) };
 	const struct watched_id *found =
 		bsearch(&key, lookout->ids, lookout->id_count, sizeof(key), by_id);
-	struct trigger *trigger = found ? found->trigger : NULL;
-	uint64_t time_ns = load_le64(body.data + SAMPLE_TIME_AT);
+	uint64_t time_ns = live_record_time_ns(sample);
 
-	if (trigger && trigger->kind == TRIGGER_EVENT)
-		lookout->fire(lookout->context, trigger->text, time_ns);
-	/* CPUs are drained in turn, so a sample may be older than the last one. */
-	else if (trigger && (trigger->silent_at_ns == CLOCK_NEVER ||
-			     trigger->silent_at_ns < time_ns + trigger->silence_ns))
-		trigger->silent_at_ns = time_ns + trigger->silence_ns;
+	for (struct trigger *trigger = lookout->triggers; found && trigger;
+	     trigger = trigger->next) {
+		if (!watches(trigger, found->event))
+			continue;
+		if (trigger->kind == TRIGGER_EVENT)
+			lookout->fire(lookout->context, trigger->text, time_ns);
+		else
+			put_off_silence(trigger, MAX(time_ns, lost_until_ns));
+	}
 }
 
 static void see_line(struct lookout *lookout, const struct log_line *line)
 {
-	for (struct trigger *trigger = lookout->triggers; trigger; trigger = trigger->next)
-		if (trigger->kind == TRIGGER_LOG && strstr(line->text, trigger->event))
-			lookout->fire(lookout->context, trigger->text, line->time_ns);
+	for (const struct trigger *trigger = lookout->triggers;
+	     (trigger = trigger_for_line(trigger, line->text)); trigger = trigger->next)
+		lookout->fire(lookout->context, trigger->text, line->time_ns);
 }
 
-void lookout_see(struct lookout *lookout, const struct piece *piece)
+void lookout_see(struct lookout *lookout, const struct piece *piece, uint64_t now_ns)
 {
 	struct cursor cursor = cursor_over(piece->data);
 	bool had_overflowed = lookout->book.overflowed;
@@ -105,7 +125,7 @@ void lookout_see(struct lookout *lookout, const struct piece *piece)
 		if (record.type != PERF_RECORD_SAMPLE)
 			task_book_add(&lookout->book, &record);
 		else if (lookout->id_count)
-			see_sample(lookout, record.body);
+			see_sample(lookout, &record, piece->overflowed ? now_ns : 0);
 	}
 	if (lookout->book.overflowed && !had_overflowed) {
 		say("more tasks and maps than there is room to remember, so a window may not name them all");

@@ -25,7 +25,8 @@ void lookout_close(struct lookout *lookout);
 
 /* Silences count from here. */
 void lookout_start(struct lookout *lookout, uint64_t now_ns);
-void lookout_see(struct lookout *lookout, const struct piece *piece);
+/* Hits that a full buffer has lost may be as late as now_ns, so they are no silence. */
+void lookout_see(struct lookout *lookout, const struct piece *piece, uint64_t now_ns);
 /* Fires the silences that had run out when the buffers were last drained. Returns the next end. */
 uint64_t lookout_check_silence(struct lookout *lookout, uint64_t drained_ns);
 

@@ -85,3 +85,10 @@ enum status trigger_add(struct trigger **list, const char *text)
 	**list = (struct trigger){ .text = text };
 	return parse(*list, text);
 }
+
+const struct trigger *trigger_for_line(const struct trigger *list, const char *line)
+{
+	while (list && (list->kind != TRIGGER_LOG || !strstr(line, list->event)))
+		list = list->next;
+	return list;
+}

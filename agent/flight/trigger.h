@@ -28,5 +28,7 @@ struct trigger {
 
 /* Parses text and appends it to a list, which lasts as long as the process. */
 enum status trigger_add(struct trigger **list, const char *text);
+/* The first trigger of a list that fires on this line of the kernel's log, or NULL. */
+const struct trigger *trigger_for_line(const struct trigger *list, const char *line);
 
 #endif

@@ -8,10 +8,16 @@
 #include "agent/pmu/lookup.h"
 #include "proto/text.h"
 
+/* A group stays in one buffer, so a member cannot move to a trigger's. */
+static bool is_in_group(const struct event *event)
+{
+	return event->leader != event || (event->next && event->next->leader == event);
+}
+
 static bool are_twins(const struct event *a, const struct event *b)
 {
-	return !strcmp(a->tracepoint, b->tracepoint) && a->attr.sample_period == 1 &&
-	       !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
+	return !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) &&
+	       a->attr.sample_period == 1 && !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }
 
@@ -42,6 +48,7 @@ static enum status set_up(const struct plan *plan, const struct trigger *trigger
 {
 	/* Under its own name, so that a hit that -e records too is not counted twice. */
 	snprintf(event->name, sizeof(event->name), "trigger/%.240s", event->tracepoint);
+	event->only_for_trigger = true;
 	event->filter = trigger->filter;
 	event->cpu_wide = !plan->per_thread;
 	event->attr.sample_period = 1;
@@ -71,10 +78,13 @@ static enum status add_events(struct plan *plan, struct trigger *trigger)
 	trigger->event_count = plan->count - before;
 	first = trigger->event_count == 1 ? merge_with_twin(plan, *added) : *added;
 	trigger->first_event = first->number;
-	/* Each hit wakes us, where a sample usually waits for its buffer to fill. */
-	for (size_t i = 0; first && trigger->kind == TRIGGER_EVENT && i < trigger->event_count;
-	     i++, first = first->next)
-		first->attr.wakeup_watermark = 1;
+	for (size_t i = 0; first && i < trigger->event_count; i++, first = first->next) {
+		if (!first->trigger)
+			first->trigger = trigger;
+		/* Each hit wakes us, where a sample usually waits for its buffer to fill. */
+		if (trigger->kind == TRIGGER_EVENT)
+			first->attr.wakeup_watermark = 1;
+	}
 	return STATUS_OK;
 }
 

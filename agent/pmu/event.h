@@ -8,6 +8,7 @@
 #include "platform/perf_event.h"
 #include "proto/cpu_set.h"
 #include "proto/event_syntax.h"
+#include "proto/perf_record.h"
 
 #define PLAN_MAX_EVENTS 4096
 #define PLAN_MAX_TUNES	32
@@ -18,6 +19,20 @@
 #define COMMON_SAMPLE_TYPE                                                       \
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
 	 PERF_SAMPLE_IDENTIFIER)
+
+/* A sample starts with its identifier, the IP, pid and tid, and the time. */
+#define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
+/* Any other record ends with the time, the CPU and the identifier. */
+#define SAMPLE_ID_TIME_FROM_END (3 * sizeof(uint64_t))
+
+/* The time of a record that the kernel wrote for one of the plan's events. */
+static inline uint64_t live_record_time_ns(const struct perf_record *record)
+{
+	return load_le64(record->body.data +
+			 (record->type == PERF_RECORD_SAMPLE
+				  ? SAMPLE_TIME_AT
+				  : record->body.bytes - SAMPLE_ID_TIME_FROM_END));
+}
 
 /* One -e, with the options that follow it. */
 struct event_request {
@@ -59,8 +74,10 @@ struct event {
 	size_t number;	      /* Its place in the plan. */
 	size_t siblings;      /* The same for the events that one name gave on core PMUs; else 0. */
 	const struct pmu_row *row;
-	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
-	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
+	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
+	bool only_for_trigger;	       /* No -e asked for it. */
+	char name[EVENT_TEXT_SIZE];    /* As perf will show it. */
+	char pmu[PMU_NAME_SIZE];       /* Its folder in sysfs. */
 	uint32_t pmu_type;
 	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
 	bool removed;			  /* That folder has gone since. */

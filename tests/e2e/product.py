@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Runs the static binary and stock perf, for every end-to-end test."""
+import contextlib
 import functools
 import json
 import os
 import re
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -105,6 +107,14 @@ class Process:
 
     def signal(self, number):
         self.popen.send_signal(number)
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """Keep the program from running, as a busy machine may."""
+        self.signal(signal.SIGSTOP)
+        wait_until(lambda: ") T " in Path(f"/proc/{self.pid}/stat").read_text(), "the stop")
+        yield
+        self.signal(signal.SIGCONT)
 
     def finish(self, status=0):
         assert self.popen.wait(TIMEOUT) == status, self.stderr

@@ -221,7 +221,7 @@ static void produce(struct world *world)
 	recorder_add(&world->recorder, &piece);
 	world->offered[source] += piece.data.bytes;
 	if (++world->pieces == PIECES)
-		recorder_finish(&world->recorder, true);
+		recorder_finish(&world->recorder, true, 0);
 	copy_given_frames(world, head);
 }
 

@@ -95,7 +95,7 @@ static void overload(uint64_t seed, uint32_t consumer_pace)
 		offered += piece.data.bytes;
 		consume(consumer, consumer_pace && !draw(&seed, consumer_pace));
 	}
-	recorder_finish(recorder, true);
+	recorder_finish(recorder, true, 0);
 	consume(consumer, UINT64_MAX);
 
 	assert_true(consumer->ended && consumer->lost && consumer->wakes);

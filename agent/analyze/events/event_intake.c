@@ -107,6 +107,9 @@ static void take_loss(struct event_stream *stream, const struct perf_record *rec
 		stream->has_lost_records |= is_lost;
 		piece.gap.aux_bytes = 0;
 		piece.gap.records = word_at(record->body, is_lost ? WORD_BYTES : 0);
+		/* A gap has listed this loss before, and said when it was. */
+		if (stream->is_live && !piece.gap.records)
+			return;
 		/* The kernel tells of a loss only after it. */
 		queue_blind(stream,
 			    stamp.time_ns ? MIN(last_ns, stamp.time_ns) : stream->order.newest_ns,
