@@ -85,6 +85,14 @@ enum status node_line_fail(const struct node_line *line)
 	return STATUS_FAILED;
 }
 
+enum status node_line_lacks_echo(const char *prompt)
+{
+	say("the node's shell (\"%s\") does not echo what is typed, which pull needs", prompt);
+	hint("type stty sane there, between two Ctrl-J; if that changes nothing, check the line "
+	     "towards the node");
+	return STATUS_FAILED;
+}
+
 /* At the margin, line editors print a character and then go back over it with CR or backspace. */
 static void note_echo(struct node_line *line, uint8_t c)
 {

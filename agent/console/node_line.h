@@ -24,6 +24,7 @@ struct node_line {
 	/* The end of what came since node_line_forget(), as it would stand on one endless row. */
 	char echo[1024];
 	bool after_return;
+	bool echoes; /* Something that the typist typed has come back. */
 	struct log_scanner scanner;
 };
 
@@ -36,6 +37,9 @@ void node_line_close(struct node_line *line);
 bool node_line_usable(const struct node_line *line);
 /* Says why it is not. */
 enum status node_line_fail(const struct node_line *line);
+
+/* Says that the shell at this prompt does not echo, and what to do. */
+enum status node_line_lacks_echo(const char *prompt);
 
 void node_line_type(struct node_line *line, const char *text);
 /* Waits for anything to happen. Returns false past the deadline, or if the line is not usable. */

@@ -123,8 +123,11 @@ static bool is_garbled(const struct node_line *line)
 	return line->garbled_bytes * GARBLED_PART > line->bytes;
 }
 
-static enum status name_no_prompt(struct node_line *line)
+/* newlines: how many had come when Enter was last pressed. */
+static enum status name_no_prompt(struct node_line *line, uint64_t newlines)
 {
+	struct sighting seen = classify(line->last_text);
+
 	if (!node_line_usable(line))
 		return node_line_fail(line);
 	if (!line->bytes) {
@@ -136,6 +139,12 @@ static enum status name_no_prompt(struct node_line *line)
 		if (!line->via_pid)
 			hint("it was read at %" PRIu32 " baud: give the node's speed as %s,BAUD",
 			     serial_baud(line->fd), line->name);
+	} else if (seen.prompt == PROMPT_SHELL && line->newlines == newlines) {
+		return node_line_lacks_echo(seen.text);
+	} else if (seen.prompt == PROMPT_SHELL) {
+		say("%s shows \"%s\", but Enter does not bring that prompt twice in a row",
+		    line->name, seen.text);
+		hint("a program may still be running there; on a slow line, raise --timeout");
 	} else {
 		say("%s shows no shell prompt, which would end in #, $ or %%", line->name);
 		if (line->last_text[0])
@@ -158,7 +167,7 @@ static bool same_but_for_digits(const char *a, const char *b)
 
 enum status prompt_find(struct node_line *line, enum prompt *found)
 {
-	uint64_t start_ns = clock_steady_ns();
+	uint64_t start_ns = clock_steady_ns(), newlines = 0;
 	struct sighting last = { PROMPT_NONE };
 
 	/* Enter would count as a wrong answer to ssh's own question. */
@@ -170,8 +179,10 @@ enum status prompt_find(struct node_line *line, enum prompt *found)
 	}
 	for (unsigned int tries = 0;
 	     node_line_usable(line) && clock_steady_ns() < start_ns + line->patience_ns;) {
-		struct sighting seen = press_enter(line, tries);
+		struct sighting seen;
 
+		newlines = line->newlines;
+		seen = press_enter(line, tries);
 		*found = seen.prompt;
 		if (seen.prompt == PROMPT_RECEIVER)
 			return STATUS_OK;
@@ -187,5 +198,5 @@ enum status prompt_find(struct node_line *line, enum prompt *found)
 			return seen.prompt == PROMPT_SHELL ? STATUS_OK : name_prompt(&seen);
 		last = seen;
 	}
-	return name_no_prompt(line);
+	return name_no_prompt(line, newlines);
 }

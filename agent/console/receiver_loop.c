@@ -157,7 +157,11 @@ static enum status launch(struct receiver_loop *loop)
 	}
 	if (!node_line_usable(line))
 		return node_line_fail(line);
-	say("the node's shell does not take commands: its echo is off or too damaged, "
+	/* Without an echo no line was entered, so there is no loop to leave. */
+	loop->launched = line->echoes;
+	if (!line->echoes)
+		return node_line_lacks_echo(line->last_text);
+	say("the node's shell does not take commands: its echo is too damaged, "
 	    "or it lacks sh or printf");
 	hint("its last words: %s", line->last_text);
 	return STATUS_FAILED;

@@ -10,9 +10,10 @@
 
 #include "platform/clock.h"
 
-#define TYPED_CHARS    64
-#define BYTES_PER_LINE 10 /* With a prompt it should fit a row, or line editors scroll it. */
-#define KILL_LINE      "\025\025\025\025"
+#define TYPED_CHARS	   64
+#define BYTES_PER_LINE	   10 /* With a prompt it should fit a row, or line editors scroll it. */
+#define SIGN_OF_ECHO_CHARS 3
+#define KILL_LINE	   "\025\025\025\025"
 
 static void finish_line(struct node_line *line, const char *keys, uint64_t deadline_ns)
 {
@@ -53,6 +54,7 @@ static bool enter(struct node_line *line, const char *text)
 		node_line_type(line, text);
 		while (!strstr(line->echo, text) && node_line_listen(line, due_ns))
 			;
+		line->echoes |= !!memmem(line->echo, strlen(line->echo), text, SIGN_OF_ECHO_CHARS);
 		if (strstr(line->echo, text)) {
 			node_line_answered(line, asked_ns, 0);
 			finish_line(line, KEY_ENTER, deadline_ns);

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from consoles import SHELLS, Console, shell_console
+from consoles import PROMPT, SHELLS, Console, shell_console
 from product import AUXTAP, ROOT, auxtap, info, run, wait_until
 
 QUICKLY = ["--pace", "100M"]
@@ -260,6 +260,18 @@ def test_what_is_no_shell_is_named_and_gets_only_enter(consoles, answer, named):
     assert named in pull(console, "--timeout", timeout, status=1)
     wait_until(lambda: console.typed, "the relay")
     assert set(console.typed) == {ord("\r")} and not os.path.exists("out.axt")
+
+
+@pytest.mark.parametrize("shell, mode", [("dash", "-echo"), ("bash", "-echo"), ("ash", "-echo"),
+                                         ("dash", "raw -echo")])
+def test_a_shell_that_does_not_echo_is_named(node, shell, mode):
+    console = node(shell)
+    wait_until(lambda: PROMPT.encode() in console.printed, "the prompt")
+    os.write(console.node, b"stty %s; echo $((6 * 7))\r" % mode.encode())
+    wait_until(lambda: re.search(rb"42\r?\n.*# ", console.printed), "the next prompt")
+    said = pull(console, "--timeout", "2s", status=1)
+    assert 'node:~#") does not echo' in said and "stty sane" in said
+    assert "no shell prompt" not in said and "#0" not in said
 
 
 @pytest.mark.parametrize("shell, hidden, how", [
