@@ -7,11 +7,20 @@
 #define WORD_DIGITS  5
 #define PACKED_BYTES 60
 #define CRC_AT	     (PACKED_BYTES - sizeof(uint32_t))
-#define LAST_GROUP   (ARMOUR_TAG_MASK + 1)
-/* The last group keeps this much parity however short it is, so that it too survives a burst. */
-#define BURST_LINES 16
+#define LAST_BLOCK   (ARMOUR_TAG_MASK + 1)
+/* A block is no wider than it must be to hold this much, which bounds the encoder's memory. */
+#define BLOCK_DATA_BYTES MIB
+/* The last block keeps this much parity however short it is, or scattered loss would beat it. */
+#define LEAST_PARITY_ROWS 16
 
 _Static_assert(1 + PACKED_BYTES / 4 * WORD_DIGITS == ARMOUR_LINE_CHARS, "a line's length");
+
+/* A line has no bit to spare for its kind, so that is told by how its CRC is flipped. */
+static const uint32_t crc_flips[ARMOUR_KINDS] = {
+	[ARMOUR_TELLS_STRIDE] = 0xffffffff,
+	[ARMOUR_TELLS_SHAPE] = 0x55555555,
+	[ARMOUR_VERSION_1] = 0,
+};
 
 /*
  * Printable ASCII less the mark, the escapes of ssh, ipmitool and conserver (~ & ^), and what a
@@ -63,11 +72,11 @@ void armour_line_print(const struct armour_line *line, char text[ARMOUR_LINE_CHA
 	uint8_t packed[PACKED_BYTES];
 	struct packer packer = packer_over(packed, sizeof(packed));
 
-	put_u24(&packer, (line->tag & ARMOUR_TAG_MASK) | (line->in_last_group ? LAST_GROUP : 0));
-	put_u8(&packer, (uint8_t)(line->data_lines - 1));
+	put_u24(&packer, (line->tag & ARMOUR_TAG_MASK) | (line->in_last_block ? LAST_BLOCK : 0));
+	put_u8(&packer, (uint8_t)(line->count - 1));
 	put_u24(&packer, line->number);
 	put_bytes(&packer, line->payload, sizeof(line->payload));
-	put_u32(&packer, crc32c(0, packed, CRC_AT));
+	put_u32(&packer, crc32c(0, packed, CRC_AT) ^ crc_flips[line->kind]);
 
 	*text++ = ARMOUR_MARK;
 	for (size_t at = 0; at < PACKED_BYTES; at += sizeof(uint32_t), text += WORD_DIGITS) {
@@ -82,6 +91,8 @@ bool armour_line_parse(struct armour_line *line, const char text[ARMOUR_LINE_CHA
 {
 	uint8_t packed[PACKED_BYTES];
 	struct cursor cursor = cursor_over((struct span){ packed, sizeof(packed) });
+	uint8_t kind = 0;
+	uint32_t flip;
 
 	if (*text++ != ARMOUR_MARK)
 		return false;
@@ -99,85 +110,122 @@ bool armour_line_parse(struct armour_line *line, const char text[ARMOUR_LINE_CHA
 			return false;
 		store_le32(packed + at, (uint32_t)word);
 	}
-	if (load_le32(packed + CRC_AT) != crc32c(0, packed, CRC_AT))
-		return false;
+	flip = load_le32(packed + CRC_AT) ^ crc32c(0, packed, CRC_AT);
+	while (flip != crc_flips[kind])
+		if (++kind == ARMOUR_KINDS)
+			return false;
+	line->kind = kind;
 	line->tag = take_u24(&cursor);
-	line->in_last_group = line->tag & LAST_GROUP;
+	line->in_last_block = line->tag & LAST_BLOCK;
 	line->tag &= ARMOUR_TAG_MASK;
-	line->data_lines = (uint16_t)(take_u8(&cursor) + 1);
+	line->count = (uint16_t)(take_u8(&cursor) + 1);
 	line->number = take_u24(&cursor);
 	memcpy(line->payload, cursor.at, sizeof(line->payload));
 	return true;
 }
 
-size_t armour_group_bytes(unsigned int parity)
+static uint64_t divide_up(uint64_t value, uint64_t divisor)
 {
-	return (size_t)(ARMOUR_GROUP_LINES - parity) * ARMOUR_PAYLOAD_BYTES;
+	return (value + divisor - 1) / divisor;
 }
 
-static size_t last_group_lines(size_t data_lines, unsigned int parity)
+/* Over all blocks. The padding takes at least one byte. */
+static uint64_t columns_for(uint64_t dump_bytes, unsigned int parity)
 {
-	size_t whole = ARMOUR_GROUP_LINES - parity;
-	size_t share = (data_lines * parity + whole - 1) / whole;
-
-	return data_lines + MAX(share, MIN(parity, BURST_LINES));
+	return divide_up(dump_bytes / ARMOUR_PAYLOAD_BYTES + 1, ARMOUR_BLOCK_ROWS - parity);
 }
 
-uint64_t armour_line_count(uint64_t dump_bytes, unsigned int parity)
+unsigned int armour_stride(uint64_t dump_bytes, unsigned int parity)
 {
-	size_t rest = (size_t)(dump_bytes % armour_group_bytes(parity));
+	uint64_t columns = columns_for(dump_bytes, parity);
+	uint64_t blocks = divide_up(columns, columns_for(BLOCK_DATA_BYTES, parity));
 
-	return dump_bytes / armour_group_bytes(parity) * ARMOUR_GROUP_LINES +
-	       last_group_lines(rest / ARMOUR_PAYLOAD_BYTES + 1, parity);
+	return (unsigned int)divide_up(columns, blocks);
 }
 
-static struct erasure_block block_of(struct armour_group *group)
+static uint16_t parity_rows_for(uint64_t data_rows, unsigned int parity)
 {
-	return (struct erasure_block){ group->rows, ARMOUR_PAYLOAD_BYTES, group->data_lines };
+	uint64_t share = divide_up(data_rows * parity, ARMOUR_BLOCK_ROWS - parity);
+
+	return (uint16_t)MAX(share, MIN(parity, LEAST_PARITY_ROWS));
 }
 
-void armour_group_seal(struct armour_group *group, size_t data_bytes, unsigned int parity)
+uint64_t armour_line_count(uint64_t dump_bytes, unsigned int parity, unsigned int stride)
 {
-	size_t padding = ARMOUR_PAYLOAD_BYTES - data_bytes % ARMOUR_PAYLOAD_BYTES;
-	struct erasure_block block;
+	uint64_t full_rows = dump_bytes / ARMOUR_PAYLOAD_BYTES / stride;
+	uint64_t full_blocks = full_rows / (ARMOUR_BLOCK_ROWS - parity);
+	uint64_t last_rows = full_rows % (ARMOUR_BLOCK_ROWS - parity) + 1;
 
-	group->last = data_bytes < armour_group_bytes(parity);
-	group->data_lines = (uint16_t)(data_bytes / ARMOUR_PAYLOAD_BYTES + group->last);
-	group->lines = ARMOUR_GROUP_LINES;
-	if (group->last) {
-		memset(group->rows + data_bytes, (int)padding, padding);
-		group->lines = (uint16_t)last_group_lines(group->data_lines, parity);
+	return (full_blocks * ARMOUR_BLOCK_ROWS + last_rows + parity_rows_for(last_rows, parity)) *
+	       stride;
+}
+
+size_t armour_encoder_bytes(unsigned int parity)
+{
+	return (size_t)(1 + parity) * armour_stride(BLOCK_DATA_BYTES, parity) *
+	       ARMOUR_PAYLOAD_BYTES;
+}
+
+size_t armour_row_bytes(const struct armour_encoder *encoder)
+{
+	return (size_t)encoder->stride * ARMOUR_PAYLOAD_BYTES;
+}
+
+/* The line in which the data ends is filled with a byte that counts itself, and the rest with 0. */
+void armour_take_row(struct armour_encoder *encoder, unsigned int row, size_t bytes)
+{
+	size_t padding = ARMOUR_PAYLOAD_BYTES - bytes % ARMOUR_PAYLOAD_BYTES;
+
+	encoder->last = bytes < armour_row_bytes(encoder);
+	encoder->data_rows = encoder->parity_rows = 0;
+	if (encoder->last) {
+		memset(encoder->rows + bytes, 0, armour_row_bytes(encoder) - bytes);
+		memset(encoder->rows + bytes, (int)padding, padding);
 	}
-	block = block_of(group);
-	erasure_encode(&block, group->lines);
+	if (encoder->last || row + 1 == ARMOUR_BLOCK_ROWS - encoder->parity) {
+		encoder->data_rows = (uint16_t)(row + 1);
+		encoder->parity_rows = parity_rows_for(encoder->data_rows, encoder->parity);
+	}
 }
 
-void armour_group_print(const struct armour_group *group, size_t index,
-			char text[ARMOUR_LINE_CHARS])
+size_t armour_unpadded_bytes(struct span row)
 {
-	struct armour_line line = {
-		.tag = group->tag,
-		.number = group->number * ARMOUR_GROUP_LINES + (uint32_t)index,
-		.data_lines = group->data_lines,
-		.in_last_group = group->last,
-	};
+	while (row.bytes > ARMOUR_PAYLOAD_BYTES && !row.data[row.bytes - 1])
+		row.bytes -= ARMOUR_PAYLOAD_BYTES;
+	return row.bytes - MIN(row.data[row.bytes - 1], ARMOUR_PAYLOAD_BYTES);
+}
 
-	memcpy(line.payload, group->rows + index * ARMOUR_PAYLOAD_BYTES, sizeof(line.payload));
+void armour_sum_row(struct armour_encoder *encoder, unsigned int row)
+{
+	struct span data = { encoder->rows, armour_row_bytes(encoder) };
+	uint8_t *sums = encoder->rows + data.bytes;
+
+	if (!row)
+		memset(sums, 0, encoder->parity * data.bytes);
+	erasure_add_row(sums, encoder->parity, row, data);
+}
+
+size_t armour_code_row(const struct armour_line *line, size_t row)
+{
+	if (line->kind != ARMOUR_TELLS_SHAPE || row < line->count)
+		return row;
+	return ERASURE_MAX_ROWS - 1 - (row - line->count);
+}
+
+void armour_print(const struct armour_encoder *encoder, uint32_t number,
+		  char text[ARMOUR_LINE_CHARS])
+{
+	size_t row = number / encoder->stride % ARMOUR_BLOCK_ROWS;
+	size_t index = number % encoder->stride;
+	struct armour_line line = { encoder->tag, number, (uint16_t)encoder->stride,
+				    .kind = ARMOUR_TELLS_STRIDE };
+
+	if (encoder->data_rows) {
+		line.kind = ARMOUR_TELLS_SHAPE;
+		line.count = encoder->data_rows;
+		line.in_last_block = encoder->last;
+		index += (row + 1 - encoder->data_rows) * encoder->stride;
+	}
+	memcpy(line.payload, encoder->rows + index * ARMOUR_PAYLOAD_BYTES, sizeof(line.payload));
 	armour_line_print(&line, text);
-}
-
-bool armour_group_repair(struct armour_group *group, const bool present[ARMOUR_GROUP_LINES])
-{
-	struct erasure_block block = block_of(group);
-
-	return erasure_repair(&block, present);
-}
-
-struct span armour_group_data(const struct armour_group *group)
-{
-	size_t bytes = (size_t)group->data_lines * ARMOUR_PAYLOAD_BYTES;
-
-	if (group->last)
-		bytes -= MIN(group->rows[bytes - 1], ARMOUR_PAYLOAD_BYTES);
-	return (struct span){ group->rows, bytes };
 }

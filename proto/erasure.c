@@ -66,25 +66,24 @@ static uint8_t *row(const struct erasure_block *block, size_t index)
 	return block->rows + index * block->row_bytes;
 }
 
-/* Adds the data rows' shares to a parity row: all of them, or those that are present. */
+/* Takes the shares of the data rows that are present out of a parity row. */
 static void add_data(const struct field *field, const struct erasure_block *block, size_t parity,
 		     const bool *present)
 {
 	for (size_t data = 0; data < block->data_rows; data++)
-		if (!present || present[data])
+		if (present[data])
 			add_multiple(field, row(block, parity), row(block, data), block->row_bytes,
 				     inverse(field, parity ^ data));
 }
 
-void erasure_encode(const struct erasure_block *block, size_t end)
+void erasure_add_row(uint8_t *sums, size_t count, size_t data_row, struct span data)
 {
 	struct field field;
 
 	field_init(&field);
-	for (size_t parity = block->data_rows; parity < end; parity++) {
-		memset(row(block, parity), 0, block->row_bytes);
-		add_data(&field, block, parity, NULL);
-	}
+	for (size_t i = 0; i < count; i++)
+		add_multiple(&field, sums + i * data.bytes, data.data, data.bytes,
+			     inverse(&field, (ERASURE_MAX_ROWS - 1 - i) ^ data_row));
 }
 
 /* Gauss-Jordan. Every square part of a Cauchy matrix is regular, so no pivot is ever zero. */

@@ -16,8 +16,11 @@ struct erasure_block {
 	size_t row_bytes, data_rows;
 };
 
-/* Computes the parity rows up to, but not including, end. */
-void erasure_encode(const struct erasure_block *block, size_t end);
+/*
+ * Adds a data row's share to count parity rows, which lie end to end in sums: row 255, row 254 and
+ * so on. Taken from that end, they can be summed before the number of data rows is known.
+ */
+void erasure_add_row(uint8_t *sums, size_t count, size_t data_row, struct span data);
 
 /*
  * Fills in the data rows that are not present, and spoils the parity rows. Returns false, and

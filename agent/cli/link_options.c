@@ -20,7 +20,7 @@ static enum status parse_parity(const struct option *option, const char *text, v
 		return misuse("--%s: got \"%s\", expected a whole percentage from 0 to %" PRIu64,
 			      option->name, text, option->max);
 	parity->given = true;
-	parity->lines = ((unsigned int)percent * ARMOUR_GROUP_LINES + PERCENT / 2) / PERCENT;
+	parity->rows = ((unsigned int)percent * ARMOUR_BLOCK_ROWS + PERCENT / 2) / PERCENT;
 	return STATUS_OK;
 }
 
@@ -55,7 +55,7 @@ const struct option link_options[] = {
 	  option_size, OPTION_FIELD(link_settings, console.pace), .min = MIN_PACE, .max = GIB },
 	{ "parity", 0, "PERCENT", "the share of printed lines that repair lost ones (default 10)",
 	  parse_parity, OPTION_FIELD(link_settings, console.parity),
-	  .max = PERCENT * ARMOUR_MAX_PARITY / ARMOUR_GROUP_LINES },
+	  .max = PERCENT * ARMOUR_MAX_PARITY / ARMOUR_BLOCK_ROWS },
 	{ "resend", 0, NULL, "after printing, answer requests for lost lines, as pull makes them",
 	  option_flag, OPTION_FIELD(link_settings, console.resend) },
 	{ "user", 0, "USER", "become this user once everything is open", option_user,

@@ -51,8 +51,11 @@ static enum status pour(struct sending *sending, struct stored *stored)
 	struct span frame;
 
 	for (sending->frames = 0; (frame = stored_next(stored)).bytes; sending->frames++) {
-		/* The numbers may jump only where the ring is empty. */
-		if (!await_room(sending, stored->missing == missing ? frame.bytes : RING_BYTES))
+		/* The numbers may jump only where the ring is empty, though a console does not
+		 * care. */
+		bool jumps = stored->missing != missing && !link_one_shot_bytes(sending->link);
+
+		if (!await_room(sending, jumps ? RING_BYTES : frame.bytes))
 			return STATUS_FAILED;
 		missing = stored->missing;
 		frame_ring_push(&sending->ring, frame);

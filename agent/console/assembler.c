@@ -77,7 +77,7 @@ static struct dump *dump_for(struct assembler *assembler, uint32_t tag)
 
 static bool same_line(const struct armour_line *a, const struct armour_line *b)
 {
-	return a->data_lines == b->data_lines && a->in_last_group == b->in_last_group &&
+	return a->kind == b->kind && a->count == b->count && a->in_last_block == b->in_last_block &&
 	       !memcmp(a->payload, b->payload, sizeof(a->payload));
 }
 

@@ -4,77 +4,12 @@
 #include <stdlib.h>
 
 #include "agent/analyze/read/frame_scan.h"
+#include "agent/console/block_walk.h"
 
-/* Steps through the groups of which a dump has lines. */
-struct group_walk {
-	struct held_line *sorted;
-	size_t count, next;
-	struct armour_group group;
-	bool present[ARMOUR_GROUP_LINES];
-	size_t present_count; /* At most the group's data_lines, which is all that it needs. */
-};
-
-static bool fits(const struct armour_line *line, const struct armour_group *group)
+/* Each line that came parts two ranges at most, and so does the end of its block. */
+static enum status ranges_reserve(struct line_ranges *ranges, size_t lines)
 {
-	return line->data_lines == group->data_lines && line->in_last_group == group->last;
-}
-
-/* Should the lines differ on the group's shape, the majority has it (Boyer and Moore's vote). */
-static void elect_shape(struct armour_group *group, const struct held_line *lines, size_t count)
-{
-	size_t lead = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (!lead) {
-			group->data_lines = lines[i].line.data_lines;
-			group->last = lines[i].line.in_last_group;
-		}
-		lead = fits(&lines[i].line, group) ? lead + 1 : lead - 1;
-	}
-}
-
-static void place_lines(struct group_walk *walk, const struct held_line *lines, size_t count,
-			bool doubtful)
-{
-	for (size_t i = 0; i < count && walk->present_count < walk->group.data_lines; i++) {
-		const struct armour_line *line = &lines[i].line;
-		size_t row = line->number % ARMOUR_GROUP_LINES;
-
-		if ((lines[i].guessed || lines[i].disputed) != doubtful ||
-		    !fits(line, &walk->group))
-			continue;
-		memcpy(walk->group.rows + row * ARMOUR_PAYLOAD_BYTES, line->payload,
-		       ARMOUR_PAYLOAD_BYTES);
-		walk->present[row] = true;
-		walk->present_count++;
-	}
-}
-
-/* Doubtful lines serve only where parity cannot. The frames' own CRCs then have the last word. */
-static bool next_group(struct group_walk *walk)
-{
-	const struct held_line *lines = walk->sorted + walk->next;
-	size_t count = 0;
-
-	if (walk->next == walk->count)
-		return false;
-	walk->group.number = lines->line.number / ARMOUR_GROUP_LINES;
-	while (walk->next + count < walk->count &&
-	       lines[count].line.number / ARMOUR_GROUP_LINES == walk->group.number)
-		count++;
-	walk->next += count;
-	walk->present_count = 0;
-	memset(walk->present, 0, sizeof(walk->present));
-	elect_shape(&walk->group, lines, count);
-	place_lines(walk, lines, count, false);
-	place_lines(walk, lines, count, true);
-	return true;
-}
-
-/* Each range but the first and last of a group has a line on either side. */
-static enum status ranges_reserve(struct line_ranges *ranges, size_t lines, size_t groups)
-{
-	ranges->items = calloc(lines + groups + 1, sizeof(*ranges->items));
+	ranges->items = calloc(2 * lines + 1, sizeof(*ranges->items));
 	return ranges->items ? STATUS_OK : fail("out of memory");
 }
 
@@ -86,48 +21,33 @@ static void ranges_add(struct line_ranges *ranges, uint32_t first, uint32_t last
 		ranges->items[ranges->count++] = (struct line_range){ first, last };
 }
 
-/* The first so many of the group's data lines that are not there. */
-static void add_absent(struct line_ranges *ranges, const struct group_walk *walk, size_t count)
+/* In each column, the first data lines that are absent, as many as it lacks for a repair. */
+static void want_in_block(struct block_walk *walk, uint32_t line_count, struct line_ranges *wanted)
 {
-	uint32_t first = walk->group.number * ARMOUR_GROUP_LINES;
+	uint32_t end = MIN(walk->first + block_data_lines(walk), line_count);
 
-	for (uint32_t row = 0; row < walk->group.data_lines && count; row++) {
-		if (!walk->present[row]) {
-			ranges_add(ranges, first + row, first + row);
-			count--;
+	for (uint32_t number = walk->first; number < end; number++) {
+		uint16_t *lacking = &walk->lacking[number % walk->stride];
+
+		if (*lacking && !walk->lines[number - walk->first]) {
+			ranges_add(wanted, number, number);
+			--*lacking;
 		}
 	}
 }
 
-/* For a group of which no line came, going by a line of another. */
-static uint32_t unseen_data_lines(const struct armour_line *model, uint32_t lines_left)
+static void want_blocks(struct block_walk *walk, uint32_t line_count, struct line_ranges *wanted)
 {
-	if (!model)
-		return MIN(lines_left, ARMOUR_GROUP_LINES);
-	for (uint32_t data = 1; lines_left <= ARMOUR_GROUP_LINES && data < model->data_lines;
-	     data++)
-		if (armour_line_count((uint64_t)(data - 1) * ARMOUR_PAYLOAD_BYTES,
-				      ARMOUR_GROUP_LINES - model->data_lines) == lines_left)
-			return data;
-	return MIN(lines_left, model->data_lines);
-}
+	uint32_t expected = 0;
 
-static void want_groups(struct group_walk *walk, uint32_t line_count, struct line_ranges *wanted)
-{
-	const struct armour_line *model = &walk->sorted->line;
-	bool seen = next_group(walk);
-
-	if (!seen || model->in_last_group)
-		model = NULL;
-	for (uint32_t first = 0; first < line_count; first += ARMOUR_GROUP_LINES) {
-		if (seen && walk->group.number == first / ARMOUR_GROUP_LINES) {
-			add_absent(wanted, walk, walk->group.data_lines - walk->present_count);
-			seen = next_group(walk);
-		} else {
-			ranges_add(wanted, first,
-				   first + unseen_data_lines(model, line_count - first) - 1);
-		}
+	while (block_walk_next(walk) && walk->first < line_count) {
+		if (walk->first > expected)
+			ranges_add(wanted, expected, walk->first - 1);
+		want_in_block(walk, line_count, wanted);
+		expected = walk->end;
 	}
+	if (expected < line_count)
+		ranges_add(wanted, expected, line_count - 1);
 }
 
 enum status dump_wanted(const struct assembler *assembler, uint32_t tag, uint32_t line_count,
@@ -135,57 +55,56 @@ enum status dump_wanted(const struct assembler *assembler, uint32_t tag, uint32_
 {
 	const struct dump none = { .tag = tag }, *found = assembler_find(assembler, tag);
 	const struct dump *dump = found ? found : &none;
-	struct group_walk walk = { assembler_sorted(assembler, dump), .count = dump->lines };
+	struct block_walk *walk = block_walk_new(assembler, dump);
 	enum status status = STATUS_FAILED;
 
 	*wanted = (struct line_ranges){ 0 };
-	line_count = MIN(line_count, ARMOUR_MAX_LINES);
-	if (walk.sorted)
-		status = ranges_reserve(wanted, dump->lines, line_count / ARMOUR_GROUP_LINES + 1);
+	if (walk)
+		status = ranges_reserve(wanted, dump->lines);
 	if (!status)
-		want_groups(&walk, line_count, wanted);
-	free(walk.sorted);
+		want_blocks(walk, MIN(line_count, ARMOUR_MAX_LINES), wanted);
+	block_walk_free(walk);
 	return status;
 }
 
-static void take_group(struct rebuilt *rebuilt, struct group_walk *walk, struct packer *data)
+static void take_block(struct rebuilt *rebuilt, struct block_walk *walk, struct packer *data)
 {
-	struct armour_group *group = &walk->group;
-	bool whole = armour_group_repair(group, walk->present);
+	size_t row_bytes = (size_t)walk->stride * ARMOUR_PAYLOAD_BYTES, unbroken_lines = 0;
 
-	for (size_t row = 0; row < group->data_lines; row++) {
-		size_t at = row * ARMOUR_PAYLOAD_BYTES;
-
-		if (!whole && !walk->present[row])
-			continue;
-		rebuilt->repaired_lines += !walk->present[row];
-		put_bytes(data, group->rows + at,
-			  row + 1 < group->data_lines ? ARMOUR_PAYLOAD_BYTES
-						      : armour_group_data(group).bytes - at);
+	rebuilt->repaired_lines += block_walk_repair(walk);
+	for (uint32_t i = 0; i < block_data_lines(walk); i++) {
+		if (walk->lines[i])
+			put_bytes(data, walk->lines[i]->payload, ARMOUR_PAYLOAD_BYTES);
+		else
+			ranges_add(&rebuilt->missing, walk->first + i, walk->first + i);
+		unbroken_lines = walk->lines[i] ? unbroken_lines + 1 : 0;
 	}
-	if (!whole)
-		add_absent(&rebuilt->missing, walk, ARMOUR_GROUP_LINES);
+	if (walk->shape.in_last_block && unbroken_lines >= walk->stride) {
+		data->bytes -= row_bytes;
+		data->bytes += armour_unpadded_bytes(
+			(struct span){ rebuilt->bytes + data->bytes, row_bytes });
+	}
 }
 
 /* Lays what there is of the dump end to end. */
-static void take_groups(struct rebuilt *rebuilt, struct group_walk *walk, struct packer *data)
+static void take_blocks(struct rebuilt *rebuilt, struct block_walk *walk, struct packer *data)
 {
 	uint32_t expected = 0;
 	bool ended = false;
 
-	while (next_group(walk)) {
-		uint32_t first = walk->group.number * ARMOUR_GROUP_LINES;
+	while (block_walk_next(walk)) {
+		bool whole = block_walk_is_repairable(walk);
 
-		/* Past the end, a group must be whole to be more than a stray line. */
-		if (ended && walk->present_count < walk->group.data_lines)
+		/* Past the end, a block must be whole to be more than a stray line. */
+		if (ended && !whole)
 			continue;
-		if (first > expected)
-			ranges_add(&rebuilt->missing, expected, first - 1);
-		take_group(rebuilt, walk, data);
-		expected = first + ARMOUR_GROUP_LINES;
-		ended = walk->group.last && walk->present_count == walk->group.data_lines;
+		if (walk->first > expected)
+			ranges_add(&rebuilt->missing, expected, walk->first - 1);
+		take_block(rebuilt, walk, data);
+		expected = walk->end;
+		ended = walk->shape.in_last_block && whole;
 	}
-	if (!ended && !walk->group.last)
+	if (!ended && !walk->shape.in_last_block)
 		ranges_add(&rebuilt->missing, expected, LINES_TO_THE_END);
 }
 
@@ -206,22 +125,22 @@ static void keep_frames(struct rebuilt *rebuilt, size_t bytes)
 enum status dump_rebuild(const struct assembler *assembler, const struct dump *dump,
 			 struct rebuilt *rebuilt)
 {
-	struct group_walk walk = { assembler_sorted(assembler, dump), .count = dump->lines };
+	struct block_walk *walk = block_walk_new(assembler, dump);
 	size_t capacity = (size_t)dump->lines * ARMOUR_PAYLOAD_BYTES;
 	enum status status = STATUS_FAILED;
 
 	*rebuilt = (struct rebuilt){ .dump = *dump, .bytes = malloc(capacity) };
 	if (!rebuilt->bytes)
 		say("out of memory");
-	else if (walk.sorted)
-		status = ranges_reserve(&rebuilt->missing, dump->lines, dump->lines);
+	else if (walk)
+		status = ranges_reserve(&rebuilt->missing, dump->lines);
 	if (!status) {
 		struct packer data = packer_over(rebuilt->bytes, capacity);
 
-		take_groups(rebuilt, &walk, &data);
+		take_blocks(rebuilt, walk, &data);
 		keep_frames(rebuilt, data.bytes);
 	}
-	free(walk.sorted);
+	block_walk_free(walk);
 	return status;
 }
 

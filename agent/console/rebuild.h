@@ -19,7 +19,7 @@ struct line_ranges {
 
 /*
  * The fewest lines that make whole the dump with this tag, which has line_count lines: none if it
- * is whole. Only where no line tells how much parity there is does it want all of a group.
+ * is whole. Only where no line tells where a block's parity starts does it want all that is absent.
  */
 enum status dump_wanted(const struct assembler *assembler, uint32_t tag, uint32_t line_count,
 			struct line_ranges *wanted);

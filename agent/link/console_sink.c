@@ -6,6 +6,7 @@
 #include "agent/link/sink.h"
 #include "agent/port.h"
 #include "platform/file.h"
+#include "platform/memory.h"
 
 #define SERIAL_PREFIX "serial:"
 
@@ -13,7 +14,6 @@ struct console {
 	struct printer printer;
 	struct serial terminal;
 	struct last_act unblocked;
-	uint64_t budget_ns;
 	int request_fd;
 	bool was_blocking;
 };
@@ -46,6 +46,18 @@ static void choose_stdout(struct sink *sink)
 		!file_is_terminal(FD_STDIN) && file_is_terminal(FD_STDOUT) ? FD_STDOUT : FD_STDIN;
 }
 
+static unsigned int parity_rows(const struct link_settings *settings)
+{
+	const struct parity_setting *parity = &settings->console.parity;
+
+	return parity->given ? parity->rows : ARMOUR_DEFAULT_PARITY;
+}
+
+static size_t encoder_bytes(const struct link_settings *settings)
+{
+	return armour_encoder_bytes(parity_rows(settings));
+}
+
 static enum status open_console(struct sink *sink, const struct link_settings *settings)
 {
 	const struct console_settings *wanted = &settings->console;
@@ -66,12 +78,13 @@ static enum status open_console(struct sink *sink, const struct link_settings *s
 	printer->needs_return = file_is_terminal(printer->fd) && !serial_adds_return(printer->fd);
 	printer->pace =
 		wanted->pace ? wanted->pace : serial_baud(printer->fd) / SERIAL_BITS_PER_CHAR;
-	printer->parity = wanted->parity.given ? wanted->parity.lines : ARMOUR_DEFAULT_PARITY;
 	printer->keeps_frames = wanted->resend;
-	console->budget_ns = wanted->budget_ns;
+	printer->budget_ns = wanted->budget_ns;
 	if (wanted->budget_ns && !printer->pace)
 		return misuse("--budget needs a speed, and %s tells none; give --pace", sink->name);
-	return STATUS_OK;
+	printer->encoder.parity = parity_rows(settings);
+	printer->encoder.rows = memory_reserve(encoder_bytes(settings));
+	return printer->encoder.rows ? STATUS_OK : fail("out of memory");
 }
 
 /* The shell shares the open file. */
@@ -86,12 +99,12 @@ static void restore_blocking(const void *context)
 static enum status start_console(struct sink *sink, const struct delivery *delivery)
 {
 	struct console *console = sink->state;
-	uint64_t bytes = printer_capacity(&console->printer, console->budget_ns);
+	uint64_t bytes = printer_capacity(&console->printer);
 	uint64_t least = delivery->description.bytes + FRAME_HEADER_BYTES;
 
 	if (bytes <= least)
 		return misuse("--budget %s prints %s, and the description alone takes %s; raise it",
-			      duration_text(console->budget_ns).text, size_text(bytes).text,
+			      duration_text(console->printer.budget_ns).text, size_text(bytes).text,
 			      size_text(least).text);
 	sink->one_shot_bytes = bytes - delivery->description.bytes;
 	/* Requests may also come down a pipe, which has no settings. */
@@ -150,15 +163,17 @@ static enum status deliver_to_console(struct sink *sink, struct feed *feed)
 static void close_console(struct sink *sink)
 {
 	struct console *console = sink->state;
+	struct armour_encoder *encoder = &console->printer.encoder;
 
+	memory_release(encoder->rows, armour_encoder_bytes(encoder->parity));
 	last_act_cancel(&console->unblocked);
 	serial_close(&console->terminal);
 }
 
 #define CONSOLE_OPS                                                                       \
 	.takes_several = true, .is_console = true, .state_bytes = sizeof(struct console), \
-	.open = open_console, .start = start_console, .deliver = deliver_to_console,      \
-	.close = close_console
+	.extra_bytes = encoder_bytes, .open = open_console, .start = start_console,       \
+	.deliver = deliver_to_console, .close = close_console
 
 const struct sink_ops console_sink = { .prefix = "console", .is_whole_name = true, CONSOLE_OPS };
 const struct sink_ops serial_sink = { .prefix = SERIAL_PREFIX, CONSOLE_OPS };

@@ -14,7 +14,7 @@
 
 struct parity_setting {
 	bool given;
-	unsigned int lines; /* Of a whole group. */
+	unsigned int rows; /* Of a whole block. */
 };
 
 /* Zero leaves each as it is by default. */

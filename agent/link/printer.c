@@ -17,23 +17,21 @@
 /* A late wake-up is made up for, but a stall must not end in a burst that overruns the relay. */
 #define CATCH_UP_NS (20 * NS_PER_MS)
 
-uint64_t printer_capacity(const struct printer *printer, uint64_t budget_ns)
+uint64_t printer_capacity(const struct printer *printer)
 {
-	uint64_t lines = budget_ns / NS_PER_MS * printer->pace / MS_PER_S / WIRE_CHARS, bytes = 0;
+	uint64_t lines = printer->budget_ns / NS_PER_MS * printer->pace / MS_PER_S / WIRE_CHARS;
+	unsigned int parity = printer->encoder.parity;
+	uint64_t bytes = 0;
 
-	lines = budget_ns ? MIN(lines, ARMOUR_MAX_LINES) : ARMOUR_MAX_LINES;
-	for (uint64_t step = GIB; step; step /= 2)
-		if (armour_line_count(bytes + step, printer->parity) + PLAIN_LINES <= lines)
-			bytes += step;
+	lines = printer->budget_ns ? MIN(lines, ARMOUR_MAX_LINES) : ARMOUR_MAX_LINES;
+	for (uint64_t step = GIB; step; step /= 2) {
+		uint64_t more = bytes + step;
+
+		if (armour_line_count(more, parity, armour_stride(more, parity)) + PLAIN_LINES <=
+		    lines)
+			bytes = more;
+	}
 	return bytes;
-}
-
-void printer_begin(struct printer *printer, struct feed *feed)
-{
-	printer->feed = feed;
-	printer->first_at = frame_ring_tail(feed->delivery.ring);
-	printer->lines = 0;
-	printer->group.last = false;
 }
 
 /* Where a position of the ring lies in the dump. */
@@ -47,10 +45,24 @@ static uint64_t bytes_so_far(const struct printer *printer)
 	return offset_of(printer, frame_ring_head(printer->feed->delivery.ring));
 }
 
+void printer_begin(struct printer *printer, struct feed *feed)
+{
+	bool whole = feed->ending;
+	uint64_t most_bytes;
+
+	printer->feed = feed;
+	printer->first_at = frame_ring_tail(feed->delivery.ring);
+	printer->lines = 0;
+	most_bytes = whole ? bytes_so_far(printer) : printer_capacity(printer);
+	printer->encoder.stride = armour_stride(most_bytes, printer->encoder.parity);
+	printer->encoder.last = false;
+}
+
 void printer_forecast(const struct printer *printer, char *text, size_t text_size)
 {
 	bool whole = printer->feed->ending;
-	uint64_t lines = armour_line_count(bytes_so_far(printer), printer->parity);
+	uint64_t lines = armour_line_count(bytes_so_far(printer), printer->encoder.parity,
+					   printer->encoder.stride);
 	uint64_t pace = printer->pace ? printer->pace : USUAL_BAUD / SERIAL_BITS_PER_CHAR;
 	uint64_t seconds = (lines * WIRE_CHARS + pace - 1) / pace;
 
@@ -82,7 +94,7 @@ static int print_plain(struct printer *printer, const char *news)
 	char text[2 * WIRE_CHARS];
 
 	snprintf(text, sizeof(text) - LINE_END_CHARS, "auxtap: dump " PRINTER_TAG_FORMAT ": %s",
-		 printer->group.tag, news);
+		 printer->encoder.tag, news);
 	return print_line(printer, text, strlen(text));
 }
 
@@ -94,11 +106,11 @@ int printer_print_end(struct printer *printer)
 	return print_plain(printer, text);
 }
 
-static int print_row(struct printer *printer, size_t index)
+static int print_numbered(struct printer *printer, uint32_t number)
 {
 	char text[WIRE_CHARS];
 
-	armour_group_print(&printer->group, index, text);
+	armour_print(&printer->encoder, number, text);
 	return print_line(printer, text, ARMOUR_LINE_CHARS);
 }
 
@@ -129,15 +141,22 @@ static void release_frames_before(const struct printer *printer, uint64_t offset
 	feed_made_room(feed);
 }
 
-/* Frames are released as they are copied: the producer may need their room to fill this group. */
-static int load_group(struct printer *printer, uint32_t number)
+static uint64_t row_offset(const struct printer *printer, uint32_t block, unsigned int row)
 {
-	struct packer rows = packer_over(printer->group.rows, armour_group_bytes(printer->parity));
-	uint64_t start = (uint64_t)number * rows.capacity;
+	const struct armour_encoder *encoder = &printer->encoder;
+
+	return ((uint64_t)block * (ARMOUR_BLOCK_ROWS - encoder->parity) + row) *
+	       armour_row_bytes(encoder);
+}
+
+/* Frames are released as they are copied: the producer may need their room to fill this row. */
+static int load_row(struct printer *printer, uint32_t block, unsigned int row)
+{
+	struct packer rows =
+		packer_over(printer->encoder.rows, armour_row_bytes(&printer->encoder));
+	uint64_t start = row_offset(printer, block, row);
 	struct feed *feed = printer->feed;
 
-	if (number >= ARMOUR_MAX_LINES / ARMOUR_GROUP_LINES)
-		return -EFBIG;
 	while (rows.bytes < rows.capacity) {
 		bool ending = feed->ending;
 		struct span span = peek(printer, start + rows.bytes);
@@ -154,8 +173,7 @@ static int load_group(struct printer *printer, uint32_t number)
 			feed_wait(feed, -1, 0, CLOCK_NEVER);
 		}
 	}
-	printer->group.number = number;
-	armour_group_seal(&printer->group, rows.bytes, printer->parity);
+	armour_take_row(&printer->encoder, row, rows.bytes);
 	return 0;
 }
 
@@ -164,36 +182,72 @@ static uint32_t choose_tag(const struct printer *printer)
 {
 	const struct delivery *delivery = &printer->feed->delivery;
 	uint64_t extent[] = { delivery->first_seq,
-			      printer->feed->ending ? bytes_so_far(printer) : 0 };
+			      printer->feed->ending ? bytes_so_far(printer) : 0,
+			      printer->encoder.stride };
 	uint32_t sum = crc32c(0, delivery->id.bytes, sizeof(delivery->id.bytes));
 
 	sum = crc32c(sum, delivery->description.data, delivery->description.bytes);
-	return (crc32c(sum, extent, sizeof(extent)) + printer->parity) & ARMOUR_TAG_MASK;
+	return (crc32c(sum, extent, sizeof(extent)) + printer->encoder.parity) & ARMOUR_TAG_MASK;
+}
+
+static int print_rows(struct printer *printer, unsigned int rows)
+{
+	uint32_t end = printer->lines + rows * printer->encoder.stride;
+	int error = end > ARMOUR_MAX_LINES ? -EFBIG : 0;
+
+	while (!error && printer->lines < end)
+		error = print_numbered(printer, printer->lines++);
+	return error;
+}
+
+/* Loads and sums each data row of a block, and prints it if asked to. */
+static int sum_block(struct printer *printer, uint32_t block, bool prints)
+{
+	unsigned int row = 0;
+	int error;
+
+	printer->summed_block = block;
+	do {
+		error = load_row(printer, block, row);
+		if (error)
+			return error;
+		armour_sum_row(&printer->encoder, row++);
+		error = prints ? print_rows(printer, 1) : 0;
+	} while (!error && !printer->encoder.data_rows);
+	return error;
 }
 
 int printer_print_dump(struct printer *printer)
 {
-	struct armour_group *group = &printer->group;
+	struct armour_encoder *encoder = &printer->encoder;
 	char text[WIRE_CHARS];
 	int error = print_line(printer, text, 0);
 
-	group->tag = choose_tag(printer);
+	encoder->tag = choose_tag(printer);
 	printer_forecast(printer, text, sizeof(text));
 	if (!error)
 		error = print_plain(printer, text);
-	for (uint32_t number = 0; !error && !group->last; number++) {
-		error = load_group(printer, number);
-		for (size_t i = 0; !error && i < group->lines; i++)
-			error = print_row(printer, i);
-		printer->lines += group->lines;
+	for (uint32_t block = 0; !error && !encoder->last; block++) {
+		error = sum_block(printer, block, true);
+		if (!error)
+			error = print_rows(printer, encoder->parity_rows);
 	}
 	return error ? error : printer_print_end(printer);
 }
 
 int printer_print_again(struct printer *printer, uint32_t number)
 {
-	uint32_t group = number / ARMOUR_GROUP_LINES;
-	int error = group == printer->group.number ? 0 : load_group(printer, group);
+	const struct armour_encoder *encoder = &printer->encoder;
+	uint32_t block = number / encoder->stride / ARMOUR_BLOCK_ROWS;
+	unsigned int row = number / encoder->stride % ARMOUR_BLOCK_ROWS;
+	uint64_t bytes_left = bytes_so_far(printer) - row_offset(printer, block, 0);
+	unsigned int last_data_row = (unsigned int)MIN(bytes_left / armour_row_bytes(encoder),
+						       ARMOUR_BLOCK_ROWS - encoder->parity - 1);
+	int error;
 
-	return error ? error : print_row(printer, number % ARMOUR_GROUP_LINES);
+	if (row > last_data_row && block != printer->summed_block)
+		error = sum_block(printer, block, false);
+	else
+		error = load_row(printer, block, MIN(row, last_data_row));
+	return error ? error : print_numbered(printer, number);
 }

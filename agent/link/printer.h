@@ -12,20 +12,21 @@
 struct printer {
 	/* The caller sets these. */
 	int fd;
-	bool needs_return; /* Nothing further on turns LF into CR LF. */
-	uint64_t pace;	   /* Characters a second, or 0 for no limit. */
-	unsigned int parity;
-	bool keeps_frames; /* So that any line can be printed again. */
+	bool needs_return;	       /* Nothing further on turns LF into CR LF. */
+	uint64_t pace;		       /* Characters a second, or 0 for no limit. */
+	uint64_t budget_ns;	       /* 0 for none. */
+	bool keeps_frames;	       /* So that any line can be printed again. */
+	struct armour_encoder encoder; /* Only its parity and its rows. */
 
 	struct feed *feed;
 	uint64_t first_at; /* The ring position of the dump's first numbered frame. */
 	uint32_t lines;	   /* Of the whole dump, once it has been printed. */
 	uint64_t due_ns;
-	struct armour_group group; /* The last one used. */
+	uint32_t summed_block; /* Whose parity the encoder holds. */
 };
 
-/* The most bytes that print in budget_ns, or that a dump can hold if that is 0. */
-uint64_t printer_capacity(const struct printer *printer, uint64_t budget_ns);
+/* The most bytes that print within the budget, or that a dump can hold if there is none. */
+uint64_t printer_capacity(const struct printer *printer);
 /* Starts a dump of what the feed delivers. */
 void printer_begin(struct printer *printer, struct feed *feed);
 /* "N lines, about TIME", for what the feed holds now. */

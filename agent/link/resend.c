@@ -63,7 +63,7 @@ int resend_serve(struct printer *printer, int fd)
 {
 	char line[REQUEST_SIZE], tag[sizeof("ffffffff ")];
 	const char *request =
-		line + snprintf(tag, sizeof(tag), PRINTER_TAG_FORMAT " ", printer->group.tag);
+		line + snprintf(tag, sizeof(tag), PRINTER_TAG_FORMAT " ", printer->encoder.tag);
 	int error = 0;
 
 	while (!error && read_line(printer->feed, fd, line)) {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Writes a dump's lines with no parity, so that a test sees every line that is misread."""
+"""Writes lines of version 1 with no parity, so that a test sees every line that is misread."""
 import string
 import struct
 

@@ -132,6 +132,40 @@ def test_parity_is_a_share_of_the_lines_and_changes_the_tag():
     assert printed("send", capture).stdout == printed("send", capture, "--parity", "10%").stdout
 
 
+def test_any_burst_of_a_twentieth_of_the_text_is_repaired():
+    capture = stored(100000)
+    log = printed("send", capture).stdout
+    burst = len(log) // 20
+    for at in *range(0, len(log) - burst, burst // 2), len(log) - burst:
+        assert recovered(log[:at] + log[at + burst:]).read_bytes() == capture.read_bytes()
+
+
+def test_so_it_is_in_a_dump_that_streams_through_the_ring(pcie):
+    log = printed("record", "--replay", pcie, "--ring", "128K", "--loop", 4).stdout
+    burst, capture = len(log) // 20, recovered(log).read_bytes()
+    assert b": more than " in log[:80] and 1 << 19 < len(capture) < 1 << 20
+    for at in 0, len(log) // 2, len(log) * 7 // 8, len(log) - burst:
+        assert recovered(log[:at] + log[at + burst:]).read_bytes() == capture
+
+
+def test_any_line_of_any_block_is_printed_again_as_it_was():
+    words = "send", stored(5 << 18), "--resend"
+    log = printed(*words).stdout
+    tag, lines = OPENING.search(log)[1], armour(log)
+    asked = random.Random(1).sample(range(len(lines)), 200)
+    again = printed(*words, input=b"%s %s\n" % (tag, b",".join(b"%d" % n for n in asked))).stdout
+    assert armour(again) == lines + [lines[n] for n in asked]
+
+
+@pytest.mark.parametrize("name, lost", [("console-two-groups.log", slice(230, 270)),
+                                        ("console-stride-2.log", slice(150, 240))])
+def test_a_kept_log_in_each_version_of_the_lines_is_repaired(name, lost):
+    kept = Path(__file__).with_name("kept")
+    lines = (kept / name).read_bytes().splitlines(keepends=True)
+    del lines[lost]
+    assert recovered(b"".join(lines)).read_bytes() == (kept / "codecs-0-to-3.axt").read_bytes()
+
+
 def test_a_live_capture_prints_after_ctrl_c_and_draws_no_status_line(terminal):
     recorder = terminal.run("record", *SWITCHES, "-o", "console", *FAST, "--",
                             "sh", "-c", "sleep 0.6; echo slept; exec sleep 1000")

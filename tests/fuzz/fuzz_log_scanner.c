@@ -42,7 +42,7 @@ static uint32_t scan(struct span input, size_t step)
 	while (cursor.left)
 		log_scanner_feed(&scanner, take_span(&cursor, MIN(step, cursor.left)));
 	log_scanner_settle(&scanner);
-	armour_line_print(&(struct armour_line){ .tag = TAG, .data_lines = 1 }, line + 1);
+	armour_line_print(&(struct armour_line){ .tag = TAG, .count = 1 }, line + 1);
 	log_scanner_feed(&scanner, (struct span){ (const uint8_t *)line, sizeof(line) });
 	assert(heard.last_tag == TAG);
 	return heard.sum;

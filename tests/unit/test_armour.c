@@ -11,7 +11,13 @@
 
 static void a_line_is_plain_text_and_any_changed_character_shows(void **state)
 {
-	struct armour_line line = { ARMOUR_TAG_MASK, ARMOUR_MAX_LINES - 1, 256, true, { 0 } }, back;
+	struct armour_line line = { ARMOUR_TAG_MASK,
+				    ARMOUR_MAX_LINES - 1,
+				    256,
+				    ARMOUR_TELLS_SHAPE,
+				    true,
+				    { 0 } },
+			   back;
 	char text[ARMOUR_LINE_CHARS];
 	uint64_t seed = 1;
 	int digits = 0;
@@ -23,8 +29,9 @@ static void a_line_is_plain_text_and_any_changed_character_shows(void **state)
 	fill_noise(&seed, line.payload, sizeof(line.payload));
 	armour_line_print(&line, text);
 	assert_true(armour_line_parse(&back, text));
-	assert_true(back.tag == line.tag && back.number == line.number && back.in_last_group);
-	assert_int_equal(back.data_lines, 256);
+	assert_true(back.tag == line.tag && back.number == line.number && back.in_last_block);
+	assert_int_equal(back.count, 256);
+	assert_int_equal(back.kind, ARMOUR_TELLS_SHAPE);
 	assert_memory_equal(back.payload, line.payload, sizeof(line.payload));
 	for (size_t at = 0; at < sizeof(text); at++) {
 		char right = text[at];
@@ -38,43 +45,70 @@ static void a_line_is_plain_text_and_any_changed_character_shows(void **state)
 	}
 }
 
-static void lose_and_repair(uint64_t *seed, unsigned int parity, size_t bytes, bool one_too_many)
+static void lose_and_repair(uint64_t *seed, size_t data_rows, size_t parity, bool one_too_many)
 {
-	static struct armour_group sent, got;
-	bool present[ARMOUR_GROUP_LINES] = { false };
+	static uint8_t sent[ERASURE_MAX_ROWS][ARMOUR_PAYLOAD_BYTES];
+	static uint8_t got[ERASURE_MAX_ROWS][ARMOUR_PAYLOAD_BYTES];
+	struct erasure_block block = { got[0], ARMOUR_PAYLOAD_BYTES, data_rows };
+	struct armour_line shape = { .count = (uint16_t)data_rows, .kind = ARMOUR_TELLS_SHAPE };
+	bool present[ERASURE_MAX_ROWS] = { false };
 
-	fill_noise(seed, sent.rows, bytes);
-	armour_group_seal(&sent, bytes, parity);
-	assert_int_equal(sent.last ? armour_line_count(bytes, parity) : 256, sent.lines);
-	got = sent;
-	memset(present, true, sent.lines);
-	for (int left = sent.lines - sent.data_lines + one_too_many; left;) {
-		size_t index = draw(seed, sent.lines);
-
-		left -= present[index];
-		present[index] = false;
-		memset(got.rows + index * ARMOUR_PAYLOAD_BYTES, 0xee, ARMOUR_PAYLOAD_BYTES);
+	memset(sent, 0, sizeof(sent));
+	fill_noise(seed, (uint8_t *)sent, data_rows * ARMOUR_PAYLOAD_BYTES);
+	for (size_t row = 0; row < data_rows; row++)
+		erasure_add_row((uint8_t *)sent + data_rows * ARMOUR_PAYLOAD_BYTES, parity, row,
+				(struct span){ sent[row], ARMOUR_PAYLOAD_BYTES });
+	for (size_t row = 0; row < data_rows + parity; row++) {
+		memcpy(got[armour_code_row(&shape, row)], sent[row], ARMOUR_PAYLOAD_BYTES);
+		present[armour_code_row(&shape, row)] = true;
 	}
-	assert_int_equal(armour_group_repair(&got, present), !one_too_many);
-	if (one_too_many)
-		return;
-	assert_int_equal(armour_group_data(&got).bytes, bytes);
-	assert_memory_equal(got.rows, sent.rows, bytes);
+	for (size_t left = parity + one_too_many; left;) {
+		size_t row = draw(seed, ERASURE_MAX_ROWS);
+
+		left -= present[row];
+		present[row] = false;
+		memset(got[row], 0xee, ARMOUR_PAYLOAD_BYTES);
+	}
+	assert_int_equal(erasure_repair(&block, present), !one_too_many);
+	if (!one_too_many)
+		assert_memory_equal(got, sent, data_rows * ARMOUR_PAYLOAD_BYTES);
 }
 
-static void a_group_survives_as_many_losses_as_it_has_parity_lines(void **state)
+static const unsigned int parities[] = { 0, 1, ARMOUR_DEFAULT_PARITY, ARMOUR_MAX_PARITY };
+
+static void a_column_survives_as_many_losses_as_it_has_parity_rows(void **state)
 {
-	static const unsigned int parities[] = { 0, 1, ARMOUR_DEFAULT_PARITY, ARMOUR_MAX_PARITY };
 	uint64_t seed = 1;
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(parities); i++) {
-		size_t whole = armour_group_bytes(parities[i]);
-		const size_t edges[] = { 0, 1, 48, 49, whole - 1, whole };
+		uint32_t whole = ARMOUR_BLOCK_ROWS - parities[i];
+		const size_t edges[] = { 1, 2, whole - 1, whole };
 
 		for (size_t n = 0; n < 24; n++)
-			lose_and_repair(&seed, parities[i],
-					n < 12 ? edges[n / 2] : draw(&seed, whole), n % 2);
+			lose_and_repair(&seed, n < 8 ? edges[n / 2] : 1 + draw(&seed, whole),
+					parities[i], n % 2);
+	}
+}
+
+/* --budget relies on the first, since a capture may end anywhere below its limit. */
+static void a_longer_dump_never_has_fewer_lines_or_outgrows_the_encoder(void **state)
+{
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(parities); i++) {
+		struct armour_encoder encoder = { .parity = parities[i] };
+		uint64_t before = 0;
+
+		for (uint64_t bytes = 0; bytes < 5 * MIB; bytes += ARMOUR_PAYLOAD_BYTES) {
+			uint64_t lines;
+
+			encoder.stride = armour_stride(bytes, encoder.parity);
+			lines = armour_line_count(bytes, encoder.parity, encoder.stride);
+			assert_true(lines >= before && encoder.stride <= ARMOUR_MAX_STRIDE);
+			assert_true((1 + encoder.parity) * armour_row_bytes(&encoder) <=
+				    armour_encoder_bytes(encoder.parity));
+			before = lines;
+		}
 	}
 }
 
@@ -82,7 +116,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_line_is_plain_text_and_any_changed_character_shows),
-		cmocka_unit_test(a_group_survives_as_many_losses_as_it_has_parity_lines),
+		cmocka_unit_test(a_column_survives_as_many_losses_as_it_has_parity_rows),
+		cmocka_unit_test(a_longer_dump_never_has_fewer_lines_or_outgrows_the_encoder),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
