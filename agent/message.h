@@ -6,7 +6,9 @@
 #ifndef AUXTAP_AGENT_MESSAGE_H
 #define AUXTAP_AGENT_MESSAGE_H
 
-#include "proto/bytes.h"
+#include "proto/text.h"
+
+#define MESSAGE_WAIT_NS NS_PER_S
 
 /* The exit status. A function that returns another than STATUS_OK has already said why. */
 enum status {
@@ -41,7 +43,15 @@ void messages_divert(struct transcript *transcript);
 /* Starts each message with FILE:LINE, until it is called with NULL. Only while there is one thread.
  */
 void messages_locate(const char *file, unsigned int line);
-/* From now on a service manager, if there is one, shows the last message as the status. */
+/*
+ * From now on a line that stderr has no room for is dropped after this long, and counted. A
+ * terminal always gets a few seconds.
+ */
+void messages_wait_at_most(uint64_t wait_ns);
+/*
+ * For a command that runs unattended. From now on a service manager, if there is one, shows the
+ * last message as the status, and a line waits at most MESSAGE_WAIT_NS.
+ */
 void messages_join_service(void);
 
 /* The text for a negative errno. */

@@ -14,6 +14,14 @@ size_t allowed_cpus(void)
 	return (size_t)MAX(cpus, 1);
 }
 
+size_t allowed_stack_bytes(void)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+
+	getrlimit(RLIMIT_STACK, &limit);
+	return (size_t)MIN(limit.rlim_cur, SIZE_MAX);
+}
+
 size_t allowed_descriptors(void)
 {
 	struct rlimit limit = { 0 };

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 size_t allowed_cpus(void);
+size_t allowed_stack_bytes(void);
 /* Raises the limit on open files as far as it may go, and returns it. */
 size_t allowed_descriptors(void);
 

@@ -27,6 +27,13 @@ int file_create(const char *path)
 	return result_of(open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
 
+void file_reserve_standard(void)
+{
+	for (int fd = FD_STDIN; fd <= FD_STDERR; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH | O_CLOEXEC);
+}
+
 int file_duplicate(int fd, int to)
 {
 	return dup2(fd, to) < 0 ? -errno : 0;

@@ -39,6 +39,11 @@ int path_parent(char parent[PATH_MAX], const char *path);
 int file_open(const char *path);
 int file_open_for_writing(const char *path); /* It must exist, and is not truncated. */
 int file_create(const char *path);	     /* Mode 0600, read and write; -EEXIST if it exists. */
+/*
+ * Keeps any of descriptors 0 to 2 that is closed from being given to a file of ours. It still fails
+ * every read and write, and is closed in a child.
+ */
+void file_reserve_standard(void);
 /* Makes the number to stand for the same open file. */
 int file_duplicate(int fd, int to);
 /* Closes *fd if it is open, and sets it to -1. */

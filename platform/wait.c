@@ -46,11 +46,29 @@ int signals_open(const int *numbers)
 	return result_of(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
-int signals_next(int fd)
+void signals_hold(int number)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+bool signal_is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+struct caught_signal signals_next(int fd)
 {
 	struct signalfd_siginfo info;
 
-	return read(fd, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+	if (read(fd, &info, sizeof(info)) != sizeof(info))
+		return (struct caught_signal){ 0 };
+	return (struct caught_signal){ (int)info.ssi_signo, (int)info.ssi_pid };
 }
 
 void signals_ignore_write_faults(void)

@@ -23,8 +23,17 @@ void bell_clear(int bell);
 /* Takes over the listed signals (ending in 0), and returns a descriptor readable while one waits.
  */
 int signals_open(const int *numbers);
-/* The number of the next waiting signal, or 0. */
-int signals_next(int fd);
+/* Keeps a signal waiting until signals_open() takes it over. */
+void signals_hold(int number);
+/* Whether our parent has had it ignored, as nohup does. */
+bool signal_is_ignored(int number);
+
+struct caught_signal {
+	int number; /* 0 if none waits. */
+	int sender; /* A pid, or 0 for the kernel or a terminal. */
+};
+
+struct caught_signal signals_next(int fd);
 /* Makes a closed pipe and a file size limit into write errors instead of death. */
 void signals_ignore_write_faults(void);
 

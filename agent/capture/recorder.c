@@ -55,10 +55,10 @@ size_t recorder_memory_bytes(size_t ring_bytes)
 	return lay_out(ring_bytes).bytes;
 }
 
-int recorder_init(struct recorder *recorder, void *storage, size_t ring_bytes, uint32_t run)
+int recorder_init(struct recorder *recorder, bool borrows_ring, size_t ring_bytes, uint32_t run)
 {
 	struct layout layout = lay_out(ring_bytes);
-	size_t bytes = storage ? layout.ring_at : layout.bytes;
+	size_t bytes = borrows_ring ? layout.ring_at : layout.bytes;
 	uint8_t *memory = memory_reserve(bytes);
 	void *lines;
 
@@ -74,7 +74,7 @@ int recorder_init(struct recorder *recorder, void *storage, size_t ring_bytes, u
 		.scratch = memory,
 		.frame = memory + layout.frame_at,
 	};
-	frame_ring_init(&recorder->ring, storage ? storage : memory + layout.ring_at, ring_bytes);
+	frame_ring_init(&recorder->ring, borrows_ring ? NULL : memory + layout.ring_at, ring_bytes);
 	return 0;
 }
 

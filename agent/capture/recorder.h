@@ -50,8 +50,8 @@ size_t recorder_piece_bytes(size_t ring_bytes);
 /* All that recorder_init() takes, the ring included. */
 size_t recorder_memory_bytes(size_t ring_bytes);
 
-/* Borrows the ring's storage, unless that is NULL. Returns 0 or -ENOMEM. */
-int recorder_init(struct recorder *recorder, void *storage, size_t ring_bytes, uint32_t run);
+/* With borrows_ring, the caller sets ring.storage before the first piece. Returns 0 or -ENOMEM. */
+int recorder_init(struct recorder *recorder, bool borrows_ring, size_t ring_bytes, uint32_t run);
 void recorder_free(struct recorder *recorder);
 
 uint64_t recorder_now(const struct recorder *recorder);

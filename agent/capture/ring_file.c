@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "platform/memory.h"
+#include "proto/file_kind.h"
 
 #define MOST_SET_ASIDE 4
 
@@ -36,9 +37,9 @@ static int rescue(const char *path, struct span image, struct spool_folder *spoo
 	char saved[PATH_MAX];
 	int error;
 
-	if (!header)
+	if (file_kind(image)->content != CONTENT_RING)
 		return -EBADMSG;
-	if (header->marks.head == header->marks.tail)
+	if (header && header->marks.head == header->marks.tail)
 		return path_remove(path);
 	error = spool && spool_adopt(spool, image, user, saved) ? path_remove(path)
 								: set_aside(path, saved);
@@ -65,33 +66,22 @@ static int clear(const char *path, int fd, struct spool_folder *spool, const str
 	return error;
 }
 
-/* The header goes first, so that a file that is left half made is known for what it is. */
-static int create(struct ring_file *file, const char *path, size_t names_bytes, size_t ring_bytes)
+static int create(struct ring_file *file, const char *path)
 {
-	struct ring_image_header header = { .names_capacity = names_bytes,
-					    .ring_bytes = ring_bytes };
-	void *mapping = NULL;
-	int error;
+	int fd = file_create(path);
 
-	memcpy(header.magic, RING_IMAGE_MAGIC, sizeof(header.magic));
-	file->mapped_bytes = sizeof(header) + names_bytes + ring_bytes;
-	file->fd = file_create(path);
-	if (file->fd < 0 || !file_lock(file->fd))
-		return file->fd < 0 ? file->fd : -EBUSY;
-	error = file_write(file->fd, &header, sizeof(header));
-	error = error ? error : memory_map_file(file->fd, file->mapped_bytes, &mapping);
-	if (error) {
-		path_remove(path);
-		return error;
+	if (fd >= 0 && file_lock(fd)) {
+		file->fd = fd;
+		return 0;
 	}
-	file->header = mapping;
-	file->names = (uint8_t *)mapping + sizeof(header);
-	file->ring = file->names + names_bytes;
-	return 0;
+	if (fd < 0)
+		return fd;
+	file_close(&fd);
+	return -EBUSY;
 }
 
-enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ring_bytes,
-			   struct spool_folder *spool, const struct user *user)
+enum status ring_file_open(struct ring_file *file, struct spool_folder *spool,
+			   const struct user *user)
 {
 	const char *path = file->path;
 	struct file_status status;
@@ -105,7 +95,7 @@ enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ri
 	} else if (path_exists(path)) {
 		error = -ENOENT; /* A link that leads nowhere. */
 	}
-	error = error ? error : create(file, path, names_bytes, ring_bytes);
+	error = error ? error : create(file, path);
 	file_close(&old);
 	if (error != -ENOTEMPTY)
 		return error ? refuse(file->path, error) : STATUS_OK;
@@ -115,13 +105,31 @@ enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ri
 	return STATUS_OK;
 }
 
-enum status ring_file_describe(struct ring_file *file, struct span description)
+/* The header goes first, so that a file that is left half made is known for what it is. */
+enum status ring_file_map(struct ring_file *file, struct span description, size_t names_bytes,
+			  size_t ring_bytes)
 {
-	int error =
-		file_write_at(file->fd, description.data, description.bytes, file->mapped_bytes);
+	struct ring_image_header header = { .version = RING_IMAGE_VERSION,
+					    .names_capacity = names_bytes,
+					    .ring_bytes = ring_bytes,
+					    .description_bytes = description.bytes };
+	size_t names_at = sizeof(header) + description.bytes;
+	void *mapping = NULL;
+	int error;
 
-	file->header->description_bytes = description.bytes;
-	return error ? refuse(file->path, error) : STATUS_OK;
+	memcpy(header.magic, RING_IMAGE_MAGIC, sizeof(header.magic));
+	file->mapped_bytes = names_at + names_bytes + ring_bytes;
+	error = file_write(file->fd, &header, sizeof(header));
+	error = error ? error : memory_map_file(file->fd, file->mapped_bytes, &mapping);
+	if (error) {
+		file_truncate(file->fd, 0);
+		return refuse(file->path, error);
+	}
+	file->header = mapping;
+	memcpy(file->header + 1, description.data, description.bytes);
+	file->names = (uint8_t *)mapping + names_at;
+	file->ring = file->names + names_bytes;
+	return STATUS_OK;
 }
 
 void ring_file_close(struct ring_file *file, bool keep)

@@ -17,13 +17,14 @@ struct ring_file {
 
 /*
  * For a ring_file with its path set and no descriptor. What an earlier agent left there goes to the
- * spool, which may be NULL, or aside. If it can go nowhere, it stays, and there is no header.
+ * spool, which may be NULL, or aside. If it can go nowhere, it stays, and there is no descriptor.
  * Close it either way.
  */
-enum status ring_file_open(struct ring_file *file, size_t names_bytes, size_t ring_bytes,
-			   struct spool_folder *spool, const struct user *user);
-/* Before the first frame. */
-enum status ring_file_describe(struct ring_file *file, struct span description);
+enum status ring_file_open(struct ring_file *file, struct spool_folder *spool,
+			   const struct user *user);
+/* For a file that is open: lays it out, and sets the pointers into it. */
+enum status ring_file_map(struct ring_file *file, struct span description, size_t names_bytes,
+			  size_t ring_bytes);
 /* A confined thread cannot remove the file, so it is emptied unless it is to be kept. */
 void ring_file_close(struct ring_file *file, bool keep);
 

@@ -8,6 +8,7 @@
 #include "agent/capture/one_shot.h"
 #include "agent/capture/ring_file.h"
 #include "agent/capture/status_line.h"
+#include "agent/stop_signal.h"
 #include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/random.h"
@@ -62,17 +63,13 @@ static enum status encode_description(struct run *run)
 			run->recorder.piece_bytes, &bytes);
 	if (!run->description_frames)
 		return fail("out of memory for the capture's description");
-	description_free(&session->description);
 	run->delivery = (struct delivery){
 		.id = identity->id,
 		.run = run->recorder.run,
 		.description = { run->description_frames, bytes },
 		.ring = &run->recorder.ring,
 	};
-	if (!run->ring_file.header)
-		return STATUS_OK;
-	run->recorder.ring.marks = &run->ring_file.header->marks;
-	return ring_file_describe(&run->ring_file, run->delivery.description);
+	return STATUS_OK;
 }
 
 static size_t names_bytes(const struct session *session)
@@ -80,6 +77,18 @@ static size_t names_bytes(const struct session *session)
 	return session->flight
 		       ? flight_names_bytes(session->ring_bytes, session->source.names_bytes)
 		       : 0;
+}
+
+static enum status map_ring_file(struct run *run)
+{
+	struct ring_file *file = &run->ring_file;
+
+	if (ring_file_map(file, run->delivery.description, names_bytes(run->session),
+			  run->session->ring_bytes))
+		return STATUS_FAILED;
+	run->recorder.ring.storage = file->ring;
+	run->recorder.ring.marks = &file->header->marks;
+	return STATUS_OK;
 }
 
 static enum status open_flight(struct run *run)
@@ -98,6 +107,7 @@ static enum status open_flight(struct run *run)
 		flight->lookout.book.records =
 			packer_over(run->ring_file.names, names_bytes(session));
 		flight->lookout.book.whole_bytes = &run->ring_file.header->names_bytes;
+		flight->kept_window = &run->ring_file.header->window;
 	}
 	return lookout_open(&flight->lookout, &session->description, names_bytes(session));
 }
@@ -122,15 +132,14 @@ static enum status prepare(struct run *run)
 	uint32_t run_tag;
 
 	if (session->ring_path &&
-	    ring_file_open(&run->ring_file, names_bytes(session), session->ring_bytes,
-			   link_spool(session->link), &session->user))
+	    ring_file_open(&run->ring_file, link_spool(session->link), &session->user))
 		return STATUS_FAILED;
 	if (!session->has_id)
 		random_fill(&session->identity.id, sizeof(session->identity.id));
 	run_tag = load_le32(session->identity.id.bytes);
 	run->polls = malloc(polls_bytes);
 	if (!run->polls ||
-	    recorder_init(&run->recorder, run->ring_file.ring, session->ring_bytes, run_tag))
+	    recorder_init(&run->recorder, run->ring_file.fd >= 0, session->ring_bytes, run_tag))
 		return fail("no memory for a ring of %s; give a smaller --ring",
 			    size_text(session->ring_bytes).text);
 	memset(run->polls, -1, polls_bytes);
@@ -138,14 +147,17 @@ static enum status prepare(struct run *run)
 	run->recorder.wake = wake_link;
 	run->recorder.wake_context = session->link;
 
-	run->stop_signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
+	run->stop_signals = stop_signals_open();
 	run->other_signals = signals_open((const int[]){ SIGCHLD, SIGUSR2, 0 });
 	if (run->stop_signals < 0 || run->other_signals < 0)
 		return fail("cannot watch for signals: %s",
 			    error_text(MIN(run->stop_signals, run->other_signals)));
-	status = session->flight ? open_flight(run) : STATUS_OK;
-	if (!status)
-		status = encode_description(run);
+	status = encode_description(run);
+	if (!status && run->ring_file.fd >= 0)
+		status = map_ring_file(run);
+	if (!status && session->flight)
+		status = open_flight(run);
+	description_free(&session->description);
 	if (!status)
 		status = link_start(session->link, &run->delivery);
 	if (!status)
@@ -209,7 +221,7 @@ static bool take_signals(struct run *run)
 	struct child *child = &session->child;
 
 	for (int number; run->polls[POLL_OTHER_SIGNALS].revents &&
-			 (number = signals_next(run->other_signals));) {
+			 (number = signals_next(run->other_signals).number);) {
 		if (number == SIGUSR2 && !session->flight)
 			say("SIGUSR2 triggers nothing without --flight");
 		else if (number == SIGUSR2)
@@ -218,7 +230,7 @@ static bool take_signals(struct run *run)
 			 (child->exit_status || child->signal))
 			run->fired = "failure";
 	}
-	return run->polls[POLL_SIGNALS].revents && signals_next(run->stop_signals);
+	return run->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals);
 }
 
 /* A command is waited for even when its events have ended, and a window that is open for it. */
@@ -291,6 +303,7 @@ static enum status finish(struct run *run, enum status status)
 	struct source *source = &session->source;
 	enum status stopped = source->ops->stop ? source->ops->stop(source) : STATUS_OK, delivered;
 
+	messages_wait_at_most(MESSAGE_WAIT_NS);
 	service_notify(SERVICE_STOPPING);
 	status = status ? status : stopped;
 	if (session->flight)
@@ -333,6 +346,8 @@ enum status session_run(struct session *session)
 	bool keep_ring;
 
 	if (!status) {
+		/* The hardware waits for nobody, not even for whoever reads our messages. */
+		messages_wait_at_most(0);
 		status = start(&run);
 		status = finish(&run, status ? status : capture(&run));
 	}

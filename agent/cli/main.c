@@ -6,9 +6,14 @@
 #include "agent/cli/version.h"
 #include "agent/writer.h"
 #include "board.h"
+#include "platform/allowance.h"
+#include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/wait.h"
 #include "proto/text.h"
+
+/* The arguments and the environment may take half of it. */
+#define LEAST_STACK_BYTES (256 * KIB)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,
@@ -45,6 +50,11 @@ static enum status dispatch(int argc, char **argv)
 {
 	char help[] = "--help";
 
+	if (allowed_stack_bytes() < LEAST_STACK_BYTES)
+		return fail(
+			"the stack is limited to %s, and auxtap needs %s: run ulimit -s %u first",
+			size_text(allowed_stack_bytes()).text, size_text(LEAST_STACK_BYTES).text,
+			(unsigned int)(LEAST_STACK_BYTES / KIB));
 	if (argc < 2)
 		return misuse("no command given; auxtap --help lists them");
 	if (argc > 2 && !strcmp(argv[1], "help"))
@@ -63,6 +73,9 @@ int main(int argc, char **argv)
 	enum status status;
 	int error;
 
+	/* Whoever starts a flight recorder cannot tell when it is armed. */
+	signals_hold(SIGUSR2);
+	file_reserve_standard();
 	memory_protect_relocated();
 	signals_ignore_write_faults();
 	status = dispatch(argc, argv);

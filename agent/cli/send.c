@@ -6,6 +6,7 @@
 #include "agent/cli/link_options.h"
 #include "agent/input_path.h"
 #include "agent/link/stored.h"
+#include "agent/stop_signal.h"
 #include "board.h"
 #include "platform/file.h"
 #include "platform/memory.h"
@@ -119,8 +120,7 @@ static enum status send_captures(struct sending *sending, const struct catalog *
 	for (size_t i = 0; i < catalog->count; i++)
 		reads_stream |=
 			catalog->files[i].scan.input && !catalog->files[i].scan.input->seekable;
-	sending->signals =
-		reads_stream ? -1 : signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
+	sending->signals = reads_stream ? -1 : stop_signals_open();
 	for (size_t i = 0; i < catalog->capture_count && !sending->stopped; i++) {
 		enum status status = send_capture(sending, catalog->captures[i]);
 
@@ -210,7 +210,9 @@ static enum status run(int argc, char **argv)
 	if (!status && settings->user.name)
 		status = drop_privileges(&settings->user, 0);
 	if (!status)
-		status = catalog_build(&catalog, paths.words, paths.count);
+		status = link_takes_several(settings)
+				 ? catalog_build_to_store(&catalog, paths.words, paths.count)
+				 : catalog_build(&catalog, paths.words, paths.count);
 	if (!status)
 		status = check_captures(settings, &catalog);
 	if (!status)

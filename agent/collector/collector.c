@@ -195,7 +195,7 @@ static bool accept_one(struct collector *collector)
 /* Returns false when it is time to stop. */
 static bool obey_signal(struct collector *collector)
 {
-	int number = signals_next(collector->signals);
+	int number = signals_next(collector->signals).number;
 
 	if (number != SIGHUP)
 		return !number;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "agent/stop_signal.h"
 #include "platform/file.h"
 #include "platform/subprocess.h"
 #include "platform/wait.h"
@@ -39,7 +40,8 @@ static enum status start_listening(struct node_line *line, const char *name, int
 	line->fd = fd;
 	line->round_trip_ns = FIRST_ROUND_TRIP_NS;
 	log_scanner_init(&line->scanner, (struct log_listener){ pass_line, pass_text, line });
-	line->signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, SIGQUIT, 0 });
+	line->signals =
+		signals_open((const int[]){ SIGINT, SIGTERM, SIGQUIT, hang_up_signal(), 0 });
 	if (line->signals < 0)
 		return fail("cannot watch for signals: %s", error_text(line->signals));
 	return STATUS_OK;
@@ -141,7 +143,7 @@ static bool await(struct node_line *line, short events, uint64_t deadline_ns)
 	if (fds[0].revents & ~POLLOUT)
 		receive(line);
 	/* Only Ctrl-C may mean less than "give up". */
-	for (int number; (number = signals_next(line->signals));)
+	for (int number; (number = signals_next(line->signals).number);)
 		line->interrupts += number == SIGINT ? 1 : 2;
 	return true;
 }

@@ -174,7 +174,7 @@ void flight_start(struct flight *flight, const struct identity *identity,
 		say("stdout takes one capture, so this ends after the first window");
 		flight->most_windows = 1;
 	}
-	flight->history_ns = identity->start_ns;
+	flight->history_ns = recorder_now(flight->recorder);
 	lookout_start(&flight->lookout, recorder_now(flight->recorder));
 }
 
@@ -260,6 +260,21 @@ static uint32_t gap_causes_of_history(const struct flight *flight)
 	return causes;
 }
 
+/* After a kill, what is left of the window must be delivered under the same id as its start. */
+static void keep_identity(const struct flight *flight)
+{
+	struct ring_image_window *kept = flight->kept_window;
+
+	if (!kept)
+		return;
+	kept->end = 0;
+	kept->id = flight->identity.id;
+	kept->first_seq = flight->identity.first_seq;
+	kept->start_ns = flight->identity.start_ns;
+	kept->start_wall_ns = flight->identity.start_wall_ns;
+	kept->end = frame_ring_head(ring_of(flight));
+}
+
 static void hand_over(struct flight *flight)
 {
 	struct identity *identity = &flight->identity;
@@ -268,6 +283,7 @@ static void hand_over(struct flight *flight)
 	struct frame_header first;
 	uint32_t gap_causes;
 
+	make_room(flight);
 	write_last_frames(flight);
 	gap_causes = gap_causes_of_history(flight);
 	frame_ring_header(ring, flight->history_at, &first);
@@ -277,6 +293,7 @@ static void hand_over(struct flight *flight)
 	identity->start_wall_ns =
 		clock_wall_ns() - (recorder_now(flight->recorder) - identity->start_ns);
 	description_rewrite_identity(flight->description_frames, identity);
+	keep_identity(flight);
 
 	frame_ring_view(&flight->window, ring, flight->history_at);
 	flight->delivery.id = identity->id;

@@ -13,6 +13,7 @@
 #include "agent/capture/source.h"
 #include "agent/flight/lookout.h"
 #include "agent/link/link.h"
+#include "proto/ring_image.h"
 
 #define FLIGHT_MIN_RING_BYTES (256 * KIB)
 
@@ -39,6 +40,7 @@ struct flight {
 	struct identity identity;
 	uint8_t *description_frames; /* Their identity is rewritten for each window. */
 	struct delivery delivery;
+	struct ring_image_window *kept_window; /* In the ring file, or NULL. */
 
 	struct lookout lookout;
 	enum flight_state state;

@@ -6,6 +6,7 @@
 
 #include "agent/link/sink.h"
 #include "agent/link/windows.h"
+#include "agent/stop_signal.h"
 #include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/thread.h"
@@ -24,6 +25,7 @@ struct link {
 	struct user user;
 	struct thread thread;
 	atomic_bool confined, stopped, failed;
+	bool given_up; /* A signal has ended a wait for the thread. */
 };
 
 static bool takes(const struct sink_ops *ops, const char *destination)
@@ -292,7 +294,8 @@ static void wait_for_thread(struct link *link, int signals_fd, bool until_free)
 
 	link->feed.hurried = true;
 	link_wake(link);
-	while (!link->stopped && !fds[1].revents && (!until_free || link->feed.busy)) {
+	while (!link->stopped && (!until_free || link->feed.busy) &&
+	       !(link->given_up |= stop_requested(signals_fd))) {
 		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
 		bell_clear(link_bell(link));
 	}

@@ -168,34 +168,51 @@ static int write_within_room(void *context, struct span bytes)
 	return file_write(adoption->fd, bytes.data, bytes.bytes);
 }
 
-/* It takes its name only once it is whole. The same image takes the same name. */
-bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
-		 char path[PATH_MAX])
+/* It takes its name only once it is whole. The same part of the same image takes the same name. */
+static int adopt_part(struct spool_folder *spool, struct span image, enum ring_image_part part,
+		      const struct user *user, char path[PATH_MAX])
 {
-	uint32_t sum = crc32c(0, image.data, image.bytes);
-	int lock = lock_folder(spool), error;
 	struct adoption adoption = { .room = room_bytes(spool) };
-	char partial[PATH_MAX];
+	uint64_t room = adoption.room;
+	char whole[PATH_MAX], partial[PATH_MAX];
+	int error;
 
-	path_format(path, "%s/ring-%08" PRIx32 SUFFIX, spool->path, sum);
-	error = path_format(partial, "%s.partial", path);
+	path_format(whole, "%s/ring-%08" PRIx32 "%s" SUFFIX, spool->path,
+		    crc32c(0, image.data, image.bytes), part == RING_IMAGE_WINDOW ? "-window" : "");
+	error = path_format(partial, "%s.partial", whole);
 	path_remove(partial);
 	adoption.fd = error ? error : file_create(partial);
 	error = MIN(adoption.fd, 0);
 	if (!error)
-		error = ring_image_unroll(image,
+		error = ring_image_unroll(image, part,
 					  (struct byte_sink){ write_within_room, &adoption });
 	if (!error && user->name)
 		error = file_give(adoption.fd, user->uid, user->gid);
-	error = error ? error : file_sync(adoption.fd);
-	error = error ? error : path_rename(partial, path, true);
+	if (!error && adoption.room < room) {
+		error = file_sync(adoption.fd);
+		error = error ? error : path_rename(partial, whole, true);
+		text_copy(path, PATH_MAX, whole);
+	}
 	path_remove(partial);
-	folder_sync(spool->path);
 	file_close(&adoption.fd);
+	return error;
+}
+
+bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
+		 char path[PATH_MAX])
+{
+	int lock = lock_folder(spool), error = 0;
+
+	if (ring_image_has_window(image))
+		error = adopt_part(spool, image, RING_IMAGE_WINDOW, user, path);
+	error = error ? error : adopt_part(spool, image, RING_IMAGE_HISTORY, user, path);
+	folder_sync(spool->path);
 	file_close(&lock);
 	if (error)
 		say("cannot save the ring file in %s: %s", spool->path,
-		    error == -EFBIG ? "it is full (--spool-size)" : error_text(error));
+		    error == -EFBIG	? "it is full (--spool-size)"
+		    : error == -EBADMSG ? "it is cut short, or its header is damaged"
+					: error_text(error));
 	return !error;
 }
 

@@ -16,7 +16,7 @@ from product import AUXTAP, ROOT, auxtap, info, run, wait_until
 from profiles import script
 
 RING = Path("ring")
-HEADER = struct.Struct("<8s6Q")
+HEADER = struct.Struct("<8s6Q48x")
 RING_BYTES = 256 << 10
 MARK = "syscalls:sys_enter_getpgid"
 # This process alone, or the tasks and maps of a busy machine would fill the small ring.
@@ -34,8 +34,8 @@ def positions():
 def held():
     """The frames from tail to head, read as docs/format.md says."""
     image = RING.read_bytes()
-    _, names_bytes, ring_bytes, _, head, tail, _ = HEADER.unpack_from(image)
-    ring = image[HEADER.size + names_bytes:][:ring_bytes]
+    _, names_bytes, ring_bytes, description_bytes, head, tail, _ = HEADER.unpack_from(image)
+    ring = image[HEADER.size + description_bytes + names_bytes:][:ring_bytes]
     return list(axt.split((ring * 2)[tail % ring_bytes:][:head - tail]))
 
 
@@ -214,9 +214,54 @@ def test_it_reads_from_a_pipe_and_damage_is_named(start):
     RING.write_bytes(image[:second_frame] + b"x" + image[second_frame + 1:])
     assert causes(RING) == ["damage", "missing tail"]
     absurd = [image[:at] + b"\xff" * 8 + image[at + 8:] for at in (8, 16, 24, 32)]
-    for damaged in image[:20], image[:RING_BYTES], image[:-1], *absurd:
+    for damaged in image[:20], image[:HEADER.size + 20], *absurd:
         RING.write_bytes(damaged)
         assert "cut short, or whose header is damaged" in auxtap("info", RING, status=1).stderr
+
+
+@pytest.mark.parametrize("wrapped", [False, True], ids=["fresh", "wrapped"])
+def test_a_cut_file_yields_every_frame_that_is_whole(start, wrapped):
+    agent = record(start, *MARKS, "--flight")
+    for _ in range(3):
+        mark_and_wait(50)
+    wait_until(lambda: not wrapped or mark(500) or positions()[1] > RING_BYTES // 2, "a lap")
+    agent.kill()
+    image, frames = RING.read_bytes(), held()
+    used = min(positions()[0], RING_BYTES)
+    ring_at = len(image) - RING_BYTES
+    for length in len(image) - 1, *(ring_at + used * share // 5 for share in range(6)):
+        Path("cut").write_bytes(image[:length])
+        auxtap("send", "cut", "-o", "sent.axt", "--force", status=LOSS)
+        sent = Path("sent.axt").read_bytes()
+        whole = [frame for frame in frames if frame in image[:length]]
+        assert [frame for frame in whole if frame not in sent] == []
+        assert info("cut", status=LOSS)["frames"] >= len(whole)
+
+
+@pytest.mark.parametrize("way", ["spool", "send"])
+@pytest.mark.parametrize("behind", [0, 4])
+def test_a_window_that_a_kill_cut_off_keeps_its_id(start, collector, way, behind):  # noqa: F811
+    agent = record(start, *MARKS, "--flight", "--after", "0s", "--bandwidth", "4K",
+                   *collector.output())
+    for _ in range(12):
+        mark_and_wait(200)
+    agent.signal(signal.SIGUSR2)
+    wait_until(lambda: collector.captures() and collector.stored_samples(), "a part of the window")
+    head = positions()[0]
+    mark(behind)
+    wait_until(lambda: not behind or positions()[0] > head, "the history")
+    agent.kill()
+    assert collector.stored_samples() < 2400
+    if way == "send":
+        auxtap("send", RING, *collector.output(), status=None)
+    else:
+        record(start, *MARKS, "--flight", "--spool", "spool", *collector.output())
+        wait_until(lambda: not os.listdir("spool"), "the delivery")
+    window, *history = sorted((info(path, status=None) for path in collector.captures()),
+                              key=lambda capture: -capture["samples"])
+    assert (window["samples"], window["complete"], window["trigger"]) == (2400, True, "signal")
+    assert sum(capture["samples"] for capture in history) <= behind
+    assert len(history) == 1 or not behind
 
 
 def test_a_window_behind_one_that_fills_the_ring_names_its_trigger(start, collector):  # noqa: F811

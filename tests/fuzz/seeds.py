@@ -33,6 +33,23 @@ def capture():
         yield built.end().segment()
 
 
+def ring_image():
+    built = crafted.live()
+    built.records(mapping())
+    built.end()
+    built.records(mapping())
+    frames = list(axt.split(built.segment()))
+    description = b"".join(frame for frame in frames if frame[5] >= axt.DESCRIPTION)
+    ring = b"".join(frame for frame in frames if frame[5] < axt.DESCRIPTION)
+    names, tail = mapping(), len(ring) + 7
+    sizes = struct.pack("<6Q", len(names), len(ring), len(description), tail + len(ring), tail,
+                        len(names))
+    window = struct.pack("<40xQ", tail + len(ring) - len(frames[-1]))
+    ring = ring[-7:] + ring[:-7]
+    yield b"\x89AXRING1" + sizes + names + ring + description
+    yield b"\x89AXRING2" + sizes + window + description + names + ring
+
+
 def pcie():
     for wide in False, True:
         trace = tlps.Trace(wide, tracers=2).device(tlps.NVME, "nvme0")

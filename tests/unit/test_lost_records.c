@@ -96,7 +96,7 @@ static int set_up(void **state)
 		.map = { .control = (void *)world->control,
 			 .data = { .storage = world->data, .bytes = DATA_BYTES } },
 	};
-	return recorder_init(&world->recorder, NULL, MIB, 1);
+	return recorder_init(&world->recorder, false, MIB, 1);
 }
 
 static int tear_down(void **state)

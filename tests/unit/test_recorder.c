@@ -77,7 +77,7 @@ static void overload(uint64_t seed, uint32_t consumer_pace)
 	struct recorder *recorder = &consumer->recorder;
 	uint64_t offered = 0;
 
-	assert_int_equal(recorder_init(recorder, NULL, RING_BYTES, 1), 0);
+	assert_int_equal(recorder_init(recorder, false, RING_BYTES, 1), 0);
 	recorder->wake = count_wake;
 	recorder->wake_context = consumer;
 	fill_noise(&seed, consumer->noise, NOISE_BYTES);

@@ -38,7 +38,7 @@ static void read_id(struct capture_file *file)
 }
 
 /* In a folder, a file with no frame is one that a crash cut short, whatever it starts with. */
-static enum status identify(struct capture_file *file)
+static enum status identify(struct capture_file *file, int *history)
 {
 	struct input *input = file->scan.input;
 	const struct file_kind *kind = file_kind(input_peek(input, FILE_KIND_HEAD_BYTES));
@@ -49,7 +49,7 @@ static enum status identify(struct capture_file *file)
 	if (kind->content == CONTENT_FOREIGN && !file->in_folder &&
 	    (!file->scan.growing || input->held))
 		return input_refuse(input, kind);
-	if (kind->content == CONTENT_RING && input_unroll_ring(input))
+	if (kind->content == CONTENT_RING && input_unroll_ring(input, history))
 		return STATUS_FAILED;
 	if (frame_scan_find(&file->scan)) {
 		read_id(file);
@@ -65,31 +65,56 @@ static enum status identify(struct capture_file *file)
 	return input->error ? STATUS_FAILED : STATUS_OK;
 }
 
-static enum status add_file(struct catalog *catalog, const char *path, bool in_folder)
+static enum status append(struct catalog *catalog, const char *path, bool in_folder,
+			  struct capture_file **file)
 {
-	struct capture_file *file;
-	struct seq_range range;
-
 	if (catalog->count == CATALOG_MAX_FILES)
 		return fail("more than %d files: name a folder further down", CATALOG_MAX_FILES);
 	if (catalog->count == catalog->capacity) {
 		catalog->capacity = 2 * catalog->capacity + 1;
-		file = realloc(catalog->files, catalog->capacity * sizeof(*file));
-		if (!file)
+		*file = realloc(catalog->files, catalog->capacity * sizeof(**file));
+		if (!*file)
 			return fail("out of memory listing %s", path);
-		catalog->files = file;
+		catalog->files = *file;
 	}
-	file = &catalog->files[catalog->count++];
-	if (capture_file_init(file, path, in_folder) || capture_file_resume(file))
+	*file = &catalog->files[catalog->count++];
+	return capture_file_init(*file, path, in_folder);
+}
+
+/* Takes over the copy of what a ring file holds behind a window, which may be nothing. */
+static enum status add_history(struct catalog *catalog, const char *path, int fd)
+{
+	struct capture_file *file;
+
+	if (append(catalog, path, false, &file)) {
+		file_close(&fd);
+		return STATUS_FAILED;
+	}
+	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
+		return STATUS_FAILED;
+	file->scan.input->is_copy = true;
+	file->vanished = !file->scan.input->file_bytes;
+	return file->vanished ? STATUS_OK : identify(file, NULL);
+}
+
+static enum status add_file(struct catalog *catalog, const char *path, bool in_folder)
+{
+	struct capture_file *file;
+	struct seq_range range;
+	int history = -1;
+
+	if (append(catalog, path, in_folder, &file) || capture_file_resume(file))
 		return STATUS_FAILED;
 	if (file->vanished)
 		return STATUS_OK;
 	file->scan.growing = catalog->followed ? capture_file_kind(file, &range) != SEGMENT_SEALED
 					       : capture_file_is_arriving(file);
-	if (identify(file))
+	if (identify(file, catalog->to_store ? &history : NULL)) {
+		file_close(&history);
 		return STATUS_FAILED;
+	}
 	capture_file_park(file);
-	return STATUS_OK;
+	return history < 0 ? STATUS_OK : add_history(catalog, path, history);
 }
 
 static bool is_own_ancestor(const struct ancestor *folder)
@@ -278,6 +303,12 @@ static enum status build(struct catalog *catalog, char *const *paths, size_t pat
 enum status catalog_build(struct catalog *catalog, char *const *paths, size_t path_count)
 {
 	*catalog = (struct catalog){ 0 };
+	return build(catalog, paths, path_count);
+}
+
+enum status catalog_build_to_store(struct catalog *catalog, char *const *paths, size_t path_count)
+{
+	*catalog = (struct catalog){ .to_store = true };
 	return build(catalog, paths, path_count);
 }
 

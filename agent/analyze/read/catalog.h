@@ -20,11 +20,13 @@ struct catalog {
 	size_t count, capacity;
 	struct file_group *captures; /* In the order of their paths. */
 	size_t capture_count;
-	bool followed;
+	bool followed, to_store;
 };
 
 /* Finds at least one capture, or fails. Free the catalog either way. */
 enum status catalog_build(struct catalog *catalog, char *const *paths, size_t path_count);
+/* The same, but a window in a ring file keeps its id, and is a capture apart from the history. */
+enum status catalog_build_to_store(struct catalog *catalog, char *const *paths, size_t path_count);
 /* For a reader that waits: files that are not sealed may grow, and there may be no capture yet. */
 enum status catalog_build_followed(struct catalog *catalog, char *const *paths, size_t path_count);
 /* Refuses an output that is one of its files. */

@@ -180,17 +180,27 @@ static int write_copy(void *copy, struct span bytes)
 	return file_write(*(int *)copy, bytes.data, bytes.bytes);
 }
 
-enum status input_unroll_ring(struct input *input)
+static int copy_part(struct span image, enum ring_image_part part, int *copy)
+{
+	*copy = scratch_file_open();
+	return *copy < 0 ? *copy
+			 : ring_image_unroll(image, part, (struct byte_sink){ write_copy, copy });
+}
+
+enum status input_unroll_ring(struct input *input, int *history)
 {
 	struct span image = { 0 };
-	int copy, error;
+	int copy = -1, error;
+	bool splits;
 
 	if (input_make_seekable(input))
 		return STATUS_FAILED;
-	copy = scratch_file_open();
-	error = copy < 0 ? copy : file_map(input->fd, &image);
+	error = file_map(input->fd, &image);
+	splits = !error && history && ring_image_has_window(image);
 	if (!error)
-		error = ring_image_unroll(image, (struct byte_sink){ write_copy, &copy });
+		error = copy_part(image, splits ? RING_IMAGE_WINDOW : RING_IMAGE_WHOLE, &copy);
+	if (!error && splits)
+		error = copy_part(image, RING_IMAGE_HISTORY, history);
 	path_unmap(&image);
 	return switch_to_copy(input, copy, error);
 }

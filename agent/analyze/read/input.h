@@ -44,8 +44,11 @@ enum status input_make_seekable(struct input *input);
 /* Makes path, or a copy of it if it is a stream, the file that "-" names from now on. */
 enum status input_keep_as_stdin(const char *path);
 
-/* Puts in the place of a ring file, which is still at its start, the capture that it holds. */
-enum status input_unroll_ring(struct input *input);
+/*
+ * Puts in the place of a ring file, which is still at its start, the capture that it holds. Given
+ * history, it takes only a window that was on its way, and sets that to a file of what followed.
+ */
+enum status input_unroll_ring(struct input *input, int *history);
 
 /* Says that the input is of this kind, and what to do about it. */
 enum status input_refuse(const struct input *input, const struct file_kind *kind);
