@@ -149,4 +149,4 @@ def rows():
     for when, mine, peer in zip(("while recording", "at its peak"),
                                 resident_mib(ours, "--ring", "1M"), resident_mib(theirs)):
         yield Row(f"resident memory with a 1 MiB ring, {when}", "MiB", [mine], "perf record",
-                  [peer], least=8)
+                  [peer], most=2.5)

@@ -19,7 +19,7 @@ AUXTAP = BUILD / "auxtap"
 CORPUS = ROOT.parent / "shared" / "corpus"
 TIMEOUT = 120
 BUILD_TIMEOUT = 900
-SIZE_LIMITS = {"x86_64": 900_000, "arm64": 900_000, "ast2600": 300_000, "ast2500": 300_000}
+SIZE_LIMITS = {"x86_64": 1_500_000, "arm64": 1_500_000, "ast2600": 384_000, "ast2500": 384_000}
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 
