@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "platform/file.h"
+#include "platform/procfs.h"
 #include "platform/result.h"
 #include "platform/wait.h"
 #include "proto/text.h"
@@ -149,7 +150,7 @@ bool process_lives_on(int pid)
 	const char *at;
 	uint64_t flags;
 
-	path_format(path, "/proc/%d/stat", pid);
+	path_format(path, "/proc/%d/stat", procfs_number_of(pid));
 	at = path_read_text(path, text, sizeof(text)) > 0 ? strrchr(text, ')') : NULL;
 	for (int field = 0; at && field < STAT_FLAGS_FIELD; field++)
 		at = strchr(at + 1, ' ');

@@ -6,9 +6,9 @@
 #include "agent/flight/trigger.h"
 #include "agent/pmu/pmu.h"
 #include "platform/allowance.h"
-#include "platform/folder.h"
 #include "platform/memory.h"
 #include "platform/perf_clock.h"
+#include "platform/procfs.h"
 
 /* For a lone tracer, which writes one small record for each commit, and for a trigger's rare hits.
  */
@@ -32,18 +32,20 @@ static enum status add_tid(struct layout *layout, int tid)
 static enum status add_threads(struct layout *layout, int pid)
 {
 	enum status status = STATUS_OK;
-	struct folder folder;
-	char path[PATH_MAX];
-	const char *name;
-	uint64_t tid;
+	struct folder threads;
+	int tid, error = procfs_open_threads(&threads, pid);
 
-	path_format(path, "/proc/%d/task", pid);
-	if (folder_open(&folder, path))
+	if (error && !procfs_shows_our_tasks()) {
+		status = fail(
+			"--pid: cannot list the threads of %d, because /proc does not show this PID namespace",
+			pid);
+		hint("mount its own: unshare --mount-proc auxtap ...");
+	} else if (error) {
 		status = fail("--pid: there is no process %d", pid);
-	while (!status && (name = folder_next(&folder)))
-		if (!parse_number(name, &tid))
-			status = add_tid(layout, (int)tid);
-	folder_close(&folder);
+	}
+	while (!status && (tid = procfs_next_thread(&threads)))
+		status = add_tid(layout, tid);
+	folder_close(&threads);
 	return status;
 }
 
