@@ -282,6 +282,13 @@ PASSED_ON = [NIC + "AER: aer_status: 0x00104000, aer_mask: 0x00000000",
              NIC + "AER: aer_uncor_severity: 0x00062030",
              NIC + "AER:   TLP Header: " + WORDS]
 
+# In the words of Linux 7.3.
+NEW_PASSED_ON = [NIC + "AER: aer_uncor_status: 0x00504000, aer_uncor_mask: 0x00400000",
+                 NIC + "   [20] UnsupReq          | Receiver    | Transaction Layer (First)",
+                 *PASSED_ON[1:]]
+NEW_NATIVE = [PORT + "AER: Uncorrectable (Non-Fatal) Error message received from 0000:01:00.0",
+              NIC + "PCIe Bus Error: severity=Uncorrectable (Non-Fatal)", *NATIVE[2:]]
+
 
 def aer_hit(capture, time_ns):
     capture.hit(time_ns, "aer_event", dev_name=b"0000:01:00.0\0", status=0x104000,
@@ -290,7 +297,8 @@ def aer_hit(capture, time_ns):
 
 @pytest.mark.parametrize("lines, traced", [
     ([], True), (NATIVE, False), (NATIVE, True), (FIRMWARE_FIRST, False), (PASSED_ON, False),
-    (FIRMWARE_FIRST + PASSED_ON, True)])
+    (FIRMWARE_FIRST + PASSED_ON, True), (NEW_NATIVE, False), (NEW_PASSED_ON, False),
+    (FIRMWARE_FIRST + NEW_PASSED_ON, True)])
 def test_each_aer_error_is_one_finding_whoever_tells_of_it(lines, traced):
     capture = Events("ras")
     for n in range(1, 41):
@@ -311,6 +319,12 @@ def test_each_aer_error_is_one_finding_whoever_tells_of_it(lines, traced):
     ([PORT + "AER: Correctable error message received from 0000:02:00.0",
       PORT + "AER: found no error details for 0000:02:00.0"],
      "correctable error at 0000:02:00.0: its status was not logged"),
+    ([PORT + "AER: Uncorrectable (Fatal) Error message received from 0000:02:00.0"],
+     "uncorrectable fatal error at 0000:02:00.0: its status was not logged"),
+    ([PORT + "AER: Multiple Correctable Error messages received, first one from 0000:02:00.0"],
+     "correctable error at 0000:02:00.0: its status was not logged"),
+    ([NIC + "AER: aer_cor_status: 0x00002040, aer_cor_mask: 0x00002000"],
+     "correctable error at 0000:01:00.0: Bad TLP (status 0x00000040)"),
     ([PORT + "DPC: containment event, status:0x1f01 source:0x0000",
       PORT + "DPC: unmasked uncorrectable error detected",
       PORT + "PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer, (Receiver ID)",

@@ -139,14 +139,29 @@ static enum aer_severity severity_in(const char *line)
 								     : AER_UNCORRECTABLE;
 }
 
+/* Where a root port's line names the sender of an error message, in any kernel's words, or NULL. */
+static const char *sender_in(const char *line)
+{
+	static const char *const labels[] = {
+		" error received: ",
+		" error message received from ",
+		" Error message received from ",
+		" Error messages received, first one from ",
+	};
+	const char *sender = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels) && !sender; i++)
+		sender = after(line, labels[i]);
+	return sender;
+}
+
 /* Returns the error that this line opens, if any. device is the one that logged it. */
 static struct aer_error opened_by(const struct aer_watch *watch, const char *line,
 				  struct short_text device)
 {
-	const char *source = after(line, " error message received from ");
+	const char *source = sender_in(line);
 	struct aer_error error = { .device = device, .severity = severity_in(line) };
 
-	source = source ? source : after(line, " error received: ");
 	if (strstr(line, FIRMWARE_MARK) && strstr(line, "section_type: PCIe error")) {
 		error.witnesses = AER_FIRMWARE;
 		error.severity = watch->firmware_severity;
@@ -154,10 +169,15 @@ static struct aer_error opened_by(const struct aer_watch *watch, const char *lin
 		return error;
 	} else if (strstr(line, " Bus Error: severity=")) {
 		error.witnesses = AER_DRIVER;
-	} else if (take_unmasked(line, "aer_status:", "mask:", &error.status)) {
-		/* Firmware passed it on. Only a later line shows that it is uncorrectable. */
+	} else if (take_unmasked(line, "aer_status:", "mask:", &error.status) ||
+		   take_unmasked(line, "aer_cor_status:", "mask:", &error.status)) {
+		/* Firmware passed it on. After the older label, a later line may say uncorrectable.
+		 */
 		error.witnesses = AER_DRIVER;
 		error.severity = AER_CORRECTABLE;
+	} else if (take_unmasked(line, "aer_uncor_status:", "mask:", &error.status)) {
+		error.witnesses = AER_DRIVER;
+		error.severity = AER_UNCORRECTABLE;
 	} else if (strstr(line, "DPC") && strstr(line, "containment event")) {
 		error.witnesses = AER_DPC;
 	} else if (source && strstr(line, "AER: ")) {
