@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,8 @@ from product import AUXTAP, BUILD, BUILD_TIMEOUT, ROOT, make, run
 
 HOST_BOARD = AUXTAP.resolve().parent.name
 WORK = BUILD / "image"
-RECIPE = ROOT / "board/yocto/recipes-kernel/auxtap/auxtap_git.bb"
+LAYER = ROOT / "board/yocto"
+RECIPE = LAYER / "recipes-kernel/auxtap/auxtap_git.bb"
 
 # What Buildroot would define. $(@D) is the package's folder.
 BUILDROOT = """
@@ -75,3 +77,33 @@ def test_the_yocto_recipe_installs_what_it_packages(toolchain):
     unit = re.search(r'^SYSTEMD_SERVICE:\S+ = "(.*)"', recipe, re.M)[1]
     assert (image / "lib/systemd/system" / unit).exists()
     assert "AUXTAP COLLECT" in (image / "usr/share/man/man1/auxtap.1").read_text()
+
+
+def setting(path, name):
+    found = re.search(rf'^{re.escape(name)} [:+?]*= "(.*)"', path.read_text(), re.M)
+    return found and found[1]
+
+
+def test_the_layer_passes_the_checks_of_todays_core():
+    """BitBake needs a series in common with the core, and insane.bbclass an S without WORKDIR."""
+    series = setting(LAYER / "conf/layer.conf", "LAYERSERIES_COMPAT_auxtap").split()
+    assert {"scarthgap", "whinlatter", "wrynose", "blacksail"} <= set(series)
+    assert setting(RECIPE, "S") is None
+    assert "destsuffix=${BP}" in setting(RECIPE, "SRC_URI").split(";")
+
+
+@pytest.mark.parametrize("classes, wanted, added", [
+    (["kernel", "kernel-yocto"], "1", True), (["kernel", "kernel-yocto"], "0", False),
+    (["allarch"], "1", False)])
+def test_the_layer_gives_kernels_the_fragment_and_linux_firmware_none(classes, wanted, added):
+    patterns = setting(LAYER / "conf/layer.conf", "BBFILES").replace("${LAYERDIR}/", "").split()
+    [append] = [path for pattern in patterns for path in LAYER.glob(pattern)
+                if path.name == "linux-%.bbappend"]
+    bb = SimpleNamespace(data=SimpleNamespace(inherits_class=lambda name, _: name in classes))
+    d = SimpleNamespace(getVar={"AUXTAP_KERNEL_CONFIG": wanted}.get)
+    uris = eval(setting(append, "SRC_URI:append")[len("${@"):-1], {"bb": bb, "d": d})
+    assert uris == " file://auxtap.cfg" * added
+    folder = setting(append, "FILESEXTRAPATHS:prepend").replace("${THISDIR}", str(append.parent))
+    fragment = Path(folder.rstrip(":"), "auxtap.cfg").read_text().split()
+    assert {"CONFIG_PERF_EVENTS=y", "CONFIG_FTRACE=y",
+            "CONFIG_ENABLE_DEFAULT_TRACERS=y"} <= set(fragment)

@@ -3,11 +3,11 @@ SUMMARY = "Records hardware traces where perf does not fit"
 LICENSE = "MIT"
 LIC_FILES_CHKSUM = "file://LICENSE;md5=0852f3f9ec5111349b83e842bd2af3b2"
 
-# A product pins both in a .bbappend.
-SRC_URI = "git://${AUXTAP_CHECKOUT};protocol=file;branch=main"
+# A product pins both in a .bbappend. With destsuffix the source lands where every release's
+# default S points; from whinlatter on, an S below WORKDIR is a fatal error.
+SRC_URI = "git://${AUXTAP_CHECKOUT};protocol=file;branch=main;destsuffix=${BP}"
 SRCREV = "${AUTOREV}"
 PV = "0.1.0+git"
-S = "${WORKDIR}/git"
 B = "${WORKDIR}/build"
 
 DEPENDS = "lz4 mbedtls"
