@@ -108,6 +108,11 @@ void folder_close(struct folder *folder)
 	file_close(&folder->fd);
 }
 
+int folder_make_link(const char *path, const char *target)
+{
+	return result_of(symlink(target, path));
+}
+
 int folder_check_writable(const char *path)
 {
 	return result_of(access(path, W_OK | X_OK));

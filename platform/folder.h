@@ -40,6 +40,8 @@ int folder_disk_space(int fd, struct disk_space *space);
 
 /* Makes the folder and its parents with mode 0700, and syncs each new name. It may exist. */
 int folder_make(const char *path);
+/* Makes path a symbolic link. Returns -EEXIST if it exists. */
+int folder_make_link(const char *path, const char *target);
 /* Returns 0 if this user may make files in it. */
 int folder_check_writable(const char *path);
 /* Fails unless it is empty. */

@@ -2,6 +2,7 @@
 #include "platform/machine.h"
 
 #include <errno.h>
+#include <link.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,10 +42,11 @@ bool kernel_at_least(unsigned int major, unsigned int minor)
 #ifdef __x86_64__
 #include <cpuid.h>
 
-void machine_cpu_id(char *text, size_t text_size)
+void machine_cpu_id(int cpu, char *text, size_t text_size)
 {
 	unsigned int vendor[3], signature, unused, family, model;
 
+	(void)cpu; /* Even a hybrid's cores all give the same. */
 	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
 	__cpuid(1, signature, unused, unused, unused);
 	family = signature >> 8 & 0xf;
@@ -71,13 +73,9 @@ struct crystal_ratio machine_crystal_ratio(void)
 	return ratio;
 }
 #else
-void machine_cpu_id(char *text, size_t text_size)
+void machine_cpu_id(int cpu, char *text, size_t text_size)
 {
-	struct cpu_set cpus;
-
-	machine_online_cpus(&cpus);
-	sysfs_text(text, text_size, "devices/system/cpu/cpu%d/regs/identification/midr_el1",
-		   cpu_set_next(&cpus, -1));
+	sysfs_text(text, text_size, "devices/system/cpu/cpu%d/regs/identification/midr_el1", cpu);
 }
 
 uint64_t machine_timestamp_counter(void)
@@ -90,6 +88,18 @@ struct crystal_ratio machine_crystal_ratio(void)
 	return (struct crystal_ratio){ 0 };
 }
 #endif
+
+struct span machine_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number. */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return (struct span){ 0 };
+	/* The table of sections comes last. */
+	return (struct span){ (const uint8_t *)header,
+			      header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
+}
 
 bool kernel_isolates_page_tables(void)
 {

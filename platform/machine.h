@@ -17,7 +17,9 @@ enum capability {
 void machine_names(struct identity *identity);
 bool kernel_at_least(unsigned int major, unsigned int minor);
 /* In perf's form: "GenuineIntel,6,85,4", or the MIDR on Arm. Empty where there is none. */
-void machine_cpu_id(char *text, size_t text_size);
+void machine_cpu_id(int cpu, char *text, size_t text_size);
+/* The ELF image that the kernel maps into processes of our width. Empty if it has none. */
+struct span machine_vdso(void);
 /* The counter that Intel PT stamps its trace with, or 0 on other CPUs. */
 uint64_t machine_timestamp_counter(void);
 /* That counter's ticks for each of the crystal's. 0 over 0 where the CPU does not say. */

@@ -48,7 +48,10 @@ enum perf_type {
 #define ATTR_MMAP2	    PERF_BIT(23)
 #define ATTR_COMM_EXEC	    PERF_BIT(24)
 #define ATTR_CONTEXT_SWITCH PERF_BIT(26)
+#define ATTR_KSYMBOL	    PERF_BIT(29)
+#define ATTR_BPF_EVENT	    PERF_BIT(30)
 #define ATTR_AUX_OUTPUT	    PERF_BIT(31)
+#define ATTR_TEXT_POKE	    PERF_BIT(33)
 #define ATTR_BUILD_ID	    PERF_BIT(34)
 
 /* attr.sample_type */
@@ -90,7 +93,7 @@ enum perf_type {
 #define PERF_FORMAT_LOST	       PERF_BIT(4)
 
 #define PERF_ATTR_SIZE_FIRST	64
-#define PERF_ATTR_SIZE_PORTABLE 128 /* The largest that perf 6.1 reads: all but config3. */
+#define PERF_ATTR_SIZE_PORTABLE 128 /* The largest that perf 6.1 reads: all before config3. */
 
 struct perf_attr {
 	uint32_t type, size;
@@ -107,10 +110,10 @@ struct perf_attr {
 	uint32_t aux_watermark;
 	uint16_t sample_max_stack, reserved_2;
 	uint32_t aux_sample_size, reserved_3;
-	uint64_t sig_data, config3;
+	uint64_t sig_data, config3, config4;
 };
 
-_Static_assert(sizeof(struct perf_attr) == 136, "perf_event_attr has no padding");
+_Static_assert(sizeof(struct perf_attr) == 144, "perf_event_attr has no padding");
 
 /* A record starts with u32 type, u16 misc and u16 size. */
 #define PERF_RECORD_HEADER_BYTES 8
@@ -128,6 +131,7 @@ enum perf_record_type {
 	PERF_RECORD_MMAP2 = 10,
 	PERF_RECORD_AUX = 11,
 	PERF_RECORD_LOST_SAMPLES = 13,
+	PERF_RECORD_KSYMBOL = 17,
 	PERF_RECORD_AUX_OUTPUT_HW_ID = 21,
 
 	/* From here on they are the perf tool's own, and end in no sample id. */
@@ -157,6 +161,10 @@ enum perf_record_type {
 
 #define PERF_AUX_FLAG_TRUNCATED 0x1
 #define PERF_AUX_FLAG_PARTIAL	0x4
+#define PERF_AUX_FLAG_COLLISION 0x8
+
+#define PERF_KSYMBOL_TYPE_BPF	1
+#define PERF_KSYMBOL_UNREGISTER 0x1
 
 #define PERF_BUILD_ID_BYTES 20
 
@@ -166,15 +174,21 @@ enum perf_feature {
 	PERF_FEATURE_BUILD_ID = 2,
 	PERF_FEATURE_HOSTNAME = 3,
 	PERF_FEATURE_OSRELEASE = 4,
+	PERF_FEATURE_VERSION = 5,
 	PERF_FEATURE_ARCH = 6,
 	PERF_FEATURE_NRCPUS = 7,
+	PERF_FEATURE_CPUDESC = 8,
 	PERF_FEATURE_CPUID = 9,
+	PERF_FEATURE_TOTAL_MEM = 10,
 	PERF_FEATURE_CMDLINE = 11,
 	PERF_FEATURE_EVENT_DESC = 12,
 	PERF_FEATURE_CPU_TOPOLOGY = 13,
+	PERF_FEATURE_NUMA_TOPOLOGY = 14,
 	PERF_FEATURE_PMU_MAPPINGS = 16,
 	PERF_FEATURE_GROUP_DESC = 17,
 	PERF_FEATURE_AUXTRACE = 18,
+	PERF_FEATURE_SAMPLE_TIME = 21,
+	PERF_FEATURE_MEM_TOPOLOGY = 22,
 	PERF_FEATURE_DIR_FORMAT = 24,
 	PERF_FEATURE_COMPRESSED = 27,
 	PERF_FEATURE_CLOCK_DATA = 29,

@@ -5,8 +5,10 @@
 
 #include "proto/trace_kind.h"
 
-#define MAP_PLACE_BYTES 32 /* pid, tid, address, length and file offset. */
-#define MAGIC_BYTES	(sizeof(PERF_FILE_MAGIC) - 1)
+#define MAP_PLACE_BYTES	   32 /* pid, tid, address, length and file offset. */
+#define MAGIC_BYTES	   (sizeof(PERF_FILE_MAGIC) - 1)
+#define FILTERS_MARK	   "AXFILTER"
+#define FILTERS_MARK_BYTES (sizeof(FILTERS_MARK) - 1)
 
 int perf_file_header_decode(struct perf_file_header *header, struct span bytes)
 {
@@ -185,6 +187,35 @@ bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_
 		take_span(&cursor, take_u32(&cursor));
 	}
 	return false;
+}
+
+void perf_command_line_put(struct packer *packer, struct span words, struct span filters)
+{
+	const char *word = (const char *)words.data;
+	uint32_t count = 0;
+
+	for (size_t i = 0; i < words.bytes; i++)
+		count += !words.data[i];
+	put_u32(packer, count);
+	for (; count; count--, word += strlen(word) + 1)
+		put_text(packer, word);
+	put_bytes(packer, FILTERS_MARK, FILTERS_MARK_BYTES);
+	put_u32(packer, (uint32_t)filters.bytes);
+	put_bytes(packer, filters.data, filters.bytes);
+}
+
+struct span perf_command_line_filters(struct span feature)
+{
+	struct cursor cursor = cursor_over(feature);
+	struct span mark, filters;
+
+	for (uint32_t count = take_u32(&cursor); count && !cursor.overrun; count--)
+		take_span(&cursor, take_u32(&cursor));
+	mark = take_span(&cursor, FILTERS_MARK_BYTES);
+	filters = take_span(&cursor, take_u32(&cursor));
+	if (cursor.overrun || memcmp(mark.data, FILTERS_MARK, FILTERS_MARK_BYTES) != 0)
+		return (struct span){ 0 };
+	return filters;
 }
 
 struct perf_event_names perf_event_names_over(struct span feature)

@@ -56,6 +56,15 @@ const char *perf_map_build_id(const struct perf_record *record, struct build_id 
 #define PERF_MAX_PMU_MAPPINGS 1024
 bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_size);
 
+/*
+ * PERF_FEATURE_CMDLINE, from words that each end in a NUL. perf.data has no place for filters, so
+ * a mark and the bytes of SECTION_FILTERS follow the last word, where perf does not look. A feature
+ * of our own would not do: in a pipe, perf fails on one that it does not know.
+ */
+void perf_command_line_put(struct packer *packer, struct span words, struct span filters);
+/* Its data is NULL if the feature has no such mark, as when perf wrote it. */
+struct span perf_command_line_filters(struct span feature);
+
 /* Walks the names in PERF_FEATURE_EVENT_DESC, which come in the order of the attrs. */
 struct perf_event_names {
 	struct cursor cursor;

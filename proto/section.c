@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "proto/text.h"
+
 static int verdict(const struct cursor *cursor)
 {
 	return cursor->overrun ? -EBADMSG : 0;
@@ -16,13 +18,7 @@ static void put_counted(struct packer *packer, struct span span)
 
 void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE])
 {
-	static const char digits[] = "0123456789abcdef";
-
-	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++) {
-		*text++ = digits[id->bytes[i] >> 4];
-		*text++ = digits[id->bytes[i] & 0xf];
-	}
-	*text = '\0';
+	hex_text(text, (struct span){ id->bytes, CAPTURE_ID_BYTES });
 }
 
 void section_part_encode(const struct section_part *part, uint8_t out[SECTION_PART_BYTES])

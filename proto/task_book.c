@@ -8,7 +8,13 @@
 #define ENDS_SHARE  16
 #define FREE_SHARE  4 /* Sweeping goes on until this fraction is free. */
 
-/* A FORK or an EXIT. */
+/* Kernel code goes by a number that is made of its address, and that no task has. */
+#define CODE_NUMBERS		((uint32_t)1 << 30)
+#define CODE_ALIGN		16
+#define KSYMBOL_FLAGS_AT	14
+#define SAMPLE_ID_TIME_FROM_END 24 /* The CPU and the identifier follow. */
+
+/* A FORK, an EXIT or a KSYMBOL. */
 struct life {
 	uint32_t tid, parent_tid;
 	uint64_t time_ns;
@@ -26,16 +32,39 @@ struct sweep {
 	size_t count;
 };
 
+static struct life life_of_code(struct span body)
+{
+	struct cursor start = cursor_over(body), end = start;
+
+	take_span(&end, body.bytes - SAMPLE_ID_TIME_FROM_END);
+	return (struct life){
+		.tid = CODE_NUMBERS + (uint32_t)(take_u64(&start) / CODE_ALIGN % CODE_NUMBERS),
+		.time_ns = take_u64(&end),
+	};
+}
+
 static struct life life_of(const struct perf_record *record)
 {
 	struct cursor fields = cursor_over(record->body);
 	struct life life;
 
+	if (record->type == PERF_RECORD_KSYMBOL)
+		return life_of_code(record->body);
 	take_u64(&fields); /* Both pids. */
 	life.tid = take_u32(&fields);
 	life.parent_tid = take_u32(&fields);
 	life.time_ns = take_u64(&fields);
 	return life;
+}
+
+static bool ends_a_life(const struct perf_record *record)
+{
+	struct cursor fields = cursor_over(record->body);
+
+	if (record->type != PERF_RECORD_KSYMBOL)
+		return record->type == PERF_RECORD_EXIT;
+	take_span(&fields, KSYMBOL_FLAGS_AT);
+	return take_u16(&fields) & PERF_KSYMBOL_UNREGISTER;
 }
 
 /* A map is its process's, whichever thread made it. A trace id, sent only once, is nobody's. */
@@ -44,7 +73,8 @@ static uint32_t owner_of(const struct perf_record *record)
 	struct cursor fields = cursor_over(record->body);
 	uint32_t pid = take_u32(&fields), tid = take_u32(&fields);
 
-	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT ||
+	    record->type == PERF_RECORD_KSYMBOL)
 		return life_of(record).tid;
 	if (record->type == PERF_RECORD_AUX_OUTPUT_HW_ID)
 		return NO_TASK;
@@ -72,7 +102,7 @@ static void gather(const struct task_book *book, size_t skipped, struct sweep *s
 
 	sweep->count = 0;
 	while (sweep->count < SWEEP_TASKS && perf_record_take(&cursor, &record)) {
-		if (record.type != PERF_RECORD_EXIT)
+		if (!ends_a_life(&record))
 			continue;
 		if (skipped)
 			skipped--;
@@ -104,6 +134,14 @@ static void spare_what_lives(const struct task_book *book, struct sweep *sweep)
 	}
 }
 
+static bool is_obsolete(const struct perf_record *record, const struct ended *task)
+{
+	/* What came later is of the number's or the address's next owner. */
+	if (record->type == PERF_RECORD_KSYMBOL || (task->renewed && ends_a_life(record)))
+		return life_of(record).time_ns <= task->time_ns;
+	return !task->needed && !task->renewed;
+}
+
 /* Returns how many of the sweep's ends stay. */
 static size_t forget(struct task_book *book, struct sweep *sweep)
 {
@@ -114,11 +152,9 @@ static size_t forget(struct task_book *book, struct sweep *sweep)
 	book->records.bytes = 0;
 	while (perf_record_take(&cursor, &record)) {
 		const struct ended *task = find(sweep, owner_of(&record));
-		bool is_end = record.type == PERF_RECORD_EXIT;
+		bool is_end = ends_a_life(&record);
 
-		if (task && task->renewed && is_end && life_of(&record).time_ns <= task->time_ns)
-			continue;
-		if (task && !task->needed && !task->renewed)
+		if (task && is_obsolete(&record, task))
 			continue;
 		kept_ends += task && is_end;
 		memmove(book->records.storage + book->records.bytes, record.whole.data,
@@ -157,13 +193,13 @@ static void make_room(struct task_book *book)
 
 void task_book_add(struct task_book *book, const struct perf_record *record)
 {
-	bool is_end = record->type == PERF_RECORD_EXIT;
+	bool is_end = ends_a_life(record);
 	/* Ends have room of their own, since only they can free any. */
 	size_t wanted = record->whole.bytes + (is_end ? 0 : book->records.capacity / ENDS_SHARE);
 
 	if (!is_end && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_COMM &&
 	    record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2 &&
-	    record->type != PERF_RECORD_AUX_OUTPUT_HW_ID)
+	    record->type != PERF_RECORD_AUX_OUTPUT_HW_ID && record->type != PERF_RECORD_KSYMBOL)
 		return;
 	if (room(book) < wanted && book->ends)
 		make_room(book);

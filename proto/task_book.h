@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Keeps the records that name tasks and their maps, in fixed memory, for as long as they may be
- * needed. When it is full, it forgets the tasks that ended longest ago.
+ * needed. When it is full, it forgets the tasks that ended longest ago. Code that the kernel makes,
+ * such as a BPF program, is kept like a task: from the record that names it until its removal.
  */
 #ifndef AUXTAP_PROTO_TASK_BOOK_H
 #define AUXTAP_PROTO_TASK_BOOK_H
@@ -11,7 +12,7 @@
 /* Start with only records set, to a packer over the storage. They lie in it as they came. */
 struct task_book {
 	struct packer records;
-	size_t ends;	 /* EXIT records since the last sweep. */
+	size_t ends;	 /* Of tasks and code, since the last sweep. */
 	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
 	_Atomic uint64_t
 		*whole_bytes; /* If set: how much of it is whole records, at any instant. */

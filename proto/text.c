@@ -249,6 +249,17 @@ struct short_text ratio_text(uint64_t numerator, uint64_t denominator)
 	return out;
 }
 
+void hex_text(char *text, struct span bytes)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (size_t i = 0; i < bytes.bytes; i++) {
+		*text++ = digits[bytes.data[i] >> 4];
+		*text++ = digits[bytes.data[i] & 0xf];
+	}
+	*text = '\0';
+}
+
 size_t printable_length(const char *text)
 {
 	static const uint32_t least[] = { 0, 0, 0xa0 /* past the C1 controls */, 0x800, 0x10000 };

@@ -43,6 +43,9 @@ struct short_text size_text(uint64_t bytes);  /* "512 B", "16 MiB", "1.5 GiB" */
 struct short_text duration_text(uint64_t ns); /* "250 ms", "1.5 s", "2 h" */
 struct short_text ratio_text(uint64_t numerator, uint64_t denominator); /* "12.9" */
 
+/* Writes two digits for each byte, and a NUL. */
+void hex_text(char *text, struct span bytes);
+
 /* The length of the printable UTF-8 character at text, or 0 for a control or a stray byte. */
 size_t printable_length(const char *text);
 /* Writes text, without its NUL, with every other byte spelled as \xHH. */

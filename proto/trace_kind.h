@@ -23,6 +23,7 @@ struct trace_kind {
 	uint32_t cut_bytes; /* Frames are cut at multiples of this, to keep entries whole. */
 	/* perf's decoder skips a chunk's last entry, so the export appends this many zeros. */
 	uint32_t null_entry_bytes;
+	bool needs_code; /* It is decoded by following the instructions that ran. */
 };
 
 /* Never NULL: a kind that is newer than this table is plain bytes. */

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "platform/bpf.h"
 #include "platform/procfs.h"
 #include "proto/elf_file.h"
 #include "proto/text.h"
@@ -73,6 +74,33 @@ static void put_kernel_map(struct census *census, const struct kernel_map *map, 
 	end_record(census, mark, KERNEL_PID, 0);
 }
 
+/* As the kernel names a function, but with the program's name where it has the function's own. */
+static void put_bpf_function(struct census *census, const struct bpf_program *program, size_t index)
+{
+	char tag[2 * BPF_TAG_BYTES + 1], name[sizeof("bpf_prog__") + sizeof(tag) + BPF_NAME_SIZE];
+	struct packer *out = &census->records;
+	size_t mark = perf_record_begin(out, PERF_RECORD_KSYMBOL, 0);
+
+	hex_text(tag, (struct span){ program->tags[index], BPF_TAG_BYTES });
+	snprintf(name, sizeof(name), "bpf_prog_%s%s%s", tag, program->name[0] ? "_" : "",
+		 program->name);
+	put_u64(out, program->addresses[index]);
+	put_u32(out, program->lengths[index]);
+	put_u16(out, PERF_KSYMBOL_TYPE_BPF);
+	put_u16(out, 0); /* Flags. */
+	perf_put_string(out, name);
+	end_record(census, mark, KERNEL_PID, 0);
+}
+
+static void put_bpf_programs(struct census *census)
+{
+	struct bpf_program program = { 0 };
+
+	while (bpf_program_next(&program))
+		for (size_t i = 0; i < program.function_count; i++)
+			put_bpf_function(census, &program, i);
+}
+
 void census_of_kernel(struct census *census, const struct kernel_map *text)
 {
 	struct line_reader modules;
@@ -85,6 +113,7 @@ void census_of_kernel(struct census *census, const struct kernel_map *text)
 		if (module.start)
 			put_kernel_map(census, &module, 0);
 	line_reader_close(&modules);
+	put_bpf_programs(census);
 	flush(census);
 }
 

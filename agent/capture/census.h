@@ -26,6 +26,7 @@ struct census {
 	} known_files[CENSUS_KNOWN_FILES];
 };
 
+/* The kernel's text, its modules and its BPF programs. */
 void census_of_kernel(struct census *census, const struct kernel_map *text);
 /* The processes within the plan's scope, with the maps that its sideband reports. */
 void census_of_tasks(struct census *census, const struct plan *plan);

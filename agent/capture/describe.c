@@ -5,14 +5,17 @@
 #include <stdlib.h>
 
 #include "agent/capture/kernel_image.h"
+#include "agent/capture/topology.h"
 #include "agent/pmu/group.h"
 #include "agent/pmu/pmu.h"
+#include "agent/pmu/probe.h"
 #include "platform/machine.h"
 #include "platform/procfs.h"
 #include "proto/perf_record.h"
 #include "proto/trace_kind.h"
 
-#define IDS_PER_INDEX 1024 /* A record holds at most 64 KiB. */
+#define IDS_PER_INDEX	       1024 /* A record holds at most 64 KiB. */
+#define COMMAND_LINE_MAX_BYTES 4096
 
 static uint32_t kind_of(const struct event *tracer)
 {
@@ -153,17 +156,6 @@ static void put_string(struct packer *packer, const void *text)
 	put_text(packer, text);
 }
 
-static void put_cpu_counts(struct packer *packer, const void *context)
-{
-	const struct cpu_set *online = context;
-	int last = 0;
-
-	for_each_cpu(cpu, online)
-		last = cpu;
-	put_u32(packer, (uint32_t)last + 1);
-	put_u32(packer, (uint32_t)cpu_set_count(online));
-}
-
 static void put_pmu_mappings(struct packer *packer, const void *context)
 {
 	const struct plan *plan = context;
@@ -180,25 +172,84 @@ static void put_pmu_mappings(struct packer *packer, const void *context)
 	}
 }
 
+/*
+ * perf.data names one type of CPU, by which perf interprets all of SPE's data sources. Where the
+ * cores differ, it has to be one that is traced.
+ */
+static int typical_cpu(const struct plan *plan)
+{
+	struct cpu_set cpus = plan->cpus;
+
+	for_each_event(event, plan) {
+		struct cpu_set traced = cpus;
+
+		cpu_set_intersect(&traced, &event->cpus);
+		if (event->aux_bytes && !event->cpu_wide && cpu_set_count(&traced))
+			cpus = traced;
+	}
+	return cpu_set_next(&cpus, -1);
+}
+
+static bool samples_memory(const struct plan *plan)
+{
+	for_each_event(event, plan)
+		if (event->attr.sample_type & PERF_SAMPLE_DATA_SRC)
+			return true;
+	return false;
+}
+
 static void describe_machine(const struct plan *plan, struct description *description,
 			     const struct identity *identity)
 {
 	const uint32_t section = SECTION_PERF_FEATURE;
-	struct cpu_set online;
 	char cpu_id[64];
 
-	machine_online_cpus(&online);
-	machine_cpu_id(cpu_id, sizeof(cpu_id));
+	machine_cpu_id(typical_cpu(plan), cpu_id, sizeof(cpu_id));
 	description_pack(description, section, PERF_FEATURE_HOSTNAME, put_string, identity->host);
 	description_pack(description, section, PERF_FEATURE_OSRELEASE, put_string,
 			 identity->kernel);
 	description_pack(description, section, PERF_FEATURE_ARCH, put_string, identity->arch);
-	description_pack(description, section, PERF_FEATURE_NRCPUS, put_cpu_counts, &online);
 	description_pack(description, section, PERF_FEATURE_PMU_MAPPINGS, put_pmu_mappings, plan);
 	if (cpu_id[0])
 		description_pack(description, section, PERF_FEATURE_CPUID, put_string, cpu_id);
-	if (plan->sideband)
-		describe_kernel_build_ids(description);
+	describe_topology(description, identity->arch);
+	if (samples_memory(plan))
+		describe_memory_blocks(description);
+}
+
+/* What perf needs in order to find the code that no file on the machine holds. */
+static void describe_code(const struct plan *plan, struct description *description,
+			  const struct identity *identity)
+{
+	const struct event *tracer = plan_kernel_code_tracer(plan);
+	/* A 32-bit auxtap on a 64-bit kernel has another vDSO than most tasks have. */
+	bool is_native = sizeof(void *) == sizeof(uint64_t) || !strstr(identity->arch, "64");
+	struct span vdso = machine_vdso();
+
+	describe_kernel_build_ids(description);
+	if (plan->sideband->attr.flags & ATTR_MMAP && is_native && vdso.bytes)
+		description_append(description, SECTION_VDSO, 0, vdso);
+	if (!tracer)
+		return;
+	say("%s: the kernel patches its own code, so its part of the trace decodes well only with a copy of that",
+	    tracer->name);
+	hint("make one before the next boot, and take ~/.debug along: perf buildid-cache --kcore /proc/kcore");
+	hint("or trace user space alone, with the modifier u");
+}
+
+static void describe_command_line(struct description *description)
+{
+	static const char cut[] = "...";
+	char words[COMMAND_LINE_MAX_BYTES];
+	int fd = file_open("/proc/self/cmdline");
+	ssize_t bytes = fd < 0 ? fd : file_read(fd, words, sizeof(words));
+
+	file_close(&fd);
+	if (bytes == sizeof(words))
+		memcpy(words + sizeof(words) - sizeof(cut), cut, sizeof(cut));
+	if (bytes > 0)
+		description_append(description, SECTION_COMMAND_LINE, 0,
+				   (struct span){ (const uint8_t *)words, (size_t)bytes });
 }
 
 /* Events of whole CPUs sample tasks that may be out of this process's sight. */
@@ -228,6 +279,9 @@ enum status describe_live(const struct plan *plan, const struct layout *layout,
 	machine_names(identity);
 	description_pack(description, SECTION_SOURCES, 0, put_sources, layout);
 	describe_machine(plan, description, identity);
+	if (plan->sideband)
+		describe_code(plan, description, identity);
+	describe_command_line(description);
 	describe_hidden_tasks(plan, description);
 	describe_groups(plan, description);
 	describe_tracers(plan, layout, description);

@@ -25,41 +25,60 @@ bool kernel_module_next(struct line_reader *modules, struct kernel_map *module)
 	return true;
 }
 
-/* _etext is at the far end of kallsyms and takes long to reach, so the map runs to the next one. */
-static uint64_t text_end(uint64_t start)
+/* From the line "  01000000-021fffff : Kernel code". Users other than root see zeros, and get 0. */
+static uint64_t text_bytes_in_iomem(void)
 {
-	uint64_t end = start > UINT32_MAX ? UINT64_MAX : UINT32_MAX;
-	struct line_reader modules;
-	struct kernel_map module;
+	uint64_t first = 0, last = 0;
+	struct line_reader ranges;
+	char *line;
 
-	line_reader_open(&modules, "/proc/modules");
-	while (kernel_module_next(&modules, &module))
-		if (module.start > start)
-			end = MIN(end, module.start);
-	line_reader_close(&modules);
-	return end;
+	line_reader_open(&ranges, "/proc/iomem");
+	do
+		line = line_reader_next(&ranges);
+	while (line && !ends_with(line, " : Kernel code"));
+	if (line) {
+		const char *range = next_word(&line);
+
+		if (!take_number(&range, 16, &first) && *range++ == '-')
+			take_number(&range, 16, &last);
+	}
+	line_reader_close(&ranges);
+	return last > first ? last + 1 - first : 0;
 }
 
+/* Reads on to a symbol with either name, which it returns, or else NULL. */
+static const char *find_symbol(struct line_reader *symbols, const char *name,
+			       const char *other_name, uint64_t *address)
+{
+	char *line;
+
+	while ((line = line_reader_next(symbols))) {
+		const char *digits = next_word(&line), *found;
+
+		next_word(&line);
+		found = next_word(&line);
+		if (!strcmp(found, name) || !strcmp(found, other_name))
+			return take_number(&digits, 16, address) ? NULL : found;
+	}
+	return NULL;
+}
+
+/* The map must end where the text does, or perf would take BPF programs for a part of it. */
 bool kernel_text_find(struct kernel_map *text)
 {
 	struct line_reader symbols;
-	char *line;
+	const char *name;
+	uint64_t end;
 
-	*text = (struct kernel_map){ 0 };
+	*text = (struct kernel_map){ .bytes = text_bytes_in_iomem() };
 	line_reader_open(&symbols, "/proc/kallsyms");
-	while (!text->name[0] && (line = line_reader_next(&symbols))) {
-		const char *address = next_word(&line), *name;
-
-		next_word(&line);
-		name = next_word(&line);
-		if (!strcmp(name, "_text") || !strcmp(name, "_stext")) {
-			snprintf(text->name, sizeof(text->name), KERNEL_IMAGE_NAME "%.6s", name);
-			take_number(&address, 16, &text->start);
-		}
-	}
+	name = find_symbol(&symbols, "_text", "_stext", &text->start);
+	snprintf(text->name, sizeof(text->name), KERNEL_IMAGE_NAME "%.6s", name ? name : "");
+	/* This is the slow way, since the kernel formats every symbol up to that one. */
+	if (text->start && !text->bytes && find_symbol(&symbols, "_etext", "_sinittext", &end))
+		text->bytes = end - text->start;
 	line_reader_close(&symbols);
-	text->bytes = text_end(text->start) - text->start;
-	return text->start;
+	return text->start && text->bytes;
 }
 
 static void describe_build_id(struct description *description, const char *notes_path,

@@ -7,4 +7,7 @@
 
 void plan_probe(struct plan *plan);
 
+/* An event that traces the kernel's instructions, or NULL. Known after the probe. */
+const struct event *plan_kernel_code_tracer(const struct plan *plan);
+
 #endif

@@ -30,7 +30,7 @@ DIGESTS = {
     "ring": {
         "raw": "195b4cea22bdeb046f6cbe13a928e9d1833cafbbaa58328cedd58a823fbb8390",
         "perf": "fb01bb0821545076cd974e2e5e69ef74ba70cbd844eb5854fe79e16a378808ec"},
-    "store": {"perf": "00aa49e78598401b386b4ebe33fe03c2af21922093986d06709847d43ac55ea8"},
+    "store": {"perf": "4d33fc6784f1057aaf2be722cdfbca2c09828c224391b5116c77a138f1ec2ba1"},
 }
 
 

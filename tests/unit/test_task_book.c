@@ -89,11 +89,66 @@ static void a_book_full_of_the_living_says_so_and_recovers(void **state)
 	assert_int_equal(maps_of(&book, 5000), 1);
 }
 
+static void add_code(struct task_book *book, uint64_t address, uint16_t flags, uint64_t time_ns)
+{
+	uint8_t bytes[64];
+	struct packer packer = packer_over(bytes, sizeof(bytes));
+	size_t mark = perf_record_begin(&packer, PERF_RECORD_KSYMBOL, 0);
+	struct perf_record record;
+	struct cursor cursor;
+
+	put_u64(&packer, address);
+	put_u32(&packer, 64);
+	put_u16(&packer, PERF_KSYMBOL_TYPE_BPF);
+	put_u16(&packer, flags);
+	perf_put_string(&packer, "bpf");
+	perf_put_sample_id(&packer, PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
+			   &(struct sample_id){ .time_ns = time_ns });
+	perf_record_end(&packer, mark);
+	cursor = cursor_over(packer_span(&packer));
+	assert_true(perf_record_take(&cursor, &record));
+	task_book_add(book, &record);
+}
+
+/* The sum of the times of all records about an address. */
+static uint64_t times_of(const struct task_book *book, uint64_t address)
+{
+	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct perf_record record;
+	uint64_t sum = 0;
+
+	while (perf_record_take(&cursor, &record))
+		if (load_le64(record.body.data) == address)
+			sum += load_le64(record.body.data + 24);
+	return sum;
+}
+
+static void code_is_kept_until_it_is_removed_and_room_runs_out(void **state)
+{
+	const uint64_t lasting = 0xffffffffc0000040, reused = lasting + 64, brief = reused + 64;
+	struct task_book book = { .records = packer_over(storage, sizeof(storage)) };
+
+	(void)state;
+	add_code(&book, lasting, 0, 1);
+	add_code(&book, reused, 0, 2);
+	add_code(&book, reused, PERF_KSYMBOL_UNREGISTER, 3);
+	add_code(&book, reused, 0, 4);
+	assert_int_equal(times_of(&book, reused), 2 + 3 + 4);
+	for (uint64_t time_ns = 10; time_ns < 10000; time_ns += 2) {
+		add_code(&book, brief + time_ns % 6 * 64, 0, time_ns);
+		add_code(&book, brief + time_ns % 6 * 64, PERF_KSYMBOL_UNREGISTER, time_ns + 1);
+	}
+	assert_false(book.overflowed);
+	assert_int_equal(times_of(&book, lasting), 1);
+	assert_int_equal(times_of(&book, reused), 4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_storm_of_short_lives_costs_the_living_nothing),
 		cmocka_unit_test(a_book_full_of_the_living_says_so_and_recovers),
+		cmocka_unit_test(code_is_kept_until_it_is_removed_and_room_runs_out),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,8 +31,11 @@ static bool has_filter(struct cursor command_line)
 
 struct coverage coverage_of(const struct capture *capture)
 {
-	struct coverage coverage = { .filtered = has_filter(
-					     feature_of(capture, PERF_FEATURE_CMDLINE)) };
+	bool filters_listed = description_find(&capture->description, SECTION_FILTERS, 0).data;
+	struct coverage coverage = {
+		.filtered =
+			!filters_listed && has_filter(feature_of(capture, PERF_FEATURE_CMDLINE)),
+	};
 	struct cursor cpus = feature_of(capture, PERF_FEATURE_NRCPUS);
 
 	take_u32(&cpus); /* Those that are present. */

@@ -7,6 +7,7 @@
 #include "agent/analyze/export/perf_log.h"
 #include "agent/analyze/export/perf_loss.h"
 #include "agent/analyze/export/perf_output.h"
+#include "agent/analyze/export/perf_vdso.h"
 #include "agent/analyze/export/symbol_file.h"
 #include "agent/analyze/shelf.h"
 #include "proto/trace_kind.h"
@@ -128,7 +129,8 @@ static void take_log(struct perf_export *export, const struct piece *piece)
 	while (log_line_take(&lines, &line)) {
 		struct packer packer = packer_over(storage, sizeof(storage));
 
-		perf_log_put_sample(&packer, &line);
+		perf_log_put_sample(&packer, &line, export->features.shared_fields);
+		perf_features_notice(&export->features, packer_span(&packer));
 		write_records(export, piece->source, packer_span(&packer));
 	}
 }
@@ -201,6 +203,13 @@ static enum status finish_outputs(struct perf_export *export)
 	return symbol_file_commit(&export->symbols, export->outputs->path);
 }
 
+static void say_left_out(const struct event_entry *event, const char *field, uint64_t value)
+{
+	if (value)
+		say("%s=%#" PRIx64 " of %s is left out, so that perf 6.1 opens the file", field,
+		    value, event->name);
+}
+
 /* Tells of what perf will stumble over. */
 static void check_events(const struct perf_features *features)
 {
@@ -211,10 +220,8 @@ static void check_events(const struct perf_features *features)
 		struct perf_attr attr = perf_attr_from(table->events[i].attr);
 
 		tracepoints |= attr.type == PERF_TYPE_TRACEPOINT;
-		if (attr.config3)
-			say("config3=%#" PRIx64
-			    " of %s is left out, so that perf 6.1 opens the file",
-			    attr.config3, table->events[i].name);
+		say_left_out(&table->events[i], "config3", attr.config3);
+		say_left_out(&table->events[i], "config4", attr.config4);
 	}
 	if (tracepoints && !perf_feature(features, PERF_FEATURE_TRACING_DATA).data)
 		say("%s lacks the formats of its tracepoints, without which perf will not show them",
@@ -226,12 +233,15 @@ static enum status convert(struct perf_export *export, struct reader *reader)
 	struct piece piece;
 
 	check_events(&export->features);
+	/* First, because a perf at the other end of a pipe is reading already. */
+	perf_vdso_add_to_cache(export->capture);
 	while (can_go_on(export) && reader_next(reader, &piece))
 		take_piece(export, &piece);
 	for (size_t source = 0; source < export->source_end; source++)
 		flush_commit(export, &export->commits[source]);
 	if (export->shelf.stash.failed || reader_status(reader) == STATUS_FAILED)
 		return STATUS_FAILED;
+	perf_features_finish(&export->features);
 	if (export->features.derived.error)
 		return fail("out of memory");
 	return finish_outputs(export);

@@ -14,14 +14,18 @@ struct perf_features {
 	uint32_t *build_id_slots;   /* A hash set of 1 + an entry's offset in the feature. */
 	size_t build_ids;
 	bool build_ids_full;
+	uint64_t shared_fields;			  /* See perf_shared_fields(). */
+	uint64_t first_sample_ns, last_sample_ns; /* 0 until there is a sample. */
 };
 
 /* Free them even if this fails. */
 enum status perf_features_init(struct perf_features *features, const struct capture *capture);
 void perf_features_free(struct perf_features *features);
 
-/* Learns from records on their way out: build ids, and whether any are compressed. */
+/* Learns from records on their way out: build ids, times, and whether any are compressed. */
 void perf_features_notice(struct perf_features *features, struct span records);
+/* Adds the features that only the last record settles. */
+void perf_features_finish(struct perf_features *features);
 
 /* Its data is NULL if there is no such feature. */
 struct span perf_feature(const struct perf_features *features, uint32_t bit);

@@ -9,6 +9,7 @@
 #define DATA_LOC_SHIFT	   16
 #define RAW_ALIGN	   8
 #define FIXED_HEADER_BYTES (sizeof(fixed_header) - 1)
+#define NO_DATA_SOURCE	   0x5080021 /* Each of its parts says "not available". */
 #define BLANK_SIZE	   512
 
 _Static_assert(LOG_TRACEPOINT_ID == 65535, "the format spells it out");
@@ -71,22 +72,32 @@ void perf_log_put_tracing_data(struct packer *packer, const void *context)
 	put_bytes(packer, cursor.at, cursor.left);
 }
 
+static void put_if(struct packer *packer, uint64_t wanted, uint64_t value)
+{
+	if (wanted)
+		put_u64(packer, value);
+}
+
 /* The kernel does not say which task or CPU wrote a line. */
-void perf_log_put_sample(struct packer *packer, const struct log_line *line)
+void perf_log_put_sample(struct packer *packer, const struct log_line *line, uint64_t fields)
 {
 	size_t mark = perf_record_begin(packer, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
 	struct packer measure = packer_over(NULL, 0);
-	uint32_t text_size;
+	uint32_t text_size, raw_bytes;
 
 	put_printable(&measure, line->text);
 	text_size = (uint32_t)measure.bytes + 1;
+	raw_bytes = (uint32_t)(ROUND_UP(sizeof(uint32_t) + TEXT_AT + text_size, RAW_ALIGN) -
+			       sizeof(uint32_t));
 	put_u64(packer, LOG_EVENT_ID);
 	put_u64(packer, 0);	     /* IP. */
 	put_u64(packer, UINT64_MAX); /* pid and tid. */
 	put_u64(packer, line->time_ns);
+	put_if(packer, fields & PERF_SAMPLE_ADDR, 0);
 	put_u64(packer, UINT32_MAX); /* CPU. */
-	put_u32(packer, (uint32_t)(ROUND_UP(sizeof(uint32_t) + TEXT_AT + text_size, RAW_ALIGN) -
-				   sizeof(uint32_t)));
+	put_if(packer, fields & PERF_SAMPLE_PERIOD, 1);
+	put_if(packer, fields & PERF_SAMPLE_CALLCHAIN, 0);
+	put_u32(packer, raw_bytes);
 	put_u32(packer, LOG_TRACEPOINT_ID);
 	put_u32(packer, UINT32_MAX);
 	put_u64(packer, line->number);
@@ -94,6 +105,9 @@ void perf_log_put_sample(struct packer *packer, const struct log_line *line)
 	put_u16(packer, line->priority % LOG_LEVELS);
 	put_u32(packer, text_size << DATA_LOC_SHIFT | TEXT_AT);
 	put_printable(packer, line->text);
-	put_u8(packer, 0);
+	put_zeros(packer, raw_bytes - TEXT_AT - measure.bytes);
+	put_if(packer, fields & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), 0);
+	put_if(packer, fields & PERF_SAMPLE_DATA_SRC, NO_DATA_SOURCE);
+	put_if(packer, fields & PERF_SAMPLE_TRANSACTION, 0);
 	perf_record_end(packer, mark);
 }

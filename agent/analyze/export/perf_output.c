@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/analyze/export/perf_attrs.h"
 #include "proto/etm_info.h"
 #include "proto/trace_kind.h"
 
@@ -52,12 +53,13 @@ static bool write_record(struct perf_output *output, uint32_t type, uint16_t mis
 	return !packer_full(&packer);
 }
 
-static struct span portable_attr(const struct event_entry *event,
+static struct span portable_attr(const struct perf_features *features,
+				 const struct event_entry *event,
 				 uint8_t storage[PERF_ATTR_SIZE_PORTABLE])
 {
 	struct packer packer = packer_over(storage, PERF_ATTR_SIZE_PORTABLE);
 
-	perf_attr_put_portable(&packer, event->attr);
+	perf_put_event_attr(&packer, features->capture, event, features->shared_fields);
 	return packer_span(&packer);
 }
 
@@ -71,8 +73,9 @@ static struct span encoded_header(const struct perf_output *output,
 }
 
 /* The data's size stays 0, which marks the file as unfinished, until the very end. */
-static void begin_file(struct perf_output *output, const struct event_table *table)
+static void begin_file(struct perf_output *output, const struct perf_features *features)
 {
+	const struct event_table *table = &features->capture->events;
 	struct perf_file_header *header = &output->header;
 	struct writer *out = &output->file.writer;
 	uint64_t ids_at = PERF_FILE_HEADER_BYTES;
@@ -86,17 +89,19 @@ static void begin_file(struct perf_output *output, const struct event_table *tab
 	for (size_t i = 0; i < table->event_count; i++)
 		write_span(out, table->events[i].ids);
 	for (size_t i = 0; i < table->event_count; i++) {
-		write_span(out, portable_attr(&table->events[i], storage));
+		write_span(out, portable_attr(features, &table->events[i], storage));
 		write_u64(out, ids_at);
 		write_u64(out, table->events[i].ids.bytes);
 		ids_at += table->events[i].ids.bytes;
 	}
 }
 
-/* perf tells the topology's version by its length, and gets that wrong in a pipe. */
-static bool suits_a_pipe(uint64_t bit)
+static bool suits_a_pipe(const struct capture *capture, uint64_t bit)
 {
-	return bit != PERF_FEATURE_AUXTRACE && bit != PERF_FEATURE_CPU_TOPOLOGY;
+	/* perf tells its version by its length, and in a pipe gets that wrong for an older one. */
+	if (bit == PERF_FEATURE_CPU_TOPOLOGY)
+		return capture->identity.origin == ORIGIN_LIVE;
+	return bit != PERF_FEATURE_AUXTRACE;
 }
 
 static void write_pipe_features(struct perf_output *output, const struct perf_features *features)
@@ -107,11 +112,12 @@ static void write_pipe_features(struct perf_output *output, const struct perf_fe
 
 		if (bit == PIPE_FEATURES_END)
 			feature.bytes = 0;
-		else if (!feature.bytes || !suits_a_pipe(bit))
+		else if (!feature.bytes || !suits_a_pipe(features->capture, bit))
 			continue;
 		if (!write_record(output, PERF_RECORD_HEADER_FEATURE, 0, key, feature) &&
-		    bit == PERF_FEATURE_EVENT_DESC)
-			say("the names of this many events do not fit in a pipe; a file keeps them");
+		    (bit == PERF_FEATURE_EVENT_DESC || bit == PERF_FEATURE_CMDLINE))
+			say("the %s of this many events do not fit in a pipe; a file keeps them",
+			    bit == PERF_FEATURE_CMDLINE ? "filters" : "names");
 	}
 }
 
@@ -143,8 +149,8 @@ static enum status begin_pipe(struct perf_output *output, const struct perf_feat
 	for (size_t i = 0; i < table->event_count; i++) {
 		const struct event_entry *event = &table->events[i];
 
-		if (!write_record(output, PERF_RECORD_HEADER_ATTR, 0, portable_attr(event, storage),
-				  event->ids))
+		if (!write_record(output, PERF_RECORD_HEADER_ATTR, 0,
+				  portable_attr(features, event, storage), event->ids))
 			return fail(
 				"%s has %zu ids, more than perf takes in a pipe: name a file with -o",
 				event->name, event->ids.bytes / sizeof(uint64_t));
@@ -176,7 +182,7 @@ static void supply_time_conversion(struct perf_output *output)
 		     (struct span){ shift_0_mult_1, sizeof(shift_0_mult_1) }, (struct span){ 0 });
 }
 
-static void write_kind_prelude(struct perf_output *output, struct span records)
+static void write_kind_prelude(struct perf_output *output, struct span records, bool live)
 {
 	struct writer *out = &output->file.writer;
 	struct cursor cursor = cursor_over(records);
@@ -185,10 +191,11 @@ static void write_kind_prelude(struct perf_output *output, struct span records)
 	while (perf_record_take(&cursor, &record)) {
 		struct cursor words = cursor_over(record.body);
 
-		write_span(out, record.whole);
 		if (record.type != PERF_RECORD_AUXTRACE_INFO || take_u64(&words) != TRACE_CS_ETM ||
-		    !words.left || output->etm_info)
+		    !words.left || output->etm_info) {
+			write_span(out, record.whole);
 			continue;
+		}
 		output->etm_info = malloc(words.left);
 		if (!output->etm_info) {
 			out->error = -ENOMEM;
@@ -196,7 +203,11 @@ static void write_kind_prelude(struct perf_output *output, struct span records)
 		}
 		memcpy(output->etm_info, words.at, words.left);
 		output->etm_info_bytes = words.left;
-		output->etm_info_at = out->position - words.left;
+		if (live)
+			etm_info_fix_timestamps(output->etm_info, words.left);
+		write_bytes(out, record.whole.data, record.whole.bytes - words.left);
+		output->etm_info_at = out->position;
+		write_bytes(out, output->etm_info, words.left);
 	}
 }
 
@@ -213,8 +224,9 @@ void perf_output_notice(struct perf_output *output, struct span records)
 				record.body.data[0]);
 }
 
-static void write_prelude(struct perf_output *output, const struct description *description)
+static void write_prelude(struct perf_output *output, const struct capture *capture)
 {
+	const struct description *description = &capture->description;
 	struct span common = description_find(description, SECTION_PERF_PRELUDE, TRACE_NONE);
 	struct span spe = description_find(description, SECTION_PERF_PRELUDE, TRACE_ARM_SPE);
 
@@ -226,8 +238,9 @@ static void write_prelude(struct perf_output *output, const struct description *
 
 		if (description->sections[i].kind == SECTION_PERF_PRELUDE && key != TRACE_NONE &&
 		    perf_output_takes(output, key))
-			write_kind_prelude(
-				output, description_find(description, SECTION_PERF_PRELUDE, key));
+			write_kind_prelude(output,
+					   description_find(description, SECTION_PERF_PRELUDE, key),
+					   capture->identity.origin == ORIGIN_LIVE);
 	}
 }
 
@@ -254,10 +267,10 @@ bool perf_output_takes(const struct perf_output *output, uint32_t kind)
 enum status perf_output_begin(struct perf_output *output, const struct perf_features *features)
 {
 	if (output->file.seekable)
-		begin_file(output, &features->capture->events);
+		begin_file(output, features);
 	else if (begin_pipe(output, features))
 		return STATUS_FAILED;
-	write_prelude(output, &features->capture->description);
+	write_prelude(output, features->capture);
 	return STATUS_OK;
 }
 

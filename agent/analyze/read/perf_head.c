@@ -213,6 +213,16 @@ static void add_events(struct head_reader *reader)
 	}
 }
 
+/* Only a file that auxtap exported has them. */
+static void add_filters(struct description *description)
+{
+	struct span filters = perf_command_line_filters(
+		description_find(description, SECTION_PERF_FEATURE, PERF_FEATURE_CMDLINE));
+
+	if (filters.data)
+		description_append(description, SECTION_FILTERS, 0, filters);
+}
+
 static void feature_text(const struct description *description, uint32_t bit, char *text,
 			 size_t text_size)
 {
@@ -240,6 +250,7 @@ static enum status read_head(struct head_reader *reader)
 	if (read_leading_records(reader) || input->error)
 		return STATUS_FAILED;
 	add_events(reader);
+	add_filters(reader->description);
 	error = reader->events.error ? reader->events.error : reader->description->error;
 	if (error == -EFBIG)
 		return fail("the events and features of %s take more than %s, which is the limit",
