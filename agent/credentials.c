@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/collector/store.h"
 #include "platform/clock.h"
 #include "platform/file.h"
 #include "proto/text.h"
@@ -76,8 +77,8 @@ static enum status take_key(struct tls_credentials *credentials, const char *pem
 	}
 }
 
-static enum status take_pems(struct tls_credentials *credentials, const struct pems *pems,
-			     const struct credential_paths *paths)
+static enum status take_pems(struct tls_credentials *credentials, enum tls_role role,
+			     const struct pems *pems, const struct credential_paths *paths)
 {
 	const char *path = paths->ca;
 	int error = tls_credentials_trust(credentials, pems->ca);
@@ -86,6 +87,10 @@ static enum status take_pems(struct tls_credentials *credentials, const struct p
 		path = paths->cert;
 		error = tls_credentials_certificate(credentials, pems->cert);
 	}
+	if (error == -EKEYREJECTED && role == TLS_AGENT)
+		return fail("%s is not meant for this role: it is not an agent's certificate; "
+			    "auxtap keygen --agent NAME makes one",
+			    path);
 	if (error == -EKEYREJECTED)
 		return fail("%s is not a collector's certificate; auxtap keygen --collector HOST "
 			    "makes one",
@@ -95,6 +100,37 @@ static enum status take_pems(struct tls_credentials *credentials, const struct p
 	if (error)
 		return fail("cannot load %s: %s", path, error_text(error));
 	return take_key(credentials, pems->key ? pems->key : pems->cert, paths);
+}
+
+/* A recorder may not connect until its first window, and a refusal then would cost that window. */
+static enum status review_for_agent(struct tls_credentials *credentials,
+				    const struct credential_paths *paths)
+{
+	struct tls_review review;
+
+	tls_credentials_review(credentials, &review);
+	if (review.trusts_nobody)
+		return fail(
+			"--ca %s holds no CA's certificate that has not expired; give the ca.pem "
+			"that signed the collector's, and check the clock",
+			paths->ca);
+	if (review.fault) {
+		say("--cert %s: the certificate, or one above it, %s", paths->cert, review.fault);
+		hint("check the clock; to renew a certificate, remove its file and run keygen again");
+		return STATUS_FAILED;
+	}
+	if (!agent_name_valid(review.name))
+		return fail(
+			"--cert %s names the agent \"%s\", but a collector needs one common name of " AGENT_NAME_RULE,
+			paths->cert, review.name);
+	if (review.foreign)
+		say("no CA in %s signed %s, so only a collector that trusts another will take it",
+		    paths->ca, paths->cert);
+	if (review.early)
+		say("%s is not valid yet by this machine's clock; a collector whose clock agrees "
+		    "will refuse it",
+		    paths->cert);
+	return STATUS_OK;
 }
 
 enum status credentials_load(struct tls_credentials **credentials, enum tls_role role,
@@ -121,9 +157,11 @@ enum status credentials_load(struct tls_credentials **credentials, enum tls_role
 	if (!status && (role != TLS_AGENT || !tls_use_arena(strlen(pems.ca) + strlen(pems.cert))))
 		*credentials = tls_credentials_new(role);
 	if (*credentials)
-		status = take_pems(*credentials, &pems, paths);
+		status = take_pems(*credentials, role, &pems, paths);
 	else if (!status)
 		status = fail("out of memory");
+	if (!status && role == TLS_AGENT)
+		status = review_for_agent(*credentials, paths);
 	pem_free(pems.ca);
 	pem_free(pems.cert);
 	pem_free(pems.key);

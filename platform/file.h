@@ -32,6 +32,8 @@ int path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
 
 /* The path itself for number 1, and for 2, "trace.axt" becomes "trace-2.axt". */
 int path_numbered(char path[PATH_MAX], const char *first, size_t number);
+/* What follows the last slash. */
+const char *path_name(const char *path);
 /* The folder that holds path. */
 int path_parent(char parent[PATH_MAX], const char *path);
 
@@ -73,6 +75,10 @@ int file_truncate(int fd, uint64_t bytes);
 int file_status(int fd, struct file_status *status);
 int path_status(const char *path, struct file_status *status); /* Follows links. */
 bool path_exists(const char *path);
+bool path_is_link(const char *path);
+bool path_is_fifo(const char *path);
+/* Returns 0 if this thread can make a file in the folder, which it learns by making one. */
+int path_probe_folder(const char *folder);
 int path_remove(const char *path);
 /* Returns -EEXIST if to exists and replace is not set. */
 int path_rename(const char *from, const char *to, bool replace);

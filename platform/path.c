@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "platform/file.h"
+#include "platform/random.h"
 #include "platform/result.h"
 
 #define NO_REPLACE 1 /* RENAME_NOREPLACE */
@@ -25,10 +26,16 @@ int path_format(char path[PATH_MAX], const char *format, ...)
 	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
+const char *path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 int path_numbered(char path[PATH_MAX], const char *first, size_t number)
 {
-	const char *slash = strrchr(first, '/'), *name = slash ? slash + 1 : first;
-	const char *dot = strrchr(name, '.');
+	const char *name = path_name(first), *dot = strrchr(name, '.');
 	size_t stem = dot && dot != name ? (size_t)(dot - first) : strlen(first);
 
 	if (number == 1)
@@ -50,6 +57,36 @@ bool path_exists(const char *path)
 	struct stat status;
 
 	return !lstat(path, &status);
+}
+
+bool path_is_link(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && S_ISLNK(status.st_mode);
+}
+
+bool path_is_fifo(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISFIFO(status.st_mode);
+}
+
+int path_probe_folder(const char *folder)
+{
+	char path[PATH_MAX];
+	unsigned int unique;
+	int fd;
+
+	random_fill(&unique, sizeof(unique));
+	fd = path_format(path, "%s/.probe-%x", folder, unique);
+	fd = fd ? fd : file_create(path);
+	if (fd < 0)
+		return fd;
+	file_close(&fd);
+	path_remove(path);
+	return 0;
 }
 
 int path_remove(const char *path)

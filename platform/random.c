@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "platform/random.h"
 
+#include <errno.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 
@@ -8,6 +9,21 @@
 #include "proto/crc32c.h"
 
 #define AT_RANDOM_BYTES 16
+
+bool random_is_ready(void)
+{
+	uint8_t byte;
+
+	return getrandom(&byte, sizeof(byte), GRND_NONBLOCK) >= 0 || errno != EAGAIN;
+}
+
+void random_await(void)
+{
+	uint8_t byte;
+
+	while (getrandom(&byte, sizeof(byte), 0) < 0 && errno == EINTR)
+		continue;
+}
 
 void random_fill(void *out, size_t bytes)
 {

@@ -60,12 +60,19 @@ static PRINTF_LIKE(3) int stick(struct tls *tls, int error, const char *format, 
 	return error;
 }
 
-static const struct fault *refuse_peer(struct tls *tls, uint32_t flags)
+static const struct fault *gravest_fault(uint32_t flags)
 {
 	const struct fault *fault = faults;
 
 	while (!(fault->flags & flags))
 		fault++;
+	return fault;
+}
+
+static const struct fault *refuse_peer(struct tls *tls, uint32_t flags)
+{
+	const struct fault *fault = gravest_fault(flags);
+
 	tls->fault_flags = fault->flags;
 	stick(tls, -EKEYREJECTED, "its certificate %s", fault->text);
 	return fault;
@@ -279,12 +286,11 @@ const char *tls_failure(const struct tls *tls)
 	return tls->failure;
 }
 
-void tls_peer_name(const struct tls *tls, char name[TLS_NAME_SIZE])
+static void common_name(const mbedtls_x509_crt *certificate, char name[TLS_NAME_SIZE])
 {
-	const mbedtls_x509_crt *peer = tls_peer_chain(tls);
 	size_t names = 0, length = 0;
 
-	for (const mbedtls_x509_name *part = peer ? &peer->subject : NULL; part;
+	for (const mbedtls_x509_name *part = certificate ? &certificate->subject : NULL; part;
 	     part = part->next) {
 		if (MBEDTLS_OID_CMP(MBEDTLS_OID_AT_CN, &part->oid))
 			continue;
@@ -294,4 +300,49 @@ void tls_peer_name(const struct tls *tls, char name[TLS_NAME_SIZE])
 			name[length] = part->val.p[length] ? (char)part->val.p[length] : '?';
 	}
 	name[names == 1 ? length : 0] = '\0';
+}
+
+void tls_peer_name(const struct tls *tls, char name[TLS_NAME_SIZE])
+{
+	common_name(tls_peer_chain(tls), name);
+}
+
+static int review_own(void *unused, mbedtls_x509_crt *certificate, int depth, uint32_t *flags)
+{
+	(void)unused;
+	(void)depth;
+	if (clock_is_unset())
+		judge_by_build_date(certificate, flags);
+	return 0;
+}
+
+/* Mbed TLS also takes a root from before version 3, and a peer's own self-signed certificate. */
+static bool can_vouch(mbedtls_x509_crt *trusted)
+{
+	uint32_t flags =
+		mbedtls_x509_time_is_past(&trusted->valid_to) ? MBEDTLS_X509_BADCERT_EXPIRED : 0;
+
+	review_own(NULL, trusted, 0, &flags);
+	return !flags && (trusted->MBEDTLS_PRIVATE(ca_istrue) || trusted->version < 3 ||
+			  x509_same_name(&trusted->issuer, &trusted->subject));
+}
+
+void tls_credentials_review(struct tls_credentials *credentials, struct tls_review *review)
+{
+	const uint32_t uncertain = MBEDTLS_X509_BADCERT_FUTURE | MBEDTLS_X509_BADCERT_NOT_TRUSTED;
+	uint32_t flags = 0;
+
+	mbedtls_x509_crt_verify(&credentials->chain, &credentials->trusted, NULL, NULL, &flags,
+				review_own, NULL);
+	/* All ones stand for a failure of the check itself, which tells nothing. */
+	flags = flags == UINT32_MAX ? 0 : flags;
+	*review = (struct tls_review){
+		.fault = flags & ~uncertain ? gravest_fault(flags & ~uncertain)->text : NULL,
+		.early = flags & MBEDTLS_X509_BADCERT_FUTURE,
+		.foreign = flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED,
+		.trusts_nobody = true,
+	};
+	for (mbedtls_x509_crt *trusted = &credentials->trusted; trusted; trusted = trusted->next)
+		review->trusts_nobody &= !can_vouch(trusted);
+	common_name(&credentials->chain, review->name);
 }

@@ -33,13 +33,25 @@ bool tls_is_thread_safe(void);
 struct tls_credentials *tls_credentials_new(enum tls_role role);
 /*
  * Call each in this order, with PEM text and its NUL. They return 0, -EBADMSG or -ENOMEM, and:
- * -EKEYREJECTED  for a collector, a certificate of another role; or a key of another certificate
+ * -EKEYREJECTED  a certificate of another role; or a key of another certificate
  * -EACCES        a key under a passphrase
  */
 int tls_credentials_trust(struct tls_credentials *credentials, const char *pem);
 int tls_credentials_certificate(struct tls_credentials *credentials, const char *pem);
 int tls_credentials_key(struct tls_credentials *credentials, const char *pem);
 void tls_credentials_free(struct tls_credentials *credentials);
+
+/* What one side can tell about its own credentials, with no peer. */
+struct tls_review {
+	/* Why any peer would refuse the certificate, such as "has expired", or NULL. */
+	const char *fault;
+	bool early;   /* By this clock it is not valid yet. */
+	bool foreign; /* None of this side's CAs signed it, though one of the peer's may have. */
+	bool trusts_nobody;	  /* No trusted certificate is an unexpired CA, or self-signed. */
+	char name[TLS_NAME_SIZE]; /* As tls_peer_name() gives it to the peer. */
+};
+
+void tls_credentials_review(struct tls_credentials *credentials, struct tls_review *review);
 
 /* Borrows fd. An agent names the host that it expects. NULL if memory runs out. */
 struct tls *tls_open(const struct tls_credentials *credentials, int fd, const char *host);

@@ -152,13 +152,14 @@ int tls_credentials_trust(struct tls_credentials *credentials, const char *pem)
 int tls_credentials_certificate(struct tls_credentials *credentials, const char *pem)
 {
 	int error = pem_parse_chain(&credentials->chain, pem);
+	const char *usage =
+		credentials->role == TLS_AGENT ? MBEDTLS_OID_CLIENT_AUTH : MBEDTLS_OID_SERVER_AUTH;
 
-	/* Otherwise each handshake would fail with no cause given. */
-	if (!error && credentials->role == TLS_COLLECTOR &&
+	/* Otherwise each handshake would fail. */
+	if (!error &&
 	    (mbedtls_x509_crt_check_key_usage(&credentials->chain,
 					      MBEDTLS_X509_KU_DIGITAL_SIGNATURE) ||
-	     mbedtls_x509_crt_check_extended_key_usage(&credentials->chain, MBEDTLS_OID_SERVER_AUTH,
-						       MBEDTLS_OID_SIZE(MBEDTLS_OID_SERVER_AUTH))))
+	     mbedtls_x509_crt_check_extended_key_usage(&credentials->chain, usage, strlen(usage))))
 		return -EKEYREJECTED;
 	return error;
 }

@@ -37,8 +37,6 @@ static int rescue(const char *path, struct span image, struct spool_folder *spoo
 	char saved[PATH_MAX];
 	int error;
 
-	if (file_kind(image)->content != CONTENT_RING)
-		return -EBADMSG;
 	if (header && header->marks.head == header->marks.tail)
 		return path_remove(path);
 	error = spool && spool_adopt(spool, image, user, saved) ? path_remove(path)
@@ -48,22 +46,53 @@ static int rescue(const char *path, struct span image, struct spool_folder *spoo
 	return error;
 }
 
+/* What is at the path already. Start with no descriptor and no image. */
+struct earlier {
+	const char *path; /* With its links followed. */
+	char resolved[PATH_MAX];
+	int fd; /* Locked, or -1 if the path is free. */
+	struct span image;
+};
+
 /* Whoever had the lock before may have put another file in the place of this one. */
-static int clear(const char *path, int fd, struct spool_folder *spool, const struct user *user)
+static int open_earlier(struct earlier *earlier)
 {
 	struct file_status opened, named;
-	struct span image = { 0 };
-	int error;
+	int error = path_status(earlier->path, &named);
 
-	if (!file_lock(fd) || file_status(fd, &opened) || path_status(path, &named) ||
-	    opened.inode != named.inode)
+	/* A link that leads nowhere is no free path. */
+	if (error)
+		return error == -ENOENT && !path_exists(earlier->path) ? 0 : error;
+	if (!path_resolve(earlier->path, earlier->resolved))
+		earlier->path = earlier->resolved;
+	earlier->fd = named.type == FILE_REGULAR ? file_open(earlier->path) : -EBADMSG;
+	if (earlier->fd < 0)
+		return earlier->fd;
+	if (!file_lock(earlier->fd) || file_status(earlier->fd, &opened) ||
+	    path_status(earlier->path, &named) || opened.inode != named.inode)
 		return -EBUSY;
 	if (!named.bytes)
-		return path_remove(path);
-	error = file_map(fd, &image);
-	error = error ? error : rescue(path, image, spool, user);
-	path_unmap(&image);
-	return error;
+		return 0;
+	error = file_map(earlier->fd, &earlier->image);
+	return !error && file_kind(earlier->image)->content != CONTENT_RING ? -EBADMSG : error;
+}
+
+static void close_earlier(struct earlier *earlier)
+{
+	path_unmap(&earlier->image);
+	file_close(&earlier->fd);
+}
+
+enum status ring_file_check(const char *path)
+{
+	struct earlier earlier = { path, .fd = -1 };
+	int error = open_earlier(&earlier);
+	char folder[PATH_MAX];
+
+	close_earlier(&earlier);
+	error = error ? error : path_parent(folder, earlier.path);
+	error = error ? error : path_probe_folder(folder);
+	return error ? refuse(path, error) : STATUS_OK;
 }
 
 static int create(struct ring_file *file, const char *path)
@@ -83,20 +112,14 @@ static int create(struct ring_file *file, const char *path)
 enum status ring_file_open(struct ring_file *file, struct spool_folder *spool,
 			   const struct user *user)
 {
-	const char *path = file->path;
-	struct file_status status;
-	char resolved[PATH_MAX];
-	int old = -1, error = 0;
+	struct earlier earlier = { file->path, .fd = -1 };
+	int error = open_earlier(&earlier);
 
-	if (!path_status(path, &status) && !path_resolve(path, resolved)) {
-		path = resolved;
-		old = status.type == FILE_REGULAR ? file_open(path) : -EBADMSG;
-		error = old < 0 ? old : clear(path, old, spool, user);
-	} else if (path_exists(path)) {
-		error = -ENOENT; /* A link that leads nowhere. */
-	}
-	error = error ? error : create(file, path);
-	file_close(&old);
+	if (!error && earlier.fd >= 0)
+		error = earlier.image.bytes ? rescue(earlier.path, earlier.image, spool, user)
+					    : path_remove(earlier.path);
+	error = error ? error : create(file, earlier.path);
+	close_earlier(&earlier);
 	if (error != -ENOTEMPTY)
 		return error ? refuse(file->path, error) : STATUS_OK;
 	say("%s and %d set aside hold what earlier agents left, so this ring is in memory only",

@@ -22,6 +22,8 @@ struct ring_file {
  */
 enum status ring_file_open(struct ring_file *file, struct spool_folder *spool,
 			   const struct user *user);
+/* Refuses the paths that ring_file_open() would, but leaves what is there as it is. */
+enum status ring_file_check(const char *path);
 /* For a file that is open: lays it out, and sets the pointers into it. */
 enum status ring_file_map(struct ring_file *file, struct span description, size_t names_bytes,
 			  size_t ring_bytes);

@@ -365,6 +365,25 @@ enum status session_run(struct session *session)
 	return status;
 }
 
+enum status session_rehearse(struct session *session)
+{
+	struct run run = { .session = session };
+	enum status status = session->ring_path ? ring_file_check(session->ring_path) : STATUS_OK;
+
+	/* As for a ring in a file, the recorder then takes only its working memory. */
+	if (!status && recorder_init(&run.recorder, true, session->ring_bytes, 0))
+		status = fail("out of memory");
+	if (!status)
+		status = encode_description(&run);
+	if (!status)
+		status = link_start(session->link, &run.delivery);
+	link_close(session->link);
+	session->link = NULL;
+	free(run.description_frames);
+	recorder_free(&run.recorder);
+	return status;
+}
+
 void session_close(struct session *session)
 {
 	child_stop(&session->child, clock_steady_ns() + COMMAND_GRACE_NS);

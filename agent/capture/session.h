@@ -28,6 +28,11 @@ struct session {
 };
 
 enum status session_run(struct session *session);
+/*
+ * In its place for --dry-run, with a link that was opened as a rehearsal: makes the checks of a
+ * run's start, but takes no ring and enables nothing.
+ */
+enum status session_rehearse(struct session *session);
 /* Closes whatever of the above is open. */
 void session_close(struct session *session);
 

@@ -6,6 +6,7 @@
 #include "agent/cli/options.h"
 #include "agent/collector/store.h"
 #include "agent/credentials.h"
+#include "agent/entropy.h"
 #include "agent/revocation_file.h"
 #include "agent/shell_word.h"
 #include "agent/writer.h"
@@ -261,8 +262,10 @@ static enum status run_keygen(int argc, char **argv)
 		return misuse("keygen needs --dir DIR; auxtap keygen --help has an example");
 	if (!status)
 		status = plan(&keygen);
-	if (!status)
+	if (!status) {
+		entropy_await("keygen");
 		status = issue_all(&keygen);
+	}
 	if (!status && keygen.revoked.count)
 		hint("give it to each collector as its --crl, and send that SIGHUP");
 	if (!status && (keygen.count || !keygen.revoked.count))

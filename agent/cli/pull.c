@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
+#include "agent/capture_name.h"
 #include "agent/cli/options.h"
 #include "agent/console/fetch.h"
 #include "agent/console/push.h"
@@ -116,6 +117,7 @@ static enum status run_pull(int argc, char **argv)
 	if (!status && settings.push)
 		status = push_binary_load(&binary, settings.push);
 	if (!status) {
+		capture_name_notice(settings.output);
 		/* Before the node is touched: a capture cannot be taken twice. */
 		status = output_file_open(&file, settings.output,
 					  OUTPUT_BINARY | (settings.force ? OUTPUT_FORCE : 0));

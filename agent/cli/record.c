@@ -26,6 +26,7 @@
 #include "proto/text.h"
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
+#define MAX_KEEP_BYTES	(1024 * 1024 * GIB)
 #define MAX_DURATION_NS (3650 * NS_PER_DAY)
 
 extern const struct command record_command;
@@ -48,7 +49,10 @@ static const struct option options[] = {
 	  .max = MAX_RING_BYTES },
 	{ "ring-file", 0, "PATH", "keep the ring in this file, where it outlives a crash",
 	  option_text, OPTION_FIELD(record_settings, ring_path) },
-	{ "dry-run", 0, NULL, "try the events and show them and their memory, but record nothing",
+	{ "keep-size", 0, "SIZE", "with --flight and -o FILE, delete the oldest windows past this",
+	  option_size, OPTION_FIELD(record_settings, link.keep_bytes), .min = 1,
+	  .max = MAX_KEEP_BYTES },
+	{ "dry-run", 0, NULL, "try the events and the output, and show them, but record nothing",
 	  option_flag, OPTION_FIELD(record_settings, dry_run) },
 	{ "json", 0, NULL, "print the dry run as JSON", option_flag,
 	  OPTION_FIELD(record_settings, json) },
@@ -66,6 +70,9 @@ static enum status check_source(const struct record_settings *settings,
 {
 	if (settings->json && !settings->dry_run)
 		return misuse("--json applies only to --dry-run");
+	if (settings->ring_path && !strcmp(settings->ring_path, link_destination(&settings->link)))
+		return misuse("--ring-file and --output both name %s; give each its own",
+			      settings->ring_path);
 	if (settings->dry_run && settings->replay.path)
 		return misuse(
 			"--dry-run applies only to a live trace; auxtap info checks a recording");
@@ -124,8 +131,7 @@ static enum status record_replay(const struct record_settings *settings, struct 
 
 static enum status fork_command(struct session *session, struct plan_settings *events)
 {
-	int error = child_fork(&session->child, session->command,
-			       session->link && link_uses_stdout(session->link));
+	int error = child_fork(&session->child, session->command, link_uses_stdout(session->link));
 
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));
@@ -157,7 +163,7 @@ static enum status open_sources(struct session *session, struct plan *plan)
 	return status;
 }
 
-/* Takes a real run's steps, short of the link and of enabling. The command is never let go. */
+/* Takes a real run's steps, short of connecting and of enabling. The command is never let go. */
 static enum status rehearse(struct record_settings *settings, struct session *session,
 			    struct plan *plan)
 {
@@ -168,6 +174,8 @@ static enum status rehearse(struct record_settings *settings, struct session *se
 		status = fork_command(session, &settings->events);
 	if (tried && !status)
 		status = open_sources(session, plan);
+	if (!status)
+		status = session_rehearse(session);
 	return status ? status : dry_run_show(plan, &settings->link, tried, settings->json);
 }
 
@@ -179,10 +187,11 @@ static enum status record_live(struct record_settings *settings, struct session 
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
 		status = plan_build(plan, &settings->events);
-	if (!status && settings->dry_run)
-		return rehearse(settings, session, plan);
+	settings->link.rehearsal = settings->dry_run;
 	if (!status)
 		status = link_open(&session->link, &settings->link);
+	if (!status && settings->dry_run)
+		return rehearse(settings, session, plan);
 	if (!status && session->command)
 		status = fork_command(session, &settings->events);
 	if (status)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent/analyze/read/input.h"
+#include "agent/capture_name.h"
 #include "agent/cli/options.h"
 #include "agent/console/deliver.h"
 #include "agent/input_path.h"
@@ -180,6 +181,7 @@ static enum status recover(struct recovery *recovery, int argc, char **argv)
 		return misuse("recover needs somewhere to write: -o FILE, or -o - for stdout");
 	if (protect_logs(recovery, recovery->settings.output))
 		return STATUS_FAILED;
+	capture_name_notice(recovery->settings.output);
 	status = output_file_open(&recovery->first, recovery->settings.output,
 				  output_flags(recovery));
 	for (size_t i = 0; !status && i < logs->count; i++)

@@ -7,6 +7,7 @@
 #include "agent/collector/fence.h"
 #include "agent/collector/loop.h"
 #include "agent/collector/monitor.h"
+#include "agent/entropy.h"
 #include "platform/allowance.h"
 #include "platform/file.h"
 #include "platform/service.h"
@@ -278,6 +279,9 @@ static enum status open_doors(struct collector *collector)
 
 	if (!status)
 		status = keyring_load(&collector->services.keyring);
+	/* Or the first handshake would block its loop. */
+	if (!status)
+		entropy_await("the collector");
 	if (!status)
 		status = start_listening("--listen", &settings->agents.endpoint,
 					 &collector->address, &collector->listener);

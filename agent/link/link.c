@@ -71,6 +71,8 @@ static enum status check_settings(const struct sink_ops *ops, const struct link_
 	    (console->budget_ns || console->pace || console->parity.given || console->resend))
 		return misuse(
 			"--budget, --pace, --parity and --resend apply only to -o console and -o serial:TTY");
+	if (settings->keep_bytes && (ops != &file_sink || !settings->windows))
+		return misuse("--keep-size applies only to --flight with -o FILE");
 	if (settings->spool_bytes && !settings->spool)
 		return misuse("--spool-size applies only to --spool");
 	if (!ops->is_collector && (settings->spool || settings->bandwidth || settings->server_name))
@@ -104,6 +106,7 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	if (check_settings(link->ops, &settings))
 		return STATUS_USAGE;
 	link->user = settings.user;
+	link->sink.rehearsal = settings.rehearsal;
 	feed->ending = feed->windows = link->sink.windows = settings.windows;
 	feed->yield_ns = CLOCK_NEVER;
 	frame_ring_init(&feed->nothing, NULL, SIZE_MAX);
@@ -174,37 +177,47 @@ static void spool_the_rest(struct feed *feed)
 static enum status check_folder(const struct link *link)
 {
 	const char *folder = link->sink.confinement.folder;
-	char path[PATH_MAX];
-	int fd;
+	int error;
 
 	if (!folder || (!link->feed.spool && !link->feed.windows))
 		return STATUS_OK;
-	fd = path_format(path, "%s/.probe-%" PRIx32, folder, link->feed.delivery.run);
-	fd = fd ? fd : file_create(path);
+	error = path_probe_folder(folder);
 	/* A full spool is still worth delivering. */
-	if (fd < 0 && fd != -ENOSPC && fd != -EDQUOT)
+	if (error && error != -ENOSPC && error != -EDQUOT)
 		return fail("--%s: cannot write in %s: %s; it must be writable, also by any --user",
-			    link->feed.spool ? "spool" : "output", folder, error_text(fd));
-	file_close(&fd);
-	path_remove(path);
+			    link->feed.spool ? "spool" : "output", folder, error_text(error));
 	return STATUS_OK;
+}
+
+static enum status settle(struct link *link)
+{
+	enum status status = confine_thread(&link->user, &link->sink.confinement);
+
+	if (!status)
+		status = check_folder(link);
+	return !status && link->ops->settle ? link->ops->settle(&link->sink) : status;
+}
+
+static void deliver(struct link *link)
+{
+	bell_ring(link->feed.producer_bell);
+	if (link->feed.windows)
+		link->failed = deliver_windows(link->ops, &link->sink, &link->feed) != STATUS_OK;
+	else
+		link->failed = link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
+	if (link->feed.spool && !link->feed.windows)
+		spool_the_rest(&link->feed);
 }
 
 static void run_sink(void *argument)
 {
 	struct link *link = argument;
 
-	link->confined = confine_thread(&link->user, &link->sink.confinement) == STATUS_OK &&
-			 check_folder(link) == STATUS_OK;
-	if (link->confined)
-		bell_ring(link->feed.producer_bell);
-	if (link->confined && link->feed.windows)
-		link->failed = deliver_windows(link->ops, &link->sink, &link->feed) != STATUS_OK;
-	else
-		link->failed = !link->confined ||
-			       link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
-	if (link->confined && link->feed.spool && !link->feed.windows)
-		spool_the_rest(&link->feed);
+	link->confined = settle(link) == STATUS_OK;
+	if (!link->confined)
+		link->failed = true;
+	else if (!link->sink.rehearsal)
+		deliver(link);
 	link->stopped = true;
 	bell_ring(link->feed.producer_bell);
 }
@@ -326,6 +339,8 @@ void link_close(struct link *link)
 	}
 	if (link->feed.spool) {
 		spool_close(link->feed.spool);
+		if (link->sink.rehearsal)
+			spool_unmake(link->feed.spool);
 		memory_release(link->feed.spool, sizeof(struct spool_folder));
 	}
 	file_close(&link->feed.link_bell);

@@ -34,9 +34,13 @@ struct link_settings {
 	uint64_t spool_bytes; /* 0 for the default. */
 	bool stored;	      /* The frames exist already, so --linger counts from the start. */
 	struct console_settings console;
-	bool windows; /* Of a flight recorder, through link_offer(). */
+	bool windows;	     /* Of a flight recorder, through link_offer(). */
+	uint64_t keep_bytes; /* Of windows in files. 0 for no limit. */
 	struct user user;
 	bool force;
+	/* For --dry-run: link_open() and link_start() make all their checks, but deliver nothing,
+	 * connect to nothing and leave nothing behind. */
+	bool rehearsal;
 };
 
 struct link;

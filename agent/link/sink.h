@@ -10,6 +10,7 @@ struct sink {
 	bool uses_stdout;
 	uint64_t one_shot_bytes; /* See link_one_shot_bytes(). Set by start. */
 	bool windows;		 /* It is delivered to once for each window. Set before open. */
+	bool rehearsal;		 /* See struct link_settings. Set before open. */
 	struct confinement confinement; /* What the link thread needs. Set by open. */
 	void *state;			/* sink_ops.state_bytes of zeroed, resident memory. */
 };
@@ -27,6 +28,8 @@ struct sink_ops {
 	enum status (*open)(struct sink *sink, const struct link_settings *settings);
 	/* The last step that may allocate. */
 	enum status (*start)(struct sink *sink, const struct delivery *delivery);
+	/* The link thread, once it is confined, and before anything is recorded. May be NULL. */
+	enum status (*settle)(struct sink *sink);
 	/* The link thread: returns once the feed is exhausted or abandoned, or on a failure. */
 	enum status (*deliver)(struct sink *sink, struct feed *feed);
 	/* Between two windows: returns once the feed is busy, closing or abandoned. May be NULL. */

@@ -12,10 +12,41 @@
 #define LOCK_PATIENCE_NS (30 * NS_PER_S)
 #define LOCK_RETRY_NS	 (10 * NS_PER_MS)
 
+static void step_up(char path[PATH_MAX])
+{
+	char parent[PATH_MAX];
+
+	path_parent(parent, path);
+	memcpy(path, parent, sizeof(parent));
+}
+
+static unsigned int count_absent_folders(const char *path)
+{
+	struct file_status status;
+	unsigned int count = 0;
+	char at[PATH_MAX];
+
+	for (path_format(at, "%s", path);
+	     path_status(at, &status) == -ENOENT && strcmp(at, ".") != 0; step_up(at))
+		count++;
+	return count;
+}
+
+void spool_unmake(const struct spool_folder *spool)
+{
+	char at[PATH_MAX];
+
+	path_format(at, "%s", spool->path);
+	for (unsigned int i = 0; i < spool->made_folders; i++, step_up(at))
+		folder_remove(at);
+}
+
 enum status spool_open(struct spool_folder *spool, const char *path, uint64_t limit_bytes)
 {
-	int error = folder_make(path);
+	int error;
 
+	spool->made_folders = count_absent_folders(path);
+	error = folder_make(path);
 	spool->path = path;
 	spool->limit_bytes = limit_bytes;
 	spool->parcel.fd = spool->listing.fd = -1;

@@ -25,6 +25,7 @@ struct parcel {
 struct spool_folder {
 	const char *path;
 	uint64_t limit_bytes;
+	unsigned int made_folders; /* By spool_open(): the spool, and those above it. */
 	struct folder listing;
 	struct parcel parcel;
 	bool undelivered; /* A file has stayed since the last start over. */
@@ -33,6 +34,8 @@ struct spool_folder {
 /* Makes the folder. Close the spool either way. */
 enum status spool_open(struct spool_folder *spool, const char *path, uint64_t limit_bytes);
 void spool_close(struct spool_folder *spool);
+/* Removes the folders that spool_open() made, if they are still empty. */
+void spool_unmake(const struct spool_folder *spool);
 
 bool spool_has_room(const struct spool_folder *spool, const struct delivery *delivery);
 /* Saves and syncs as much of the ring as fits, and says what it did. Returns whether that is all.

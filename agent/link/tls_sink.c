@@ -5,6 +5,7 @@
 #include "agent/link/standby.h"
 #include "agent/link/uplink.h"
 #include "platform/file.h"
+#include "platform/random.h"
 
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
 
@@ -14,6 +15,13 @@ enum sequel {
 	SEQUEL_BACK_OFF,
 	SEQUEL_NONE, /* Every collector refuses for good. */
 };
+
+static void block_on_entropy(int channel, const void *unused)
+{
+	(void)channel;
+	(void)unused;
+	random_await();
+}
 
 static enum status open_uplink(struct sink *sink, const struct link_settings *settings)
 {
@@ -26,6 +34,10 @@ static enum status open_uplink(struct sink *sink, const struct link_settings *se
 	uplink->stored = settings->stored;
 	/* First, so that the helpers never hold the key. */
 	status = roster_open(&uplink->roster, settings);
+	/* The link only looks at the pool, but it fills far sooner while some process blocks on it.
+	 */
+	if (!status && !sink->rehearsal && !random_is_ready())
+		helper_fork(&uplink->entropy_helper, &settings->user, block_on_entropy, NULL);
 	return status ? status
 		      : credentials_load(&uplink->credentials, TLS_AGENT, &settings->credentials);
 }
@@ -169,7 +181,10 @@ static enum status deliver_to_collector(struct sink *sink, struct feed *feed)
 	if (feed->abandoned || (feed_exhausted(feed) && (retry || !feed->windows)) ||
 	    (retry && feed->yield_ns != CLOCK_NEVER))
 		return STATUS_OK;
-	if (retry)
+	if (retry && uplink->awaits_entropy)
+		say("gave up on %s, as no entropy came in %s (--linger)", sink->name,
+		    duration_text(uplink->linger_ns).text);
+	else if (retry)
 		say("gave up on %s, which acknowledged nothing for %s (--linger)", sink->name,
 		    duration_text(uplink->linger_ns).text);
 	return STATUS_FAILED;
@@ -180,6 +195,7 @@ static void close_uplink(struct sink *sink)
 	struct uplink *uplink = sink->state;
 
 	roster_close(&uplink->roster);
+	helper_close(&uplink->entropy_helper);
 	tls_credentials_free(uplink->credentials);
 }
 

@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "agent/entropy.h"
 #include "platform/file.h"
 #include "platform/random.h"
 
-#define CONNECT_NS (5 * NS_PER_S)
+#define CONNECT_NS	(5 * NS_PER_S)
+#define ENTROPY_POLL_NS (100 * NS_PER_MS)
 /* Between two looks at the acknowledgements, which are what frees the ring. */
 #define RECORDS_PER_TURN      8
 #define RECORD_OVERHEAD_BYTES 22
@@ -82,10 +84,28 @@ static int shake_hands(struct uplink *uplink)
 	return error;
 }
 
+/* The handshake would block for it, deaf to --linger, to signals and to the spool's turn. */
+static int await_entropy(struct uplink *uplink)
+{
+	while (!random_is_ready()) {
+		if (!uplink->awaits_entropy)
+			entropy_announce_wait("TLS");
+		uplink->awaits_entropy = true;
+		if (await(uplink, -1, 0, clock_steady_ns(), ENTROPY_POLL_NS) == -ECANCELED)
+			return -ECANCELED;
+	}
+	if (uplink->awaits_entropy)
+		say("the kernel's random pool is ready");
+	uplink->awaits_entropy = false;
+	return 0;
+}
+
 int uplink_connect(struct uplink *uplink, struct sender *sender)
 {
-	int error = dial(uplink);
+	int error = await_entropy(uplink);
 
+	if (!error)
+		error = dial(uplink);
 	if (!error)
 		error = shake_hands(uplink);
 	if (!error)
@@ -213,6 +233,12 @@ void uplink_judge(struct uplink *uplink, const struct sender *sender, int error,
 
 void uplink_hint(const struct uplink *uplink, int error)
 {
+	if (!uplink->roster.current->resolver.found.count) {
+		hint("auxtap asks only /etc/hosts and DNS, so a .local name (mDNS) is not found; "
+		     "give an address, with --server-name");
+		hint("it asks the name servers of /etc/resolv.conf all at once and takes the first "
+		     "answer, so if they disagree, list only those that know the name");
+	}
 	if (error != -EKEYREJECTED)
 		return;
 	if (tls_certificate_lapsed(uplink->tls))

@@ -15,8 +15,10 @@ struct uplink {
 	struct tls *tls;
 	struct tls_credentials *credentials;
 	bool stored;
-	bool troubled;	/* A failure to deliver was the last thing said. */
-	bool announced; /* A collector may count this agent as armed. */
+	bool troubled;	     /* A failure to deliver was the last thing said. */
+	bool announced;	     /* A collector may count this agent as armed. */
+	bool awaits_entropy; /* That has been said, and the pool was not ready at the last look. */
+	struct helper entropy_helper;
 	struct pace pace;
 	uint64_t linger_ns;
 	uint64_t give_up_ns;  /* CLOCK_NEVER while the producer goes on. */

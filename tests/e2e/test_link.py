@@ -14,7 +14,7 @@ import pytest
 
 import collectors
 from collectors import AGENT, HOST, Collector, Keys
-from product import AUXTAP, ROOT, auxtap, binary, info, run, wait_until
+from product import AUXTAP, ROOT, auxtap, binary, has_started, info, run, wait_until
 
 keys, collector = collectors.keys, collectors.collector
 SERVER = f"extendedKeyUsage=serverAuth\nsubjectAltName=IP:{HOST}"
@@ -141,14 +141,24 @@ def assert_refused(replay, collector, output, cause):
     assert list(collector.store.iterdir()) == []
 
 
+def test_both_sides_say_why_a_foreign_agent_is_refused(replay, collector):
+    output = collector.output(Keys("foreign").pem(AGENT))
+    assert_refused(replay, collector, output, "is signed by an unknown CA")
+
+
 @pytest.mark.parametrize("make, cause", [
-    (lambda keys: Keys("foreign").pem(AGENT), "is signed by an unknown CA"),
     (lambda keys: keys.sign_with_openssl("a", "/CN=a", days=-1), "has expired"),
     (lambda keys: keys.pem(HOST), "is not meant for this role"),
     (lambda keys: keys.sign_with_openssl("a", "/CN=a b"), "common name"),
-], ids=["foreign", "expired", "role", "name"])
-def test_both_sides_say_why_an_agent_is_refused(replay, collector, keys, make, cause):
-    assert_refused(replay, collector, collector.output(make(keys)), cause)
+], ids=["expired", "role", "name"])
+def test_both_sides_refuse_a_certificate_that_no_collector_takes(replay, collector, keys, make,
+                                                                 cause):
+    cert = make(keys)
+    said = auxtap(*replay, *collector.output(cert), status=1).stderr
+    assert cause in said and not has_started(said)
+    s_client(collector, "-cert", cert, "-ign_eof", status=None)
+    collector.process.wait_for(cause)
+    assert list(collector.store.iterdir()) == []
 
 
 @pytest.mark.parametrize("make, cause", [

@@ -64,10 +64,6 @@ def test_a_dry_run_maps_but_enables_runs_and_writes_nothing(tmp_path):
     assert os.listdir(tmp_path) == ["calls"]
 
 
-def test_a_dry_run_needs_no_certificates():
-    assert "total" in auxtap("record", "--dry-run", "-o", "tls://127.0.0.1:1").stdout
-
-
 @pytest.mark.parametrize("words", [["record", "--dry-run"], ["list"]])
 def test_nothing_is_opened_under_sysfs_path(words):
     env = tree("SYSFS_PATH", {"devices/system/cpu/online": "0-63",
