@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -69,6 +70,8 @@ void read_every_way(struct span file)
 	char path[PATH_SIZE];
 	int fd = make_file(file, path);
 
+	/* An export would add each mutant of a vDSO to the user's real cache. */
+	unsetenv("HOME");
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
 		read_one_way(path, &ways[i]);
 	close(fd);

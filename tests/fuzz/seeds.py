@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Synthetic first inputs. The function NAME serves fuzz_NAME.c; a target may have none."""
 import struct
+from pathlib import Path
 
 import armour
 import axt
@@ -26,6 +27,8 @@ def capture():
     for origin in axt.LIVE, axt.REPLAY:
         built = crafted.live(origin=origin)
         built.describe(axt.FEATURE, perf.HOSTNAME, axt.text("node"))
+        built.describe(axt.COMMAND_LINE, 0, b"auxtap\0record\0")
+        built.describe(axt.VDSO, 0, Path("/bin/true").read_bytes()[:1024])
         built.records(mapping() + perf.sample(crafted.CLOCK_ID, 5), flags=axt.STARTS_ROUND)
         for cause in range(4):
             built.aux(bytes(32), source=1 + cause % 2, flags=cause // 2)
@@ -71,7 +74,9 @@ def frames():
 
 def perf_data():
     attr, ids = perf.attr(crafted.PTT_PMU), struct.pack("<Q", crafted.CLOCK_ID)
+    filters = b"AXFILTER" + axt.counted(bytes(8) + axt.counted(b"ret < 0\0"))
     features = {perf.HOSTNAME: axt.text("node"),
+                11: struct.pack("<I", 1) + axt.text("auxtap") + filters,
                 12: struct.pack("<II", 1, len(attr)) + attr + b"\1\0\0\0" + axt.text("e") + ids,
                 16: struct.pack("<II", 1, crafted.PTT_PMU) + axt.text("hisi_ptt0_2")}
     data = (perf.record(perf.AUXTRACE_INFO, struct.pack("<QQ", crafted.PTT, crafted.PTT_PMU)) +
