@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "agent/collector/store.h"
+#include "agent/agent_name.h"
 #include "platform/clock.h"
 #include "platform/file.h"
 #include "proto/text.h"

@@ -5,10 +5,10 @@
 
 #include <stdatomic.h>
 
+#include "agent/agent_name.h"
 #include "platform/lock.h"
 #include "proto/bytes.h"
 
-#define AGENT_NAME_MAX	64
 #define ACCOUNT_BUCKETS 16384
 
 enum amount {

@@ -9,7 +9,6 @@
 #include "platform/thread.h"
 #include "proto/crc32c.h"
 
-#define NAME_CHARACTERS	 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 #define RECOVERY_THREADS 8
 #define PROBE_NAME	 ".probe"
 #define PROBE_BYTES	 MIB
@@ -20,13 +19,6 @@ struct holdings {
 	struct seq_range *ranges;
 	size_t count, capacity;
 };
-
-bool agent_name_valid(const char *name)
-{
-	size_t length = strspn(name, NAME_CHARACTERS);
-
-	return length && length <= AGENT_NAME_MAX && !name[length] && !strchr(".-", name[0]);
-}
 
 static int recover_capture(const char *path)
 {

@@ -9,9 +9,6 @@
 #include "agent/collector/segment.h"
 #include "agent/message.h"
 
-#define AGENT_NAME_RULE \
-	"1 to 64 letters, digits, dots, dashes and underscores, led by no dot or dash"
-
 struct store {
 	const char *root;
 	char absolute[PATH_MAX];
@@ -20,9 +17,6 @@ struct store {
 	atomic_bool unwritable; /* The same, but a good probe ends it too. */
 	uint64_t next_probe_ns;
 };
-
-/* Whether it is safe as the name of a folder, in a log and on a command line. */
-bool agent_name_valid(const char *name);
 
 /* Locks the store's folder, and seals what a crash left open. */
 enum status store_open(struct store *store, const char *root);
