@@ -12,6 +12,9 @@ void thumb_fence(void) __asm__("__sync_synchronize");
 uint8_t thumb_swap_if(_Atomic uint8_t *at, uint8_t expected,
 		      uint8_t value) __asm__("__sync_val_compare_and_swap_1");
 uint8_t thumb_or(_Atomic uint8_t *at, uint8_t bits) __asm__("__sync_fetch_and_or_1");
+uint32_t thumb_add_word(_Atomic uint32_t *at, uint32_t value) __asm__("__sync_fetch_and_add_4");
+uint32_t thumb_swap_word_if(_Atomic uint32_t *at, uint32_t expected,
+			    uint32_t value) __asm__("__sync_val_compare_and_swap_4");
 uint64_t thumb_load(const _Atomic uint64_t *at, int order) __asm__("__atomic_load_8");
 void thumb_store(_Atomic uint64_t *at, uint64_t value, int order) __asm__("__atomic_store_8");
 
@@ -29,6 +32,17 @@ uint8_t thumb_swap_if(_Atomic uint8_t *at, uint8_t expected, uint8_t value)
 uint8_t thumb_or(_Atomic uint8_t *at, uint8_t bits)
 {
 	return atomic_fetch_or(at, bits);
+}
+
+uint32_t thumb_add_word(_Atomic uint32_t *at, uint32_t value)
+{
+	return atomic_fetch_add(at, value);
+}
+
+uint32_t thumb_swap_word_if(_Atomic uint32_t *at, uint32_t expected, uint32_t value)
+{
+	atomic_compare_exchange_strong(at, &expected, value);
+	return expected;
 }
 
 uint64_t thumb_load(const _Atomic uint64_t *at, int order)
