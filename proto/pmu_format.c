@@ -12,7 +12,7 @@ int pmu_field_parse(struct pmu_field *field, const char *text)
 	if (!starts_with(text, "config"))
 		return -EINVAL;
 	text += strlen("config");
-	field->word = *text >= '1' && *text <= '3' ? (unsigned int)(*text++ - '0') : 0;
+	field->word = *text >= '1' && *text <= '4' ? (unsigned int)(*text++ - '0') : 0;
 	field->mask = *text ? 0 : UINT64_MAX;
 	if (*text && *text++ != ':')
 		return -EINVAL;
@@ -34,7 +34,8 @@ uint64_t pmu_field_max(const struct pmu_field *field)
 
 int pmu_field_set(const struct pmu_field *field, struct perf_attr *attr, uint64_t value)
 {
-	uint64_t *words[] = { &attr->config, &attr->config1, &attr->config2, &attr->config3 };
+	uint64_t *words[] = { &attr->config, &attr->config1, &attr->config2, &attr->config3,
+			      &attr->config4 };
 
 	if (value > pmu_field_max(field))
 		return -ERANGE;
@@ -47,7 +48,8 @@ int pmu_field_set(const struct pmu_field *field, struct perf_attr *attr, uint64_
 
 uint64_t pmu_field_get(const struct pmu_field *field, const struct perf_attr *attr)
 {
-	const uint64_t words[] = { attr->config, attr->config1, attr->config2, attr->config3 };
+	const uint64_t words[] = { attr->config, attr->config1, attr->config2, attr->config3,
+				   attr->config4 };
 	uint64_t value = 0, bit = 1;
 
 	for (uint64_t left = field->mask; left; left &= left - 1, bit <<= 1)

@@ -7,7 +7,7 @@
 #include "proto/perf_abi.h"
 
 struct pmu_field {
-	unsigned int word; /* 0 for config, up to 3 for config3. */
+	unsigned int word; /* 0 for config, up to 4 for config4. */
 	uint64_t mask;
 };
 

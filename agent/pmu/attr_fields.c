@@ -36,6 +36,7 @@ void attr_fields_visit(const struct perf_attr *attr, attr_visitor *visit, void *
 		{ "config1", attr->config1, ATTR_AS_BITS },
 		{ "config2", attr->config2, ATTR_AS_BITS },
 		{ "config3", attr->config3, ATTR_AS_BITS },
+		{ "config4", attr->config4, ATTR_AS_BITS },
 		{ attr->flags & ATTR_FREQ ? "sample_freq" : "sample_period", attr->sample_period,
 		  ATTR_AS_NUMBER },
 		{ "sample_type", attr->sample_type, ATTR_AS_BITS },

@@ -29,6 +29,9 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 		say("%s: out of file descriptors, of which it takes one for each CPU and thread",
 		    event->name);
 		hint("raise the hard limit (ulimit -Hn), or narrow the capture with -C");
+	} else if (error == -E2BIG && (event->attr.config3 || event->attr.config4)) {
+		say("%s: this kernel is too old to know config%d; leave it out", event->name,
+		    event->attr.config4 ? 4 : 3);
 	} else if (error == -EINVAL && event->attr.flags & ATTR_FREQ &&
 		   event->attr.sample_period > (uint64_t)max_rate) {
 		explain_rate(event, max_rate);

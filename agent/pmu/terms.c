@@ -10,7 +10,7 @@
 #include "proto/text.h"
 
 static const char *const generic_terms[] = {
-	"name", "period", "freq", "config", "config1", "config2", "config3",
+	"name", "period", "freq", "config", "config1", "config2", "config3", "config4",
 };
 
 bool spec_has_term(const struct event_spec *spec, const char *name)

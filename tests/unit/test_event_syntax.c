@@ -65,7 +65,7 @@ static void says_where_the_text_goes_wrong(void **state)
 
 static void values_fill_split_ranges_from_the_lowest_bit(void **state)
 {
-	static const char *const wrong[] = { "config:", "config:64", "config4:0", "cfg:1",
+	static const char *const wrong[] = { "config:", "config:64", "config5:0", "cfg:1",
 					     "config:3-1" };
 	struct perf_attr attr = { .config = 0xf00 };
 	struct pmu_field field;
