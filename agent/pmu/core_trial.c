@@ -50,6 +50,24 @@ static bool has_working_sibling(const struct plan *plan, const struct event *eve
 	return false;
 }
 
+/*
+ * The PMUs of the Cortex-A5, A8 and A9 and of the ARM1176 refuse every exclude flag. Those cores
+ * run no guests, so the flag that we set by default can go. Returns the result of the last trial.
+ */
+static int try_with_guests(struct event *event)
+{
+	uint64_t flags = event->attr.flags;
+	int error = try_event(event, 0);
+
+	if (error != -EINVAL)
+		return error;
+	event->attr.flags &= ~ATTR_EXCLUDE_GUEST;
+	error = try_event(event, 0);
+	if (error)
+		event->attr.flags = flags;
+	return error;
+}
+
 /* Before Linux 6.6, Arm's PMUs refuse a config that names them. An event's CPU does as well. */
 static void try_without_extended_type(struct event *event)
 {
@@ -59,7 +77,7 @@ static void try_without_extended_type(struct event *event)
 	    !(config >> EXTENDED_TYPE_SHIFT) || try_event(event, 0) != -ENOENT)
 		return;
 	event->attr.config = (uint32_t)config;
-	if (try_event(event, 0))
+	if (try_with_guests(event))
 		event->attr.config = config;
 }
 
@@ -67,6 +85,7 @@ static void probe_event(struct plan *plan, struct event *event)
 {
 	uint64_t precision;
 
+	try_with_guests(event);
 	if (!plan->per_thread)
 		try_without_extended_type(event);
 	if (find_precision(event, &precision)) {
@@ -90,6 +109,14 @@ void core_probe(struct plan *plan)
 	}
 }
 
+static bool opens_only_without_excludes(const struct event *event)
+{
+	struct event plain = *event;
+
+	plain.attr.flags &= ~(EXCLUDE_LEVELS | EXCLUDE_SIDES);
+	return !try_event(&plain, 0);
+}
+
 /* Whether the event as such is refused. */
 static bool explain_event(const struct event *event)
 {
@@ -101,6 +128,10 @@ static bool explain_event(const struct event *event)
 		say("%s: %s offers at most precision %" PRIu64 " for this event", event->name,
 		    event->pmu, offered);
 		hint(":P takes the best that each PMU offers");
+	} else if (opens_only_without_excludes(event)) {
+		say("%s: %s cannot count user space, the kernel or guests apart", event->name,
+		    event->pmu);
+		hint("leave out the modifiers, or use -e cpu-clock, which takes them");
 	} else if (try_event(event, 0) == -EOPNOTSUPP) {
 		say("%s: %s cannot sample it; a PMU with no overflow interrupt can only count",
 		    event->name, event->pmu);

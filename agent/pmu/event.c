@@ -11,8 +11,6 @@
 #include "proto/text.h"
 
 #define DEFAULT_FREQUENCY 4000
-#define EXCLUDE_LEVELS	  (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
-#define EXCLUDE_SIDES	  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)
 
 enum status event_add(struct plan *plan, const struct pmu_row *row, const char *pmu,
 		      uint32_t pmu_type, const char *name, struct event **added)

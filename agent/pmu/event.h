@@ -34,6 +34,9 @@ static inline uint64_t live_record_time_ns(const struct perf_record *record)
 				  : record->body.bytes - SAMPLE_ID_TIME_FROM_END));
 }
 
+#define EXCLUDE_LEVELS (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
+#define EXCLUDE_SIDES  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)
+
 /* One -e, with the options that follow it. */
 struct event_request {
 	const char *text;

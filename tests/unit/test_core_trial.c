@@ -17,7 +17,7 @@
 
 static struct {
 	uint64_t max_precision;
-	bool refuses_extended_type, lacks_interrupt;
+	bool refuses_extended_type, refuses_excludes, lacks_interrupt;
 } pmus[CPUS];
 
 static const struct plan_settings settings;
@@ -29,6 +29,8 @@ int perf_event_try(const struct perf_attr *attr, int tid, int cpu)
 	assert_in_range(cpu, 0, CPUS - 1);
 	if (pmus[cpu].refuses_extended_type && attr->config >> EXTENDED_TYPE_SHIFT)
 		return -ENOENT;
+	if (pmus[cpu].refuses_excludes && attr->flags & (EXCLUDE_LEVELS | EXCLUDE_SIDES))
+		return -EINVAL;
 	if (pmus[cpu].lacks_interrupt ||
 	    (attr->flags & ATTR_PRECISE_IP) >> ATTR_PRECISE_SHIFT > pmus[cpu].max_precision)
 		return -EOPNOTSUPP;
@@ -89,6 +91,40 @@ static void the_extended_type_goes_only_where_it_is_refused(void **state)
 	assert_int_equal(plan.last->attr.config >> EXTENDED_TYPE_SHIFT, FIRST_TYPE + 1);
 }
 
+static void guests_are_counted_only_where_they_cannot_be_left_out(void **state)
+{
+	(void)state;
+	pmus[0].refuses_excludes = true;
+	core_probe(&plan);
+	assert_int_equal(plan.count, CPUS);
+	assert_false(plan.events->attr.flags & ATTR_EXCLUDE_GUEST);
+	assert_true(plan.last->attr.flags & ATTR_EXCLUDE_GUEST);
+}
+
+static void a_pmu_may_refuse_both_excludes_and_the_extended_type(void **state)
+{
+	(void)state;
+	pmus[0].refuses_excludes = pmus[0].refuses_extended_type = true;
+	core_probe(&plan);
+	assert_int_equal(plan.count, CPUS);
+	assert_int_equal(perf_event_try(&plan.events->attr, OWN_TASK, 0), 0);
+}
+
+static void a_level_that_cannot_be_left_out_is_the_cause_given(void **state)
+{
+	struct transcript said = { 0 };
+
+	(void)state;
+	pmus[0].refuses_excludes = pmus[1].refuses_excludes = true;
+	for_each_event(event, &plan)
+		event->attr.flags |= ATTR_EXCLUDE_KERNEL;
+	core_probe(&plan);
+	messages_divert(&said);
+	assert_true(core_explain(plan.events, STEP_OPEN, -EINVAL));
+	messages_divert(NULL);
+	assert_non_null(strstr(said.text, "cannot count user space, the kernel or guests apart"));
+}
+
 static void the_default_becomes_a_clock_only_where_it_must(void **state)
 {
 	(void)state;
@@ -117,6 +153,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_PLAN(only_the_best_precision_is_lowered),
 		WITH_PLAN(the_extended_type_goes_only_where_it_is_refused),
+		WITH_PLAN(guests_are_counted_only_where_they_cannot_be_left_out),
+		WITH_PLAN(a_pmu_may_refuse_both_excludes_and_the_extended_type),
+		WITH_PLAN(a_level_that_cannot_be_left_out_is_the_cause_given),
 		WITH_PLAN(the_default_becomes_a_clock_only_where_it_must),
 		WITH_PLAN(an_event_that_all_refuse_stays_to_be_explained),
 	};
