@@ -42,7 +42,7 @@ enum status tracefs_require(void)
 		     path);
 	} else if (error == -ENODEV) {
 		say("this kernel has no tracefs, and so no tracepoints");
-		hint("build it with CONFIG_FTRACE=y and CONFIG_EVENT_TRACING=y");
+		hint("build it with CONFIG_FTRACE=y and CONFIG_ENABLE_DEFAULT_TRACERS=y");
 	} else {
 		say("cannot use %s as tracefs: %s", path,
 		    error_text(error ? error : -ENAMETOOLONG));

@@ -13,13 +13,18 @@
 
 #define PMU "tracepoint"
 
+/* tracefs lists these like any other, but perf events treat each in a way of its own. */
+#define NEVER_SAMPLED  "irq_vectors:irq_work_exit" /* Each sample would cause the next. */
+#define NEVER_SEEN     "ftrace:print"		   /* It opens, but only ftrace gets its hits. */
+#define EVERY_FUNCTION "ftrace:function"
+
 extern const struct pmu_row tracepoint_row;
 
 struct expansion {
 	struct plan *plan;
 	const struct event_spec *spec;
 	bool matched;
-	char left_out[256];
+	char left_out[256], unsampled[64];
 };
 
 static enum status read_id(const char *name, uint64_t *id)
@@ -54,6 +59,10 @@ static enum status add_one(const char *name, const struct expansion *expansion)
 	uint64_t id = 0;
 	enum status status = read_id(name, &id);
 
+	if (!strcmp(name, NEVER_SAMPLED))
+		return misuse(
+			"the kernel lets nobody sample %s; irq_vectors:irq_work_entry has the same hits",
+			name);
 	if (!status)
 		status = event_add(expansion->plan, &tracepoint_row, PMU, PERF_TYPE_TRACEPOINT,
 				   name, &event);
@@ -61,6 +70,14 @@ static enum status add_one(const char *name, const struct expansion *expansion)
 		return status;
 	if (!strcmp(name, AER_TRACEPOINT))
 		aer_warn_if_unserved();
+	if (!strcmp(name, NEVER_SEEN)) {
+		say("%s will have no samples: what is written to trace_marker never reaches perf events",
+		    name);
+		hint("to mark a moment in a capture, write to /dev/kmsg and record -e kmsg");
+	}
+	/* The kernel follows no user stack from there, and refuses an event that might. */
+	if (!strcmp(name, EVERY_FUNCTION))
+		event->attr.flags |= ATTR_NO_USER_CHAIN;
 	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	event->attr.config = id;
 	event->fires_in_kernel = fires_in_kernel(name);
@@ -76,14 +93,24 @@ static enum status add_match(const char *name, void *context)
 	struct expansion *expansion = context;
 	const struct device *devices = expansion->plan->settings->devices;
 	const char *pattern = expansion->spec->name;
+	bool names_system = !strncmp(name, pattern, strcspn(name, ":") + 1);
 	struct match match;
 	enum status status;
 
 	expansion->matched = true;
-	if (!devices || !strcmp(name, pattern))
+	if (!strcmp(name, pattern))
 		return add_one(name, expansion);
-	if (strncmp(name, pattern, strcspn(name, ":") + 1) != 0 && !devices_own(devices, name))
+	if (devices && !names_system && !devices_own(devices, name))
 		return STATUS_OK;
+	/* A sample of each call in the kernel would drown the tracepoints that were meant. */
+	if (!names_system && !strcmp(name, EVERY_FUNCTION))
+		return STATUS_OK;
+	if (!strcmp(name, NEVER_SAMPLED) || !strcmp(name, NEVER_SEEN)) {
+		list_append(expansion->unsampled, sizeof(expansion->unsampled), name);
+		return STATUS_OK;
+	}
+	if (!devices)
+		return add_one(name, expansion);
 	status = devices_match(devices, name, &match);
 	if (status || match.filter[0])
 		return status ? status : add_one(name, expansion);
@@ -122,8 +149,14 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	if (expansion.left_out[0])
 		say("these cannot be narrowed to the device, and are left out unless -e names them: %s",
 		    expansion.left_out);
+	if (expansion.unsampled[0])
+		say("-e %s leaves out what perf events cannot sample: %s", spec->name,
+		    expansion.unsampled);
 	if (!*status && !expansion.matched)
 		*status = refuse_unknown(spec->name);
+	else if (!*status && plan->count == before && !plan->settings->devices)
+		*status = misuse("-e %s has no tracepoint left to record; see auxtap list",
+				 spec->name);
 	else if (!*status && plan->count == before && strcmp(spec->name, EVERY_TRACEPOINT) != 0)
 		*status = misuse("-e %s has nothing for the device; see auxtap list --device DEV",
 				 spec->name);
