@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "agent/capture/locked_memory.h"
 #include "agent/flight/trigger.h"
 #include "agent/pmu/pmu.h"
 #include "platform/allowance.h"
@@ -10,7 +11,9 @@
 #include "platform/perf_clock.h"
 #include "platform/procfs.h"
 
-/* For a lone tracer, which writes one small record for each commit, and for a trigger's rare hits.
+/*
+ * For a lone tracer, which writes one small record for each commit, for a trigger's rare hits, and
+ * for the sideband of a CPU that is not traced.
  */
 #define SMALL_DATA_BYTES ((size_t)128 << 10)
 /* Besides the events': those that a run needs, and with room for any that it has inherited. */
@@ -74,6 +77,11 @@ static enum status list_threads(struct layout *layout, const struct plan_setting
 	return STATUS_OK;
 }
 
+static bool writes_little(const struct plan *plan, const struct event *event, int cpu)
+{
+	return event->only_for_trigger || (cpu != ANY_CPU && !cpu_set_has(&plan->cpus, cpu));
+}
+
 /* While the arrays are NULL, these only count. */
 static void add_handles(struct layout *layout, const struct plan *plan, struct buffer *buffer,
 			size_t thread)
@@ -86,7 +94,7 @@ static void add_handles(struct layout *layout, const struct plan *plan, struct b
 		    (buffer->cpu != ANY_CPU && !cpu_set_has(&event->cpus, buffer->cpu)))
 			continue;
 		if (event != buffer->tracer &&
-		    (!event->only_for_trigger || plan->settings->buffer_bytes))
+		    (!writes_little(plan, event, buffer->cpu) || plan->settings->buffer_bytes))
 			buffer->data_bytes = plan->buffer_bytes;
 		if (layout->handles)
 			layout->handles[layout->handle_count] = (struct handle){
@@ -139,7 +147,8 @@ static void add_buffers(struct layout *layout, const struct plan *plan)
 	uint32_t lone_tracers = 0;
 
 	layout->buffer_count = layout->handle_count = 0;
-	add_buffer_set(layout, plan, (struct buffer){ 0 }, &plan->cpus);
+	add_buffer_set(layout, plan, (struct buffer){ 0 },
+		       plan->sideband ? &plan->sideband->cpus : &plan->cpus);
 	for (const struct trigger *each = plan->settings->triggers; each; each = each->next)
 		add_buffer_set(layout, plan, (struct buffer){ .trigger = each }, &plan->cpus);
 	for_each_event(event, plan) {
@@ -179,11 +188,14 @@ enum status layout_build(struct layout *layout, const struct plan *plan)
 		layout->handles = calloc(layout->handle_count, sizeof(*layout->handles));
 		status = layout->buffers && layout->handles ? STATUS_OK : fail("out of memory");
 	}
-	if (status)
+	if (status) {
 		layout->buffer_count = layout->handle_count = 0;
-	else
-		add_buffers(layout, plan);
-	return status;
+		return status;
+	}
+	add_buffers(layout, plan);
+	if (!plan->settings->buffer_bytes)
+		locked_memory_fit(layout, plan);
+	return STATUS_OK;
 }
 
 uint64_t layout_locked_bytes(const struct layout *layout)

@@ -3,6 +3,7 @@
 #include "agent/pmu/software.h"
 
 #include "agent/pmu/pmu.h"
+#include "platform/machine.h"
 
 #define PMU "software"
 
@@ -100,6 +101,8 @@ enum status software_add_sideband(struct plan *plan)
 
 	if (status)
 		return status;
+	/* A task may exec or map its code on any CPU, and only then move to one within -C. */
+	machine_online_cpus(&plan->sideband->cpus);
 	/* It gets its records whatever it excludes, and this way it needs no privilege. */
 	plan->sideband->attr.flags |=
 		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
