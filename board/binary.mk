@@ -27,7 +27,7 @@ CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $
 # What runs for every byte, entry or sample gets BOARD_OPTIMIZE. The rest is optimised for size.
 # proto/ and the readers of entries and samples are hot unless named, so that a new codec is.
 HOT_SOURCES := proto/% agent/json.c agent/writer.c platform/short_copy.c \
-	$(patsubst %,agent/capture/%.c,buffer census drain live recorder replay) \
+	$(patsubst %,agent/capture/%.c,aux_drain buffer census drain live recorder replay) \
 	$(patsubst %,agent/analyze/%.c,distribution dump report/report selection table) \
 	$(patsubst %,agent/analyze/read/%.c,event_table frame_scan input perf_input reader) \
 	$(patsubst %,agent/analyze/export/%.c,export_table perf_output) \

@@ -162,6 +162,11 @@ void perf_map_release_data(struct perf_map *map, uint64_t tail)
 void perf_map_release_aux(struct perf_map *map, uint64_t tail)
 {
 	map->aux.tail = tail;
+	perf_map_show_aux_tail(map, tail);
+}
+
+void perf_map_show_aux_tail(struct perf_map *map, uint64_t tail)
+{
 	atomic_store(&map->control->aux_tail, tail);
 }
 

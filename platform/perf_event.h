@@ -48,6 +48,8 @@ uint64_t perf_map_aux_head(const struct perf_map *map);
 /* Moves the tail, which gives the bytes before it back to the kernel. */
 void perf_map_release_data(struct perf_map *map, uint64_t tail);
 void perf_map_release_aux(struct perf_map *map, uint64_t tail);
+/* Changes only the tail that the kernel sees, until the next release. */
+void perf_map_show_aux_tail(struct perf_map *map, uint64_t tail);
 
 void perf_map_time_conversion(const struct perf_map *map, struct time_conversion *conversion);
 

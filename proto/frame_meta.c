@@ -106,6 +106,12 @@ const char *gap_cause_name(uint16_t cause)
 		return "log overrun";
 	case GAP_FLUSH:
 		return "flush";
+	case GAP_RESTART:
+		return "restart";
+	case GAP_AUX_OMISSION:
+		return "AUX omission";
+	case GAP_FAILED_START:
+		return "failed start";
 	case GAP_DAMAGE:
 		return "damage";
 	case GAP_MISSING_TAIL:

@@ -30,6 +30,9 @@ enum gap_cause {
 	GAP_DETACHED,
 	GAP_LOG_OVERRUN,
 	GAP_FLUSH,
+	GAP_RESTART,
+	GAP_AUX_OMISSION,
+	GAP_FAILED_START,
 	GAP_RECORDED_CAUSES,
 	/* Found by a reader, never written. */
 	GAP_DAMAGE = 0x80,

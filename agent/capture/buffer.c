@@ -5,6 +5,7 @@
 
 #include "agent/pmu/refusal.h"
 #include "platform/file.h"
+#include "proto/trace_kind.h"
 
 static int group_fd(const struct buffer *buffer, const struct handle *member)
 {
@@ -76,6 +77,7 @@ static bool is_open_leader(const struct handle *handle)
 
 enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time)
 {
+	buffer->enabled = true;
 	/* Backwards, since the sideband is the last event and must miss nothing that the rest see.
 	 */
 	for (size_t i = buffer->handle_count; i--;) {
@@ -97,14 +99,27 @@ enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool f
 
 void buffer_disable(struct buffer *buffer)
 {
+	buffer->enabled = false;
 	for_each_handle(handle, buffer)
 		if (is_open_leader(handle))
 			perf_event_disable(handle->fd);
 }
 
+uint64_t buffer_aux_offset(const struct buffer *buffer, uint64_t position)
+{
+	size_t area_bytes = buffer->map.aux.bytes, used_bytes;
+
+	if (!area_bytes)
+		return buffer->aux_base;
+	used_bytes = area_bytes -
+		     area_bytes % trace_kind(buffer->tracer->row->aux->trace_kind)->cut_bytes;
+	return buffer->aux_base + position / area_bytes * used_bytes +
+	       MIN(position % area_bytes, used_bytes);
+}
+
 void buffer_close(struct buffer *buffer)
 {
-	buffer->aux_base += buffer->map.aux.tail;
+	buffer->aux_base = buffer_aux_offset(buffer, buffer->map.aux.tail);
 	buffer->lost = (struct lost_records){ 0 };
 	buffer->epoch++;
 	buffer->watched = buffer->handle_count;

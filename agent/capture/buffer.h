@@ -13,7 +13,7 @@
 
 #include "agent/capture/lost_records.h"
 #include "agent/capture/stack_watch.h"
-#include "agent/pmu/event.h"
+#include "agent/pmu/pmu.h"
 
 /* One event, opened for one thread or for the whole CPU. */
 struct handle {
@@ -22,6 +22,19 @@ struct handle {
 	int fd;		   /* -1 if closed, or if the thread had ended. */
 	uint64_t id;	   /* Of the first epoch: the one in the capture. */
 	uint64_t epoch_id; /* The kernel's, now. */
+};
+
+/* What a tracer has shown since we last started it. */
+struct trace_state {
+	bool truncated;	     /* The driver has stopped, and said so. */
+	bool start_failed;   /* It has stopped because it could not start. */
+	bool restarted;	     /* The kernel has stopped it and started it again, or tried to. */
+	bool ended_in_block; /* The last commit was part of a block, as only a stop makes. */
+	bool guarded;	     /* See block_guard.h. */
+	uint64_t full_at_ns; /* When the AUX area was found full, or 0. */
+	/* These outlast a start. */
+	uint64_t committed_ns;	    /* The time of the last AUX record. */
+	unsigned int failed_starts; /* In a row. */
 };
 
 struct buffer {
@@ -40,17 +53,22 @@ struct buffer {
 	uint32_t epoch;
 	uint64_t cpu_inode;   /* Changes when its CPU has been offline. */
 	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
+	bool enabled;	      /* By us. The kernel may have stopped its events since. */
 	bool paused;	      /* Disabled, until the drain has restarted it. */
 	uint64_t aux_base;    /* The AUX bytes of earlier epochs. */
 	struct lost_records lost;
-	bool truncated;	       /* The driver has stopped, and said so. */
-	uint64_t full_at_ns;   /* When the AUX area was found full, or 0. */
-	uint64_t committed_ns; /* The time of the last AUX record. */
+	struct trace_state trace;
 };
 
 #define for_each_handle(each, buffer)                 \
 	for (struct handle *each = (buffer)->handles; \
 	     (each) < (buffer)->handles + (buffer)->handle_count; (each)++)
+
+/* Whether its tracer makes one trace for the PMU, on whichever CPU. */
+static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
+{
+	return buffer->tracer && buffer->tracer->row->aux->one_per_pmu;
+}
 
 /* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
 enum status buffer_open(struct buffer *buffer, const struct plan *plan);
@@ -58,6 +76,11 @@ enum status buffer_open(struct buffer *buffer, const struct plan *plan);
 enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time);
 /* An AUX driver commits what it holds before this returns. */
 void buffer_disable(struct buffer *buffer);
+/*
+ * The offset in the capture of a position in the AUX area. Where the area is no multiple of the
+ * trace's entries, the driver skips the rest at its end, and those bytes have no offset.
+ */
+uint64_t buffer_aux_offset(const struct buffer *buffer, uint64_t position);
 /* What is not drained by now is gone. The next open starts an epoch. */
 void buffer_close(struct buffer *buffer);
 

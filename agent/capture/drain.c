@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "agent/capture/drain.h"
 
-#include "agent/pmu/pmu.h"
+#include "agent/capture/aux_drain.h"
+#include "agent/capture/block_guard.h"
 #include "platform/clock.h"
-#include "platform/machine.h"
-#include "platform/memory.h"
 #include "proto/perf_record.h"
-#include "proto/trace_kind.h"
 
 #define IDENTIFIER_FROM_END 8 /* In a record that is no sample. */
 
@@ -41,27 +39,6 @@ static void restore_ids(const struct buffer *buffer, const struct perf_record *r
 		restore_id(buffer, body + sizeof(uint64_t));
 	if (record->type != PERF_RECORD_SAMPLE)
 		restore_id(buffer, body + record->body.bytes - IDENTIFIER_FROM_END);
-}
-
-static void inspect_aux(struct buffer *buffer, uint8_t *body, uint64_t time_ns, struct gap *gap)
-{
-	const struct aux_rules *rules = buffer->tracer->row->aux;
-	uint64_t offset = buffer->aux_base + kernel_ring_widen(&buffer->map.aux, load_le32(body));
-	uint64_t bytes = load_le64(body + sizeof(uint64_t));
-	uint64_t flags = load_le64(body + 2 * sizeof(uint64_t));
-
-	store_le64(body, offset);
-	buffer->committed_ns = time_ns;
-	if (rules->saw_commit)
-		rules->saw_commit(buffer->tracer, bytes);
-	if (flags & PERF_AUX_FLAG_TRUNCATED)
-		buffer->truncated = true;
-	if (flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL)) {
-		/* A sink that is flushed wraps meanwhile, so it has lost its oldest bytes. */
-		gap->aux_offset =
-			MIN(gap->aux_offset, offset + (buffer->tracer->flush_ns ? 0 : bytes));
-		note(gap, time_ns);
-	}
 }
 
 /* At a frequency this is the kernel's way to find the period, and each sample says its own. */
@@ -105,7 +82,8 @@ static void inspect(struct buffer *buffer, const struct perf_record *record, uin
 		return;
 	}
 	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
-		inspect_aux(buffer, body, time_ns, &losses->trace);
+		if (aux_inspect_record(buffer, body, time_ns, &losses->trace))
+			note(&losses->trace, time_ns);
 	} else if (record->type == PERF_RECORD_THROTTLE) {
 		say_throttled(buffer, load_le64(body + sizeof(uint64_t)));
 	} else if (record->type == PERF_RECORD_LOST) {
@@ -133,9 +111,6 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 		.samples = { .cause = GAP_KERNEL_LOSS,
 			     .flags = GAP_HAD_ROOM,
 			     .aux_offset = GAP_UNKNOWN },
-		.trace = { .cause = GAP_AUX_TRUNCATED,
-			   .aux_offset = GAP_UNKNOWN,
-			   .aux_bytes = GAP_UNKNOWN },
 	};
 	struct piece piece = { .type = FRAME_RECORDS,
 			       .source = buffer->source,
@@ -146,7 +121,8 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	bool in_time = true, stored = false;
 
 	kernel_ring_copy(&buffer->map.data, scratch, cursor.left);
-	while (perf_record_take(&cursor, &record) &&
+	/* A break in the trace ends the piece, so that each has a gap with its own offset. */
+	while (!losses.trace.occurrences && perf_record_take(&cursor, &record) &&
 	       (in_time = live_record_time_ns(&record) <= until_ns)) {
 		inspect(buffer, &record, scratch + (record.body.data - scratch), &losses);
 		piece.data.bytes += record.whole.bytes;
@@ -164,58 +140,14 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	}
 	list_loss(buffer, recorder, losses.records, stored);
 	list_loss(buffer, recorder, losses.samples, stored);
+	if (losses.trace.cause == GAP_RESTART) {
+		/* No flag in a record tells of it, so readers go by the gap's place in the trace.
+		 */
+		aux_drain(buffer, recorder, losses.trace.aux_offset - buffer->aux_base);
+		stored = false;
+	}
 	list_loss(buffer, recorder, losses.trace, stored);
 	return in_time;
-}
-
-/*
- * A driver that found no room has stopped, and may not have said so. It can only have seen the
- * old tail until now, so the head is read again after the new one is stored.
- */
-static void release_aux(struct buffer *buffer, struct recorder *recorder, uint64_t tail)
-{
-	struct perf_map *map = &buffer->map;
-	uint64_t old_tail = map->aux.tail;
-	/* Drivers give up when less than a page, or a record or so, is left. */
-	size_t least_room = MIN(memory_page_bytes(), map->aux.bytes / 8);
-
-	perf_map_release_aux(map, tail);
-	if (!buffer->full_at_ns && perf_map_aux_head(map) - old_tail > map->aux.bytes - least_room)
-		buffer->full_at_ns = recorder_now(recorder);
-}
-
-static void drain_aux(struct buffer *buffer, struct recorder *recorder)
-{
-	const struct aux_rules *rules = buffer->tracer->row->aux;
-	size_t cut_bytes = trace_kind(rules->trace_kind)->cut_bytes;
-	uint64_t position = buffer->map.aux.tail, head = perf_map_aux_head(&buffer->map);
-	struct piece piece = {
-		.type = FRAME_AUX,
-		.source = buffer->source,
-		.place = { .reference = machine_timestamp_counter(),
-			   .queue = buffer->queue,
-			   .tid = (uint32_t)buffer->handles->tid,
-			   .cpu = (uint32_t)buffer->cpu,
-			   .kind = rules->trace_kind,
-			   .epoch = buffer->epoch },
-	};
-	bool in_step = true;
-
-	while (position < head) {
-		uint64_t end = MIN(head, position + recorder->piece_bytes / cut_bytes * cut_bytes);
-
-		piece.data = kernel_ring_peek(&buffer->map.aux, position, end);
-		piece.place.offset = buffer->aux_base + position;
-		position += piece.data.bytes;
-		piece.flags = position == head ? FRAME_ENDS_COMMIT : 0;
-		/* Packets of varying size cannot be picked up again in the middle of a commit. */
-		if (in_step)
-			in_step = recorder_add(recorder, &piece) || cut_bytes > 1;
-		else
-			recorder_drop(recorder, &piece);
-		if (position == head || !rules->block_bytes || position % rules->block_bytes == 0)
-			release_aux(buffer, recorder, position);
-	}
 }
 
 void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch,
@@ -230,9 +162,13 @@ void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_
 
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch)
 {
+	uint64_t limit = buffer->map.aux.storage ? block_guard_check(buffer) : 0;
+
 	buffer_drain_until(buffer, recorder, scratch, CLOCK_NEVER);
-	if (buffer->map.aux.storage)
-		drain_aux(buffer, recorder);
+	if (!buffer->map.aux.storage)
+		return;
+	aux_drain(buffer, recorder, limit);
+	block_guard_place(buffer);
 }
 
 uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
@@ -250,22 +186,15 @@ uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
 
 void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing)
 {
-	if (buffer->full_at_ns && !buffer->truncated)
-		recorder_gap(recorder, buffer->source,
-			     (struct gap){ .cause = GAP_HARDWARE_STOP,
-					   .since_ns = buffer->committed_ns ? buffer->committed_ns
-									    : buffer->full_at_ns,
-					   .aux_offset = buffer->aux_base + buffer->map.aux.tail,
-					   .aux_bytes = GAP_UNKNOWN });
-	buffer->full_at_ns = 0;
-	buffer->truncated = false;
+	if (buffer->tracer)
+		aux_settle(buffer, recorder);
 	if (closing)
 		lost_records_count(buffer, recorder);
 }
 
 void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns)
 {
-	uint64_t aux_offset = buffer->aux_base + buffer->map.aux.tail;
+	uint64_t aux_offset = buffer_aux_offset(buffer, buffer->map.aux.tail);
 
 	recorder_gap(recorder, buffer->source,
 		     (struct gap){ .cause = GAP_DETACHED,
@@ -273,12 +202,4 @@ void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uin
 				   .aux_offset = buffer->tracer ? aux_offset : GAP_UNKNOWN,
 				   .aux_bytes = buffer->tracer ? GAP_UNKNOWN : 0,
 				   .records = GAP_UNKNOWN });
-}
-
-void buffer_flushed(const struct buffer *buffer, struct recorder *recorder)
-{
-	recorder_gap(recorder, buffer->source,
-		     (struct gap){ .cause = GAP_FLUSH,
-				   .aux_offset = buffer->aux_base + buffer->map.aux.tail,
-				   .aux_bytes = GAP_UNKNOWN });
 }

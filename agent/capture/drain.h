@@ -7,8 +7,7 @@
 
 /*
  * Drains the data ring, then the AUX area, as far as they were filled when it began. scratch holds
- * the recorder's piece_bytes. Afterwards, truncated or full_at_ns tells that the tracer has
- * stopped.
+ * the recorder's piece_bytes. Afterwards, aux_has_stopped() tells whether to restart the tracer.
  */
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch);
 /* Drains only the data ring, and stops at the first record that is later than until_ns. */
@@ -21,8 +20,5 @@ uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch);
 void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing);
 /* Notes that the buffer's events have seen nothing since some time after since_ns. */
 void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns);
-
-/* Records that the tracer was stopped to make it deliver. */
-void buffer_flushed(const struct buffer *buffer, struct recorder *recorder);
 
 #endif

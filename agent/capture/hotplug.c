@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/capture/hotplug.h"
 
-#include "agent/pmu/pmu.h"
-#include "platform/machine.h"
+#include "agent/pmu/tracer_cpu.h"
+#include "platform/file.h"
 #include "platform/sysfs.h"
 
 #define CPU_FOLDER "devices/system/cpu/cpu%d"
@@ -40,19 +40,20 @@ bool hotplug_can_trace(const struct buffer *buffer)
 	if (tracer && (tracer->removed || !sysfs_has(SYSFS_PMUS "/%s", tracer->pmu)))
 		return false;
 	/* An open event of a lone tracer has been moved by its driver. */
-	return (tracer && tracer->row->aux->one_per_pmu && buffer->map.control) ||
-	       is_online(buffer->cpu);
+	return (buffer_has_lone_tracer(buffer) && buffer->map.control) || is_online(buffer->cpu);
 }
 
-void hotplug_move_tracer(struct buffer *buffer)
+void hotplug_move_tracer(struct buffer *buffer, const struct layout *layout)
 {
-	struct cpu_set cpus, node;
+	struct cpu_set taken = { 0 };
+	int cpu;
 
-	if (!buffer->tracer || !buffer->tracer->row->aux->one_per_pmu || is_online(buffer->cpu))
+	if (!buffer_has_lone_tracer(buffer) || is_online(buffer->cpu))
 		return;
-	machine_online_cpus(&cpus);
-	if (!pmu_cpus(buffer->tracer->pmu, &node))
-		cpu_set_intersect(&cpus, &node);
-	if (cpu_set_count(&cpus))
-		buffer->cpu = cpu_set_next(&cpus, -1);
+	for_each_buffer(other, layout)
+		if (buffer_has_lone_tracer(other))
+			cpu_set_add(&taken, other->cpu);
+	cpu = tracer_spare_cpu(buffer->tracer, &taken);
+	if (cpu >= 0)
+		buffer->cpu = cpu;
 }

@@ -4,13 +4,14 @@
 #ifndef AUXTAP_AGENT_CAPTURE_HOTPLUG_H
 #define AUXTAP_AGENT_CAPTURE_HOTPLUG_H
 
-#include "agent/capture/buffer.h"
+#include "agent/capture/layout.h"
 
 /* Whether the buffer's CPU has been offline and is back. The first call only takes note. */
 bool hotplug_cpu_returned(struct buffer *buffer);
 /* Whether its CPU is online, and its tracer's PMU is still there. */
 bool hotplug_can_trace(const struct buffer *buffer);
-/* Gives a lone tracer whose CPU is offline another one, if its PMU has any. For a closed buffer. */
-void hotplug_move_tracer(struct buffer *buffer);
+/* Gives a lone tracer whose CPU is offline another one, if one is to be had. For a closed buffer.
+ */
+void hotplug_move_tracer(struct buffer *buffer, const struct layout *layout);
 
 #endif

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "agent/capture/live.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
+#include "agent/capture/aux_drain.h"
 #include "agent/capture/census.h"
 #include "agent/capture/changes.h"
 #include "agent/capture/describe.h"
 #include "agent/capture/drain.h"
 #include "agent/capture/hotplug.h"
-#include "agent/pmu/pmu.h"
+#include "agent/pmu/refusal.h"
 #include "platform/child.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
@@ -21,6 +23,7 @@
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
 #define MEASURE_EVERY_NS     (60 * NS_PER_S)
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
+#define MAX_FAILED_STARTS    3	 /* In a row. Then the driver counts as refusing the event. */
 #define CENSUS_DRAIN_NS	     NS_PER_MS
 #define CENSUS_BYTES	     ((size_t)32 << 10)
 
@@ -45,11 +48,6 @@ struct live {
 static void note_status(struct live *live, enum status status)
 {
 	live->status = live->status ? live->status : status;
-}
-
-static bool has_stopped(const struct buffer *buffer)
-{
-	return buffer->truncated || buffer->full_at_ns;
 }
 
 /* A silence's buffer is drained like any other: its hits only put the trigger off. */
@@ -84,7 +82,7 @@ static void reopen_buffer(struct live *live, struct buffer *buffer)
 	enum status status;
 
 	buffer_close(buffer);
-	hotplug_move_tracer(buffer);
+	hotplug_move_tracer(buffer, &live->layout);
 	if (!hotplug_can_trace(buffer))
 		return;
 	status = buffer_open(buffer, live->plan);
@@ -114,11 +112,13 @@ static void resume_tracer(struct live *live, struct buffer *buffer)
 {
 	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
 
-	if (live->pass_ns >= buffer->flush_at_ns && !has_stopped(buffer) &&
+	if (live->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
 	    !buffer->tracer->flush_ns)
-		buffer_flushed(buffer, live->recorder);
+		aux_flushed(buffer, live->recorder);
 	buffer_settle(buffer, live->recorder, reopen);
-	if (reopen)
+	if (buffer->trace.failed_starts == MAX_FAILED_STARTS)
+		note_status(live, explain_refusal(live->plan, buffer->tracer, STEP_START, -EIO));
+	else if (reopen)
 		reopen_buffer(live, buffer);
 	enable(live, buffer, false);
 }
@@ -181,7 +181,7 @@ static void drain_all(struct live *live)
 	drain_until(live, CLOCK_NEVER);
 	for_each_buffer(buffer, &live->layout)
 		if (!buffer->paused &&
-		    (has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
+		    (aux_has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
 			pause_tracer(live, buffer);
 	for_each_buffer(buffer, &live->layout)
 		if (buffer->paused)
@@ -200,8 +200,7 @@ static void follow_cpus(struct live *live, bool reopen)
 	live->cpus_seen_ns = recorder_now(live->recorder);
 	machine_online_cpus(&look.online);
 	for_each_buffer(buffer, &live->layout) {
-		if (live->plan->settings->scope != SCOPE_CPUS ||
-		    (buffer->tracer && buffer->tracer->row->aux->one_per_pmu))
+		if (live->plan->settings->scope != SCOPE_CPUS || buffer_has_lone_tracer(buffer))
 			continue;
 		cpu_set_add(&look.followed, buffer->cpu);
 		if (!hotplug_cpu_returned(buffer))
@@ -218,10 +217,26 @@ static void follow_cpus(struct live *live, bool reopen)
 	changes_of_cpus(live->recorder, live->plan, &live->online, &look);
 }
 
+/* A lone tracer is closed while its node has no CPU for it. */
+static void revive_tracers(struct live *live)
+{
+	for_each_buffer(buffer, &live->layout) {
+		if (!buffer_has_lone_tracer(buffer) || buffer->map.control || live->status)
+			continue;
+		hotplug_move_tracer(buffer, &live->layout);
+		if (!hotplug_can_trace(buffer))
+			continue;
+		reopen_buffer(live, buffer);
+		enable(live, buffer, false);
+	}
+}
+
 static void follow_machine(struct live *live, bool reopen)
 {
 	changes_of_devices(live->recorder, live->plan, !live->cpus_seen_ns);
 	follow_cpus(live, reopen);
+	if (reopen)
+		revive_tracers(live);
 }
 
 /* Not after every process, or the samples would come in as many small frames. */

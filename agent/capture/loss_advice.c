@@ -16,6 +16,10 @@ static const struct {
 	{ GAP_HARDWARE_STOP, 0, "an AUX area was full: raise --aux-size" },
 	{ GAP_LOG_OVERRUN, 0,
 	  "the kernel's log wrapped before it was read: boot with a larger log_buf_len" },
+	{ GAP_RESTART, 0,
+	  "the kernel restarted a tracer: its CPU went offline or, before Linux 6.12, another program started a pinned event there" },
+	{ GAP_FAILED_START, 0,
+	  "a tracer could not start: its sink may be in use, or it may lack what a term asks for" },
 	{ GAP_FLUSH, 0, "a tracer misses a moment each time that --flush stops it" },
 };
 

@@ -46,12 +46,18 @@ static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMOR
 		 physical ? "pa_enable=1," : "", min_latency ? min_latency : DEFAULT_LOAD_LATENCY);
 }
 
+static uint64_t least_period(const struct event *event)
+{
+	uint64_t period = LARGEST_MIN_INTERVAL;
+
+	sysfs_number(&period, SYSFS_PMUS "/%s/caps/min_interval", event->pmu);
+	return period;
+}
+
 static void set_defaults(const struct plan *plan, struct event *event)
 {
 	(void)plan;
-	if (sysfs_number(&event->attr.sample_period, SYSFS_PMUS "/%s/caps/min_interval",
-			 event->pmu))
-		event->attr.sample_period = LARGEST_MIN_INTERVAL;
+	event->attr.sample_period = least_period(event);
 	/* Since our records carry a time, perf needs the packets' to find thread and maps. */
 	event_set_term(event, "ts_enable", 1);
 }
@@ -63,6 +69,11 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	if (event->attr.flags & ATTR_EXCLUDE_IDLE)
 		return misuse("%s: SPE cannot leave out idle time; drop the I modifier",
 			      event->name);
+	/* The driver accepts a shorter period, and raises it without a word. */
+	if (!(event->attr.flags & ATTR_FREQ) && event->attr.sample_period < least_period(event))
+		say("%s: this CPU samples at most every %" PRIu64
+		    " operations, and not every %" PRIu64,
+		    event->name, least_period(event), event->attr.sample_period);
 	/* The kernel writes no samples. These tell perf what to make of the packets. */
 	event->attr.sample_type |= PERF_SAMPLE_DATA_SRC;
 	if (event_get_term(event, "pa_enable"))
@@ -105,6 +116,8 @@ static const struct aux_rules aux = {
 	.default_bytes = 4 * MIB,
 	.takes_period = true,
 	.needs_switches = true,
+	.omission =
+		"the CPU drops samples that fall due while it still follows the one before; raise -c",
 };
 
 const struct pmu_row arm_spe_row = {

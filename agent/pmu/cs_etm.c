@@ -94,11 +94,20 @@ static bool apply_term(struct event *event, const struct event_term *term, enum 
 
 static bool explain(const struct event *event, enum open_step step, int error)
 {
-	if (step != STEP_MAP_AUX || error != -ENOMEM)
+	if (step == STEP_MAP_AUX && error == -ENOMEM) {
+		say("%s: no CoreSight sink could take %s of trace", event->name,
+		    size_text(event->aux_bytes).text);
+		hint_sinks();
+	} else if (step == STEP_FILTER && error == -EOPNOTSUPP) {
+		say("%s: the driver cannot apply the filter \"%s\"", event->name, event->filter);
+		hint("CoreSight takes either filter ranges, or start and stop points with no size");
+	} else if (step == STEP_START && error == -EIO) {
+		say("%s: the driver cannot start the trace, and does not say why", event->name);
+		hint("another trace may hold the sink; for one made through sysfs: grep . /sys/bus/coresight/devices/*/enable_sink");
+		hint("or the trace unit may lack what a term needs: try timestamp=0, and no branch_broadcast or contextid2");
+	} else {
 		return false;
-	say("%s: no CoreSight sink could take %s of trace", event->name,
-	    size_text(event->aux_bytes).text);
-	hint_sinks();
+	}
 	return true;
 }
 
@@ -184,6 +193,9 @@ static const struct aux_rules aux = {
 	.trace_kind = TRACE_CS_ETM,
 	.default_bytes = 4 * MIB,
 	.needs_switches = true,
+	.truncates_failed_start = true,
+	.omission =
+		"a TRBE misses some trace each time that it fills its part of the AUX area; a larger --aux-size makes that rarer",
 	.resolve_filter = address_filter_resolve,
 };
 

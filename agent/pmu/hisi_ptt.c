@@ -9,6 +9,7 @@
 #include "agent/device/pci.h"
 #include "agent/pmu/knob.h"
 #include "agent/pmu/terms.h"
+#include "agent/pmu/tracer_cpu.h"
 #include "platform/machine.h"
 #include "platform/sysfs.h"
 #include "proto/trace_kind.h"
@@ -96,6 +97,9 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	/* Enabling reports no failure, but a pinned event that has not started reads as empty. */
 	event->attr.flags |= ATTR_PINNED;
 	event->attr.aux_watermark = BLOCK_BYTES;
+	/* Each record wakes us, since part of a block shows that the kernel has restarted it. */
+	event->attr.flags |= ATTR_WATERMARK;
+	event->attr.wakeup_watermark = 1;
 	event->cpu_wide = true;
 }
 
@@ -119,25 +123,6 @@ static enum status check_filter(const struct event *event, const struct event_sp
 	return STATUS_USAGE;
 }
 
-/* One CPU of the tracer's node. On any other the event opens, and traces nothing. */
-static enum status choose_cpu(struct event *event)
-{
-	struct cpu_set node;
-	int cpu = cpu_set_next(&event->cpus, -1);
-
-	if (cpu < 0) {
-		machine_online_cpus(&event->cpus);
-		if (!pmu_cpus(event->pmu, &node))
-			cpu_set_intersect(&event->cpus, &node);
-		cpu = cpu_set_next(&event->cpus, -1);
-	}
-	if (cpu < 0)
-		return fail("%s: no CPU in its cpumask is online", event->pmu);
-	event->cpus = (struct cpu_set){ 0 };
-	cpu_set_add(&event->cpus, cpu);
-	return STATUS_OK;
-}
-
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
 {
 	const struct device *devices = plan->settings->devices;
@@ -153,7 +138,7 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 		status = ptt_filter_devices(event, devices);
 	if (!status)
 		status = check_filter(event, spec);
-	return status ? status : choose_cpu(event);
+	return status ? status : tracer_choose_cpu(plan, event);
 }
 
 static bool explain(const struct event *event, enum open_step step, int error)

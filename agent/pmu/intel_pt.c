@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Intel Processor Trace. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "agent/pmu/address_filter.h"
@@ -113,6 +114,15 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	return STATUS_OK;
 }
 
+static bool explain(const struct event *event, enum open_step step, int error)
+{
+	if (step != STEP_FILTER || error != -EOPNOTSUPP)
+		return false;
+	say("%s: the driver cannot apply the filter \"%s\"", event->name, event->filter);
+	hint("PT has only filter and tracestop, each with a range");
+	return true;
+}
+
 static uint64_t mask_of(const char *term)
 {
 	struct pmu_field field;
@@ -170,6 +180,8 @@ static const struct aux_rules aux = {
 	.default_bytes = 4 * MIB,
 	.wakes_per_area = 4,
 	.needs_switches = true,
+	.omission =
+		"this CPU cannot trace while KVM has VMX turned on; stop the virtual machines, or boot with kvm.enable_virt_at_load=0",
 	.resolve_filter = address_filter_resolve,
 };
 
@@ -180,5 +192,6 @@ const struct pmu_row intel_pt_row = {
 	.explain_absence = explain_absence,
 	.set_defaults = set_defaults,
 	.complete = complete,
+	.explain = explain,
 	.describe = describe,
 };

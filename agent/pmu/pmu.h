@@ -14,7 +14,9 @@
 struct aux_rules {
 	uint32_t trace_kind;
 	size_t min_bytes, default_bytes;
-	/* The driver fills this much whenever any space is free, so space is freed in such blocks.
+	/*
+	 * A power of two, or 0. The driver fills this much whenever any space is free, so space is
+	 * freed in such blocks.
 	 */
 	size_t block_bytes;
 	uint32_t wakes_per_area;   /* 0 for the kernel's two. */
@@ -22,6 +24,9 @@ struct aux_rules {
 	bool restart_by_reopening; /* It cannot safely be enabled a second time. */
 	bool takes_period;	   /* -c applies. */
 	bool one_per_pmu;	   /* A PMU makes one trace, and not one for each CPU. */
+	bool truncates_failed_start; /* An empty, truncated commit is its only sign of one. */
+	/* What the driver means by the flag COLLISION or PARTIAL alone, and what helps. */
+	const char *omission;
 	/* Turns the user's filter into the kernel's. NULL if the PMU takes none. */
 	enum status (*resolve_filter)(const struct plan *plan, struct event *event);
 	/* Called with the size of each commit, for a driver whose faults show in it. */

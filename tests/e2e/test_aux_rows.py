@@ -16,7 +16,8 @@ PT = {"type": 8, "nr_addr_filters": 2, "caps/mtc": 1, "caps/mtc_periods": 249, "
       "format/mtc": "config:9", "format/tsc": "config:10", "format/ptw": "config:12",
       "format/branch": "config:13", "format/mtc_period": "config:14-17",
       "format/psb_period": "config:24-27"}
-SPE = {"caps/min_interval": 1024, "format/ts_enable": "config:0", "format/pa_enable": "config:1"}
+SPE = {"caps/min_interval": 1024, "format/ts_enable": "config:0", "format/pa_enable": "config:1",
+       "format/inv_data_src_filter": "config4:0-63"}
 ETM = {"type": 12, "sinks/tmc_etr0": "0xa1b2c3d4", "cpu0/trcidr/trcidr0": "0x28000ea1",
        "cpu2/trcidr/trcidr0": "0x28000ea1", "format/contextid": "config:14",
        "format/timestamp": "config:28", "format/sinkid": "config2:0-31"}
@@ -31,11 +32,15 @@ def sysfs(monkeypatch, in_scratch_folder):
     monkeypatch.setenv("SYSFS_PATH", write_tree("sys", PMUS, "0-3"))
 
 
-def dry_run(event, *words, status=0):
+def run_dry(event, *words, status=0):
     board, cpu = ("x86_64", "x86_64") if event.startswith("intel") else ("arm64", "aarch64")
     emulator = [] if platform.machine() == cpu else [f"qemu-{cpu}"]
-    done = run(*emulator, binary(board), "record", "--dry-run", "--json", "-e", event,
+    return run(*emulator, binary(board), "record", "--dry-run", "--json", "-e", event,
                *words, status=status)
+
+
+def dry_run(event, *words, status=0):
+    done = run_dry(event, *words, status=status)
     return done.stderr if status else json.loads(done.stdout)["events"]
 
 
@@ -50,6 +55,16 @@ def test_spe_opens_on_each_type_of_core():
         (10, [0, 1], 3, 1024), (11, [2, 3], 3, 1024)]
     [event] = dry_run("arm_spe_0//", "-c", 5000, "--per-thread", "true")
     assert (event["config"], event["sample_period"], event["inherit"]) == (1, 5000, 0)
+
+
+def test_a_term_may_lie_in_config4():
+    [event] = dry_run("arm_spe_0/inv_data_src_filter=0x8000000000000005/", "-a")
+    assert (event["config3"], event["config4"], event["size"]) == (0, 0x8000000000000005, 144)
+
+
+def test_a_period_that_spe_would_raise_gets_a_notice():
+    assert "every 1024 operations, and not every 100" in run_dry("arm_spe_0//", "-c", 100).stderr
+    assert "operations" not in run_dry("arm_spe_0//", "-c", 1024).stderr
 
 
 def test_etm_takes_a_sink_and_keeps_to_cpus_that_have_a_unit():

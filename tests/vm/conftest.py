@@ -9,9 +9,9 @@ from guest import HOST_ADDRESS, Guest, arm64_server, intel_pc
 from ptt_model import Tracer
 
 
-def boot_server(name, tmp_path_factory):
+def boot_server(name, tmp_path_factory, driver="ptt"):
     with Guest(name, arm64_server(), "arm64", tmp_path_factory.mktemp(name)) as guest:
-        guest.run("insmod /modules/ptt.ko")
+        guest.run(f"insmod /modules/{driver}.ko")
         yield guest
 
 
@@ -23,6 +23,12 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def old_server(tmp_path_factory):
     yield from boot_server("arm64-6.1", tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def middle_server(tmp_path_factory):
+    """As Linux 6.8 to 6.11 are: the hisi_ptt driver that streams, on the older perf core."""
+    yield from boot_server("arm64-6.1", tmp_path_factory, "later_ptt")
 
 
 @pytest.fixture(scope="session")

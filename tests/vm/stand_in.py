@@ -10,6 +10,7 @@ from product import CORPUS, needs_corpus
 
 SPE, ETM, PT, BTS = "arm_spe_0", "cs_etm", "intel_pt", "intel_bts"
 GUESTS = {SPE: "server", ETM: "server", PT: "pc", BTS: "pc"}
+PADDED_RECORD_BYTES = {SPE: 64, BTS: 24}
 TIME_WORDS = {2: "time shift", 3: "time mult", 4: "time zero"}
 WORD_NAMES = {1: {**TIME_WORDS, 8: "switches"}, 2: TIME_WORDS,
               3: {1: "version", 8: "cpu0 trace id", 19: "cpu1 trace id"}}
@@ -56,6 +57,14 @@ def pt_tapes():
 TAPES = {SPE: spe_tapes, ETM: etm_tapes, PT: pt_tapes, BTS: bts_tapes}
 
 
+def unpadded(pmu, trace):
+    """Without the records of zeros with which SPE and BTS fill the end of an area."""
+    size = PADDED_RECORD_BYTES.get(pmu)
+    if not size:
+        return trace
+    return b"".join(filter(any, (trace[at:at + size] for at in range(0, len(trace), size))))
+
+
 def cases(names, *rows):
     """Parametrize a test with rows that start with a PMU, each in the guest that has it."""
     return pytest.mark.parametrize(f"guest,{names}", [
@@ -81,6 +90,7 @@ class StandIn:
         guest.run("test -d /sys/module/stand_in || insmod /modules/stand_in.ko")
         self.set({name: 0 for name in (
             "overrun", "lost", "sink", "filter_offset", "filter_bytes",
+            "sink_busy", "next_flags",
             *(f"{tape}/{name}" for tape in "01" for name in ("limit", "played", "delivered")))})
 
     def set(self, values):

@@ -4,12 +4,14 @@ import collections
 import struct
 from pathlib import Path
 
+import pytest
+
 from crafted_events import report
 from perf_data import AUX, AUXTRACE, PerfData
 from product import auxtap, info, needs_corpus, perf
 from profiles import run_commands
 from ptt_model import MIB
-from stand_in import BTS, ETM, PT, SPE, StandIn, branches, cases, info_words, loads
+from stand_in import BTS, ETM, PT, SPE, StandIn, branches, cases, info_words, loads, unpadded
 
 AREA = 32 << 10  # Each tape laps it at least three times.
 # A task that runs for a moment, 50 times a second, and starts no other.
@@ -67,16 +69,17 @@ def queues(exported):
     return [traces[queue] for queue in sorted(traces)]
 
 
-def assert_queues_hold(exported, tapes):
-    for trace, tape in zip(queues(exported), tapes, strict=True):
+def assert_queues_hold(exported, tapes, pmu=None):
+    for padded, tape in zip(queues(exported), tapes, strict=True):
+        trace = unpadded(pmu, padded)
         assert len(trace) - len(tape) < 8 and trace == tape.ljust(len(trace), b"\0")
 
 
-def assert_arrived(capture, tapes):
+def assert_arrived(capture, tapes, pmu=None):
     summary = info(capture)
     assert summary["complete"] and summary["gaps"] == []
-    assert raw_trace(capture) == b"".join(tapes)
-    assert_queues_hold(export(capture), tapes)
+    assert unpadded(pmu, raw_trace(capture)) == b"".join(tapes)
+    assert_queues_hold(export(capture), tapes, pmu)
 
 
 def decoded_loads(name="perf.data"):
@@ -123,7 +126,7 @@ def test_every_byte_arrives_and_perf_reads_it(guest, pmu, scope):
     stand_in.play(job)
     finish(job)
 
-    assert_arrived(capture, stand_in.tapes)
+    assert_arrived(capture, stand_in.tapes, pmu)
     assert_perf_reads_the_export(guest, pmu)
     if pmu in (SPE, BTS) and scope == "threads":
         assert_the_reports_commands_decode(capture, (loads if pmu == SPE else branches)(1))
@@ -149,9 +152,9 @@ def test_a_truncation_is_one_gap_at_the_break_and_tracing_resumes(guest, pmu, sc
     tapes = [cut[:break_at] + cut[break_at + lost:], whole]
     [gap] = info(capture, status=EXIT_WITH_LOSS)["gaps"]
     assert (gap["cause"], gap["bytes"], gap["aux_offset"]) == ("AUX truncation", None, break_at)
-    assert raw_trace(capture, EXIT_WITH_LOSS) == b"".join(tapes)
+    assert unpadded(pmu, raw_trace(capture, EXIT_WITH_LOSS)) == b"".join(tapes)
     exported = export(capture, EXIT_WITH_LOSS)
-    assert_queues_hold(exported, tapes)
+    assert_queues_hold(exported, tapes, pmu)
     assert sum(entry.whole[24] & TRUNCATED for entry in exported.of_type(AUX)) == 1
 
 
@@ -178,6 +181,18 @@ def test_a_kernel_function_is_filtered_by_name(guest, pmu):
                   guest.run("grep -m1 -A1 ' vfs_read$' /proc/kallsyms").splitlines())
     assert stand_in.get("filter_offset", "filter_bytes") == [start, end - start]
     assert_arrived(capture, stand_in.tapes)
+
+
+@pytest.mark.parametrize("guest,pmu,clauses,advice", [
+    ("pc", PT, "start vfs_read", "only filter and tracestop"),
+    ("pc", PT, "stop vfs_read", "only filter and tracestop"),
+    ("server", ETM, "tracestop vfs_read", "either filter ranges, or start and stop points"),
+    ("server", ETM, "filter vfs_read, stop vfs_write", "either filter ranges"),
+], indirect=["guest"])
+def test_a_kind_of_filter_that_the_driver_lacks_is_explained(guest, pmu, clauses, advice):
+    StandIn(guest, pmu)
+    job, _ = record(guest, f"-e {pmu}//k --filter '{clauses}' -a --dry-run")
+    assert job.wait() == 1 and advice in job.stderr, job.stderr
 
 
 @needs_corpus

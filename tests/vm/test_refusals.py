@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from product import auxtap, info, perf
+from stand_in import StandIn
 
 NOBODY = 65534
 TRACEFS = "/sys/kernel/tracing"
@@ -68,6 +69,13 @@ def test_locked_memory_for_samples(guest):
     guest.run("sysctl -w kernel.perf_event_paranoid=2")
     follow_advice(guest, "ulimit -l 0; " + record("-e cpu-clock --buffer-size 4M true"),
                   ["of locked memory"])
+
+
+def test_a_users_instruction_trace_fits_the_kernels_allowance(guest):
+    StandIn(guest, "arm_spe_0")
+    guest.run("sysctl -w kernel.perf_event_paranoid=2")
+    status, job = as_user(guest, "ulimit -l 0; " + record("-e arm_spe//u true"))
+    assert status == 0, job.stderr
 
 
 def test_two_pcie_tracers_for_a_user(guest, tracer, second_tracer):

@@ -139,7 +139,7 @@ static int engine(void *arg)
 		fsleep(enabled(m) ? 1000 : 50000);
 		now = ktime_get();
 		credit += m->rate * ktime_us_delta(now, then);
-		credit = enabled(m) ? min(credit, (u64)SZ_4M * USEC_PER_SEC) : 0;
+		credit = enabled(m) && m->rate ? min(credit, (u64)SZ_4M * USEC_PER_SEC) : 0;
 		then = now;
 		do {
 			raw_spin_lock_irq(&m->lock);

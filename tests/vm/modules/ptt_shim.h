@@ -24,3 +24,8 @@
 #undef PCI_DEVICE
 #define PCI_DEVICE(v, d) \
 	.vendor = 0x1234, .device = 0x11e8, .subvendor = PCI_ANY_ID, .subdevice = PCI_ANY_ID
+
+/* For a kernel whose struct pmu lacks this field. perf_pmu_register() overwrites the other. */
+#ifdef PMU_HAS_NO_PARENT
+#define parent dev
+#endif

@@ -16,7 +16,6 @@
 #include "stand_in.h"
 
 #define TAPES	       2
-#define ADDRESS_RANGES 2
 #define TAPE_BYTES     SZ_1M
 #define TICK	       ms_to_ktime(10)
 #define FIRST_TRACE_ID 0x11 /* Not the 0x10 that perf assumes when it is told none. */
@@ -53,8 +52,8 @@ struct stand_in {
 	struct tape tapes[TAPES];
 	u32 running;
 	/* In debugfs. */
-	bool overrun;
-	u32 lost, sink;
+	bool overrun, sink_busy;
+	u32 lost, sink, next_flags;
 	u64 filter_offset, filter_bytes;
 };
 
@@ -63,9 +62,37 @@ static struct stand_in *stand_in_of(struct perf_event *event)
 	return container_of(event->pmu, struct stand_in, pmu);
 }
 
+/* Whether the trace goes to a sink that gives it up only when the event stops. */
+static bool holds_back(struct unit *unit)
+{
+	return unit->stand_in->role->has_sinks && unit->area->sink != TRBE_SINK_ID;
+}
+
+static size_t before_end(struct unit *unit)
+{
+	return unit->area->bytes - unit->handle.head % unit->area->bytes;
+}
+
 static size_t room(struct unit *unit)
 {
-	return rounddown(unit->handle.size - unit->filled, unit->stand_in->role->record_bytes);
+	const struct role *role = unit->stand_in->role;
+	size_t bytes = unit->handle.size;
+
+	if (role->end_margin)
+		bytes = min(bytes, before_end(unit));
+	return rounddown(bytes - unit->filled, role->record_bytes);
+}
+
+static void skip_end(struct unit *unit)
+{
+	const struct role *role = unit->stand_in->role;
+	size_t left = before_end(unit);
+	u8 *at = unit->area->base + unit->area->bytes - left;
+
+	if (left > role->end_margin || left > unit->handle.size)
+		return;
+	memset(at, 0, rounddown(left, role->record_bytes));
+	perf_aux_output_skip(&unit->handle, left);
 }
 
 /* Moves what has been played into the area. A sink that has wrapped keeps the newest bytes. */
@@ -74,14 +101,14 @@ static void deliver(struct unit *unit, struct tape *tape)
 	struct area *area = unit->area;
 	size_t bytes = min_t(size_t, tape->played - tape->delivered, room(unit));
 	size_t at = (unit->handle.head + unit->filled) % area->bytes;
-	size_t before_end = min(bytes, area->bytes - at);
+	size_t first_part = min(bytes, area->bytes - at);
 	size_t lost = tape->played - tape->delivered - bytes;
 	const u8 *from = tape->bytes.data + tape->delivered;
 
-	if (unit->stand_in->role->has_sinks)
+	if (holds_back(unit))
 		from += lost;
-	memcpy(area->base + at, from, before_end);
-	memcpy(area->base, from + before_end, bytes - before_end);
+	memcpy(area->base + at, from, first_part);
+	memcpy(area->base, from + first_part, bytes - first_part);
 	unit->filled += bytes;
 	tape->delivered = tape->played;
 	unit->stand_in->lost += lost;
@@ -93,8 +120,13 @@ static bool begin(struct unit *unit, struct perf_event *event)
 {
 	unit->filled = 0;
 	unit->area = perf_aux_output_begin(&unit->handle, event);
-	unit->stand_in->running += !!unit->area;
-	return unit->area;
+	if (!unit->area)
+		return false;
+	unit->stand_in->running++;
+	skip_end(unit);
+	if (unit->area->sink == TRBE_SINK_ID)
+		perf_aux_output_flag(&unit->handle, PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW);
+	return true;
 }
 
 static void commit(struct unit *unit)
@@ -113,7 +145,8 @@ static bool play(struct unit *unit)
 	struct stand_in *stand_in = unit->stand_in;
 	struct tape *tape = unit->area->tape;
 	size_t limit = min_t(u32, READ_ONCE(tape->limit), TAPE_BYTES);
-	size_t spare = room(unit) - min(room(unit), unit->area->bytes / 4);
+	size_t unused = unit->handle.size - unit->filled;
+	size_t spare = min(room(unit), unused - min(unused, unit->area->bytes / 4));
 	size_t end = tape->delivered + rounddown(spare, stand_in->role->record_bytes);
 
 	tape->played = max_t(size_t, tape->played, stand_in->overrun ? limit : min(limit, end));
@@ -128,11 +161,17 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	guard(raw_spinlock)(&unit->stand_in->lock);
 	waiting = play(unit);
-	if (!unit->stand_in->role->has_sinks) {
+	if (!holds_back(unit)) {
+		u32 flags = xchg(&unit->stand_in->next_flags, 0);
+
 		deliver(unit, unit->area->tape);
 		truncated = unit->handle.aux_flags & PERF_AUX_FLAG_TRUNCATED;
 		/* Less than this stays with the driver until the event stops. */
-		if (truncated || waiting || unit->filled >= unit->area->bytes / 4) {
+		if (flags || truncated || waiting || unit->filled >= unit->area->bytes / 4) {
+			/* A TRBE stands still from each of its interrupts until the restart. */
+			if (unit->area->sink == TRBE_SINK_ID && unit->filled)
+				flags |= PERF_AUX_FLAG_COLLISION;
+			perf_aux_output_flag(&unit->handle, flags);
 			commit(unit);
 			if (truncated || !begin(unit, event))
 				return HRTIMER_NORESTART;
@@ -166,11 +205,6 @@ static void note_filter(struct perf_event *event)
 	}
 }
 
-static int accept_filters(struct list_head *filters)
-{
-	return list_count_nodes(filters) > ADDRESS_RANGES ? -EOPNOTSUPP : 0;
-}
-
 static void start(struct perf_event *event, int flags)
 {
 	struct stand_in *stand_in = stand_in_of(event);
@@ -180,6 +214,12 @@ static void start(struct perf_event *event, int flags)
 	guard(raw_spinlock)(&stand_in->lock);
 	if (!begin(unit, event))
 		return;
+	/* This is all that CoreSight says of a path or a trace unit that it cannot enable. */
+	if (stand_in->sink_busy) {
+		perf_aux_output_flag(&unit->handle, PERF_AUX_FLAG_TRUNCATED);
+		commit(unit);
+		return;
+	}
 	event->hw.state = 0;
 	if (stand_in->role->has_sinks)
 		announce_trace_id(unit->area, event);
@@ -208,7 +248,7 @@ static void stop(struct perf_event *event, int flags)
 	guard(raw_spinlock)(&stand_in->lock);
 	if (!unit->area)
 		return;
-	if (stand_in->role->has_sinks)
+	if (holds_back(unit))
 		empty_sink(unit);
 	commit(unit);
 }
@@ -260,6 +300,12 @@ static void free_area(void *private)
 	kfree(area);
 }
 
+static bool reaches(int cpu, u32 sink)
+{
+	return !sink || sink == SHARED_SINK_ID || sink == PRIVATE_SINK_ID ||
+	       (sink == TRBE_SINK_ID && cpu == 1);
+}
+
 static void *set_up_area(struct perf_event *event, void **addresses, int count, bool overwrite)
 {
 	struct stand_in *stand_in = stand_in_of(event);
@@ -267,7 +313,7 @@ static void *set_up_area(struct perf_event *event, void **addresses, int count, 
 	u32 sink = stand_in->role->has_sinks ? event->attr.config2 : 0;
 	struct area *area;
 
-	if (!pages || overwrite || (sink && sink != SHARED_SINK_ID && sink != PRIVATE_SINK_ID))
+	if (!pages || overwrite || !reaches(event->cpu, sink))
 		return NULL;
 	area = kzalloc(sizeof(*area), GFP_KERNEL);
 	if (!area)
@@ -289,6 +335,8 @@ static int __init add_controls(struct stand_in *stand_in)
 	struct dentry *top = debugfs_create_dir(stand_in->role->name, NULL);
 
 	debugfs_create_bool("overrun", 0600, top, &stand_in->overrun);
+	debugfs_create_bool("sink_busy", 0600, top, &stand_in->sink_busy);
+	debugfs_create_u32("next_flags", 0600, top, &stand_in->next_flags);
 	debugfs_create_u32("lost", 0600, top, &stand_in->lost);
 	debugfs_create_u32("sink", 0600, top, &stand_in->sink);
 	debugfs_create_u64("filter_offset", 0600, top, &stand_in->filter_offset);
@@ -338,7 +386,7 @@ static int __init add_stand_in(const struct role *role)
 		.read = read_nothing,
 		.setup_aux = set_up_area,
 		.free_aux = free_area,
-		.addr_filters_validate = accept_filters,
+		.addr_filters_validate = role->check_filters,
 		.addr_filters_sync = note_filter,
 	};
 	error = add_controls(stand_in);

@@ -44,6 +44,18 @@ static const struct sysfs_text pt_files[] = {
 	{},
 };
 
+static int check_pt_filters(struct list_head *filters)
+{
+	struct perf_addr_filter *filter;
+
+	list_for_each_entry(filter, filters, entry)
+	{
+		if (!filter->size || filter->action == PERF_ADDR_FILTER_ACTION_START)
+			return -EOPNOTSUPP;
+	}
+	return list_count_nodes(filters) > 2 ? -EOPNOTSUPP : 0;
+}
+
 static const struct sysfs_text no_files[] = { {} };
 
 const struct role roles[] = {
@@ -51,8 +63,13 @@ const struct role roles[] = {
 	  .files = pt_files,
 	  .record_bytes = 1,
 	  .address_filters = 2,
+	  .check_filters = check_pt_filters,
 	  .valid_config = 0x0f7bee03 },
-	{ .name = "intel_bts", .files = no_files, .record_bytes = 24, .valid_config = ~0ULL },
+	{ .name = "intel_bts",
+	  .files = no_files,
+	  .record_bytes = 24,
+	  .end_margin = 4080,
+	  .valid_config = ~0ULL },
 	{},
 };
 
@@ -92,6 +109,7 @@ static const struct sysfs_text etm_files[] = {
 	{ "format/cc_threshold", "config3:0-11" },
 	{ "sinks/tmc_etr0", __stringify(SHARED_SINK_ID) },
 	{ "sinks/tmc_etf0", __stringify(PRIVATE_SINK_ID) },
+	{ "sinks/trbe1", __stringify(TRBE_SINK_ID) },
 	{ "cpu0/trcidr/trcidr0", "0x28000ea1" },
 	{ "cpu0/trcidr/trcidr1", "0x4100f403" },
 	{ "cpu0/trcidr/trcidr2", "0x488" },
@@ -109,16 +127,33 @@ static const struct sysfs_text etm_files[] = {
 	{},
 };
 
+/* Either all are ranges to trace, or all are points at which to start and stop. */
+static int check_etm_filters(struct list_head *filters)
+{
+	struct perf_addr_filter *filter;
+	size_t ranges = 0;
+
+	list_for_each_entry(filter, filters, entry)
+	{
+		if (filter->size && filter->action != PERF_ADDR_FILTER_ACTION_FILTER)
+			return -EOPNOTSUPP;
+		ranges += !!filter->size;
+	}
+	return ranges && ranges != list_count_nodes(filters) ? -EOPNOTSUPP : 0;
+}
+
 const struct role roles[] = {
 	{ .name = "arm_spe_0",
 	  .files = spe_files,
 	  .record_bytes = 64,
+	  .end_margin = 2048,
 	  .valid_config = 0x700010007,
 	  .needs_period = true },
 	{ .name = "cs_etm",
 	  .files = etm_files,
 	  .record_bytes = 16,
 	  .address_filters = 16,
+	  .check_filters = check_etm_filters,
 	  .valid_config = 0x3000d10f,
 	  .has_sinks = true },
 	{},
