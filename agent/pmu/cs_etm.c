@@ -47,8 +47,9 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	event_set_term(event, "contextid", !plan->per_thread && !is_v3(cpu_set_next(&traced, -1)));
 	/* Unless told otherwise, the kernel prefers a CPU's own TRBE, which delivers as it fills.
 	 */
-	if (!sysfs_has(FOLDER "/sinks/trbe%d", cpu_set_next(&traced, -1)))
-		event->flush_ns = FLUSH_NS;
+	for_each_cpu(cpu, &event->cpus)
+		if (!sysfs_has(FOLDER "/sinks/trbe%d", cpu))
+			event->flush_ns = FLUSH_NS;
 }
 
 static void list_sinks(char *list, size_t list_size)

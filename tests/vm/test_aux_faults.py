@@ -48,6 +48,18 @@ def test_each_wrap_of_a_trbe_is_a_gap(guest):
     assert raw_trace(capture, EXIT_WITH_LOSS) == stand_in.tapes[1]
 
 
+def test_sinks_are_flushed_unless_every_cpu_has_a_trbe(guest):
+    """A copy of the stand-in's folder gives the TRBE to the first CPU, and to that alone."""
+    StandIn(guest, ETM)
+    guest.run("""set -e; rm -rf /tmp/trbe; pmus=bus/event_source/devices
+        mkdir -p /tmp/trbe/$pmus/cs_etm; ln -s /sys/devices /tmp/trbe; cd /tmp/trbe/$pmus/cs_etm
+        for name in type format cpu0 cpu1; do ln -s /sys/$pmus/cs_etm/$name .; done
+        mkdir sinks; echo 1 >sinks/trbe0""")
+    command = "SYSFS_PATH=/tmp/trbe auxtap record -e cs_etm// -o /dev/null {} -- true 2>&1"
+    assert "stops briefly" in guest.run(command.format("-a"))
+    assert "stops briefly" not in guest.run(command.format("-C 0"))
+
+
 def test_a_tracer_that_cannot_start_is_refused_and_not_retried_for_ever(guest):
     stand_in = StandIn(guest, ETM)
     stand_in.set({"sink_busy": 1})
