@@ -24,24 +24,6 @@ NO_UNWIND := -fno-asynchronous-unwind-tables -fno-unwind-tables
 CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $(PATH_FLAGS) \
 	$(NO_UNWIND)
 
-# What runs for every byte, entry or sample gets BOARD_OPTIMIZE. The rest is optimised for size.
-# proto/ and the readers of entries and samples are hot unless named, so that a new codec is.
-HOT_SOURCES := proto/% agent/json.c agent/writer.c platform/short_copy.c \
-	$(patsubst %,agent/capture/%.c,aux_drain buffer census drain live recorder replay) \
-	$(patsubst %,agent/analyze/%.c,distribution dump report/report selection table) \
-	$(patsubst %,agent/analyze/read/%.c,event_table frame_scan input perf_input reader) \
-	$(patsubst %,agent/analyze/export/%.c,export_table perf_output) \
-	agent/analyze/events/% agent/analyze/pcie/%
-COLD_SOURCES := $(patsubst %,proto/%.c,config cpu_set elf_file endpoint etm_info event_syntax \
-	file_kind knob_entry pmu_format section tracing_formats) \
-	$(addprefix agent/analyze/events/,event_advice.c event_report_%) agent/analyze/pcie/names.c
-$(foreach name,$(HOT_SOURCES) $(COLD_SOURCES),$(if $(filter $(name),$(SOURCES)),, \
-	$(error board/binary.mk names $(name), and there is no such source)))
-HOT_MBEDTLS := aesce aesni bignum% chacha% constant_time ecp% gcm platform_util poly1305 sha%
-HOT_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(filter-out $(COLD_SOURCES),$(filter $(HOT_SOURCES),$(SOURCES)))) \
-	$(addprefix $(OUT)/lib/,$(filter lz4/% $(patsubst %,mbedtls/%.o,$(HOT_MBEDTLS)),$(LIBRARY_OBJECTS)))
-OPTIMIZE := -Os
-$(HOT_OBJECTS): private OPTIMIZE := $(BOARD_OPTIMIZE)
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
 $(OUT)/obj/platform/thumb_atomics.o: private LTO_FLAGS :=
 
@@ -80,12 +62,12 @@ SLOW_BUT_SMALL := -Os -fipa-pta -fno-move-loop-invariants -fno-tree-loop-im -fno
 # It saves a tenth of the size, and makes each link take as long as a compile of everything.
 LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -fmerge-all-constants $(NO_UNWIND) $(PATH_FLAGS) \
 	$(if $(filter -Os,$(BOARD_OPTIMIZE)),$(SLOW_BUT_SMALL)))
-TARGET_CFLAGS = $(LIBC_CFLAGS) $(OPTIMIZE) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 TARGET_MBEDTLS_CFLAGS := -g1
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(LDFLAGS)
-TARGET_NOTE := $(BOARD_OPTIMIZE) $(HOT_SOURCES) $(COLD_SOURCES) $(HOT_MBEDTLS) $(BOARD_APART)
+TARGET_NOTE := $(BOARD_APART)
 $(eval $(call variant,$(OUT),TARGET))
 
 link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@

@@ -27,7 +27,7 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
 FORCE:
 
 # The page of `report --html`, as C strings.
-PAGE := agent/analyze/page
+PAGE := agent/desk/report/page
 PAGE_TEXT := $(BUILD)/page/page_text.h
 PAGE_CPPFLAGS := -I$(dir $(PAGE_TEXT))
 

@@ -59,7 +59,7 @@
 #define MBEDTLS_SHA384_C
 #define MBEDTLS_SHA512_C
 #define MBEDTLS_HKDF_C
-/* The kernel is the generator: see platform/tls_credentials.c. */
+/* The kernel is the generator: see platform/tls/tls_credentials.c. */
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
 
 /* Public keys */

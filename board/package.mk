@@ -10,7 +10,7 @@ ifeq ($(BOARD) $(CC) $(SYSTEM_LIBS),$(HOST_BOARD) gcc 0)
 HELP_PROGRAM := $(BINARY)
 else
 HELP_PROGRAM := $(OUT)/help/auxtap
-HELP_SOURCES := $(shell grep -LE 'include .(lz4|mbedtls|psa|platform/tls_internal)' $(TARGET_SOURCES))
+HELP_SOURCES := $(shell grep -LE 'include .(lz4|mbedtls|psa|platform/tls/tls_internal)' $(TARGET_SOURCES))
 HELP_WITHOUT := %
 HELP_CC := $(HOSTCC)
 HELP_AR := ar

@@ -119,7 +119,7 @@ picture: demo ## remake docs/report.png from the demo's page
 	/usr/bin/python3 tests/e2e/browser.py $(DEMO)/report.html docs/report.png
 
 # The binary as if built a year from now, for which this machine's clock is unset.
-$(OUT)/obj/future_clock.o: platform/clock.c $(OUT)/flags FORCE
+$(OUT)/obj/future_clock.o: platform/base/clock.c $(OUT)/flags FORCE
 	$(call say,CC) $(TARGET_COMPILE) -DAUXTAP_BUILD_TIME=$$(date -d '1 year' +%s) -c $< -o $@
 
 $(OUT)/auxtap-future: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/obj/future_clock.o $(OUT)/libauxtap.a

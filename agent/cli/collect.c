@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "agent/base/confine.h"
 #include "agent/cli/config_file.h"
-#include "agent/collector/collector.h"
-#include "agent/confine.h"
+#include "agent/desk/collector/collector.h"
 
 #define MOST_BYTES  (MIB * GIB)
 #define MOST_AGE_NS (3650 * NS_PER_DAY)

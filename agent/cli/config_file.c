@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "platform/file.h"
-#include "platform/machine.h"
-#include "proto/config.h"
-#include "proto/text.h"
+#include "platform/fs/file.h"
+#include "platform/process/machine.h"
+#include "proto/base/config.h"
+#include "proto/base/text.h"
 
 #define MAX_FILE_BYTES MIB
 

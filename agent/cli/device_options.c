@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/cli/device_options.h"
 
-#include "agent/device/device.h"
-#include "agent/pmu/event.h"
+#include "agent/node/device/device.h"
+#include "agent/node/plan/event.h"
 
 enum status option_device(const struct option *option, const char *text, void *field)
 {

@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-#include "agent/capture/footprint.h"
-#include "agent/json.h"
-#include "agent/pmu/attr_fields.h"
-#include "proto/text.h"
+#include "agent/base/json.h"
+#include "agent/node/plan/attr_fields.h"
+#include "agent/node/session/footprint.h"
+#include "proto/base/text.h"
 
 #define CPU_LIST_SIZE 256
 #define COLUMNS	      80
@@ -37,7 +37,7 @@ static uint64_t total_of(const struct footprint *memory)
 	return memory->kernel_bytes + memory->ring_bytes + memory->working_bytes;
 }
 
-static void show_json(const struct plan *plan, const struct layout *layout,
+static void show_json(const struct plan *plan, const struct buffer_set *set,
 		      const struct footprint *memory, bool tried)
 {
 	struct json json = { .out = standard_output() };
@@ -53,8 +53,8 @@ static void show_json(const struct plan *plan, const struct layout *layout,
 	else
 		json_string(&json, "sideband", NULL);
 	json_bool(&json, "kmsg", plan->kernel_log);
-	json_number(&json, "buffers", layout->buffer_count);
-	json_number(&json, "descriptors", layout->handle_count);
+	json_number(&json, "buffers", set->buffer_count);
+	json_number(&json, "descriptors", set->handle_count);
 	json_begin_object(&json, "memory");
 	json_number(&json, "kernel_bytes", memory->kernel_bytes);
 	json_number(&json, "ring_bytes", memory->ring_bytes);
@@ -117,7 +117,7 @@ static void put_amount(const char *label, uint64_t bytes)
 		     size_text(bytes).text);
 }
 
-static void show_text(const struct plan *plan, const struct layout *layout,
+static void show_text(const struct plan *plan, const struct buffer_set *set,
 		      const struct footprint *memory, bool tried)
 {
 	for_each_event(event, plan)
@@ -125,7 +125,7 @@ static void show_text(const struct plan *plan, const struct layout *layout,
 	if (plan->kernel_log)
 		write_string(standard_output(), "kmsg (the kernel's log)\n\n");
 	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n",
-		     layout->buffer_count, layout->handle_count);
+		     set->buffer_count, set->handle_count);
 	put_amount("kernel buffers", memory->kernel_bytes);
 	put_amount("ring", memory->ring_bytes);
 	put_amount("working memory", memory->working_bytes);
@@ -138,14 +138,14 @@ static void show_text(const struct plan *plan, const struct layout *layout,
 enum status dry_run_show(const struct plan *plan, const struct link_settings *link, bool tried,
 			 bool as_json)
 {
-	struct layout layout;
-	enum status status = layout_build(&layout, plan);
+	struct buffer_set set;
+	enum status status = buffer_set_build(&set, plan);
 
 	if (!status) {
-		struct footprint memory = footprint_of(plan, &layout, link);
+		struct footprint memory = footprint_of(plan, &set, link);
 
-		(as_json ? show_json : show_text)(plan, &layout, &memory, tried);
+		(as_json ? show_json : show_text)(plan, &set, &memory, tried);
 	}
-	layout_free(&layout);
+	buffer_set_free(&set);
 	return status;
 }

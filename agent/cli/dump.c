@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "agent/analyze/dump.h"
+#include "agent/desk/export/dump.h"
 #include "agent/cli/selection_options.h"
-#include "platform/file.h"
+#include "platform/fs/file.h"
 
 extern const struct command dump_command;
 

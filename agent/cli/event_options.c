@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "proto/text.h"
+#include "proto/base/text.h"
 
 #define MAX_PIDS	 4096
 #define MAX_PID		 (1 << 22)

@@ -4,7 +4,7 @@
 #define AUXTAP_AGENT_CLI_EVENT_OPTIONS_H
 
 #include "agent/cli/options.h"
-#include "agent/pmu/event.h"
+#include "agent/node/plan/event.h"
 
 /* Rows for struct plan_settings. */
 extern const struct option event_options[];

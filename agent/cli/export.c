@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "agent/analyze/export/export.h"
+#include "agent/desk/export/export.h"
+#include "agent/base/output_file.h"
 #include "agent/cli/selection_options.h"
-#include "agent/output_file.h"
-#include "proto/text.h"
+#include "proto/base/text.h"
 
 #define FORMAT_NAMES "perf|raw|csv|jsonl"
 #define TABLE_NAMES  "tlps|events|gaps"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/cli/flight_options.h"
 
-#include "proto/text.h"
+#include "proto/base/text.h"
 
 #define MAX_TIME_NS (365 * NS_PER_DAY)
 

@@ -3,7 +3,7 @@
 #define AUXTAP_AGENT_CLI_FLIGHT_OPTIONS_H
 
 #include "agent/cli/options.h"
-#include "agent/flight/flight.h"
+#include "agent/node/session/flight.h"
 
 #define FLIGHT_DEFAULT_AFTER_NS NS_PER_S
 

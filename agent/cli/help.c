@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "agent/writer.h"
+#include "agent/base/writer.h"
 
 #define SYNTAX_COLUMNS 24
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "agent/analyze/info/listing.h"
-#include "agent/analyze/read/merge.h"
 #include "agent/cli/options.h"
-#include "platform/file.h"
+#include "agent/desk/report/info/listing.h"
+#include "agent/store/merge.h"
+#include "platform/fs/file.h"
 
 extern const struct command info_command;
 

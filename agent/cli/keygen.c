@@ -3,18 +3,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/base/credentials.h"
+#include "agent/base/entropy.h"
+#include "agent/base/revocation_file.h"
+#include "agent/base/shell_word.h"
+#include "agent/base/writer.h"
 #include "agent/cli/options.h"
-#include "agent/collector/store.h"
-#include "agent/credentials.h"
-#include "agent/entropy.h"
-#include "agent/revocation_file.h"
-#include "agent/shell_word.h"
-#include "agent/writer.h"
-#include "platform/certificate.h"
-#include "platform/clock.h"
-#include "platform/folder.h"
-#include "platform/random.h"
-#include "platform/socket.h"
+#include "agent/desk/collector/store.h"
+#include "platform/base/clock.h"
+#include "platform/base/random.h"
+#include "platform/fs/folder.h"
+#include "platform/net/socket.h"
+#include "platform/tls/certificate.h"
 
 #define MAX_NAMES	100000
 #define MAX_HOST_LENGTH 250 /* With ".pem", it must fit in a file's name. */

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "proto/armour.h"
+#include "proto/serial/armour.h"
 
 #define MAX_LINGER_NS (365 * NS_PER_DAY)
 #define MAX_BUDGET_NS (7 * NS_PER_DAY)

@@ -4,7 +4,7 @@
 #define AUXTAP_AGENT_CLI_LINK_OPTIONS_H
 
 #include "agent/cli/options.h"
-#include "agent/link/link.h"
+#include "agent/node/link/link.h"
 
 /* Rows for struct link_settings. */
 extern const struct option link_options[];

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "agent/capture/survey.h"
+#include "agent/base/json.h"
 #include "agent/cli/device_options.h"
-#include "agent/device/listing.h"
-#include "agent/json.h"
-#include "agent/pmu/event_names.h"
-#include "platform/sysfs.h"
+#include "agent/node/device/listing.h"
+#include "agent/node/plan/event_names.h"
+#include "agent/node/source/pmu_check.h"
+#include "platform/fs/sysfs.h"
 
 #define NAME_COLUMNS  18
 #define EVENT_COLUMNS 47
@@ -31,11 +31,11 @@ static const char verdicts[][sizeof("not built in")] = {
 	[VERDICT_ABSENT] = "absent",
 };
 
-static void put_text_finding(const struct finding *finding, void *out)
+static void put_text_check(const struct pmu_check *check, void *out)
 {
-	write_printable(out, finding->name, NAME_COLUMNS);
-	write_format(out, " %s\n", verdicts[finding->verdict]);
-	for_each_transcript_line(line, &finding->said)
+	write_printable(out, check->name, NAME_COLUMNS);
+	write_format(out, " %s\n", verdicts[check->verdict]);
+	for_each_transcript_line(line, &check->said)
 	{
 		write_string(out, "    ");
 		write_printable(out, line, 0);
@@ -43,16 +43,15 @@ static void put_text_finding(const struct finding *finding, void *out)
 	}
 }
 
-static void put_json_finding(const struct finding *finding, void *json)
+static void put_json_check(const struct pmu_check *check, void *json)
 {
-	const struct transcript *said = &finding->said;
-	const char *cause =
-		finding->verdict && said->bytes ? said->text + said->last_message : NULL;
+	const struct transcript *said = &check->said;
+	const char *cause = check->verdict && said->bytes ? said->text + said->last_message : NULL;
 
 	json_begin_object(json, NULL);
-	json_string(json, "name", finding->name);
-	json_string(json, "row", finding->row ? finding->row->name : NULL);
-	json_string(json, "status", verdicts[finding->verdict]);
+	json_string(json, "name", check->name);
+	json_string(json, "row", check->row ? check->row->name : NULL);
+	json_string(json, "status", verdicts[check->verdict]);
 	json_string(json, "cause", cause);
 	json_begin_array(json, "advice");
 	for_each_transcript_line(line, said) if (line != cause) json_string(json, NULL, line);
@@ -65,14 +64,14 @@ static void list_pmus(bool as_json)
 	struct json json = { .out = standard_output() };
 
 	if (!as_json) {
-		survey_pmus(put_text_finding, json.out);
+		pmu_check_all(put_text_check, json.out);
 		if (sysfs_moved())
 			say("nothing was tried, since SYSFS_PATH is set");
 		return;
 	}
 	json_begin_object(&json, NULL);
 	json_begin_array(&json, "pmus");
-	survey_pmus(put_json_finding, &json);
+	pmu_check_all(put_json_check, &json);
 	json_end_array(&json);
 	json_bool(&json, "tried", !sysfs_moved());
 	json_end_object(&json);

@@ -2,15 +2,15 @@
 /* Picks the command. A board's BOARD_COMMANDS names the ones that it carries. */
 #include <errno.h>
 
+#include "agent/base/writer.h"
 #include "agent/cli/options.h"
 #include "agent/cli/version.h"
-#include "agent/writer.h"
 #include "board.h"
-#include "platform/allowance.h"
-#include "platform/file.h"
-#include "platform/memory.h"
-#include "platform/wait.h"
-#include "proto/text.h"
+#include "platform/base/limits.h"
+#include "platform/fs/file.h"
+#include "platform/process/memory.h"
+#include "platform/process/wait.h"
+#include "proto/base/text.h"
 
 /* The arguments and the environment may take half of it. */
 #define LEAST_STACK_BYTES (256 * KIB)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/cli/memory_options.h"
 
-#include "agent/pmu/event.h"
+#include "agent/node/plan/event.h"
 
 const struct option memory_options[] = {
 	{ "mem", 0, NULL, "sample loads and stores, with address, latency and data source",

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/cli/options.h"
-#include "proto/text.h"
+#include "proto/base/text.h"
 
 static enum status text_list_add(struct text_list *list, const char *text)
 {

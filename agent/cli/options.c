@@ -6,7 +6,7 @@
 
 #include "agent/cli/config_file.h"
 #include "agent/cli/help.h"
-#include "platform/child.h"
+#include "platform/process/child.h"
 
 struct parser {
 	const struct command *command;

@@ -3,8 +3,8 @@
 #ifndef AUXTAP_AGENT_CLI_OPTIONS_H
 #define AUXTAP_AGENT_CLI_OPTIONS_H
 
-#include "agent/message.h"
-#include "proto/text.h"
+#include "agent/base/message.h"
+#include "proto/base/text.h"
 
 struct option;
 

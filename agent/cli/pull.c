@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "agent/capture_name.h"
+#include "agent/base/capture_name.h"
 #include "agent/cli/options.h"
-#include "agent/console/fetch.h"
-#include "agent/console/push.h"
-#include "proto/text.h"
+#include "agent/desk/pull/fetch.h"
+#include "agent/desk/pull/push.h"
+#include "proto/base/text.h"
 
 #define DEFAULT_BAUD	   115200
 #define DEFAULT_TIMEOUT_NS (15 * NS_PER_S)

@@ -2,11 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/capture/kernel_symbols.h"
-#include "agent/capture/live.h"
-#include "agent/capture/log_source.h"
-#include "agent/capture/replay.h"
-#include "agent/capture/session.h"
+#include "agent/base/input_path.h"
 #include "agent/cli/config_file.h"
 #include "agent/cli/device_options.h"
 #include "agent/cli/dry_run.h"
@@ -15,15 +11,19 @@
 #include "agent/cli/link_options.h"
 #include "agent/cli/memory_options.h"
 #include "agent/cli/sample_options.h"
-#include "agent/input_path.h"
-#include "agent/pmu/plan.h"
-#include "agent/pmu/probe.h"
-#include "agent/pmu/sample_fields.h"
-#include "agent/pmu/tuning.h"
+#include "agent/node/plan/plan.h"
+#include "agent/node/plan/probe.h"
+#include "agent/node/plan/sample_fields.h"
+#include "agent/node/plan/tuning.h"
+#include "agent/node/session/session.h"
+#include "agent/node/source/kmsg.h"
+#include "agent/node/source/perf/kernel_symbols.h"
+#include "agent/node/source/perf/perf_source.h"
+#include "agent/node/source/replay.h"
 #include "board.h"
-#include "platform/sysfs.h"
-#include "proto/log_line.h"
-#include "proto/text.h"
+#include "platform/fs/sysfs.h"
+#include "proto/base/text.h"
+#include "proto/format/log_line.h"
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
 #define MAX_KEEP_BYTES	(1024 * 1024 * GIB)

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "agent/analyze/read/input.h"
-#include "agent/capture_name.h"
+#include "agent/base/capture_name.h"
+#include "agent/base/input_path.h"
 #include "agent/cli/options.h"
-#include "agent/console/deliver.h"
-#include "agent/input_path.h"
-#include "proto/log_scanner.h"
-#include "proto/text.h"
+#include "agent/desk/pull/deliver.h"
+#include "agent/store/input.h"
+#include "proto/base/text.h"
+#include "proto/serial/log_scanner.h"
 
 #define READ_BYTES ((size_t)(256 * KIB))
 /* With fewer lines than this and no frame, a tag is the remnant of some other dump. */

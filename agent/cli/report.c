@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "agent/analyze/report/report.h"
+#include "agent/desk/report/report.h"
 
+#include "agent/base/output_file.h"
 #include "agent/cli/selection_options.h"
-#include "agent/output_file.h"
 
 extern const struct command report_command;
 

@@ -3,10 +3,10 @@
 
 #include <strings.h>
 
-#include "agent/pmu/sample_settings.h"
-#include "platform/machine.h"
-#include "proto/perf_abi.h"
-#include "proto/text.h"
+#include "agent/node/plan/sample_settings.h"
+#include "platform/process/machine.h"
+#include "proto/base/text.h"
+#include "proto/perf/perf_abi.h"
 
 #define DEFAULT_STACK_BYTES 8192
 #define MAX_STACK_BYTES	    65528 /* A record's size has 16 bits. */

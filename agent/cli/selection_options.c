@@ -4,9 +4,9 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "agent/analyze/events/event_choice.h"
-#include "agent/analyze/pcie/choice.h"
-#include "agent/analyze/pcie/walk.h"
+#include "agent/desk/decode/event_choice.h"
+#include "agent/desk/decode/tlp_choice.h"
+#include "agent/desk/decode/tlp_walk.h"
 
 #define MOST_ITEMS   1024
 #define FS_PER_NS    1000000

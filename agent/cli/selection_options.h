@@ -3,9 +3,9 @@
 #ifndef AUXTAP_AGENT_CLI_SELECTION_OPTIONS_H
 #define AUXTAP_AGENT_CLI_SELECTION_OPTIONS_H
 
-#include "agent/analyze/read/capture.h"
-#include "agent/analyze/selection.h"
 #include "agent/cli/options.h"
+#include "agent/desk/base/selection.h"
+#include "agent/store/capture.h"
 
 /* Start from all zeros. */
 struct selection_settings {

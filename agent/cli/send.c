@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 
-#include "agent/capture/replay.h"
-#include "agent/capture/session.h"
+#include "agent/base/input_path.h"
+#include "agent/base/stop_signal.h"
 #include "agent/cli/link_options.h"
-#include "agent/input_path.h"
-#include "agent/link/stored.h"
-#include "agent/stop_signal.h"
+#include "agent/node/link/stored.h"
+#include "agent/node/session/session.h"
+#include "agent/node/source/replay.h"
 #include "board.h"
-#include "platform/file.h"
-#include "platform/memory.h"
-#include "proto/crc32c.h"
+#include "platform/fs/file.h"
+#include "platform/process/memory.h"
+#include "proto/base/crc32c.h"
 
 #define RING_BYTES MAX((size_t)BOARD_RING_BYTES, 2 * FRAME_MAX_BYTES)
 
@@ -29,7 +29,7 @@ struct sending {
 /* Returns false if the link has given up, or a signal has come. */
 static bool await_room(struct sending *sending, size_t bytes)
 {
-	struct pollfd fds[] = { { link_bell(sending->link), POLLIN, 0 },
+	struct pollfd fds[] = { { link_wakeup(sending->link), POLLIN, 0 },
 				{ sending->signals, POLLIN, 0 } };
 	bool room;
 
@@ -41,7 +41,7 @@ static bool await_room(struct sending *sending, size_t bytes)
 			return false;
 		wait_for(fds, ARRAY_SIZE(fds), room ? 0 : CLOCK_NEVER);
 		if (fds[0].revents)
-			bell_clear(fds[0].fd);
+			wakeup_clear(fds[0].fd);
 	} while (!room && !fds[1].revents);
 	return !fds[1].revents;
 }

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "agent/analyze/pcie/header_listing.h"
 #include "agent/cli/options.h"
-#include "platform/file.h"
-#include "proto/header_log.h"
-#include "proto/ptt_entry.h"
+#include "agent/desk/export/header_listing.h"
+#include "platform/fs/file.h"
+#include "proto/pcie/header_log.h"
+#include "proto/pcie/ptt_entry.h"
 
 #define MOST_WORDS 4096
 

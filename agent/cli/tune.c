@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 
+#include "agent/base/json.h"
 #include "agent/cli/options.h"
-#include "agent/json.h"
-#include "agent/pmu/knob.h"
+#include "agent/node/pmu/knob.h"
 
 extern const struct command tune_command;
 

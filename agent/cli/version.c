@@ -2,8 +2,8 @@
 #include "agent/cli/version.h"
 
 #include "board.h"
-#include "platform/libraries.h"
-#include "proto/lz4_version.h"
+#include "platform/tls/libraries.h"
+#include "proto/codec/lz4_version.h"
 
 #define NAME(row) " " #row
 

@@ -7,7 +7,7 @@ BOARD_CFLAGS := -mcpu=arm1176jz-s -mthumb -mfloat-abi=soft
 # Thumb-1's branches and stack offsets reach so little that small functions make less code.
 BOARD_CFLAGS += -fno-inline-functions-called-once -fno-partial-inlining -fno-ipa-sra -fno-if-conversion
 # Thumb-1 is a quarter smaller than ARM code, but it has no atomics, and ciphers crawl in it.
-BOARD_APART := platform/thumb_atomics mbedtls/bignum_core mbedtls/chacha20 mbedtls/poly1305
+BOARD_APART := platform/base/thumb_atomics mbedtls/bignum_core mbedtls/chacha20 mbedtls/poly1305
 BOARD_APART_CFLAGS := -marm
 BOARD_OPTIMIZE := -Os
 BOARD_LTO := 1

@@ -7,9 +7,7 @@ SECTIONS
 {
 	.text.tls : { */mbedtls/*(.text .text.*) }
 	.text.desk : {
-		*/agent/analyze/*(.text .text.*)
-		*/agent/collector/*(.text .text.*)
-		*/agent/console/*(.text .text.*)
+		*/agent/desk/*(.text .text.*)
 	}
 }
 INSERT AFTER .fini;
@@ -18,9 +16,7 @@ SECTIONS
 {
 	.rodata.tls : { */mbedtls/*(.rodata .rodata.*) }
 	.rodata.desk : {
-		*/agent/analyze/*(.rodata .rodata.*)
-		*/agent/collector/*(.rodata .rodata.*)
-		*/agent/console/*(.rodata .rodata.*)
+		*/agent/desk/*(.rodata .rodata.*)
 	}
 }
 INSERT AFTER .rodata;

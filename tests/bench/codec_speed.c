@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "platform/file.h"
-#include "proto/codec.h"
-#include "proto/text.h"
-#include "proto/trace_kind.h"
+#include "platform/fs/file.h"
+#include "proto/base/text.h"
+#include "proto/codec/codec.h"
+#include "proto/codec/trace_kind.h"
 
 #define FRAME_BYTES CODEC_MAX_RAW_BYTES
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "agent/description.h"
-#include "agent/pmu/pmu.h"
-#include "proto/frame_meta.h"
-#include "proto/trace_kind.h"
+#include "agent/node/plan/pmu.h"
+#include "agent/store/description.h"
+#include "proto/codec/trace_kind.h"
+#include "proto/format/frame_meta.h"
 #include "tests/demo/traffic.h"
 
 #define EVENT_NAME "hisi_ptt0_2/filter=0x80001,direction=2,type=7,format=0/"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tests/demo/traffic.h"
 
-#include "proto/ptt_layout.h"
-#include "proto/text.h"
-#include "proto/tlp.h"
+#include "proto/base/text.h"
+#include "proto/pcie/ptt_layout.h"
+#include "proto/pcie/tlp.h"
 
 /* Fmt and Type, as 4DW keeps them. */
 enum code {

@@ -3,7 +3,7 @@
 #ifndef AUXTAP_TESTS_DEMO_TRAFFIC_H
 #define AUXTAP_TESTS_DEMO_TRAFFIC_H
 
-#include "proto/pci_function.h"
+#include "proto/pcie/pci_function.h"
 
 #define TRAFFIC_TICKS 8000000
 

@@ -31,8 +31,8 @@ def build_library(tmp_path_factory):
     cache = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
     lz4 = max(cache.glob("src/lz4-*/lib"))
     path = tmp_path_factory.mktemp("codec") / "codec.so"
-    sources = [*ROOT.glob("proto/ptt_*.c"), *ROOT.glob("proto/record_*.c"), "proto/bytes.c",
-               "proto/codec.c", "proto/coresight_filter.c", "tests/unit/ptt_traffic.c",
+    sources = [*ROOT.glob("proto/ptt_*.c"), *ROOT.glob("proto/record_*.c"), "proto/base/bytes.c",
+               "proto/codec/codec.c", "proto/codec/coresight_filter.c", "tests/unit/ptt_traffic.c",
                lz4 / "lz4.c"]
     run("gcc", "-shared", "-fPIC", "-Os", "-I.", "-I", lz4, *sources, "-o", path, cwd=ROOT)
     library = ctypes.CDLL(str(path))

@@ -15,7 +15,7 @@ UNIT = BUILD / "unit"
     ("receiver->sync_failed |= !succeeded;", "(void)succeeded;"),
 ], ids=["before the sync", "written during the sync", "after a failed sync"])
 def test_the_simulation_fails_if_an_acknowledgement_outruns_the_disk(right, wrong):
-    source = (ROOT / "proto/receiver.c").read_text()
+    source = (ROOT / "proto/exchange/receiver.c").read_text()
     assert source.count(right) == 1
     Path("receiver.c").write_text(source.replace(right, wrong))
     make("test-programs", "T=exchange")

@@ -45,7 +45,7 @@ def test_synthetic_records_decode_in_the_second_decoder():
 
 def filtered_by(name, *flags):
     path, raw = Path(f"{name}.so").resolve(), b"".join(synthetic_records())
-    run("gcc", "-shared", "-fPIC", "-I.", *flags, "proto/record_encode.c", "proto/bytes.c",
+    run("gcc", "-shared", "-fPIC", "-I.", *flags, "proto/codec/record_encode.c", "proto/base/bytes.c",
         "-o", path, cwd=ROOT)
     state, out, spare = (ctypes.create_string_buffer(len(raw)) for _ in range(3))
     size = ctypes.CDLL(str(path)).record_filter_encode(state, Span(raw, len(raw)), out, spare)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Any bytes as stored data, after a u8 codec and a u32 raw length. */
-#include "proto/codec.h"
+#include "proto/codec/codec.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Any bytes come back as they were, whatever the hint. */
-#include "proto/codec.h"
+#include "proto/codec/codec.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A settings file. */
-#include "proto/config.h"
+#include "proto/base/config.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* An ELF file, in which a build id and a function are looked for. */
-#include "proto/elf_file.h"
+#include "proto/perf/elf_file.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

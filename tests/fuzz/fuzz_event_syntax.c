@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The text of -e, of a PMU's alias, and of a file in a PMU's format folder. */
-#include "proto/event_syntax.h"
-#include "proto/pmu_format.h"
+#include "proto/perf/event_syntax.h"
+#include "proto/perf/pmu_format.h"
 #include "tests/fuzz/harness.h"
 
 static void parse_format(const char *text)

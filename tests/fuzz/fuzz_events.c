@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A capture with tracing data, through the dump, the report and the table of its events. */
-#include "agent/analyze/events/event_dump.h"
-#include "agent/analyze/events/event_export.h"
-#include "agent/analyze/events/event_report.h"
+#include "agent/desk/analyses/events/event_report.h"
+#include "agent/desk/export/event_dump.h"
+#include "agent/desk/export/event_export.h"
 #include "tests/fuzz/harness.h"
 
 static const struct selection everything;

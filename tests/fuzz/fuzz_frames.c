@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A stream of frames: the splitter must accept just those that the plain decoder does. */
-#include "proto/frame_splitter.h"
+#include "proto/format/frame_splitter.h"
 #include "tests/fuzz/harness.h"
 
 static void decode(struct frame *frame, const uint8_t *body)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A line of a kernel log or of lspci, and the header in it as text. */
-#include "proto/header_log.h"
-#include "proto/tlp_text.h"
+#include "proto/pcie/header_log.h"
+#include "proto/pcie/tlp_text.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

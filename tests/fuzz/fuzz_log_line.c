@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A record of /dev/kmsg, which must survive being stored, and the data of a log frame. */
-#include "proto/log_line.h"
+#include "proto/format/log_line.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

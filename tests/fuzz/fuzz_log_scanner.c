@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Any text may come before a line, and how the bytes are cut into pieces changes nothing. */
-#include "proto/crc32c.h"
-#include "proto/log_scanner.h"
+#include "proto/base/crc32c.h"
+#include "proto/serial/log_scanner.h"
 #include "tests/fuzz/harness.h"
 
 #define TAG 0x123456

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A capture with a PCIe trace, through dump, the table of TLPs and every form of the report. */
-#include "agent/analyze/dump.h"
-#include "agent/analyze/pcie/tlp_export.h"
-#include "agent/analyze/report/report.h"
+#include "agent/desk/export/dump.h"
+#include "agent/desk/export/tlp_export.h"
+#include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
 
 static const struct selection everything = { .tick_ns = 2.5 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* All that an agent might send. What the collector keeps must be intact frames, in order. */
-#include "proto/receiver.h"
+#include "proto/exchange/receiver.h"
 #include "tests/fuzz/harness.h"
 
 #define HOLE_FRAMES 8

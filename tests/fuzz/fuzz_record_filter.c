@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Any bytes as perf records to filter, and as filtered ones after a u16 raw length. */
-#include "proto/record_filter.h"
+#include "proto/codec/record_filter.h"
 #include "tests/fuzz/harness.h"
 
 static struct record_filter filter;

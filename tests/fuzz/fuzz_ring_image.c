@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A ring file, as each of the captures that it holds. */
-#include "proto/ring_image.h"
+#include "proto/format/ring_image.h"
 #include "tests/fuzz/harness.h"
 
 static int count_bytes(void *context, struct span bytes)

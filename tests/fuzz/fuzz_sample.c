@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* An attr, then the body of a sample. */
-#include "proto/perf_file.h"
-#include "proto/perf_sample.h"
+#include "proto/perf/perf_file.h"
+#include "proto/perf/perf_sample.h"
 #include "tests/fuzz/harness.h"
 
 static void check_spans(const struct perf_sample *sample, struct span body)

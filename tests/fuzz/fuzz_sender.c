@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* All that a collector might send. The agent must keep what was not acknowledged. */
-#include "proto/sender.h"
+#include "proto/exchange/sender.h"
 #include "tests/fuzz/harness.h"
 
 #define RING_BYTES (5 * FRAME_HEADER_BYTES + 7)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A tracepoint's format. The same bytes serve as the sample that its fields are taken from. */
-#include "proto/tracepoint_format.h"
+#include "proto/perf/tracepoint_format.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz(struct span input)

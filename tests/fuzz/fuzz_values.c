@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The values of options: CPU lists, quantities, endpoints and globs. */
-#include "proto/cpu_set.h"
-#include "proto/endpoint.h"
-#include "proto/text.h"
+#include "proto/base/cpu_set.h"
+#include "proto/base/endpoint.h"
+#include "proto/base/text.h"
 #include "tests/fuzz/harness.h"
 
 static void parse_cpus(const char *text)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tests/fuzz/harness.h"
 
-#include "proto/crc32c.h"
-#include "proto/frame.h"
+#include "proto/base/crc32c.h"
+#include "proto/format/frame.h"
 
 #define FLAGS_AT      7
 #define BODY_BYTES_AT 36

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/analyze/export/export.h"
-#include "agent/analyze/info/listing.h"
+#include "agent/desk/export/export.h"
+#include "agent/desk/report/info/listing.h"
 #include "tests/fuzz/harness.h"
 
 #define PATH_SIZE 32

@@ -2,7 +2,7 @@
 /* The linker swaps these in, since ThreadSanitizer needs more than auxtap allows its threads. */
 #include <pthread.h>
 
-#include "agent/confine.h"
+#include "agent/base/confine.h"
 
 enum status allow_any_call(const struct user *user,
 			   const struct confinement *confinement) __asm__("__wrap_confine_thread");

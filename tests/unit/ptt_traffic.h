@@ -3,7 +3,7 @@
 #ifndef AUXTAP_TESTS_UNIT_PTT_TRAFFIC_H
 #define AUXTAP_TESTS_UNIT_PTT_TRAFFIC_H
 
-#include "proto/bytes.h"
+#include "proto/base/bytes.h"
 
 #define TRAFFIC_MAX_REQUESTERS 1024
 

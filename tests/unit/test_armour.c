@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "proto/armour.h"
+#include "proto/serial/armour.h"
 #include "tests/unit/draw.h"
 
 static void a_line_is_plain_text_and_any_changed_character_shows(void **state)

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 #include <lz4.h>
 
-#include "proto/codec.h"
+#include "proto/codec/codec.h"
 #include "tests/unit/draw.h"
 #include "tests/unit/ptt_traffic.h"
 

@@ -17,10 +17,10 @@
 #include <cmocka.h>
 #undef fail /* The product has one too. */
 
-#include "agent/confine.h"
-#include "platform/file.h"
-#include "platform/perf_event.h"
-#include "platform/result.h"
+#include "agent/base/confine.h"
+#include "platform/base/result.h"
+#include "platform/fs/file.h"
+#include "platform/perf/perf_event.h"
 
 enum attempt {
 	READ_FILE,

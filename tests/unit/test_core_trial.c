@@ -9,8 +9,8 @@
 #include <cmocka.h>
 #undef fail /* The agent has its own. */
 
-#include "agent/pmu/core.h"
-#include "agent/pmu/plan.h"
+#include "agent/node/plan/plan.h"
+#include "agent/node/pmu/core.h"
 
 #define CPUS	   2
 #define FIRST_TYPE 8

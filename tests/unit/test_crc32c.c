@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "proto/bytes.h"
-#include "proto/crc32c.h"
+#include "proto/base/bytes.h"
+#include "proto/base/crc32c.h"
 
 /* The usual check value, then two of RFC 3720's, B.4. */
 static void matches_published_sums(void **state)

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "proto/endpoint.h"
+#include "proto/base/endpoint.h"
 
 static void assert_parses(const char *text, const char *host, uint16_t port)
 {

@@ -7,8 +7,8 @@
 #include <cmocka.h>
 #undef fail /* The agent has its own. */
 
-#include "agent/analyze/events/event_chart.h"
-#include "agent/analyze/events/time_order.h"
+#include "agent/desk/analyses/events/event_chart.h"
+#include "agent/desk/decode/time_order.h"
 #include "tests/unit/draw.h"
 
 #define BUFFERS	 7

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "proto/event_syntax.h"
-#include "proto/pmu_format.h"
+#include "proto/perf/event_syntax.h"
+#include "proto/perf/pmu_format.h"
 
 static void expect(struct event_syntax *syntax, const char *name, const char *modifiers,
 		   bool follows, struct event_spec *spec)

@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "agent/capture/recorder.h"
-#include "proto/receiver.h"
-#include "proto/sender.h"
+#include "agent/node/recorder/recorder.h"
+#include "proto/exchange/receiver.h"
+#include "proto/exchange/sender.h"
 #include "tests/unit/draw.h"
 
 #define SCHEDULES    10000
@@ -19,7 +19,7 @@
 #define MAX_SEQ	     (FIRST_SEQ + PIECES + 1) /* A gap stands for at least one piece. */
 #define MAX_DATA     90
 #define MAX_FRAME    (FRAME_HEADER_BYTES + AUX_PLACE_BYTES + MAX_DATA)
-#define LEDGER_LINES (GAP_LEDGER_SHARED_LINES + SOURCES)
+#define LEDGER_LINES (PENDING_GAPS_SHARED + SOURCES)
 #define RING_BYTES   1700
 #define CHUNK_BYTES  500
 #define MAX_STEPS    200000
@@ -35,7 +35,7 @@ struct path {
 struct world {
 	uint64_t seed, now_ns;
 	uint8_t storage[RING_BYTES], description[FRAME_HEADER_BYTES], encoded[MAX_FRAME];
-	struct ledger_line lines[LEDGER_LINES];
+	struct pending_gap lines[LEDGER_LINES];
 	struct recorder recorder;
 	uint64_t pieces, offered[SOURCES];
 	struct sender sender;

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "proto/kernel_ring.h"
+#include "proto/perf/kernel_ring.h"
 #include "tests/unit/draw.h"
 
 #define RING_BYTES 4096

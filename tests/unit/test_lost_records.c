@@ -12,8 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/capture/drain.h"
-#include "agent/capture/loss_advice.h"
+#include "agent/node/recorder/loss_advice.h"
+#include "agent/node/source/perf/drain.h"
 #include "tests/unit/draw.h"
 
 #define DATA_BYTES   4096

@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "proto/log_line.h"
-#include "proto/perf_sample.h"
+#include "proto/format/log_line.h"
+#include "proto/perf/perf_sample.h"
 #include "tests/unit/draw.h"
 
 #define PAIR(low, high) ((uint64_t)(high) << 32 | (low))

@@ -14,9 +14,9 @@
 
 #undef fail /* cmocka has one, and so do the messages. */
 
-#include "agent/analyze/export/export.h"
-#include "proto/perf_file.h"
-#include "proto/trace_kind.h"
+#include "agent/desk/export/export.h"
+#include "proto/codec/trace_kind.h"
+#include "proto/perf/perf_file.h"
 
 #define CHUNKS	    4
 #define CHUNK_BYTES 64

@@ -9,9 +9,9 @@
 #include <cmocka.h>
 #include <lz4.h>
 
-#include "proto/codec.h"
-#include "proto/perf_abi.h"
-#include "proto/record_filter.h"
+#include "proto/codec/codec.h"
+#include "proto/codec/record_filter.h"
+#include "proto/perf/perf_abi.h"
 #include "tests/unit/draw.h"
 
 #define FRAME	CODEC_MAX_RAW_BYTES

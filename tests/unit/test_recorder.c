@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-#include "agent/capture/recorder.h"
-#include "proto/trace_kind.h"
+#include "agent/node/recorder/recorder.h"
+#include "proto/codec/trace_kind.h"
 #include "tests/unit/draw.h"
 
 #define RING_BYTES  (300 * KIB + 7) /* Not a power of two, so that frames straddle the end. */
@@ -121,16 +121,16 @@ static void the_gaps_and_the_end_fit_with_no_consumer(void **state)
 
 static void an_unknown_size_stays_unknown_when_gaps_add_up(void **state)
 {
-	struct ledger_line lines[GAP_LEDGER_SHARED_LINES + 1];
-	struct gap_ledger ledger = { lines, ARRAY_SIZE(lines), 0 };
+	struct pending_gap lines[PENDING_GAPS_SHARED + 1];
+	struct pending_gaps ledger = { lines, ARRAY_SIZE(lines), 0 };
 
 	(void)state;
-	gap_ledger_add(&ledger, 3,
-		       &(struct gap){ .occurrences = 1, .aux_offset = 8, .aux_bytes = 5 });
-	gap_ledger_add(
+	pending_gaps_add(&ledger, 3,
+			 &(struct gap){ .occurrences = 1, .aux_offset = 8, .aux_bytes = 5 });
+	pending_gaps_add(
 		&ledger, 3,
 		&(struct gap){ .occurrences = 1, .aux_offset = 64, .aux_bytes = GAP_UNKNOWN });
-	gap_ledger_add(&ledger, 4, &(struct gap){ .occurrences = 1 });
+	pending_gaps_add(&ledger, 4, &(struct gap){ .occurrences = 1 });
 	assert_int_equal(ledger.count, 2);
 	assert_int_equal(lines[0].gap.occurrences, 2);
 	assert_int_equal(lines[0].gap.aux_offset, 8);

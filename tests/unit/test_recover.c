@@ -8,10 +8,10 @@
 #include <cmocka.h>
 #undef fail /* The product has one too. */
 
-#include "agent/console/rebuild.h"
-#include "proto/frame.h"
-#include "proto/log_scanner.h"
-#include "proto/text.h"
+#include "agent/desk/pull/rebuild.h"
+#include "proto/base/text.h"
+#include "proto/format/frame.h"
+#include "proto/serial/log_scanner.h"
 #include "tests/unit/draw.h"
 
 #define TAG	    0x2a

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "platform/short_copy.h"
+#include "platform/base/short_copy.h"
 
 enum {
 	ALIGNMENTS = 17,

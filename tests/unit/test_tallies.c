@@ -4,10 +4,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "agent/analyze/distribution.h"
-#include "agent/analyze/pcie/page_tally.h"
-#include "proto/ptt_clock.h"
-#include "proto/tlp_text.h"
+#include "agent/desk/analyses/pcie/page_tally.h"
+#include "agent/desk/base/distribution.h"
+#include "proto/pcie/ptt_clock.h"
+#include "proto/pcie/tlp_text.h"
 #include "tests/unit/draw.h"
 
 #include <cmocka.h>

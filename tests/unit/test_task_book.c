@@ -6,12 +6,12 @@
 
 #include <cmocka.h>
 
-#include "proto/task_book.h"
+#include "proto/perf/task_records.h"
 
 static uint8_t storage[16 << 10];
 
 /* A FORK or EXIT of pid, or a COMM or MMAP, which start with pid and tid. */
-static void add(struct task_book *book, uint32_t type, uint32_t pid, uint32_t parent,
+static void add(struct task_records *book, uint32_t type, uint32_t pid, uint32_t parent,
 		uint64_t time_ns)
 {
 	bool is_life = type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
@@ -29,17 +29,17 @@ static void add(struct task_book *book, uint32_t type, uint32_t pid, uint32_t pa
 	perf_record_end(&packer, mark);
 	cursor = cursor_over(packer_span(&packer));
 	assert_true(perf_record_take(&cursor, &record));
-	task_book_add(book, &record);
+	task_records_add(book, &record);
 }
 
-static void begin(struct task_book *book, uint32_t pid, uint32_t parent, uint64_t time_ns)
+static void begin(struct task_records *book, uint32_t pid, uint32_t parent, uint64_t time_ns)
 {
 	add(book, PERF_RECORD_FORK, pid, parent, time_ns);
 	add(book, PERF_RECORD_COMM, pid, 0, time_ns);
 	add(book, PERF_RECORD_MMAP2, pid, 0, time_ns);
 }
 
-static size_t maps_of(const struct task_book *book, uint32_t pid)
+static size_t maps_of(const struct task_records *book, uint32_t pid)
 {
 	struct cursor cursor = cursor_over(packer_span(&book->records));
 	struct perf_record record;
@@ -52,7 +52,7 @@ static size_t maps_of(const struct task_book *book, uint32_t pid)
 
 static void a_storm_of_short_lives_costs_the_living_nothing(void **state)
 {
-	struct task_book book = { .records = packer_over(storage, sizeof(storage)) };
+	struct task_records book = { .records = packer_over(storage, sizeof(storage)) };
 
 	(void)state;
 	begin(&book, 1, 0, 1);
@@ -78,7 +78,7 @@ static void a_storm_of_short_lives_costs_the_living_nothing(void **state)
 
 static void a_book_full_of_the_living_says_so_and_recovers(void **state)
 {
-	struct task_book book = { .records = packer_over(storage, sizeof(storage)) };
+	struct task_records book = { .records = packer_over(storage, sizeof(storage)) };
 
 	(void)state;
 	for (uint32_t pid = 2; pid < 1000; pid++)
@@ -89,7 +89,7 @@ static void a_book_full_of_the_living_says_so_and_recovers(void **state)
 	assert_int_equal(maps_of(&book, 5000), 1);
 }
 
-static void add_code(struct task_book *book, uint64_t address, uint16_t flags, uint64_t time_ns)
+static void add_code(struct task_records *book, uint64_t address, uint16_t flags, uint64_t time_ns)
 {
 	uint8_t bytes[64];
 	struct packer packer = packer_over(bytes, sizeof(bytes));
@@ -107,11 +107,11 @@ static void add_code(struct task_book *book, uint64_t address, uint16_t flags, u
 	perf_record_end(&packer, mark);
 	cursor = cursor_over(packer_span(&packer));
 	assert_true(perf_record_take(&cursor, &record));
-	task_book_add(book, &record);
+	task_records_add(book, &record);
 }
 
 /* The sum of the times of all records about an address. */
-static uint64_t times_of(const struct task_book *book, uint64_t address)
+static uint64_t times_of(const struct task_records *book, uint64_t address)
 {
 	struct cursor cursor = cursor_over(packer_span(&book->records));
 	struct perf_record record;
@@ -126,7 +126,7 @@ static uint64_t times_of(const struct task_book *book, uint64_t address)
 static void code_is_kept_until_it_is_removed_and_room_runs_out(void **state)
 {
 	const uint64_t lasting = 0xffffffffc0000040, reused = lasting + 64, brief = reused + 64;
-	struct task_book book = { .records = packer_over(storage, sizeof(storage)) };
+	struct task_records book = { .records = packer_over(storage, sizeof(storage)) };
 
 	(void)state;
 	add_code(&book, lasting, 0, 1);

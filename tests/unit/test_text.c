@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "proto/cpu_set.h"
-#include "proto/text.h"
+#include "proto/base/cpu_set.h"
+#include "proto/base/text.h"
 #include "tests/unit/draw.h"
 
 static void parses_sizes_and_times(void **state)

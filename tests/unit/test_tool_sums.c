@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "proto/tool_sums.h"
+#include "proto/base/tool_sums.h"
 
 /* What md5sum and cksum print for so many letters x, around the lengths at which padding changes.
  */

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "proto/tracepoint_format.h"
+#include "proto/perf/tracepoint_format.h"
 
 #define HEAD "name: demo\nID: 417\nformat:\n"
 

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/pcie/reads.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/desk/analyses/pcie/faults.h"
+
+/*
+ * A read that is open at the end is overdue once it has waited this many times as long as the
+ * slowest answer. Less will do if a later read of its requester has been answered.
+ */
+#define OVERDUE_FACTOR	 16
+#define OVERTAKEN_FACTOR 2
+
+struct read_totals *reads_of(struct reads *reads, uint16_t requester)
+{
+	for (size_t i = 0; i < reads->total_count; i++)
+		if (reads->totals[i].requester == requester)
+			return &reads->totals[i];
+	return NULL;
+}
+
+PER_ENTRY struct flow_watch *watch_of(struct reads *reads, const struct flow *flow)
+{
+	struct flow_watch *watch = &reads->flows[flow->index];
+
+	if (!watch->totals)
+		watch->totals = reads_of(reads, flow->requester);
+	if (!watch->totals) {
+		watch->totals = &reads->totals[reads->total_count++];
+		watch->totals->requester = flow->requester;
+	}
+	return watch;
+}
+
+static void suspect(struct flow_watch *watch, const struct flow *flow,
+		    const struct request *request, bool tag_reused)
+{
+	if (watch->suspect_count < FINDINGS_PER_KIND)
+		watch->suspects[watch->suspect_count] =
+			(struct suspect){ *request, flow->tracer->clock.ticks - request->ticks,
+					  tag_reused };
+	watch->suspect_count++;
+}
+
+static void count_answer(struct reads *reads, struct flow_watch *watch,
+			 const struct tlp_stream *stream)
+{
+	const struct tracer *tracer = stream->traced.tracer;
+	const struct request *request = &stream->pair.request;
+	uint64_t latency = tlp_stream_latency(stream);
+	struct read_totals *totals = watch->totals;
+
+	watch->has_answers = reads->has_answers[tracer->index] = true;
+	watch->newest_answered = MAX(watch->newest_answered, request->entry);
+	reads->slowest[tracer->index] = MAX(reads->slowest[tracer->index], latency);
+	if (!request->selected)
+		return;
+	if (tlp_status(&stream->traced.tlp) != TLP_STATUS_SC) {
+		totals->failed++;
+		return;
+	}
+	if (!request->partly_answered && !distribution_add(&totals->first_latency, latency))
+		reads->out_of_memory = true;
+	if (stream->pair.step != PAIR_LAST)
+		return;
+	totals->answered++;
+	totals->split += request->partly_answered;
+	reads->lower_bounds += request->saturated != (uint32_t)tracer->clock.saturated;
+	if (!distribution_add(&totals->latency, latency))
+		reads->out_of_memory = true;
+}
+
+void reads_count(struct reads *reads, const struct tlp_stream *stream)
+{
+	const struct pair *pair = &stream->pair;
+	struct flow_watch *watch = watch_of(reads, pair->flow);
+
+	if (pair->step >= PAIR_PART) {
+		count_answer(reads, watch, stream);
+		return;
+	}
+	if (pair->step == PAIR_REOPENED && pair->request.selected)
+		suspect(watch, pair->flow, &pair->request, true);
+	if (stream->selected) {
+		watch->totals->issued++;
+		watch->totals->max_in_flight =
+			MAX(watch->totals->max_in_flight, pair->flow->in_flight);
+	}
+}
+
+void reads_leave_open(void *context, const struct flow *flow, const struct request *request)
+{
+	struct reads *reads = context;
+	struct flow_watch *watch = watch_of(reads, flow);
+	uint64_t waited = flow->tracer->clock.ticks - request->ticks;
+	unsigned int factor =
+		watch->newest_answered > request->entry ? OVERTAKEN_FACTOR : OVERDUE_FACTOR;
+
+	if (!request->selected)
+		return;
+	if (reads->has_answers[flow->tracer->index] &&
+	    waited > factor * MAX(reads->slowest[flow->tracer->index], 1))
+		suspect(watch, flow, request, false);
+	else
+		watch->totals->open++;
+}
+
+/* Its own answers prove it. Otherwise the tracer must show some, and be set to show this side's. */
+static bool shows_answers(const struct reads *reads, const struct tlp_stream *stream,
+			  const struct flow *flow)
+{
+	const struct tracer *tracer = flow->tracer;
+	bool is_host = pci_names_is_host(&stream->names, flow->requester);
+
+	if (reads->flows[flow->index].has_answers)
+		return true;
+	return reads->has_answers[tracer->index] && tracer->has_config &&
+	       tracer->width == PTT_NARROW &&
+	       tracer->config.direction == (is_host ? PTT_BOTH_CPU_READS : PTT_BOTH);
+}
+
+static void describe(struct finding *finding, const struct tlp_stream *stream,
+		     const struct flow *flow, const struct suspect *suspect)
+{
+	const struct request *request = &suspect->request;
+	struct short_text place = { "" };
+
+	if (!(tlp_types[request->type].traits & TLP_IS_CONFIG))
+		snprintf(place.text, sizeof(place.text), " of %#" PRIx64, request->address);
+	finding_place(finding, flow->requester, request->entry, request->ticks);
+	snprintf(finding->text, sizeof(finding->text),
+		 "%s%s by %s, tag 0x%03x, was %s: %s %" PRIu64 " %s", tlp_types[request->type].name,
+		 place.text, pci_title(&stream->names, flow->requester).text, request->tag,
+		 request->partly_answered ? "answered only in part" : "never answered",
+		 suspect->tag_reused ? "its tag was used again after" : "it was still open after",
+		 shown_time(stream->selection, suspect->waited), shown_unit(stream->selection));
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return (a->entry > b->entry) - (a->entry < b->entry);
+}
+
+/* The earliest are kept, whichever requester's turn comes first. */
+static struct finding *room_for(struct findings *findings, uint64_t entry)
+{
+	struct finding *finding = findings_add(findings, FINDING_UNANSWERED_READ);
+	struct finding *kept = findings->kept[FINDING_UNANSWERED_READ], *latest = kept;
+
+	if (finding)
+		return finding;
+	for (size_t i = 0; i < FINDINGS_PER_KIND; i++)
+		latest = kept[i].entry > latest->entry ? &kept[i] : latest;
+	return latest->entry > entry ? latest : NULL;
+}
+
+enum status reads_finish(struct reads *reads, struct tlp_stream *stream, struct findings *findings)
+{
+	pairing_break(&stream->pairing, UINT64_MAX, reads_leave_open, reads);
+	for (unsigned int i = 0; i < stream->pairing.flow_count; i++) {
+		const struct flow *flow = stream->pairing.flows[i];
+		struct flow_watch *watch = watch_of(reads, flow);
+		size_t kept = (size_t)MIN(watch->suspect_count, FINDINGS_PER_KIND);
+
+		if (!shows_answers(reads, stream, flow))
+			continue;
+		watch->totals->answers_visible = true;
+		watch->totals->unanswered += watch->suspect_count;
+		for (size_t j = 0; j < kept; j++) {
+			struct finding *finding =
+				room_for(findings, watch->suspects[j].request.entry);
+
+			if (finding)
+				describe(finding, stream, flow, &watch->suspects[j]);
+		}
+		findings->counts[FINDING_UNANSWERED_READ] += watch->suspect_count - kept;
+	}
+	qsort(findings->kept[FINDING_UNANSWERED_READ],
+	      findings_kept(findings, FINDING_UNANSWERED_READ), sizeof(struct finding),
+	      earliest_first);
+	return reads->out_of_memory ? fail("out of memory") : STATUS_OK;
+}
+
+void reads_free(struct reads *reads)
+{
+	for (size_t i = 0; i < reads->total_count; i++) {
+		distribution_free(&reads->totals[i].latency);
+		distribution_free(&reads->totals[i].first_latency);
+	}
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/pcie/surroundings.h"
+
+#include <stdlib.h>
+
+#define REACH	     6 /* To either side. */
+#define MOST_CENTRES (FINDING_KINDS * FINDINGS_PER_KIND)
+
+struct surroundings {
+	struct line_layout layout;
+	uint64_t centres[MOST_CENTRES]; /* Rising. */
+	size_t centre_count, next_centre, line_count;
+	struct line {
+		uint64_t entry;
+		char text[TLP_LINE_SIZE];
+	} lines[MOST_CENTRES * (2 * REACH + 1)];
+};
+
+static int rising(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+struct surroundings *surroundings_new(const struct findings *findings, struct line_layout layout)
+{
+	struct surroundings *around = calloc(1, sizeof(*around));
+
+	if (!around)
+		return NULL;
+	around->layout = layout;
+	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
+		for (size_t i = 0; i < findings_kept(findings, kind); i++)
+			if (findings->kept[kind][i].has_entry)
+				around->centres[around->centre_count++] =
+					findings->kept[kind][i].entry;
+	qsort(around->centres, around->centre_count, sizeof(*around->centres), rising);
+	return around;
+}
+
+static bool is_near(uint64_t entry, uint64_t centre)
+{
+	return entry + REACH >= centre && entry <= centre + REACH;
+}
+
+void surroundings_take(struct surroundings *around, const struct tlp_stream *stream)
+{
+	uint64_t entry = stream->traced.entry;
+	struct line *line = &around->lines[around->line_count];
+
+	while (around->next_centre < around->centre_count &&
+	       around->centres[around->next_centre] + REACH < entry)
+		around->next_centre++;
+	if (around->next_centre == around->centre_count ||
+	    !is_near(entry, around->centres[around->next_centre]))
+		return;
+	line->entry = entry;
+	*spell_tlp_line(line->text, &around->layout, stream) = '\0';
+	around->line_count++;
+}
+
+void surroundings_write_json(const struct surroundings *around, struct json *json, const char *key,
+			     uint64_t entry)
+{
+	json_begin_array(json, key);
+	for (size_t i = 0; i < around->line_count; i++) {
+		if (!is_near(around->lines[i].entry, entry))
+			continue;
+		json_begin_object(json, NULL);
+		json_number(json, "entry", around->lines[i].entry);
+		json_string(json, "line", around->lines[i].text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/base/wording.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "proto/format/pending_gaps.h"
+#include "proto/perf/perf_file.h"
+
+void name_event_by_attr(const struct capture *capture, const struct perf_attr *attr,
+			char name[SECTION_NAME_SIZE])
+{
+	struct span mappings = description_find(&capture->description, SECTION_PERF_FEATURE,
+						PERF_FEATURE_PMU_MAPPINGS);
+	char pmu[SECTION_NAME_SIZE / 2];
+
+	if (perf_pmu_name(mappings, attr->type, pmu, sizeof(pmu)))
+		snprintf(name, SECTION_NAME_SIZE, "%s/config=%#" PRIx64 "/", pmu, attr->config);
+	else
+		snprintf(name, SECTION_NAME_SIZE, "type %" PRIu32 ", config %#" PRIx64, attr->type,
+			 attr->config);
+}
+
+const char *gap_source_name(const struct capture *capture, const struct gap *gap, uint16_t number,
+			    struct short_text *storage)
+{
+	const struct source_entry *source = source_with_number(&capture->events, number);
+
+	if (!gap_has_source(gap))
+		return "-";
+	if (source)
+		return source->name;
+	if (number == GAP_SEVERAL_SOURCES)
+		return "several sources";
+	snprintf(storage->text, sizeof(storage->text), "source %u", number);
+	return storage->text;
+}
+
+void write_gap_size(const struct gap *gap, struct writer *out)
+{
+	const char *separator = "";
+
+	if (gap->aux_bytes && gap->aux_bytes != GAP_UNKNOWN) {
+		write_string(out, size_text(gap->aux_bytes).text);
+		separator = ", ";
+	}
+	if (gap->records && gap->records != GAP_UNKNOWN)
+		write_format(out, "%s%" PRIu64 " record%s", separator, gap->records,
+			     plural(gap->records));
+	if (!gap_has_size(gap))
+		write_string(out, "size unknown");
+	if (gap->aux_offset != GAP_UNKNOWN)
+		write_format(out, ", at AUX offset %" PRIu64, gap->aux_offset);
+	if (!gap_has_source(gap) && gap->occurrences)
+		write_format(out, ", %" PRIu32 " frame%s", gap->occurrences,
+			     plural(gap->occurrences));
+	else if (gap->occurrences > 1)
+		write_format(out, ", in %" PRIu32 " losses", gap->occurrences);
+}

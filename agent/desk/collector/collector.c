@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/collector/collector.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "agent/base/entropy.h"
+#include "agent/desk/collector/fence.h"
+#include "agent/desk/collector/loop.h"
+#include "agent/desk/collector/monitor.h"
+#include "platform/base/limits.h"
+#include "platform/fs/file.h"
+#include "platform/process/service.h"
+#include "platform/process/wait.h"
+#include "platform/tls/tls.h"
+
+#define MAX_LOOPS		64
+#define MAX_LISTEN_ADDRESSES	8
+#define DESCRIPTORS_PER_SESSION 2 /* The socket and the segment. */
+#define DESCRIPTORS_PER_THREAD	2
+#define DESCRIPTORS_BESIDES	20
+#define FLEET_SESSIONS		1024 /* With room for fewer, it says what to set. */
+#define ACCEPT_PAUSE_NS		(100 * NS_PER_MS)
+#define AGE_CHECK_NS		(60 * NS_PER_S)
+#define DEFAULT_MAX_CAPTURES	1024
+#define MAX_NEWCOMERS_PER_HOST	256
+#define STRANGER_LINES_A_MINUTE 20
+#define AGENT_LINES_A_MINUTE	120
+
+struct collector {
+	const struct collector_settings *settings;
+	struct services services;
+	struct shipper shipper;
+	struct keeper keeper;
+	struct monitor monitor;
+	int listener, signals;
+	struct address address, metrics_address;
+	struct loop *loops;
+	size_t loop_count, loops_wanted, max_sessions;
+	bool crowded; /* Said, and not over yet. */
+};
+
+static enum status start_listening(const char *option, const struct endpoint *endpoint,
+				   struct address *address, int *listener)
+{
+	struct address addresses[MAX_LISTEN_ADDRESSES];
+	const char *cause;
+	int count = socket_resolve(endpoint, addresses, ARRAY_SIZE(addresses), &cause);
+
+	if (count < 0)
+		return fail("%s: cannot find \"%s\": %s", option, endpoint->host, cause);
+	for (int i = 0; i < count; i++) {
+		/* With no host, the last is [::], which takes IPv4 too. */
+		*address = addresses[endpoint->host[0] ? i : count - 1 - i];
+		*listener = socket_listen(address);
+		if (*listener != -EAFNOSUPPORT && *listener != -EADDRNOTAVAIL)
+			break;
+	}
+	if (*listener < 0)
+		return fail("cannot listen on %s: %s", address_text(address).text,
+			    error_text(*listener));
+	return STATUS_OK;
+}
+
+static enum status plan_capacity(struct collector *collector, size_t max_captures)
+{
+	size_t cpus = tls_is_thread_safe() ? allowed_cpus() : 1, loops = MIN(cpus, MAX_LOOPS);
+	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS) +
+			  collector->shipper.job_count +
+			  (collector->settings->metrics.given ? MONITOR_CLIENTS : 0);
+	size_t descriptors = allowed_descriptors();
+	struct services *services = &collector->services;
+	size_t share;
+
+	if (descriptors < reserved + DESCRIPTORS_PER_SESSION)
+		return fail("a limit of %zu open files is too low; raise it with ulimit -n",
+			    descriptors);
+	collector->max_sessions =
+		MIN((descriptors - reserved) / DESCRIPTORS_PER_SESSION, MAX_SESSIONS);
+	services->counters.max_connections = collector->max_sessions;
+	if (collector->max_sessions < FLEET_SESSIONS)
+		say("a hard limit of %zu open files allows %zu agents; for more, set ulimit -Hn or LimitNOFILE to %zu",
+		    descriptors, collector->max_sessions,
+		    reserved + (size_t)DESCRIPTORS_PER_SESSION * MAX_SESSIONS);
+	collector->loops_wanted = loops;
+	/* However few the places, one peer's newcomers and captures leave some for the others. */
+	share = MAX(collector->max_sessions / 3, 1);
+	services->lobby.seats = MIN(MAX_NEWCOMERS_PER_HOST, share);
+	services->claims.max_per_agent =
+		max_captures ? max_captures : MIN(DEFAULT_MAX_CAPTURES, share);
+	return STATUS_OK;
+}
+
+static enum status start_threads(struct collector *collector)
+{
+	const struct collector_settings *settings = collector->settings;
+	const struct inventory *inventory = &collector->services.inventory;
+	bool has_quota = settings->limits.quota_bytes;
+	size_t loops = collector->loops_wanted;
+	int error = disk_pool_start(&collector->services.disks);
+
+	collector->loops = calloc(loops, sizeof(*collector->loops));
+	if (!collector->loops)
+		return fail("out of memory");
+	while (!error && collector->loop_count < loops)
+		error = loop_start(&collector->loops[collector->loop_count++]);
+	if (!error &&
+	    (inventory->ships || inventory->deletes || has_quota || settings->metrics.given))
+		error = keeper_start(&collector->keeper, has_quota);
+	if (!error && settings->metrics.given)
+		error = monitor_start(&collector->monitor);
+	return error ? fail("cannot start a thread: %s", error_text(error)) : STATUS_OK;
+}
+
+static void stop_threads(struct collector *collector)
+{
+	collector->services.counters.stopping = true;
+	for (size_t i = 0; i < collector->loop_count; i++)
+		loop_stop(&collector->loops[i]);
+	for (size_t i = 0; i < collector->loop_count; i++)
+		loop_join(&collector->loops[i]);
+	disk_pool_stop(&collector->services.disks);
+	keeper_stop(&collector->keeper);
+	monitor_stop(&collector->monitor);
+	free(collector->loops);
+}
+
+/* NULL if the collector is full. */
+static struct loop *idlest_loop(const struct collector *collector)
+{
+	struct loop *idlest = collector->loops;
+	size_t sessions = 0;
+
+	for (size_t i = 0; i < collector->loop_count; i++) {
+		sessions += collector->loops[i].session_count;
+		if (collector->loops[i].session_count < idlest->session_count)
+			idlest = &collector->loops[i];
+	}
+	return sessions < collector->max_sessions ? idlest : NULL;
+}
+
+static struct lobby_bench *find_seat(struct services *services, const struct address *peer)
+{
+	struct address_text host = address_host_text(peer);
+	struct lobby_bench *bench = lobby_enter(&services->lobby, host.text);
+
+	services->counters.crowded_out += !bench;
+	if (!bench && log_allows(&services->stranger_log, host.text))
+		say("%s: no session: it has %zu handshakes under way", host.text,
+		    services->lobby.seats);
+	return bench;
+}
+
+static int admit(struct collector *collector, struct loop *loop)
+{
+	struct lobby_bench *bench;
+	struct session *session;
+	struct address peer;
+	int fd = socket_accept(collector->listener, &peer);
+
+	if (fd < 0)
+		return fd == -EAGAIN || fd == -ECONNABORTED ? 0 : fd;
+	bench = find_seat(&collector->services, &peer);
+	if (!bench) {
+		file_close(&fd);
+		return 0;
+	}
+	session = session_new(&collector->services, &loop->mailbox, fd, &peer, bench);
+	if (!session) {
+		lobby_leave(&bench);
+		file_close(&fd);
+		return -ENOMEM;
+	}
+	loop_adopt(loop, session);
+	return 0;
+}
+
+/* Returns false if newcomers must wait in the kernel's queue for now. */
+static bool accept_one(struct collector *collector)
+{
+	struct loop *loop = idlest_loop(collector);
+	int error = loop ? admit(collector, loop) : 0;
+	bool is_news = !collector->crowded && (!loop || error) &&
+		       log_allows(&collector->services.stranger_log, "the listener");
+
+	if (is_news && !loop)
+		say("full with %zu connections, so others wait; %s", collector->max_sessions,
+		    collector->max_sessions < MAX_SESSIONS ? "raise the limit with ulimit -n"
+							   : "add another collector");
+	if (is_news && error)
+		say("cannot accept connections: %s", error_text(error));
+	collector->crowded = !loop || error;
+	return !collector->crowded;
+}
+
+/* Returns false when it is time to stop. */
+static bool obey_signal(struct collector *collector)
+{
+	int number = signals_next(collector->signals).number;
+
+	if (number != SIGHUP)
+		return !number;
+	service_notify(SERVICE_RELOADING);
+	if (keyring_load(&collector->services.keyring))
+		say("the reload failed, so the earlier certificates and revocations stay in force");
+	else
+		say("reloaded the certificates");
+	service_notify(SERVICE_READY);
+	return true;
+}
+
+static void serve(struct collector *collector)
+{
+	struct pollfd fds[] = { { collector->signals, POLLIN, 0 },
+				{ collector->listener, POLLIN, 0 } };
+
+	if (collector->settings->metrics.given)
+		say("metrics on %s", address_text(&collector->metrics_address).text);
+	say("listening on %s, storing in %s", address_text(&collector->address).text,
+	    collector->services.store.root);
+	service_notify(SERVICE_READY);
+	while (!fds[0].revents || obey_signal(collector)) {
+		uint64_t pulse_ns = service_pulse(), check_ns = clock_steady_ns() + AGE_CHECK_NS;
+
+		wait_for(fds, ARRAY_SIZE(fds), MIN(pulse_ns, check_ns));
+		keyring_check_age(&collector->services.keyring);
+		if (fds[1].revents && !accept_one(collector))
+			wait_for(fds, 1, clock_steady_ns() + ACCEPT_PAUSE_NS);
+	}
+	service_notify(SERVICE_STOPPING);
+	say("stopping");
+	file_close(&collector->listener);
+}
+
+static enum status run_threads(struct collector *collector)
+{
+	enum status status;
+
+	collector->signals = signals_open((const int[]){ SIGINT, SIGTERM, SIGHUP, 0 });
+	if (collector->signals < 0)
+		return fail("cannot take signals: %s", error_text(collector->signals));
+	status = start_threads(collector);
+	if (!status)
+		serve(collector);
+	stop_threads(collector);
+	file_close(&collector->signals);
+	return status;
+}
+
+static void wire_up(struct collector *collector, const struct collector_settings *settings)
+{
+	struct services *services = &collector->services;
+
+	collector->settings = settings;
+	collector->listener = collector->monitor.listener = services->store.lock = -1;
+	collector->monitor.inventory = collector->keeper.inventory = &services->inventory;
+	collector->keeper.shipper = &collector->shipper;
+	collector->keeper.retention = settings->retention;
+	services->keyring = (struct keyring){ .paths = settings->credentials,
+					      .crl_path = settings->crl,
+					      .lock = LOCK_INITIALIZER };
+	services->stranger_log.lock = services->agent_log.lock = (struct lock)LOCK_INITIALIZER;
+	services->claims.lock = services->accounts.lock = (struct lock)LOCK_INITIALIZER;
+	services->stranger_log.lines_a_minute = STRANGER_LINES_A_MINUTE;
+	services->agent_log.lines_a_minute = AGENT_LINES_A_MINUTE;
+	services->limits = settings->limits;
+	services->inventory.store = &services->store;
+	services->inventory.accounts = &services->accounts;
+	services->inventory.counters = &services->counters;
+	services->inventory.ships = settings->shipping.program;
+	services->inventory.deletes = settings->retention.bytes || settings->retention.age_ns;
+}
+
+static enum status open_doors(struct collector *collector)
+{
+	const struct collector_settings *settings = collector->settings;
+	enum status status =
+		shipper_open(&collector->shipper, &settings->shipping, &settings->user);
+
+	if (!status)
+		status = keyring_load(&collector->services.keyring);
+	/* Or the first handshake would block its loop. */
+	if (!status)
+		entropy_await("the collector");
+	if (!status)
+		status = start_listening("--listen", &settings->agents.endpoint,
+					 &collector->address, &collector->listener);
+	if (!status && settings->metrics.given)
+		status = start_listening("--metrics", &settings->metrics.endpoint,
+					 &collector->metrics_address, &collector->monitor.listener);
+	return status ? status : plan_capacity(collector, (size_t)settings->max_captures);
+}
+
+enum status collector_run(const struct collector_settings *settings)
+{
+	struct collector *collector = calloc(1, sizeof(*collector));
+	struct services *services;
+	enum status status;
+	int error;
+
+	if (!collector)
+		return fail("out of memory");
+	services = &collector->services;
+	wire_up(collector, settings);
+	error = inventory_init(&services->inventory);
+	status = error ? fail("cannot start: %s", error_text(error)) : STATUS_OK;
+	if (!status)
+		status = open_doors(collector);
+	if (!status)
+		status = fence_collector(settings);
+	if (!status)
+		status = store_open(&services->store, settings->dir);
+	if (!status)
+		status = run_threads(collector);
+	shipper_close(&collector->shipper);
+	inventory_free(&services->inventory);
+	accounts_free(&services->accounts);
+	store_close(&services->store);
+	file_close(&collector->listener);
+	file_close(&collector->monitor.listener);
+	keyring_close(&services->keyring);
+	free(collector);
+	return status;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/decode/coverage.h"
+
+#include "proto/base/text.h"
+#include "proto/format/log_line.h"
+#include "proto/perf/perf_file.h"
+
+#define EVERY_TASK UINT32_MAX
+
+static struct cursor feature_of(const struct capture *capture, uint32_t bit)
+{
+	return cursor_over(description_find(&capture->description, SECTION_PERF_FEATURE, bit));
+}
+
+/* No attr shows these, and the file does not say which events they applied to. */
+static bool has_filter(struct cursor command_line)
+{
+	static const char options[][sizeof("--exclude-perf")] = { "--filter", "--exclude-perf",
+								  "--cgroup", "-G" };
+	char word[sizeof(options[0])] = "";
+
+	take_u32(&command_line);
+	while (command_line.left && !command_line.overrun && strcmp(word, "--") != 0) {
+		take_text(&command_line, word, sizeof(word));
+		for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+			if (starts_with(word, options[i]))
+				return true;
+	}
+	return false;
+}
+
+struct coverage coverage_of(const struct capture *capture)
+{
+	bool filters_listed = description_find(&capture->description, SECTION_FILTERS, 0).data;
+	struct coverage coverage = {
+		.filtered =
+			!filters_listed && has_filter(feature_of(capture, PERF_FEATURE_CMDLINE)),
+	};
+	struct cursor cpus = feature_of(capture, PERF_FEATURE_NRCPUS);
+
+	take_u32(&cpus); /* Those that are present. */
+	coverage.online_cpus = take_u32(&cpus);
+	for (size_t i = 0; i < capture->events.source_count; i++) {
+		const struct source_entry *source = &capture->events.sources[i];
+
+		if (source->cpu == UINT32_MAX && strcmp(source->name, LOG_EVENT_NAME) != 0)
+			coverage.tasks = TASKS_SOME;
+	}
+	return coverage;
+}
+
+void coverage_take_thread_map(struct coverage *coverage, struct span body)
+{
+	struct cursor cursor = cursor_over(body);
+	uint64_t threads = take_u64(&cursor);
+
+	coverage->tasks = threads == 1 && take_u32(&cursor) == EVERY_TASK ? TASKS_ALL : TASKS_SOME;
+}
+
+bool event_is_trigger(const struct event_entry *event)
+{
+	return starts_with(event->name, "trigger/");
+}
+
+/* An event that follows tasks misses what interrupts do, and one with a period misses more. */
+bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
+		       const struct filter_entry *filter)
+{
+	struct perf_attr attr = perf_attr_from(event->attr);
+	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */
+	uint64_t partial = ATTR_FREQ | ATTR_ENABLE_ON_EXEC | ATTR_EXCLUDE_KERNEL |
+			   (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
+
+	if (coverage->filtered || coverage->tasks == TASKS_SOME || attr.flags & partial ||
+	    attr.sample_period > 1 || event_is_trigger(event) ||
+	    (filter->text && !filter->by_device))
+		return false;
+	/* It has an id for each CPU that it was opened on. */
+	return coverage->online_cpus &&
+	       event->ids.bytes / sizeof(uint64_t) == coverage->online_cpus;
+}

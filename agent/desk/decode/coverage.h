@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Whether an event saw every hit on the machine, so that a hit's absence means something. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_COVERAGE_H
+#define AUXTAP_AGENT_DESK_DECODE_COVERAGE_H
+
+#include "agent/store/capture.h"
+
+enum task_scope {
+	TASKS_UNSTATED,
+	TASKS_ALL,
+	TASKS_SOME,
+};
+
+struct coverage {
+	uint32_t online_cpus; /* 0 if the capture does not say. */
+	enum task_scope tasks;
+	bool filtered; /* perf's command line has a filter or a cgroup. */
+};
+
+/* Whether it was opened for a flight recorder's trigger alone. It usually has a filter. */
+bool event_is_trigger(const struct event_entry *event);
+
+struct coverage coverage_of(const struct capture *capture);
+/* perf names the tasks that it follows in this record, ahead of the first sample. */
+void coverage_take_thread_map(struct coverage *coverage, struct span body);
+bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
+		       const struct filter_entry *filter);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* What a sample or a log line holds, as " name=value" pairs or as the members of a JSON object. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_EVENT_DETAILS_H
+#define AUXTAP_AGENT_DESK_DECODE_EVENT_DETAILS_H
+
+#include "agent/base/writer.h"
+#include "agent/desk/decode/event_item.h"
+#include "proto/perf/register_set.h"
+
+/* Start with the first three set. It is large: keep it off the stack. */
+struct event_details {
+	struct writer *out;
+	bool as_json; /* It leaves out what the table of events has a column for. */
+	const struct register_set *registers; /* Or NULL. */
+
+	bool has_member;
+	char text[PERF_RECORD_MAX_BYTES + 1];
+};
+
+void event_details_write(struct event_details *details, const struct event_item *item);
+
+/* Like write_printable(), and quick for plain ASCII. */
+void write_column(struct writer *out, const char *text, size_t width);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* One thing that happened, taken apart. All that it points to lasts only while it is handled. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
+#define AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
+
+#include "agent/desk/decode/event_types.h"
+#include "agent/store/piece.h"
+#include "proto/format/log_line.h"
+#include "proto/perf/perf_sample.h"
+
+#define DEVICE_NAME_SIZE 64
+
+enum item_kind {
+	ITEM_SAMPLE,
+	ITEM_LOG,
+	ITEM_GAP,
+	ITEM_NOTE,
+	ITEM_BLIND, /* Samples may be missing from here to until_ns. A gap or a note says why. */
+};
+
+struct event_item {
+	enum item_kind kind;
+	bool has_time;
+	uint64_t clock_ns; /* On the capture's clock. */
+	uint64_t time_ns;  /* Since the capture's start, or its first sample. */
+	uint64_t wall_ns;  /* Since 1970, or 0 if that is not known. */
+	uint64_t until_ns; /* Like time_ns: where a gap or a blind stretch ends. */
+	uint64_t origin;   /* Its frame's number * FRAME_MAX_RAW_BYTES + its offset in the data. */
+
+	/* Samples and log lines. */
+	const struct event_type *type;
+	uint64_t row;
+	bool selected;
+	uint64_t fields; /* The PERF_SAMPLE_ bits that sample holds. */
+	struct perf_sample sample;
+	const char *task; /* Or NULL. */
+	struct log_line line;
+
+	/* Gaps and notes. */
+	const struct piece *piece;
+	const char *text; /* A gap's source, or a note's text. */
+};
+
+/* A field's number, or 0 if the sample lacks it. */
+uint64_t item_number(const struct event_item *item, enum known_field known);
+/* A field's bytes, which are empty if the sample lacks it. */
+struct span item_bytes(const struct event_item *item, enum known_field known);
+/* The device that a tracepoint is about. Returns false if it names none. */
+bool item_device(const struct event_item *item, char name[DEVICE_NAME_SIZE]);
+
+/* The kernel's own dev_t, as "259:0". Adds no NUL, and returns the end. */
+char *spell_dev_t(char *at, uint64_t dev);
+
+#endif

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/decode/event_types.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/desk/base/wording.h"
+#include "proto/base/text.h"
+#include "proto/format/log_line.h"
+#include "proto/perf/perf_file.h"
+#include "proto/perf/tracing_formats.h"
+
+#define TRACEPOINT_IDS ((size_t)UINT16_MAX + 1) /* common_type has 16 bits. */
+/* On a hybrid CPU, the top half of a generic event's config is the type of its PMU. */
+#define HYBRID_TYPE_SHIFT 32
+
+static const struct {
+	char name[sizeof("tlp_header_valid")];
+	uint8_t known;
+} known_names[] = {
+	{ "adapter_nr", KNOWN_ADAPTER_NR },
+	{ "addr", KNOWN_ADDR },
+	{ "cid", KNOWN_CID },
+	{ "ctrl_id", KNOWN_CTRL_ID },
+	{ "dev", KNOWN_DEVICE },
+	{ "s_dev", KNOWN_DEVICE },
+	{ "disk", KNOWN_DEVICE },
+	{ "dev_name", KNOWN_DEVICE },
+	{ "devname", KNOWN_DEVICE },
+	{ "device", KNOWN_DEVICE },
+	{ "port_name", KNOWN_DEVICE },
+	{ "wiphy_name", KNOWN_DEVICE },
+	{ "error", KNOWN_ERROR },
+	{ "ret", KNOWN_ERROR },
+	{ "res", KNOWN_ERROR },
+	{ "status", KNOWN_ERROR },
+	{ "flags", KNOWN_FLAGS },
+	{ "msg_nr", KNOWN_MSG_NR },
+	{ "nr_msgs", KNOWN_NR_MSGS },
+	{ "nr_sector", KNOWN_NR_SECTOR },
+	{ "qid", KNOWN_QID },
+	{ "rwbs", KNOWN_RWBS },
+	{ "sector", KNOWN_SECTOR },
+	{ "severity", KNOWN_SEVERITY },
+	{ "tlp_header", KNOWN_TLP_HEADER },
+	{ "tlp_header_valid", KNOWN_TLP_HEADER_VALID },
+};
+
+/* A dynamic array tells the size of its elements only by their type. */
+static uint8_t element_bytes(const struct tracepoint_field *field)
+{
+	if (field->count)
+		return (uint8_t)MIN(field->bytes / field->count, UINT8_MAX);
+	if (ends_with(field->type, "64"))
+		return sizeof(uint64_t);
+	if (ends_with(field->type, "32") || ends_with(field->type, "int"))
+		return sizeof(uint32_t);
+	return ends_with(field->type, "16") ? sizeof(uint16_t) : 1;
+}
+
+static enum field_style style_of(const struct event_field *field)
+{
+	const struct tracepoint_field *layout = &field->layout;
+
+	if (layout->is_text)
+		return STYLE_TEXT;
+	if (layout->shape != FIELD_SCALAR)
+		return field->element_bytes > 1 && field->element_bytes <= sizeof(uint64_t)
+			       ? STYLE_LIST
+			       : STYLE_BYTES;
+	if (!layout->bytes || layout->bytes > sizeof(uint64_t))
+		return STYLE_BYTES;
+	if (!strcmp(layout->type, "dev_t"))
+		return STYLE_DEV_T;
+	return strchr(layout->type, '*') || starts_with(layout->name, "__probe_") ? STYLE_POINTER
+										  : STYLE_NUMBER;
+}
+
+static void recognise(struct event_format *format, const struct event_field *field)
+{
+	const char *name = field->layout.name;
+
+	if (!strcmp(name, "name") && starts_with(format->name, "net:"))
+		name = "dev";
+	for (size_t i = 0; i < ARRAY_SIZE(known_names); i++) {
+		enum known_field known = known_names[i].known;
+
+		if (!format->known[known] && !strcmp(name, known_names[i].name) &&
+		    (known != KNOWN_DEVICE || field->style == STYLE_DEV_T ||
+		     field->style == STYLE_TEXT))
+			format->known[known] = field;
+	}
+}
+
+static bool next_own_field(struct cursor *cursor, struct tracepoint_field *field)
+{
+	while (tracepoint_field_next(cursor, field) > 0)
+		if (!starts_with(field->name, "common_"))
+			return true;
+	return false;
+}
+
+/* NULL past the limits: such an event is shown as raw bytes. */
+static struct event_format *compile(const struct tracepoint_format *parsed, const char *system,
+				    size_t *fields_left)
+{
+	struct cursor cursor = cursor_over(parsed->fields);
+	struct tracepoint_field counted;
+	struct event_format *format;
+	size_t count = 0;
+
+	while (next_own_field(&cursor, &counted))
+		count++;
+	if (count > EVENT_MAX_FIELDS || count >= *fields_left)
+		return NULL;
+	format = calloc(1, sizeof(*format) + count * sizeof(format->fields[0]));
+	if (!format)
+		return NULL;
+	*fields_left -= count + 1;
+	snprintf(format->name, sizeof(format->name), "%s:%s", system, parsed->name);
+	for (cursor = cursor_over(parsed->fields); format->field_count < count;) {
+		struct event_field *field = &format->fields[format->field_count++];
+
+		next_own_field(&cursor, &field->layout);
+		field->element_bytes = element_bytes(&field->layout);
+		field->style = (uint8_t)style_of(field);
+		recognise(format, field);
+	}
+	return format;
+}
+
+static bool is_tracepoint(const struct event_type *type)
+{
+	return type->attr.type == PERF_TYPE_TRACEPOINT && type->attr.config < TRACEPOINT_IDS;
+}
+
+static bool attach_formats(struct event_type *types, const struct capture *capture)
+{
+	struct tracing_formats formats = tracing_formats_over(description_find(
+		&capture->description, SECTION_PERF_FEATURE, PERF_FEATURE_TRACING_DATA));
+	struct event_type **owners = calloc(TRACEPOINT_IDS, sizeof(struct event_type *));
+	struct event_type *end = types + capture->events.event_count;
+	size_t fields_left = EVENT_TYPES_MAX_FIELDS;
+	struct tracepoint_format parsed;
+	struct span text;
+
+	if (!owners)
+		return false;
+	for (struct event_type *type = types; type < end; type++)
+		if (is_tracepoint(type))
+			owners[type->attr.config] = type;
+	while (tracing_formats_next(&formats, &text)) {
+		if (tracepoint_format_parse(&parsed, text) || parsed.id >= TRACEPOINT_IDS ||
+		    !owners[parsed.id] || owners[parsed.id]->owns_format)
+			continue;
+		owners[parsed.id]->format = compile(&parsed, formats.system, &fields_left);
+		owners[parsed.id]->owns_format = true;
+	}
+	for (struct event_type *type = types; type < end; type++)
+		if (is_tracepoint(type))
+			type->format = owners[type->attr.config]->format;
+	free(owners);
+	return true;
+}
+
+static void name_pmu(struct event_type *type, struct span mappings)
+{
+	static const char fixed[][sizeof("tracepoint")] = { "cpu", "software", "tracepoint",
+							    "cpu", "cpu",      "breakpoint" };
+	uint32_t number = type->attr.type;
+	size_t prefix = strcspn(type->name, "/");
+
+	if (number == PERF_TYPE_HARDWARE || number == PERF_TYPE_HW_CACHE)
+		number = (uint32_t)(type->attr.config >> HYBRID_TYPE_SHIFT);
+	if (!number)
+		number = PERF_TYPE_RAW;
+	if (is_tracepoint(type) && type->attr.config == LOG_TRACEPOINT_ID)
+		text_copy(type->pmu, sizeof(type->pmu), LOG_EVENT_NAME);
+	else if (perf_pmu_name(mappings, number, type->pmu, sizeof(type->pmu)))
+		return;
+	else if (number < ARRAY_SIZE(fixed))
+		text_copy(type->pmu, sizeof(type->pmu), fixed[number]);
+	else
+		text_copy(type->pmu, MIN(prefix + 1, sizeof(type->pmu)), type->name);
+}
+
+static bool name_type(struct event_type *type, const struct capture *capture)
+{
+	char name[SECTION_NAME_SIZE];
+
+	if (!type->name[0] && type->format) {
+		type->name = type->format->name;
+	} else if (!type->name[0]) {
+		name_event_by_attr(capture, &type->attr, name);
+		type->name = type->made_name = malloc(strlen(name) + 1);
+		if (!type->name)
+			return false;
+		memcpy(type->made_name, name, strlen(name) + 1);
+	}
+	name_pmu(type, description_find(&capture->description, SECTION_PERF_FEATURE,
+					PERF_FEATURE_PMU_MAPPINGS));
+	return true;
+}
+
+struct event_type *event_types_build(const struct capture *capture)
+{
+	const struct event_table *table = &capture->events;
+	struct event_type *types = calloc(table->event_count + 1, sizeof(*types));
+	bool built;
+
+	if (!types)
+		return NULL;
+	for (size_t i = 0; i < table->event_count; i++) {
+		types[i].name = table->events[i].name;
+		types[i].attr = perf_attr_from(table->events[i].attr);
+	}
+	types[table->event_count] = (struct event_type){ .name = "unknown", .pmu = "unknown" };
+	built = attach_formats(types, capture);
+	for (size_t i = 0; built && i < table->event_count; i++)
+		built = name_type(&types[i], capture);
+	if (built)
+		return types;
+	event_types_free(types, table->event_count);
+	return NULL;
+}
+
+void event_types_free(struct event_type *types, size_t count)
+{
+	for (size_t i = 0; types && i < count; i++) {
+		if (types[i].owns_format)
+			free((void *)types[i].format);
+		free(types[i].made_name);
+	}
+	free(types);
+}
+
+bool event_type_is(const struct event_type *type, const char *pattern)
+{
+	return type->format && glob_matches(pattern, type->format->name);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* All that is needed to take a sample apart, worked out once for each event of a capture. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_EVENT_TYPES_H
+#define AUXTAP_AGENT_DESK_DECODE_EVENT_TYPES_H
+
+#include "agent/store/capture.h"
+#include "proto/perf/tracepoint_format.h"
+
+#define EVENT_MAX_FIELDS       256   /* Of one tracepoint. */
+#define EVENT_TYPES_MAX_FIELDS 16384 /* Of all together. */
+#define EVENT_PMU_SIZE	       32
+
+/* The fields that the report looks at, whichever tracepoint has them. */
+enum known_field {
+	KNOWN_ADAPTER_NR,
+	KNOWN_ADDR,
+	KNOWN_CID,
+	KNOWN_CTRL_ID,
+	KNOWN_DEVICE, /* The first of several names, if it is a dev_t or text. */
+	KNOWN_ERROR,  /* error, ret, res or status */
+	KNOWN_FLAGS,
+	KNOWN_MSG_NR,
+	KNOWN_NR_MSGS,
+	KNOWN_NR_SECTOR,
+	KNOWN_QID,
+	KNOWN_RWBS,
+	KNOWN_SECTOR,
+	KNOWN_SEVERITY,
+	KNOWN_TLP_HEADER,
+	KNOWN_TLP_HEADER_VALID,
+	KNOWN_FIELDS,
+};
+
+enum field_style {
+	STYLE_NUMBER,
+	STYLE_POINTER,
+	STYLE_DEV_T,
+	STYLE_TEXT,
+	STYLE_BYTES,
+	STYLE_LIST,
+};
+
+struct event_field {
+	struct tracepoint_field layout;
+	uint8_t style; /* enum field_style */
+	uint8_t element_bytes;
+};
+
+struct event_format {
+	char name[2 * TRACEPOINT_WORD_SIZE]; /* "block:block_rq_issue" */
+	size_t field_count;
+	const struct event_field *known[KNOWN_FIELDS]; /* Each may be NULL. */
+	struct event_field fields[];		       /* Without the common ones. */
+};
+
+struct event_type {
+	const char *name;
+	char pmu[EVENT_PMU_SIZE];
+	struct perf_attr attr;
+	const struct event_format *format; /* NULL if the capture has none for it. */
+	bool selected;
+	char *made_name;
+	bool owns_format;
+};
+
+/*
+ * Returns one for each of the capture's events, in their order, and a last one for samples of no
+ * known event. NULL if memory runs out.
+ */
+struct event_type *event_types_build(const struct capture *capture);
+void event_types_free(struct event_type *types, size_t count);
+
+/* Whether it is this tracepoint, with a format. The pattern is a glob. */
+bool event_type_is(const struct event_type *type, const char *pattern);
+
+#endif

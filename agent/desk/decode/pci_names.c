@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/decode/pci_names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/desk/base/selection.h"
+#include "proto/base/digits.h"
+
+#define SHARED_ID UINT32_MAX
+
+static void make_label(char label[LABEL_SIZE], const struct pci_function *function)
+{
+	struct short_text model = pci_model_text(function);
+	const char *text = function->names[0] ? function->names : function->driver;
+	char *at = label;
+
+	for (text = text[0] ? text : model.text; *text && !starts_with(text, ", "); text++) {
+		bool plain = *text >= ' ' && *text <= '~';
+
+		if (at + (plain ? 1 : strlen("\\xHH")) >= label + LABEL_SIZE)
+			break;
+		if (plain)
+			*at++ = *text;
+		else
+			at = spell_hex(spell_literal(at, "\\x"), (uint8_t)*text, 2);
+	}
+}
+
+enum status pci_names_load(struct pci_names *names, const struct capture *capture)
+{
+	struct span section = description_find(&capture->description, SECTION_PCI, 0);
+	struct cursor cursor = cursor_over(section);
+	struct pci_function function;
+
+	*names = (struct pci_names){ section, calloc(REQUESTER_IDS, sizeof(*names->by_id)), 0 };
+	if (!names->by_id)
+		return fail("out of memory");
+	for (size_t place = 0; !pci_function_take(&cursor, &function);
+	     place = section.bytes - cursor.left) {
+		struct pci_name *name = &names->by_id[function.address.id];
+
+		*name = (struct pci_name){ name->place ? SHARED_ID : (uint32_t)place + 1, "" };
+		if (name->place != SHARED_ID)
+			make_label(name->label, &function);
+		names->label_columns = MAX(names->label_columns, strlen(name->label));
+	}
+	return STATUS_OK;
+}
+
+void pci_names_free(struct pci_names *names)
+{
+	free(names->by_id);
+}
+
+bool pci_names_find(const struct pci_names *names, uint16_t id, struct pci_function *function)
+{
+	struct cursor cursor = cursor_over(names->section);
+	uint32_t place = names->by_id[id].place;
+
+	if (!place || place == SHARED_ID) {
+		memset(function, 0, sizeof(*function));
+		return false;
+	}
+	take_span(&cursor, place - 1);
+	return !pci_function_take(&cursor, function);
+}
+
+bool pci_names_is_host(const struct pci_names *names, uint16_t id)
+{
+	struct pci_function function;
+
+	if (pci_names_find(names, id, &function))
+		return function.parent.id == id;
+	return !(id >> PCI_BUS_SHIFT);
+}
+
+struct short_text pci_id_text(uint16_t id)
+{
+	struct short_text out = { "" };
+
+	spell_pci_id(out.text, id);
+	return out;
+}
+
+struct short_text pci_title(const struct pci_names *names, uint16_t id)
+{
+	struct short_text out = pci_id_text(id);
+	char *at = out.text + strlen(out.text);
+
+	_Static_assert(sizeof("00:00.0 ()") + LABEL_SIZE <= sizeof(out.text), "a title fits");
+	if (*pci_label(names, id))
+		spell_text(spell_text(spell_literal(at, " ("), pci_label(names, id)), ")");
+	return out;
+}
+
+struct short_text pci_model_text(const struct pci_function *function)
+{
+	struct short_text out;
+
+	snprintf(out.text, sizeof(out.text), "%04x:%04x", function->vendor, function->device);
+	return out;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* The capture's PCI snapshot, by requester ID. An ID that two domains share stays nameless. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_PCI_NAMES_H
+#define AUXTAP_AGENT_DESK_DECODE_PCI_NAMES_H
+
+#include "agent/store/capture.h"
+#include "proto/pcie/pci_function.h"
+
+#define LABEL_SIZE 20
+
+struct pci_names {
+	struct span section;
+	struct pci_name {
+		uint32_t place; /* In the section, plus one. */
+		char label[LABEL_SIZE];
+	} * by_id;
+	size_t label_columns; /* Of the longest. */
+};
+
+/* Free them even if this fails. */
+enum status pci_names_load(struct pci_names *names, const struct capture *capture);
+void pci_names_free(struct pci_names *names);
+
+/* Returns false, with all zeros, if the snapshot lacks it. */
+bool pci_names_find(const struct pci_names *names, uint16_t id, struct pci_function *function);
+/* Whether it is the CPU's side of the link, as far as that is known. */
+bool pci_names_is_host(const struct pci_names *names, uint16_t id);
+
+/* Its first drive or interface, or else its driver or its model, in printable ASCII. Or empty. */
+static inline const char *pci_label(const struct pci_names *names, uint16_t id)
+{
+	return names->by_id[id].label;
+}
+
+struct short_text pci_id_text(uint16_t id);				 /* "03:00.0" */
+struct short_text pci_title(const struct pci_names *names, uint16_t id); /* "03:00.0 (nvme0)" */
+struct short_text pci_model_text(const struct pci_function *function);	 /* "144d:a808" */
+
+#endif

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/export/dump.h"
+
+#include "agent/desk/decode/tlp_line.h"
+#include "agent/desk/export/event_dump.h"
+#include "proto/base/digits.h"
+
+struct dump {
+	struct writer *out;
+	struct tlp_stream *tlps;
+	struct event_dump *events;
+	struct line_layout layout;
+	bool has_heading;
+};
+
+static void write_heading(struct dump *dump)
+{
+	const struct tracer *tracer = dump->tlps->traced.tracer;
+	char *at = writer_reserve(dump->out, TLP_LINE_SIZE);
+
+	writer_advance(dump->out, spell_tlp_heading(at, &dump->layout, dump->tlps->selection));
+	write_format(dump->out, " (the time field is taken as %s)\n",
+		     ptt_clock_meaning(tracer->clock.kind));
+	dump->has_heading = true;
+}
+
+static void write_tlps(struct dump *dump)
+{
+	while (tlp_stream_next(dump->tlps)) {
+		char *at;
+
+		if (!dump->tlps->selected)
+			continue;
+		if (!dump->has_heading)
+			write_heading(dump);
+		at = spell_tlp_line(writer_reserve(dump->out, TLP_LINE_SIZE), &dump->layout,
+				    dump->tlps);
+		writer_advance(dump->out, spell_literal(at, "\n"));
+	}
+}
+
+static enum status dump_piece(struct dump *dump, const struct piece *piece)
+{
+	enum status status = tlp_stream_take(dump->tlps, piece);
+
+	if (status)
+		return status;
+	event_dump_take(dump->events, piece);
+	if (walk_has_tlps(&dump->tlps->walk)) {
+		event_dump_flush(dump->events);
+		write_tlps(dump);
+	}
+	return STATUS_OK;
+}
+
+enum status dump_capture(struct reader *reader, struct follow *follow,
+			 const struct selection *selection, bool has_words, struct writer *out)
+{
+	struct dump dump = { .out = out };
+	struct piece piece;
+	enum status status = tlp_stream_open(&dump.tlps, reader_capture(reader), selection);
+
+	if (!status) {
+		dump.layout = line_layout_for(dump.tlps, has_words);
+		status = event_dump_open(&dump.events, reader_capture(reader), selection, out);
+	}
+	while (!status) {
+		while (!status && !out->error && !(follow && follow_is_stopped(follow)) &&
+		       reader_next(reader, &piece))
+			status = dump_piece(&dump, &piece);
+		if (!status)
+			event_dump_flush(dump.events);
+		if (status || !follow || writer_flush(out) || !follow_await_more(follow, &status))
+			break;
+	}
+	event_dump_close(dump.events);
+	tlp_stream_close(dump.tlps);
+	return status;
+}

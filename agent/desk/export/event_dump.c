@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/export/event_dump.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "agent/desk/base/wording.h"
+#include "agent/desk/decode/event_details.h"
+#include "agent/desk/decode/event_stream.h"
+#include "proto/base/digits.h"
+
+#define SECONDS_COLUMNS	  5
+#define FRACTION_DIGITS	  9
+#define CPU_COLUMNS	  4
+#define PID_COLUMNS	  7
+#define MOST_NAME_COLUMNS 40
+#define NUMBERS_BYTES	  64
+
+struct event_dump {
+	struct writer *out;
+	size_t name_columns;
+	struct event_details details;
+	struct event_stream stream;
+};
+
+static char *spell_dash(char *at, size_t columns)
+{
+	return spell_text(spell_padding(at, at + columns - 1), "-");
+}
+
+static char *spell_time(char *at, const struct event_item *item)
+{
+	char *point;
+
+	if (!item->has_time)
+		return spell_dash(at, SECONDS_COLUMNS + 1 + FRACTION_DIGITS);
+	/* The point replaces a leading 1, which keeps the zeros of the fraction. */
+	point = spell_decimal(at, item->time_ns / NS_PER_S, SECONDS_COLUMNS);
+	at = spell_decimal(point, NS_PER_S + item->time_ns % NS_PER_S, 0);
+	*point = '.';
+	return at;
+}
+
+/* The kernel has all ones for a CPU or a task that it cannot name. */
+static char *spell_id(char *at, uint32_t id, bool present, size_t columns)
+{
+	return present && id != UINT32_MAX ? spell_decimal(at, id, columns)
+					   : spell_dash(at, columns);
+}
+
+static void write_event(struct event_dump *dump, const struct event_item *item)
+{
+	bool has_task = item->fields & PERF_SAMPLE_TID;
+	struct writer *out = dump->out;
+	char *at = spell_time(writer_reserve(out, NUMBERS_BYTES), item), *slash;
+
+	at = spell_id(spell_text(at, " "), item->sample.cpu, item->fields & PERF_SAMPLE_CPU,
+		      CPU_COLUMNS);
+	writer_advance(out, spell_text(at, " "));
+	write_column(out, item->task ? item->task : "-", TASK_NAME_SIZE);
+	slash = spell_id(writer_reserve(out, NUMBERS_BYTES), item->sample.pid, has_task,
+			 PID_COLUMNS);
+	at = spell_id(spell_text(slash, "/"), item->sample.tid, has_task, 1);
+	writer_advance(out, spell_text(spell_padding(at, slash + 1 + PID_COLUMNS), " "));
+	write_column(out, item->type->name, dump->name_columns);
+	if (item->kind == ITEM_LOG) {
+		write_format(out, " <%u> ", item->line.priority % LOG_LEVELS);
+		write_column(out, item->line.text, 0);
+	} else if (!item->fields) {
+		write_string(out, " (not understood)");
+	} else {
+		event_details_write(&dump->details, item);
+	}
+}
+
+static void write_mark(struct writer *out, const struct event_item *item)
+{
+	const struct note *note = &item->piece->note;
+	const struct gap *gap = &item->piece->gap;
+
+	writer_advance(out, spell_time(writer_reserve(out, NUMBERS_BYTES), item));
+	if (item->kind == ITEM_GAP) {
+		write_format(out, " --- gap: %s, ", gap_cause_name(gap->cause));
+		if (gap_has_source(gap)) {
+			write_printable(out, item->text, 0);
+			write_string(out, ", ");
+		}
+		write_gap_size(gap, out);
+		return;
+	}
+	write_format(out, " --- %s", note_kind_name(note->kind));
+	if (note->kind == NOTE_SKIPPED)
+		write_format(out, ": %" PRIu64, note->value);
+	write_string(out, item->text[0] ? ": " : "");
+	write_printable(out, item->text, 0);
+}
+
+static void write_line(void *context, const struct event_item *item)
+{
+	struct event_dump *dump = context;
+
+	if (dump->out->error || !(item->selected || item->piece))
+		return;
+	if (item->piece)
+		write_mark(dump->out, item);
+	else
+		write_event(dump, item);
+	write_string(dump->out, "\n");
+}
+
+enum status event_dump_open(struct event_dump **opened, const struct capture *capture,
+			    const struct selection *selection, struct writer *out)
+{
+	struct event_dump *dump = calloc(1, sizeof(*dump));
+
+	*opened = dump;
+	if (!dump)
+		return fail("out of memory");
+	dump->out = dump->details.out = out;
+	dump->details.registers = register_set_of(capture->identity.arch);
+	if (event_stream_open(&dump->stream, capture, selection, write_line, dump))
+		return STATUS_FAILED;
+	for (size_t i = 0; i < capture->events.event_count; i++) {
+		const struct event_type *type = &dump->stream.types[i];
+		bool is_sideband = type->attr.type == PERF_TYPE_SOFTWARE &&
+				   type->attr.config == PERF_COUNT_SW_DUMMY;
+
+		if (type->selected && !is_sideband && !capture->events.events[i].trace_kind)
+			dump->name_columns = MAX(dump->name_columns, strlen(type->name));
+	}
+	dump->name_columns = MIN(dump->name_columns, MOST_NAME_COLUMNS);
+	return STATUS_OK;
+}
+
+void event_dump_take(struct event_dump *dump, const struct piece *piece)
+{
+	event_stream_take(&dump->stream, piece);
+}
+
+void event_dump_flush(struct event_dump *dump)
+{
+	event_stream_flush(&dump->stream);
+}
+
+void event_dump_close(struct event_dump *dump)
+{
+	if (!dump)
+		return;
+	if (!dump->out->error)
+		event_stream_warn(&dump->stream);
+	event_stream_close(&dump->stream);
+	free(dump);
+}

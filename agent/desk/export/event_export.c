@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/export/event_export.h"
+
+#include <stdlib.h>
+
+#include "agent/desk/decode/event_details.h"
+#include "agent/desk/decode/event_stream.h"
+
+#define TIME_COLUMNS   "row,time_ns,clock_ns,wall_ns,"
+#define ORIGIN_COLUMNS "frame,place"
+#define SAMPLE_COLUMNS "event,pmu,cpu,pid,tid,task,device,ip,exact_ip,period,address,weight,fields,"
+#define LOSS_COLUMNS   "until_ns,cause,source,bytes,records,aux_offset,occurrences,"
+
+/* Above what the largest record comes to, unless a format's fields overlap. */
+#define FIELDS_BYTES ((size_t)1 << 20)
+
+struct event_export {
+	struct table *table;
+	struct event_details details;
+	struct event_stream stream;
+	uint8_t fields[FIELDS_BYTES];
+};
+
+static void write_times(struct table *table, uint64_t row, const struct event_item *item)
+{
+	table_number(table, row);
+	table_number_if(table, item->time_ns, item->has_time);
+	table_number_if(table, item->clock_ns, item->has_time);
+	table_number_if(table, item->wall_ns, item->wall_ns);
+}
+
+static void write_origin(struct event_export *export, const struct event_item *item)
+{
+	bool in_frame = !export->stream.capture->is_perf_data &&
+			(item->kind != ITEM_GAP || gap_has_source(&item->piece->gap));
+
+	table_number_if(export->table, item->origin / FRAME_MAX_RAW_BYTES, in_frame);
+	table_number_if(export->table, item->origin % FRAME_MAX_RAW_BYTES, in_frame);
+}
+
+static void write_id(struct table *table, uint32_t id, uint64_t present)
+{
+	table_number_if(table, id, present && id != UINT32_MAX);
+}
+
+static void write_fields(struct event_export *export, const struct event_item *item)
+{
+	struct writer object = writer_over(-1, export->fields, sizeof(export->fields));
+
+	export->details.out = &object;
+	write_string(&object, "{");
+	event_details_write(&export->details, item);
+	write_string(&object, "}");
+	export->details.out = NULL;
+	if (object.position != object.buffered) {
+		object.buffered = 0;
+		write_string(&object, "{\"too_long\":true}");
+	}
+	table_json(export->table, (struct span){ export->fields, object.buffered });
+}
+
+static void write_event(void *context, const struct event_item *item)
+{
+	struct event_export *export = context;
+	const struct perf_sample *sample = &item->sample;
+	struct table *table = export->table;
+	char device[DEVICE_NAME_SIZE];
+
+	if (!item->selected)
+		return;
+	write_times(table, item->row, item);
+	table_text(table, item->type->name);
+	table_text(table, item->type->pmu);
+	write_id(table, sample->cpu, item->fields & PERF_SAMPLE_CPU);
+	write_id(table, sample->pid, item->fields & PERF_SAMPLE_TID);
+	write_id(table, sample->tid, item->fields & PERF_SAMPLE_TID);
+	table_text(table, item->task);
+	table_text(table, item_device(item, device) ? device : NULL);
+	table_hex_if(table, sample->ip, item->fields & PERF_SAMPLE_IP);
+	table_number_if(table, sample->exact_ip, item->fields & PERF_SAMPLE_IP);
+	table_number_if(table, sample->period, item->fields & PERF_SAMPLE_PERIOD);
+	table_hex_if(table, sample->address, item->fields & PERF_SAMPLE_ADDR);
+	table_number_if(table, sample->weight,
+			item->fields & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+	write_fields(export, item);
+	write_origin(export, item);
+}
+
+static void write_gap(void *context, const struct event_item *item)
+{
+	struct table *table = ((struct event_export *)context)->table;
+	const struct gap *gap;
+
+	if (item->kind != ITEM_GAP)
+		return;
+	gap = &item->piece->gap;
+	write_times(table, table->rows, item);
+	table_number_if(table, item->until_ns, item->has_time);
+	table_word(table, gap_cause_name(gap->cause));
+	table_text(table, gap_has_source(gap) ? item->text : NULL);
+	table_number_if(table, gap->aux_bytes, gap->aux_bytes != GAP_UNKNOWN);
+	table_number_if(table, gap->records, gap->records != GAP_UNKNOWN);
+	table_number_if(table, gap->aux_offset, gap->aux_offset != GAP_UNKNOWN);
+	table_number_if(table, gap->occurrences, gap->occurrences);
+	write_origin(context, item);
+}
+
+static enum status export_items(struct reader *reader, const struct selection *selection,
+				struct table *table, item_handler *write_row)
+{
+	const struct capture *capture = reader_capture(reader);
+	struct event_export *export = calloc(1, sizeof(*export));
+	enum status status;
+	struct piece piece;
+
+	if (!export)
+		return fail("out of memory");
+	export->table = table;
+	export->details.as_json = true;
+	export->details.registers = register_set_of(capture->identity.arch);
+	status = event_stream_open(&export->stream, capture, selection, write_row, export);
+	while (!status && !table->out->error && reader_next(reader, &piece))
+		event_stream_take(&export->stream, &piece);
+	if (!status && !table->out->error) {
+		event_stream_flush(&export->stream);
+		event_stream_warn(&export->stream);
+	}
+	event_stream_close(&export->stream);
+	free(export);
+	return status;
+}
+
+enum status event_table_export(struct reader *reader, const struct selection *selection,
+			       struct table *table)
+{
+	table_begin(table, TIME_COLUMNS SAMPLE_COLUMNS ORIGIN_COLUMNS);
+	return export_items(reader, selection, table, write_event);
+}
+
+enum status gap_table_export(struct reader *reader, const struct selection *selection,
+			     struct table *table)
+{
+	table_begin(table, TIME_COLUMNS LOSS_COLUMNS ORIGIN_COLUMNS);
+	return export_items(reader, selection, table, write_gap);
+}

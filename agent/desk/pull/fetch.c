@@ -1,0 +1,385 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/pull/fetch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/desk/pull/deliver.h"
+#include "agent/desk/pull/prompt.h"
+#include "platform/base/clock.h"
+#include "proto/base/text.h"
+
+#define KEPT_MESSAGES	  200
+#define PROMPTS_FOR_PROOF 3
+#define POLL_SPACING	  4 /* The wait, as a part of the time so far. */
+#define REQUEST_CHARS	  160
+#define AFTER_END_NS	  (10 * NS_PER_MS)
+#define REDRAW_NS	  (200 * NS_PER_MS)
+#define INTERRUPT_WAIT_NS (3 * NS_PER_S)
+#define SHELL_CANNOT_RUN  126
+#define SHELL_NOT_FOUND	  127
+#define SHELL_SIGNALLED	  128
+#define OUR_PREFIX	  "auxtap: "
+
+/*
+ * "s" says that it has started. Each line of stderr is printed with a number and kept, and G looks
+ * one up. The status ends them, for a daemon that the command left behind may hold the pipe open.
+ */
+/* clang-format off */
+static const char before_command[] =
+	"G(){ printf '%s\\n' \"$o\"|while IFS= read -r l;do "
+	"case $l in \"$1 \"*)printf %s \"${l#* }\";esac;done;}\n"
+	"trap : INT;exec 3>&1;R s;R s;R s;o=$(trap : INT;{ trap : INT;";
+static const char after_command[] =
+	" 2>&1 >&3 3>&-;echo \"$m=$?\";}|{ trap '' INT;i=0 e=\n"
+	"until [ $e ]||! IFS= read -r l;do case $l in *$m=*)e=${l##*=} l=${l%$m=*};esac\n"
+	"[ \"$l\" ]||continue;i=$((i+1));R m $i \"$l\" >&3\n"
+	"[ $i -gt " SHELL_NUMBER(KEPT_MESSAGES) " ]||printf '%s\\n' \"$i $l\";done;echo \"= $e $i\";})\n"
+	"trap '' INT;r=$(G =)";
+/* clang-format on */
+
+struct dump_size {
+	uint32_t tag, lines;
+};
+
+struct fetcher {
+	struct receiver_loop *loop;
+	struct node_line *line;
+	struct assembler assembler;
+	bool started, dumping, whole;
+	bool at_end;	       /* The node awaits a request. */
+	struct dump_size size; /* As last announced, in text that has no checksum. */
+	bool size_confirmed;
+	size_t lines_seen;
+	unsigned int tries;
+	unsigned int prompts; /* Seen in a row, where none should be. */
+	uint64_t due_ns;      /* When to speak next. */
+	uint64_t news_ns;     /* When the last new line came. */
+	uint64_t start_ns, redraw_ns, interrupt_ns;
+	bool message_shown[KEPT_MESSAGES + 1];
+};
+
+static void note_start(struct fetcher *fetcher)
+{
+	if (fetcher->started)
+		return;
+	fetcher->started = fetcher->loop->busy = true;
+	fetcher->start_ns = clock_steady_ns();
+	fetcher->due_ns = fetcher->start_ns + NS_PER_S;
+}
+
+static void note_dump(struct fetcher *fetcher, bool at_end)
+{
+	note_start(fetcher);
+	if (!fetcher->dumping)
+		fetcher->start_ns = fetcher->news_ns = clock_steady_ns();
+	fetcher->dumping = true;
+	fetcher->at_end = at_end;
+	fetcher->tries = fetcher->prompts = 0;
+	fetcher->due_ns =
+		at_end ? clock_steady_ns() + AFTER_END_NS : node_line_answer_due(fetcher->line, 0);
+}
+
+static void take_line(void *context, const struct found_line *found)
+{
+	struct receiver_loop *loop = context;
+	struct fetcher *fetcher = loop->context;
+
+	assembler_add(&fetcher->assembler, found);
+	if (fetcher->assembler.line_count == fetcher->lines_seen)
+		return;
+	fetcher->lines_seen = fetcher->assembler.line_count;
+	fetcher->news_ns = clock_steady_ns();
+	note_dump(fetcher, false);
+}
+
+static bool skip(const char **text, const char *prefix)
+{
+	bool found = starts_with(*text, prefix);
+
+	*text += found ? strlen(prefix) : 0;
+	return found;
+}
+
+/* Returns whether text is the line before a dump, or the one after it. */
+static bool take_announcement(struct fetcher *fetcher, const char *text)
+{
+	const char *at = strstr(text, OUR_PREFIX "dump ");
+	uint64_t tag, lines;
+	bool is_end;
+
+	if (!at || !skip(&at, OUR_PREFIX "dump ") || take_number(&at, 16, &tag) || !skip(&at, ": "))
+		return false;
+	is_end = skip(&at, "end of ");
+	if (take_number(&at, 10, &lines) || !skip(&at, " lines") || tag > ARMOUR_TAG_MASK ||
+	    lines > ARMOUR_MAX_LINES)
+		return false;
+	if (!fetcher->size_confirmed) {
+		fetcher->size_confirmed = fetcher->size.tag == tag && fetcher->size.lines == lines;
+		fetcher->size = (struct dump_size){ (uint32_t)tag, (uint32_t)lines };
+	}
+	if (!fetcher->dumping && !is_end)
+		say("fetching %" PRIu64 " lines%s", lines, at);
+	note_dump(fetcher, is_end);
+	return true;
+}
+
+static void show_message(const char *text)
+{
+	skip(&text, OUR_PREFIX);
+	say("node: %s", text);
+}
+
+static void overhear(void *context, const char *text, bool checked)
+{
+	struct fetcher *fetcher = context;
+	uint64_t number;
+
+	if (!checked) {
+		take_announcement(fetcher, text);
+		return;
+	}
+	note_start(fetcher);
+	if (!skip(&text, "m ") || take_number(&text, 10, &number) || !skip(&text, " "))
+		return;
+	if (number <= KEPT_MESSAGES)
+		fetcher->message_shown[number] = true;
+	show_message(text);
+}
+
+/* With the most lines, should the recorded command have printed some of another. */
+static const struct dump *our_dump(const struct fetcher *fetcher)
+{
+	const struct assembler *assembler = &fetcher->assembler;
+	const struct dump *best = NULL;
+
+	for (size_t i = 0; i < assembler->dump_count; i++)
+		if (!best || assembler->dumps[i].lines > best->lines)
+			best = &assembler->dumps[i];
+	return best;
+}
+
+static enum status spell_wanted(struct fetcher *fetcher, uint32_t tag, char *text)
+{
+	struct line_ranges wanted = { 0 };
+	enum status status = dump_wanted(&fetcher->assembler, tag, fetcher->size.lines, &wanted);
+	int length = 0;
+
+	fetcher->whole = !status && !wanted.count;
+	if (fetcher->whole)
+		sprintf(text, "done");
+	for (size_t i = 0; i < wanted.count && length < REQUEST_CHARS; i++) {
+		struct line_range range = wanted.items[i];
+
+		length += sprintf(text + length, "%s%" PRIu32, i ? "," : "", range.first);
+		if (range.last != range.first)
+			length += sprintf(text + length, "-%" PRIu32, range.last);
+	}
+	free(wanted.items);
+	return status;
+}
+
+static enum status request(struct fetcher *fetcher)
+{
+	char wanted[REQUEST_CHARS + sizeof(",4294967295-4294967295")] = "?";
+	char text[sizeof(wanted) + sizeof("ffffffff " KEY_ENTER)];
+	const struct dump *dump;
+	uint32_t tag;
+
+	log_scanner_settle(&fetcher->line->scanner);
+	dump = our_dump(fetcher);
+	tag = dump ? dump->tag : fetcher->size.tag;
+	if (fetcher->size_confirmed && (fetcher->at_end || fetcher->whole) &&
+	    spell_wanted(fetcher, tag, wanted))
+		return STATUS_FAILED;
+	snprintf(text, sizeof(text), "%06" PRIx32 " %s" KEY_ENTER, tag, wanted);
+	node_line_type(fetcher->line, text);
+	fetcher->at_end = false;
+	fetcher->due_ns = node_line_answer_due(fetcher->line, fetcher->tries++);
+	return STATUS_OK;
+}
+
+/*
+ * If record has failed and the word of it was lost, Enter repeats that. It is pressed ever more
+ * rarely, because nobody reads it while a capture runs, and the terminal's queue is short.
+ */
+static void poll_node(struct fetcher *fetcher)
+{
+	uint64_t now_ns = clock_steady_ns();
+
+	node_line_type(fetcher->line, KEY_ENTER);
+	fetcher->due_ns = fetcher->prompts ? node_line_answer_due(fetcher->line, 0)
+					   : now_ns + (now_ns - fetcher->start_ns) / POLL_SPACING;
+}
+
+/* One too many would end the dump as well, so it is repeated only if it left no trace at all. */
+static void pass_interrupt(struct fetcher *fetcher)
+{
+	struct node_line *line = fetcher->line;
+
+	if (!fetcher->interrupt_ns) {
+		say("%s; Ctrl-C again gives up",
+		    fetcher->dumping ? "the capture has ended, and is on its way"
+				     : "ending the capture");
+		node_line_forget(line);
+	}
+	if (fetcher->dumping || strstr(line->echo, "^C")) {
+		fetcher->interrupt_ns = CLOCK_NEVER;
+	} else if (clock_steady_ns() >= fetcher->interrupt_ns) {
+		node_line_type(line, KEY_INTERRUPT);
+		fetcher->interrupt_ns = clock_steady_ns() + INTERRUPT_WAIT_NS;
+	}
+}
+
+static void redraw(struct fetcher *fetcher)
+{
+	uint64_t now_ns = clock_steady_ns(), passed_ns = now_ns - fetcher->start_ns;
+
+	fetcher->redraw_ns = now_ns + REDRAW_NS;
+	if (!progress_wanted())
+		return;
+	if (!fetcher->dumping)
+		progress_show("recording for %s; Ctrl-C ends the capture and fetches it",
+			      duration_text(passed_ns - passed_ns % NS_PER_S).text);
+	else if (fetcher->size.lines)
+		transfer_show("fetching", fetcher->lines_seen, fetcher->size.lines,
+			      fetcher->start_ns);
+	else
+		progress_show("fetching: %zu lines", fetcher->lines_seen);
+}
+
+static enum status speak(struct fetcher *fetcher)
+{
+	struct node_line *line = fetcher->line;
+	enum prompt prompt = prompt_pending(line);
+
+	if (prompt == PROMPT_NONE || prompt == PROMPT_OTHER || prompt == PROMPT_RECEIVER)
+		fetcher->prompts = 0;
+	else if (++fetcher->prompts == PROMPTS_FOR_PROOF)
+		return fail("record is gone, as after a reset: the console is at \"%s\"",
+			    log_scanner_pending(&line->scanner));
+	if (!fetcher->dumping || fetcher->prompts) {
+		poll_node(fetcher);
+		return STATUS_OK;
+	}
+	if (clock_steady_ns() > fetcher->news_ns + line->patience_ns)
+		return fail("no new line has come for %s; --timeout waits longer",
+			    duration_text(line->patience_ns).text);
+	return request(fetcher);
+}
+
+static enum status follow(struct fetcher *fetcher)
+{
+	struct node_line *line = fetcher->line;
+	enum status status = STATUS_OK;
+
+	line->interrupts_allowed = 1;
+	while (!status && fetcher->loop->busy) {
+		if (!node_line_usable(line))
+			return node_line_fail(line);
+		if (line->interrupts)
+			pass_interrupt(fetcher);
+		if (clock_steady_ns() >= fetcher->redraw_ns)
+			redraw(fetcher);
+		if (clock_steady_ns() >= fetcher->due_ns)
+			status = speak(fetcher);
+		node_line_listen(line, MIN(fetcher->due_ns, fetcher->redraw_ns));
+		status = status ? status : fetcher->assembler.status;
+	}
+	return status;
+}
+
+static enum status show_lost_messages(struct fetcher *fetcher, uint64_t count)
+{
+	for (uint64_t number = 1; number <= MIN(count, KEPT_MESSAGES); number++) {
+		struct short_text script;
+
+		if (fetcher->message_shown[number])
+			continue;
+		snprintf(script.text, sizeof(script.text), "r=$(G %" PRIu64 ")", number);
+		if (receiver_loop_run(fetcher->loop, script.text))
+			return STATUS_FAILED;
+		show_message(fetcher->loop->answer);
+	}
+	return STATUS_OK;
+}
+
+static enum status conclude(struct fetcher *fetcher)
+{
+	const char *at = fetcher->loop->answer;
+	uint64_t code, messages;
+
+	if (take_number(&at, 10, &code) || !skip(&at, " ") || take_number(&at, 10, &messages))
+		return fail("record has ended on the node, and its shell does not say how");
+	if (show_lost_messages(fetcher, messages))
+		return STATUS_FAILED;
+	if (code == SHELL_NOT_FOUND || code == SHELL_CANNOT_RUN) {
+		say("the node has no auxtap that it can run");
+		hint("upload one with --push build/BOARD/auxtap");
+		return STATUS_FAILED;
+	}
+	if (code > SHELL_SIGNALLED)
+		return fail("record was killed on the node by signal %" PRIu64,
+			    code - SHELL_SIGNALLED);
+	if (code && code != STATUS_LOSS)
+		say("record failed on the node, with status %" PRIu64, code);
+	return code <= STATUS_LOSS ? (enum status)code : STATUS_FAILED;
+}
+
+static enum status start_record(struct fetcher *fetcher, bool pushed, char *const *words)
+{
+	struct receiver_loop *loop = fetcher->loop;
+	enum status status = receiver_loop_add(loop, before_command);
+
+	if (!status)
+		status = receiver_loop_add(loop, pushed ? "\"$A\" record -o console --resend"
+							: "auxtap record -o console --resend");
+	for (; *words && !status; words++)
+		status = receiver_loop_add_word(loop, *words);
+	if (status)
+		return status;
+	loop->overhear = overhear;
+	loop->context = fetcher;
+	fetcher->line->listener.line = take_line;
+	return receiver_loop_run(loop, after_command);
+}
+
+/* What has come is kept, whatever went wrong. */
+static enum status keep(struct fetcher *fetcher, enum status ending, struct output_file *file)
+{
+	struct rebuilt rebuilt = { 0 };
+	const struct dump *dump;
+	enum status status;
+
+	log_scanner_settle(&fetcher->line->scanner);
+	dump = our_dump(fetcher);
+	if (!dump && (!ending || ending == STATUS_LOSS))
+		return fail("no line of a dump has come");
+	if (!dump)
+		return ending;
+	status = dump_rebuild(&fetcher->assembler, dump, &rebuilt);
+	if (!status)
+		status = dump_deliver(&rebuilt, file);
+	if (!rebuilt.frames)
+		status = STATUS_FAILED;
+	rebuilt_free(&rebuilt);
+	return status ? status : ending;
+}
+
+enum status fetch(struct receiver_loop *loop, bool pushed, char *const *words,
+		  struct output_file *file)
+{
+	struct fetcher fetcher = { .loop = loop, .line = loop->line };
+	enum status status = start_record(&fetcher, pushed, words);
+
+	if (!status)
+		status = follow(&fetcher);
+	if (!status)
+		status = conclude(&fetcher);
+	status = keep(&fetcher, status, file);
+	loop->overhear = NULL;
+	loop->line->listener.line = NULL;
+	assembler_free(&fetcher.assembler);
+	return status;
+}

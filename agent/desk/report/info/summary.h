@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* What one pass over a capture adds up to, and how info shows it. */
+#ifndef AUXTAP_AGENT_DESK_REPORT_INFO_SUMMARY_H
+#define AUXTAP_AGENT_DESK_REPORT_INFO_SUMMARY_H
+
+#include "agent/base/json.h"
+#include "agent/desk/base/stash.h"
+#include "agent/store/reader.h"
+#include "proto/base/text.h"
+
+#define SUMMARY_LABEL "%-10s"
+
+struct listed_gap {
+	struct gap gap;
+	uint64_t time_ns;
+	uint16_t source;
+};
+
+/* What the kernel's records say was lost before a perf.data file was replayed or read. */
+struct recording_loss {
+	uint64_t records, samples, aux_truncations;
+};
+
+struct listed_note {
+	struct note note;
+	char text[512];
+};
+
+struct summary {
+	const struct capture *capture;
+	uint64_t aux_bytes, record_bytes;
+	uint64_t samples, exact_samples, compressed_records, log_lines;
+	uint64_t *event_samples;	   /* In the order of the capture's events. */
+	uint32_t trace_kinds;		   /* A bit for each enum trace_kind_id. */
+	uint64_t lost_bytes, lost_records; /* As far as they are known. */
+	uint64_t unsized_gaps;
+	bool has_damage;
+	struct recording_loss recording_loss;
+	struct stash gaps, notes;
+	struct listed_note trigger; /* Its kind is 0 unless this is a flight window. */
+};
+
+/* Free the summary even if this fails. */
+enum status summary_begin(struct summary *summary, const struct capture *capture);
+void summary_take(struct summary *summary, const struct piece *piece);
+/* Does both for the rest of the capture, and returns the reader's status. */
+enum status summary_gather(struct summary *summary, struct reader *reader);
+void summary_free(struct summary *summary);
+
+/* index is below the capture's count of gaps. */
+struct listed_gap summary_gap(struct summary *summary, uint64_t index);
+/* "complete", "partial", "receiving", "unfinished" or "damaged". */
+const char *summary_state(const struct summary *summary);
+uint64_t summary_duration_ns(const struct summary *summary);
+
+void summary_count_note(struct summary *summary, const struct piece *piece);
+void summary_write_notes(struct summary *summary, struct writer *out);
+void summary_write_notes_json(struct summary *summary, struct json *json);
+
+void summary_write_text(struct summary *summary, struct writer *out);
+/* When it started, in UTC, or "-". */
+struct short_text summary_date_text(const struct capture *capture);
+void summary_write_json(struct summary *summary, struct json *json);
+/* Parts of those. */
+void summary_write_identity_json(const struct summary *summary, struct json *json);
+void summary_write_knobs(const struct summary *summary, struct writer *out);
+void summary_write_hardware_json(const struct summary *summary, struct json *json);
+
+#endif

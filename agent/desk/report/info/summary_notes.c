@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+/* What happened to a recording: its trigger, and the like. */
+#include <inttypes.h>
+
+#include "agent/desk/report/info/summary.h"
+#include "proto/base/text.h"
+
+void summary_count_note(struct summary *summary, const struct piece *piece)
+{
+	struct listed_note listed;
+
+	memset(&listed, 0, sizeof(listed));
+	listed.note = piece->note;
+	if (piece->data.bytes)
+		memcpy(listed.text, piece->data.data,
+		       MIN(piece->data.bytes, sizeof(listed.text) - 1));
+	if (listed.note.kind == NOTE_TRIGGER)
+		summary->trigger = listed;
+	stash_append(&summary->notes, &listed, sizeof(listed));
+}
+
+static bool next_note(struct summary *summary, uint64_t *at, struct listed_note *listed)
+{
+	if (*at >= summary->notes.bytes)
+		return false;
+	stash_read_at(&summary->notes, *at, listed, sizeof(*listed));
+	*at += sizeof(*listed);
+	return true;
+}
+
+void summary_write_notes(struct summary *summary, struct writer *out)
+{
+	struct listed_note listed;
+
+	for (uint64_t at = 0; next_note(summary, &at, &listed) && !out->error;) {
+		uint64_t ms =
+			capture_since_start(summary->capture, listed.note.time_ns) / NS_PER_MS;
+
+		write_format(out, SUMMARY_LABEL "at %" PRIu64 ".%03u s, %s", "note", ms / 1000,
+			     (unsigned int)(ms % 1000), note_kind_name(listed.note.kind));
+		if (listed.note.kind == NOTE_SKIPPED)
+			write_format(out, ": %" PRIu64, listed.note.value);
+		write_string(out, listed.text[0] ? ": " : "");
+		write_printable(out, listed.text, 0);
+		write_string(out, "\n");
+	}
+}
+
+void summary_write_notes_json(struct summary *summary, struct json *json)
+{
+	const struct listed_note *trigger = &summary->trigger;
+	struct listed_note listed;
+
+	json_string(json, "trigger", trigger->note.kind ? trigger->text : NULL);
+	json_number_or_null(json, "trigger_ns", trigger->note.time_ns, trigger->note.kind);
+	json_begin_array(json, "notes");
+	for (uint64_t at = 0; next_note(summary, &at, &listed) && !json->out->error;) {
+		json_begin_object(json, NULL);
+		json_string(json, "kind", note_kind_name(listed.note.kind));
+		json_number(json, "time_ns", listed.note.time_ns);
+		json_number(json, "value", listed.note.value);
+		json_string(json, "text", listed.text);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}

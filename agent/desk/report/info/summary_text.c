@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "agent/desk/base/wording.h"
+#include "agent/desk/report/info/summary.h"
+#include "proto/base/text.h"
+#include "proto/codec/trace_kind.h"
+#include "proto/perf/perf_file.h"
+
+#define CAUSE_COLUMNS  16
+#define SOURCE_COLUMNS 24
+#define EVENT_COLUMNS  32
+
+static struct short_text wall_text(uint64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / NS_PER_S);
+	struct short_text out = { "-" };
+	struct tm fields;
+
+	if (gmtime_r(&seconds, &fields))
+		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
+			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
+			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
+			 (uint8_t)fields.tm_sec);
+	return out;
+}
+
+struct short_text summary_date_text(const struct capture *capture)
+{
+	return capture->has_id ? wall_text(capture->identity.start_wall_ns)
+			       : (struct short_text){ "-" };
+}
+
+static void write_foreign_line(struct writer *out, const char *label, const char *text)
+{
+	if (!text[0])
+		return;
+	write_format(out, SUMMARY_LABEL, label);
+	write_printable(out, text, 0);
+	write_string(out, "\n");
+}
+
+static void write_identity(const struct summary *summary, struct writer *out)
+{
+	const struct capture *capture = summary->capture;
+	char id[CAPTURE_ID_TEXT_SIZE];
+
+	capture_id_text(&capture->identity.id, id);
+	if (capture->has_id)
+		write_format(out, SUMMARY_LABEL "%s (%s)\n", "capture", id,
+			     capture_origin_name(capture));
+	write_format(out, SUMMARY_LABEL, "file");
+	write_printable(out, capture->name, 0);
+	if (capture->files > 1)
+		write_format(out, " and %zu more", capture->files - 1);
+	write_string(out, capture->is_perf_data ? " (perf.data)\n" : "\n");
+	write_foreign_line(out, "agent", capture->agent);
+	write_foreign_line(out, "host", capture->identity.host);
+	write_foreign_line(out, "kernel", capture->identity.kernel);
+	write_foreign_line(out, "arch", capture->identity.arch);
+	if (capture->has_id)
+		write_format(out, SUMMARY_LABEL "%s UTC, for %s\n", "started",
+			     summary_date_text(capture).text,
+			     duration_text(summary_duration_ns(summary)).text);
+	if (capture->has_receipt)
+		write_format(out, SUMMARY_LABEL "%s UTC, when the agent's clock read %s\n",
+			     "received", wall_text(capture->receipt.collector_ns).text,
+			     wall_text(capture->receipt.agent_ns).text);
+}
+
+static void write_events(const struct summary *summary, struct writer *out)
+{
+	const struct event_table *table = &summary->capture->events;
+
+	for (size_t i = 0; i < table->event_count; i++) {
+		struct perf_attr attr = perf_attr_from(table->events[i].attr);
+		uint64_t samples = summary->event_samples[i];
+		char unnamed[SECTION_NAME_SIZE];
+
+		if (!table->events[i].name[0])
+			name_event_by_attr(summary->capture, &attr, unnamed);
+		write_format(out, SUMMARY_LABEL, i ? "" : "events");
+		write_printable(out, table->events[i].name[0] ? table->events[i].name : unnamed,
+				samples ? EVENT_COLUMNS : 0);
+		if (samples)
+			write_format(out, " %" PRIu64 " sample%s", samples, plural(samples));
+		write_string(out, "\n");
+		if (!table->filters[i].text)
+			continue;
+		write_format(out, SUMMARY_LABEL "  if ", "");
+		write_printable(out, table->filters[i].text, 0);
+		write_string(out, "\n");
+	}
+}
+
+static void write_sizes(const struct summary *summary, struct writer *out)
+{
+	uint64_t raw = summary->aux_bytes + summary->record_bytes;
+	uint64_t stored = summary->capture->stored_bytes;
+
+	if (summary->trace_kinds) {
+		write_format(out, SUMMARY_LABEL "%s", "trace", size_text(summary->aux_bytes).text);
+		for (uint32_t kind = 0; kind < TRACE_KINDS; kind++)
+			if (summary->trace_kinds >> kind & 1)
+				write_format(out, ", %s", trace_kind(kind)->name);
+		write_string(out, "\n");
+	}
+	write_format(out, SUMMARY_LABEL "%s, %" PRIu64 " sample%s", "records",
+		     size_text(summary->record_bytes).text, summary->samples,
+		     plural(summary->samples));
+	if (summary->samples)
+		write_format(out, ", %" PRIu64 "%% with an exact IP",
+			     summary->exact_samples * PERCENT / summary->samples);
+	if (summary->log_lines)
+		write_format(out, ", %" PRIu64 " kernel log line%s", summary->log_lines,
+			     plural(summary->log_lines));
+	if (summary->compressed_records)
+		write_string(out, ", not counting those that perf record -z compressed");
+	write_format(out, "\n" SUMMARY_LABEL "%s", "stored", size_text(stored).text);
+	if (raw > stored)
+		write_format(out, ", %sx smaller", ratio_text(raw, stored).text);
+	write_string(out, "\n");
+}
+
+static void write_state(const struct summary *summary, struct writer *out)
+{
+	const struct recording_loss *earlier = &summary->recording_loss;
+	const struct capture *capture = summary->capture;
+
+	write_format(out, SUMMARY_LABEL "%s", "state", summary_state(summary));
+	if (capture->partial)
+		write_format(out,
+			     ", %" PRIu64 " frame%s from number %" PRIu64 " of a longer capture",
+			     capture->frames, plural(capture->frames), capture->first_seq);
+	if (capture->description_damaged)
+		write_string(out, ", and a part of its description is missing");
+	write_string(out, "\n");
+	if (earlier->records || earlier->samples || earlier->aux_truncations)
+		write_format(out,
+			     SUMMARY_LABEL "perf's recording had lost %" PRIu64
+					   " record%s and %" PRIu64 " sample%s, with %" PRIu64
+					   " AUX truncation%s\n",
+			     "earlier", earlier->records, plural(earlier->records),
+			     earlier->samples, plural(earlier->samples), earlier->aux_truncations,
+			     plural(earlier->aux_truncations));
+}
+
+static void write_gap(const struct capture *capture, const struct listed_gap *listed,
+		      struct writer *out)
+{
+	const struct gap *gap = &listed->gap;
+	uint64_t ms = capture_since_start(capture, gap->since_ns) / NS_PER_MS;
+	struct short_text number, time = { "-" };
+
+	if (capture->has_id)
+		snprintf(time.text, sizeof(time.text), "+%" PRIu64 ".%03u s", ms / 1000,
+			 (unsigned int)(ms % 1000));
+	write_format(out, "  %12s  %-*s", time.text, CAUSE_COLUMNS, gap_cause_name(gap->cause));
+	write_printable(out, gap_source_name(capture, gap, listed->source, &number),
+			SOURCE_COLUMNS);
+	write_string(out, " ");
+	write_gap_size(gap, out);
+	write_string(out, "\n");
+}
+
+static void write_loss(struct summary *summary, struct writer *out)
+{
+	uint64_t gaps = summary->capture->gaps;
+
+	if (!gaps) {
+		write_format(out, SUMMARY_LABEL "none\n", "loss");
+		return;
+	}
+	write_format(out, SUMMARY_LABEL "%" PRIu64 " gap%s", "loss", gaps, plural(gaps));
+	if (summary->lost_bytes)
+		write_format(out, ", %s of trace", size_text(summary->lost_bytes).text);
+	if (summary->lost_records)
+		write_format(out, ", %" PRIu64 " record%s", summary->lost_records,
+			     plural(summary->lost_records));
+	if (summary->unsized_gaps)
+		write_format(out, ", %" PRIu64 " of unknown size", summary->unsized_gaps);
+	write_string(out, "\n");
+	for (uint64_t i = 0; i < gaps && !out->error; i++) {
+		struct listed_gap listed = summary_gap(summary, i);
+
+		write_gap(summary->capture, &listed, out);
+	}
+}
+
+void summary_write_text(struct summary *summary, struct writer *out)
+{
+	write_identity(summary, out);
+	write_events(summary, out);
+	summary_write_knobs(summary, out);
+	summary_write_notes(summary, out);
+	write_sizes(summary, out);
+	write_state(summary, out);
+	write_loss(summary, out);
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* Walks sysfs below, above and beside a device, for the names and numbers that it goes by. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "agent/node/device/device.h"
+#include "platform/fs/sysfs.h"
+#include "proto/base/text.h"
+
+#define I2C_ADDRESS_MASK 0x3ff /* The name of a ten-bit client has flags above it. */
+
+struct search {
+	struct device *device;
+	unsigned int distance;
+};
+
+static void add(const struct search *search, enum trait_kind kind, const char *name, uint64_t first,
+		uint64_t second)
+{
+	struct device *device = search->device;
+	struct trait *traits;
+
+	for_each_trait(trait, device, kind) if (!strcmp(trait->name, name)) return;
+	if (device->trait_count == DEVICE_MAX_TRAITS) {
+		device->error = -E2BIG;
+		return;
+	}
+	traits = realloc(device->traits, (device->trait_count + 1) * sizeof(*traits));
+	if (!traits) {
+		device->error = -ENOMEM;
+		return;
+	}
+	device->traits = traits;
+	traits += device->trait_count++;
+	*traits =
+		(struct trait){ kind, search->distance, { (uint32_t)first, (uint32_t)second }, "" };
+	text_copy(traits->name, sizeof(traits->name), name);
+}
+
+static void add_name(const struct search *search, enum trait_kind kind, const char *name)
+{
+	add(search, kind, name, 0, 0);
+}
+
+/* A mounted file system has a folder such as fs/ext4/sda1. */
+static void add_file_system(const struct search *search, const char *volume)
+{
+	struct folder folder;
+	const char *type;
+
+	sysfs_folder(&folder, "fs");
+	while ((type = folder_next(&folder)))
+		if (sysfs_has("fs/%s/%s", type, volume))
+			add_name(search, TRAIT_FAMILY, type);
+	folder_close(&folder);
+}
+
+static void add_block(const struct search *search, const char *node)
+{
+	char path[PATH_MAX], text[32];
+	const char *at = text, *name = node_name(node);
+	uint64_t major = 0, minor = 0;
+
+	/* One path to a multipath NVMe namespace has a name, but shows no number. */
+	if (!path_format(path, "%s/dev", node) && path_read_text(path, text, sizeof(text)) > 0 &&
+	    !take_number(&at, 10, &major) && *at++ == ':')
+		take_number(&at, 10, &minor);
+	if (!node_has(node, "partition"))
+		add(search, TRAIT_DISK, name, major, minor);
+	if (major && !search->distance) {
+		add(search, TRAIT_VOLUME, name, major, minor);
+		add_file_system(search, name);
+	}
+}
+
+/* A bus is "i2c-1", and a client on it "1-0050". */
+static void add_i2c(const struct search *search, const char *name)
+{
+	bool is_bus = starts_with(name, "i2c-");
+	const char *at = is_bus ? name + strlen("i2c-") : name;
+	uint64_t bus, address;
+
+	if (take_number(&at, 10, &bus))
+		return;
+	if (is_bus)
+		add(search, TRAIT_I2C_BUS, name, bus, 0);
+	else if (*at++ == '-' && !take_number(&at, 16, &address))
+		add(search, TRAIT_I2C_CLIENT, name, bus, address & I2C_ADDRESS_MASK);
+}
+
+static void add_node(const struct search *search, const char *node)
+{
+	const char *name = node_name(node);
+	char subsystem[NODE_NAME_SIZE], other[NODE_NAME_SIZE];
+	uint64_t number;
+
+	if (!node_link(node, "subsystem", subsystem))
+		return;
+	add_name(search, TRAIT_FAMILY, subsystem);
+	if (node_link(node, "driver", other))
+		add_name(search, TRAIT_FAMILY, other);
+	if (node_link(node, "driver/module", other))
+		add_name(search, TRAIT_FAMILY, other);
+	if (node_has(node, "driver"))
+		add_name(search, TRAIT_BUS_NAME, name);
+
+	if (!strcmp(subsystem, "net"))
+		add(search, TRAIT_INTERFACE, name, node_number(node, "ifindex"), 0);
+	else if (!strcmp(subsystem, "pci"))
+		add_name(search, TRAIT_PCI, name);
+	else if (!strcmp(subsystem, "block"))
+		add_block(search, node);
+	else if (!strcmp(subsystem, "ieee80211"))
+		add_name(search, TRAIT_RADIO, name);
+	else if (!strcmp(subsystem, "i2c"))
+		add_i2c(search, name);
+	else if (!strcmp(subsystem, "nvme") && starts_with(name, "nvme") &&
+		 !parse_number(name + strlen("nvme"), &number))
+		add(search, TRAIT_NVME, name, number, 0);
+}
+
+/* nvme0c1n2 is controller 1's path to nvme0n2, which sits elsewhere in sysfs. */
+static bool namespace_of_path(const char *name, char head[NODE_NAME_SIZE])
+{
+	const char *controller = strchr(name, 'c'), *index = strrchr(name, 'n');
+
+	if (!starts_with(name, "nvme") || !controller || index < controller)
+		return false;
+	snprintf(head, NODE_NAME_SIZE, "%.*s%s", (int)(controller - name), name, index);
+	return true;
+}
+
+static bool add_part(const char *node, void *context)
+{
+	const struct search *search = context;
+
+	add_node(search, node);
+	return !search->device->error;
+}
+
+/* Up to the first PCI function. Above that, only the ports matter. */
+static void add_ancestors(struct search search, const char *start)
+{
+	bool past_function = false;
+	char node[PATH_MAX];
+
+	text_copy(node, sizeof(node), start);
+	do {
+		if (!past_function)
+			add_node(&search, node);
+		if (node_is(node, "pci")) {
+			add_name(&search, past_function ? TRAIT_PCI : TRAIT_FUNCTION,
+				 node_name(node));
+			past_function = true;
+		}
+		search.distance++;
+	} while (node_to_parent(node));
+}
+
+/* Follows the ties that are not those of parent and child. */
+static void add_relatives(struct device *device, struct trait trait)
+{
+	struct search same = { device, trait.distance }, wider = { device, trait.distance + 1 };
+	const char *class = trait.kind == TRAIT_DISK ? "block" : "net", *name;
+	char place[PATH_MAX], node[PATH_MAX], tie[PATH_MAX], other[NODE_NAME_SIZE];
+	struct folder folder;
+
+	path_format(place, "%s/class/%s", sysfs_root(), class);
+	if (trait.kind == TRAIT_INTERFACE) {
+		if (!path_format(tie, "%s/phy80211", trait.name) && node_follow(place, tie, node))
+			add_node(&wider, node);
+		return;
+	}
+	folder_open(&folder, place);
+	while ((name = folder_next(&folder))) {
+		if (trait.kind == TRAIT_RADIO) {
+			if (!trait.distance && node_follow(place, name, node) &&
+			    node_link(node, "phy80211", other) && !strcmp(other, trait.name))
+				add_node(&same, node);
+		} else if (namespace_of_path(trait.name, other) && !strcmp(other, name)) {
+			if (node_follow(place, name, node) && add_part(node, &same))
+				node_walk(node, add_part, &same);
+		} else if (namespace_of_path(name, other) && !strcmp(other, trait.name)) {
+			if (node_follow(place, name, node))
+				add_ancestors(same, node);
+		} else if (sysfs_has("class/block/%s/slaves/%s", trait.name, name)) {
+			if (node_follow(place, name, node))
+				add_ancestors(wider, node);
+		}
+	}
+	folder_close(&folder);
+}
+
+void device_gather(struct device *device)
+{
+	struct search search = { device, 0 };
+
+	add_ancestors(search, device->node);
+	node_walk(device->node, add_part, &search);
+	/* The list grows meanwhile, which follows a stack of volumes down to its drives. */
+	for (size_t i = 0; i < device->trait_count && !device->error; i++)
+		if (device->traits[i].kind & (TRAIT_DISK | TRAIT_INTERFACE | TRAIT_RADIO))
+			add_relatives(device, device->traits[i]);
+}

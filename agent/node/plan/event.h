@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+/* A plan: the events that a capture will open, worked out from sysfs alone. */
+#ifndef AUXTAP_AGENT_NODE_PLAN_EVENT_H
+#define AUXTAP_AGENT_NODE_PLAN_EVENT_H
+
+#include "agent/base/message.h"
+#include "agent/node/plan/sample_settings.h"
+#include "platform/perf/perf_event.h"
+#include "proto/base/cpu_set.h"
+#include "proto/perf/event_syntax.h"
+#include "proto/perf/perf_record.h"
+
+#define PLAN_MAX_EVENTS 4096
+#define PLAN_MAX_TUNES	32
+#define MAX_PRECISION	3
+#define PMU_NAME_SIZE	128
+
+/* Every event has these fields, so that all records end alike and name their event. */
+#define COMMON_SAMPLE_TYPE                                                       \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
+	 PERF_SAMPLE_IDENTIFIER)
+
+/* A sample starts with its identifier, the IP, pid and tid, and the time. */
+#define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
+/* Any other record ends with the time, the CPU and the identifier. */
+#define SAMPLE_ID_TIME_FROM_END (3 * sizeof(uint64_t))
+
+/* The time of a record that the kernel wrote for one of the plan's events. */
+static inline uint64_t live_record_time_ns(const struct perf_record *record)
+{
+	return load_le64(record->body.data +
+			 (record->type == PERF_RECORD_SAMPLE
+				  ? SAMPLE_TIME_AT
+				  : record->body.bytes - SAMPLE_ID_TIME_FROM_END));
+}
+
+#define EXCLUDE_LEVELS (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
+#define EXCLUDE_SIDES  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)
+
+/* One -e, with the options that follow it. */
+struct event_request {
+	const char *text;
+	const char *filter; /* NULL for none. */
+};
+
+enum scope {
+	SCOPE_CPUS,    /* Everything that runs on the CPUs. */
+	SCOPE_COMMAND, /* A command and its children, from its exec. */
+	SCOPE_TASKS,   /* Processes that are running, and their later children. */
+};
+
+/* What the user asked for. Zero leaves a choice to auxtap. */
+struct plan_settings {
+	struct event_request *requests;
+	size_t request_count;
+	enum scope scope;
+	bool all_cpus, cpus_given, per_thread;
+	struct cpu_set cpus;
+	int *pids; /* For SCOPE_COMMAND, the child's once it has been forked. */
+	size_t pid_count;
+	uint64_t period, frequency;
+	bool memory, with_data, with_weight, with_transaction, with_raw;
+	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
+	uint64_t ring_bytes, buffer_bytes, aux_bytes;
+	struct sample_settings samples;
+	uint64_t flush_ns;
+	bool flight;
+	struct trigger *triggers;
+	struct device *devices;
+	const char *tunes[PLAN_MAX_TUNES]; /* "KNOB=VALUE" */
+	size_t tune_count;
+};
+
+struct event {
+	struct event *next;
+	struct event *leader; /* Itself, unless it follows another in a group. */
+	size_t number;	      /* Its place in the plan. */
+	size_t siblings;      /* The same for the events that one name gave on core PMUs; else 0. */
+	const struct pmu_row *row;
+	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
+	bool only_for_trigger;	       /* No -e asked for it. */
+	char name[EVENT_TEXT_SIZE];    /* As perf will show it. */
+	char pmu[PMU_NAME_SIZE];       /* Its folder in sysfs. */
+	uint32_t pmu_type;
+	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
+	bool removed;			  /* That folder has gone since. */
+	char tracepoint[EVENT_TEXT_SIZE]; /* "system:event", or empty. */
+	struct perf_attr attr;
+	struct cpu_set cpus;
+	const char *filter;
+	char *made_filter;     /* The same, if it is on the heap. */
+	bool filter_by_device; /* --device alone made it. */
+	uint64_t flush_ns;     /* How often to stop a tracer that delivers only then, or 0. */
+	size_t aux_bytes;      /* For each of its buffers; 0 unless its row has AUX rules. */
+	bool cpu_wide;	       /* It ignores tasks, whatever the scope. */
+	bool fires_in_kernel;  /* Its samples' own addresses are never in user space. */
+	bool levels_chosen;    /* A modifier chose among user, kernel and hypervisor. */
+	bool period_chosen;    /* By a term, -c or -F. */
+	bool best_precision;   /* The P modifier. */
+};
+
+struct plan {
+	const struct plan_settings *settings;
+	struct event *events, *last;
+	size_t count;
+	struct cpu_set cpus;	/* Online, and within -C. */
+	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
+	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
+	size_t buffer_bytes; /* Of each data ring that takes samples. */
+	bool by_default;     /* The user named no event. */
+	bool kernel_log;     /* -e kmsg, which may be all that there is. */
+	/* Known once the events are open. */
+	struct time_conversion time_conversion;
+	size_t names_bytes;    /* In flight mode: what the records of the running tasks take. */
+	uint64_t locked_bytes; /* Of all kernel buffers. */
+};
+
+/* The link that the next event will hang from. */
+static inline struct event **plan_end(struct plan *plan)
+{
+	return plan->last ? &plan->last->next : &plan->events;
+}
+
+#define for_each_event(each, plan) \
+	for (struct event *each = (plan)->events; (each); (each) = (each)->next)
+
+/* perf needs maps that hold no code to name data, and to find the tables that it unwinds by. */
+static inline bool wants_data_maps(const struct plan_settings *settings)
+{
+	return settings->with_data || settings->samples.call_graph == CALL_GRAPH_DWARF;
+}
+
+/* Whether the event is opened for each traced thread, and not once for each CPU. */
+static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)
+{
+	return plan->settings->scope != SCOPE_CPUS && !event->cpu_wide;
+}
+
+/* The AUX event whose buffers take this one's records, or NULL for the buffers that all share. */
+static inline struct event *event_tracer(const struct event *event)
+{
+	return event->leader->aux_bytes ? event->leader : NULL;
+}
+
+static inline uint64_t event_precision(const struct event *event)
+{
+	return (event->attr.flags & ATTR_PRECISE_IP) >> ATTR_PRECISE_SHIFT;
+}
+
+static inline void event_set_precision(struct event *event, uint64_t precision)
+{
+	event->attr.flags = (event->attr.flags & ~ATTR_PRECISE_IP) | precision
+									     << ATTR_PRECISE_SHIFT;
+}
+
+/* Appends an event of a PMU to the plan, with the attr that all rows start from. */
+enum status event_add(struct plan *plan, const struct pmu_row *row, const char *pmu,
+		      uint32_t pmu_type, const char *name, struct event **added);
+/* The same for a PMU in sysfs, whose type and CPUs it reads. */
+enum status event_add_on_pmu(struct plan *plan, const struct pmu_row *row, const char *pmu,
+			     const char *name, struct event **added);
+/* Applies the row's defaults, the user's settings, the spec's terms and its modifiers. */
+enum status event_configure(struct plan *plan, struct event *event, const struct event_spec *spec);
+/* The last two in one. */
+enum status event_add_from_sysfs(struct plan *plan, const struct pmu_row *row, const char *pmu,
+				 const char *name, const struct event_spec *spec);
+
+bool event_first_of_its_pmu(const struct event *list, const struct event *event);
+/* Frees an event and those after it. */
+void events_free(struct event *list);
+
+/* Takes over a filter from the heap. NULL means that memory ran out. */
+enum status event_take_filter(struct event *event, char *filter);
+
+/* Samples at a frequency, unless a period has been chosen. */
+void event_sample_by_default(struct event *event);
+
+#endif

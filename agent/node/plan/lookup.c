@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/plan/lookup.h"
+
+#include <stdio.h>
+
+#include "agent/node/device/device.h"
+#include "agent/node/plan/pmu.h"
+#include "board.h"
+#include "platform/fs/sysfs.h"
+#include "proto/codec/trace_kind.h"
+
+enum status refuse_absent(const struct pmu_row *row, const char *name)
+{
+	char pmu[PMU_NAME_SIZE] = "", present[256] = "";
+
+	while (pmu_next(pmu))
+		if (row->owns && row->owns(pmu))
+			list_append(present, sizeof(present), pmu);
+	say("this machine has no %s PMU", name);
+	if (present[0])
+		hint("it has %s", present);
+	else if (row->explain_absence)
+		row->explain_absence();
+	return present[0] ? STATUS_USAGE : STATUS_FAILED;
+}
+
+/* Whether a PMU of a family is wanted: with --device, only a tracer that sees one is. */
+static bool is_wanted(const struct pmu_row *row, const char *pmu, const struct device *devices)
+{
+	if (!row->sees || !devices)
+		return true;
+	for_each_device(device, devices) if (row->sees(pmu, device)) return true;
+	return false;
+}
+
+static void say_unseen(const struct pmu_row *row, const struct device *device)
+{
+	char pmu[PMU_NAME_SIZE] = "";
+
+	while (pmu_next(pmu))
+		if (row->owns(pmu) && row->sees(pmu, device))
+			return;
+	say("no %s tracer sees %s, which is at %s", row->name, device->text, device->node);
+	hint("a tracer sees what is below its own root ports; to choose by hand: -e PMU/filter=N/");
+}
+
+static enum status add_family(struct plan *plan, const struct pmu_row *row,
+			      const struct event_spec *spec)
+{
+	const char *rest = spec->text + strlen(spec->name);
+	char pmu[PMU_NAME_SIZE] = "", name[PMU_NAME_SIZE + EVENT_TEXT_SIZE];
+	enum status status = STATUS_OK;
+	size_t before = plan->count;
+	bool present = false;
+
+	while (!status && pmu_next(pmu)) {
+		if (!row->owns(pmu))
+			continue;
+		present = true;
+		if (!is_wanted(row, pmu, plan->settings->devices))
+			continue;
+		snprintf(name, sizeof(name), "%s%s", pmu, rest);
+		status = event_add_from_sysfs(plan, row, pmu, name, spec);
+	}
+	if (!present)
+		return refuse_absent(row, row->name);
+	for_each_device(device, plan->settings->devices) if (row->sees) say_unseen(row, device);
+	return !status && plan->count == before ? STATUS_FAILED : status;
+}
+
+static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
+{
+	struct nearest nearest = { .word = spec->name };
+	char pmu[PMU_NAME_SIZE] = "";
+	bool is_tracer = false;
+
+	for (uint32_t kind = TRACE_NONE + 1; kind < TRACE_KINDS; kind++)
+		is_tracer |= starts_with(spec->name, trace_kind(kind)->name);
+	if ((in_sysfs || is_tracer) && !pmu_row_of(spec->name)) {
+		say("the PMU %s is not built into this auxtap for %s", spec->name, BOARD_NAME);
+		hint("to see the ones that are: auxtap list");
+		return STATUS_FAILED;
+	}
+	while (pmu_next(pmu))
+		if (pmu_row_of(pmu))
+			nearest_offer(&nearest, pmu);
+	for_each_row(row) {
+		if (row->aux)
+			nearest_offer(&nearest, row->name);
+		if (row->offer_names)
+			row->offer_names(&nearest);
+	}
+	say("there is no event or PMU \"%s\"", spec->name);
+	hint_nearest(nearest.best);
+	if (!nearest.best[0])
+		hint("to search the events of this machine: auxtap list WORD");
+	return STATUS_USAGE;
+}
+
+enum status lookup_event(struct plan *plan, const struct event_spec *spec)
+{
+	bool in_sysfs = sysfs_has(SYSFS_PMUS "/%s/type", spec->name);
+	const struct pmu_row *owner = pmu_row_of(spec->name);
+	enum status status = STATUS_OK;
+
+	if (owner && in_sysfs)
+		return event_add_from_sysfs(plan, owner, spec->name, spec->text, spec);
+	if (owner)
+		return refuse_absent(owner, spec->name);
+	for_each_row(row) {
+		if (row->aux && !strcmp(spec->name, row->name))
+			return add_family(plan, row, spec);
+		if (row->add_named && row->add_named(plan, spec, &status))
+			return status;
+	}
+	return refuse_unknown(spec, in_sysfs);
+}

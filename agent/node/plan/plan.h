@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef AUXTAP_AGENT_NODE_PLAN_PLAN_H
+#define AUXTAP_AGENT_NODE_PLAN_PLAN_H
+
+#include "agent/node/plan/event.h"
+
+/* Turns requests into events, and opens nothing. Free the plan whatever it returns. */
+enum status plan_build(struct plan *plan, const struct plan_settings *settings);
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Fits a plan to the running kernel and to this user's rights, by trial opens. */
+#ifndef AUXTAP_AGENT_NODE_PLAN_PROBE_H
+#define AUXTAP_AGENT_NODE_PLAN_PROBE_H
+
+#include "agent/node/plan/event.h"
+
+void plan_probe(struct plan *plan);
+
+/* An event that traces the kernel's instructions, or NULL. Known after the probe. */
+const struct event *plan_kernel_code_tracer(const struct plan *plan);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts stacks and registers into the events of a plan. */
+#ifndef AUXTAP_AGENT_NODE_PLAN_SAMPLE_FIELDS_H
+#define AUXTAP_AGENT_NODE_PLAN_SAMPLE_FIELDS_H
+
+#include "agent/node/plan/event.h"
+
+/* For each event that writes samples. */
+void sample_fields_apply(const struct sample_settings *settings, struct event *event);
+/* Adds vg to the events that a trial open shows to take it. Fails if it was named and one does not.
+ */
+enum status sample_fields_probe(struct plan *plan);
+
+#endif

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/recorder/recorder.h"
+
+#include <errno.h>
+
+#include "agent/node/recorder/loss_advice.h"
+#include "board.h"
+#include "platform/base/clock.h"
+#include "platform/process/memory.h"
+#include "proto/codec/trace_kind.h"
+#include "proto/format/log_line.h"
+#include "proto/perf/perf_record.h"
+
+#define GAP_FRAME_BYTES	 (FRAME_HEADER_BYTES + GAP_BYTES)
+#define MIN_PIECE_BYTES	 ((size_t)PERF_RECORD_MAX_BYTES + 1)
+#define MAX_LEDGER_LINES 1024
+#define PIECE_SHARE	 16 /* Three buffers have a piece's size, and a small ring asks for thrift. */
+#define LEDGER_SHARE	 64 /* The gaps' reserve is at most this fraction of the ring. */
+#define WAKE_SHARE	 8  /* The consumer hears at once when this fraction is new. */
+#define PART_ALIGN	 64
+
+size_t recorder_piece_bytes(size_t ring_bytes)
+{
+	size_t bytes = BOARD_FRAME_BYTES;
+
+	while (bytes > MIN_PIECE_BYTES && bytes > ring_bytes / PIECE_SHARE)
+		bytes /= 2;
+	return bytes;
+}
+
+static size_t ledger_lines(size_t ring_bytes)
+{
+	return MIN(ring_bytes / LEDGER_SHARE / GAP_FRAME_BYTES, MAX_LEDGER_LINES);
+}
+
+/* The parts of the one mapping, which starts with the codec's scratch. */
+struct layout {
+	size_t ledger_at, frame_at, ring_at, bytes;
+};
+
+static struct layout lay_out(size_t ring_bytes)
+{
+	size_t piece_bytes = recorder_piece_bytes(ring_bytes);
+	struct layout layout;
+
+	layout.ledger_at = ROUND_UP(codec_scratch_bytes(piece_bytes), PART_ALIGN);
+	layout.frame_at = layout.ledger_at + ledger_lines(ring_bytes) * sizeof(struct pending_gap);
+	layout.ring_at = ROUND_UP(layout.frame_at + FRAME_BOUND(piece_bytes), PART_ALIGN);
+	layout.bytes = layout.ring_at + ring_bytes;
+	return layout;
+}
+
+size_t recorder_memory_bytes(size_t ring_bytes)
+{
+	return lay_out(ring_bytes).bytes;
+}
+
+int recorder_init(struct recorder *recorder, bool borrows_ring, size_t ring_bytes, uint32_t run)
+{
+	struct layout layout = lay_out(ring_bytes);
+	size_t bytes = borrows_ring ? layout.ring_at : layout.bytes;
+	uint8_t *memory = memory_reserve(bytes);
+	void *lines;
+
+	if (!memory)
+		return -ENOMEM;
+	lines = memory + layout.ledger_at;
+	*recorder = (struct recorder){
+		.piece_bytes = recorder_piece_bytes(ring_bytes),
+		.run = run,
+		.ledger = { .lines = lines, .capacity = ledger_lines(ring_bytes) },
+		.memory_bytes = bytes,
+		.memory = memory,
+		.scratch = memory,
+		.frame = memory + layout.frame_at,
+	};
+	frame_ring_init(&recorder->ring, borrows_ring ? NULL : memory + layout.ring_at, ring_bytes);
+	return 0;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	memory_release(recorder->memory, recorder->memory_bytes);
+	recorder->memory = NULL;
+}
+
+uint64_t recorder_now(const struct recorder *recorder)
+{
+	return clock_steady_ns() + recorder->clock_offset_ns;
+}
+
+size_t recorder_closing_bytes(const struct recorder *recorder)
+{
+	return recorder->ledger.count * GAP_FRAME_BYTES + FRAME_HEADER_BYTES;
+}
+
+bool recorder_fits(const struct recorder *recorder, size_t stored_bytes)
+{
+	return frame_ring_room(&recorder->ring) >=
+	       stored_bytes + recorder_closing_bytes(recorder) +
+		       recorder->ledger.capacity * GAP_FRAME_BYTES;
+}
+
+bool recorder_has_room(const struct recorder *recorder)
+{
+	return recorder_fits(recorder, FRAME_BOUND(recorder->piece_bytes));
+}
+
+static void wake(struct recorder *recorder)
+{
+	if (!recorder->wake || recorder->woken_at == frame_ring_head(&recorder->ring))
+		return;
+	recorder->woken_at = frame_ring_head(&recorder->ring);
+	recorder->wake(recorder->wake_context);
+}
+
+static void push(struct recorder *recorder, const uint8_t *frame, size_t bytes)
+{
+	frame_ring_push(&recorder->ring, (struct span){ frame, bytes });
+	recorder->next_seq++;
+	recorder->totals.stored_bytes += bytes;
+}
+
+static void push_small(struct recorder *recorder, uint8_t type, uint16_t source, struct span meta,
+		       uint64_t time_ns)
+{
+	uint8_t encoded[GAP_FRAME_BYTES];
+	struct frame frame = {
+		.header = { .type = type,
+			    .run = recorder->run,
+			    .source = source,
+			    .seq = recorder->next_seq,
+			    .time_ns = time_ns },
+		.meta = meta,
+	};
+
+	push(recorder, encoded, frame_encode(&frame, CODEC_HINT_BYTES, NULL, encoded));
+}
+
+static void push_gaps(struct recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->ledger.count; i++) {
+		const struct pending_gap *line = &recorder->ledger.lines[i];
+		uint8_t meta[GAP_BYTES];
+
+		gap_encode(&line->gap, meta);
+		push_small(recorder, FRAME_GAP, line->source, (struct span){ meta, sizeof(meta) },
+			   recorder_now(recorder));
+	}
+	recorder->ledger.count = 0;
+}
+
+static size_t encode(struct recorder *recorder, const struct piece *piece)
+{
+	enum codec_hint hint =
+		piece->type == FRAME_RECORDS ? CODEC_HINT_PERF_RECORDS : CODEC_HINT_BYTES;
+	uint8_t meta[MAX(AUX_PLACE_BYTES, NOTE_BYTES)];
+	struct frame frame = {
+		.header = { .type = piece->type,
+			    .flags =
+				    piece->flags | (recorder->round_ended ? FRAME_STARTS_ROUND : 0),
+			    .run = recorder->run,
+			    .source = piece->source,
+			    /* The gaps that wait go in first. */
+			    .seq = recorder->next_seq + recorder->ledger.count,
+			    .time_ns = recorder_now(recorder) },
+		.data = piece->data,
+	};
+
+	if (piece->type == FRAME_AUX) {
+		aux_place_encode(&piece->place, meta);
+		frame.meta = (struct span){ meta, AUX_PLACE_BYTES };
+		hint = trace_kind(piece->place.kind)->hint;
+	} else if (piece->type == FRAME_NOTE) {
+		note_encode(&piece->note, meta);
+		frame.meta = (struct span){ meta, NOTE_BYTES };
+	}
+	return frame_encode(&frame, hint, recorder->scratch, recorder->frame);
+}
+
+bool recorder_add(struct recorder *recorder, const struct piece *piece)
+{
+	size_t bytes;
+
+	if (recorder->ended)
+		return false;
+	bytes = encode(recorder, piece);
+	if (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes))
+		return false;
+	if (!recorder_fits(recorder, bytes)) {
+		recorder_drop(recorder, piece);
+		wake(recorder);
+		return false;
+	}
+	push_gaps(recorder);
+	push(recorder, recorder->frame, bytes);
+	recorder->round_ended = false;
+	if (piece->type == FRAME_AUX)
+		recorder->totals.aux_bytes += piece->data.bytes;
+	else if (piece->type != FRAME_NOTE)
+		recorder->totals.record_bytes += piece->data.bytes;
+	if (frame_ring_head(&recorder->ring) - recorder->woken_at >=
+	    recorder->ring.capacity / WAKE_SHARE)
+		wake(recorder);
+	return true;
+}
+
+void recorder_drop(struct recorder *recorder, const struct piece *piece)
+{
+	struct gap gap = { .cause = GAP_RING_FULL, .aux_offset = GAP_UNKNOWN };
+	struct cursor records = cursor_over(piece->data);
+	struct perf_record record;
+
+	if (piece->type == FRAME_AUX) {
+		gap.aux_offset = piece->place.offset;
+		gap.aux_bytes = piece->data.bytes;
+	} else if (piece->type == FRAME_NOTE) {
+		gap.records = 1;
+	} else if (piece->type == FRAME_LOG) {
+		gap.records = log_line_count(piece->data, NULL);
+	} else {
+		while (perf_record_take(&records, &record))
+			gap.records++;
+	}
+	recorder_gap(recorder, piece->source, gap);
+}
+
+void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
+{
+	struct recorder_totals *totals = &recorder->totals;
+	size_t lines = recorder->ledger.count;
+
+	if (recorder->ended || recorder->between_windows)
+		return;
+	gap.occurrences = MAX(gap.occurrences, 1);
+	gap.since_ns = gap.since_ns ? gap.since_ns : recorder_now(recorder);
+	pending_gaps_add(&recorder->ledger, source, &gap);
+
+	totals->gaps += recorder->ledger.count - lines;
+	totals->causes |= gap_cause_bit(&gap);
+	totals->lost_aux_bytes += gap.aux_bytes == GAP_UNKNOWN ? 0 : gap.aux_bytes;
+	totals->lost_records += gap.records == GAP_UNKNOWN ? 0 : gap.records;
+	totals->lost_unknown |= gap.aux_bytes == GAP_UNKNOWN || gap.records == GAP_UNKNOWN;
+	/* While the ring is short of room the gaps wait, or each would take a frame of its own. */
+	if (recorder_has_room(recorder))
+		push_gaps(recorder);
+}
+
+void recorder_note(struct recorder *recorder, struct note note, const char *text)
+{
+	recorder_add(recorder, &(struct piece){ .type = FRAME_NOTE,
+						.note = note,
+						.data = { (const uint8_t *)text, strlen(text) } });
+}
+
+void recorder_end_round(struct recorder *recorder)
+{
+	recorder->round_ended = !recorder->one_round;
+}
+
+void recorder_flush(struct recorder *recorder)
+{
+	if (recorder_has_room(recorder))
+		push_gaps(recorder);
+	wake(recorder);
+}
+
+void recorder_finish(struct recorder *recorder, bool complete, uint64_t end_ns)
+{
+	push_gaps(recorder);
+	if (complete)
+		push_small(recorder, FRAME_END, 0, (struct span){ 0 }, end_ns);
+	wake(recorder);
+}

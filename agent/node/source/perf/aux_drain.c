@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/source/perf/aux_drain.h"
+
+#include "agent/node/plan/pmu.h"
+#include "platform/process/machine.h"
+#include "platform/process/memory.h"
+#include "proto/codec/trace_kind.h"
+
+static struct gap break_at(enum gap_cause cause, uint64_t offset)
+{
+	return (struct gap){ .cause = cause, .aux_offset = offset, .aux_bytes = GAP_UNKNOWN };
+}
+
+static struct gap break_at_tail(const struct buffer *buffer, enum gap_cause cause)
+{
+	return break_at(cause, buffer_aux_offset(buffer, buffer->map.aux.tail));
+}
+
+/* Once for each kind of trace, since the flag means something else for each. */
+static void explain_omission(const struct event *tracer)
+{
+	static uint32_t said_kinds;
+	const struct aux_rules *rules = tracer->row->aux;
+
+	if (!rules->omission || said_kinds & 1u << rules->trace_kind)
+		return;
+	said_kinds |= 1u << rules->trace_kind;
+	say("%s: %s", tracer->name, rules->omission);
+}
+
+/* An area that is full gets an empty truncation too. */
+static bool is_failed_start(const struct buffer *buffer, uint64_t position, uint64_t bytes)
+{
+	const struct kernel_ring *area = &buffer->map.aux;
+
+	return buffer->tracer->row->aux->truncates_failed_start && !bytes &&
+	       !buffer->trace.full_at_ns && position <= area->tail + area->bytes / 2;
+}
+
+bool aux_inspect_record(struct buffer *buffer, uint8_t *body, uint64_t time_ns, struct gap *gap)
+{
+	const struct aux_rules *rules = buffer->tracer->row->aux;
+	struct trace_state *trace = &buffer->trace;
+	uint64_t position = kernel_ring_widen(&buffer->map.aux, load_le32(body));
+	uint64_t offset = buffer_aux_offset(buffer, position);
+	uint64_t bytes = load_le64(body + sizeof(uint64_t));
+	uint64_t flags = load_le64(body + 2 * sizeof(uint64_t));
+	bool follows_stop = trace->ended_in_block;
+
+	store_le64(body, offset);
+	trace->committed_ns = time_ns;
+	trace->ended_in_block = rules->block_bytes && bytes & (rules->block_bytes - 1);
+	if (rules->saw_commit)
+		rules->saw_commit(buffer->tracer, bytes);
+
+	if (flags & PERF_AUX_FLAG_TRUNCATED) {
+		bool failed = is_failed_start(buffer, position, bytes);
+
+		trace->truncated = true;
+		trace->start_failed |= failed;
+		/* A sink that is flushed wraps meanwhile, so it has lost its oldest bytes. */
+		*gap = break_at(failed ? GAP_FAILED_START : GAP_AUX_TRUNCATED,
+				offset + (buffer->tracer->flush_ns ? 0 : bytes));
+	} else if (flags & (PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)) {
+		explain_omission(buffer->tracer);
+		*gap = break_at(GAP_AUX_OMISSION, offset + bytes);
+	} else if (follows_stop) {
+		*gap = break_at(GAP_RESTART, offset);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+/*
+ * A driver that found no room has stopped, and may not have said so. It can only have seen the
+ * old tail until now, so the head is read again after the new one is stored.
+ */
+static void release(struct buffer *buffer, struct recorder *recorder, uint64_t tail)
+{
+	struct perf_map *map = &buffer->map;
+	uint64_t old_tail = map->aux.tail;
+	/* Drivers give up when less than a page, or a record or so, is left. */
+	size_t least_room = MIN(memory_page_bytes(), map->aux.bytes / 8);
+
+	perf_map_release_aux(map, tail);
+	if (!buffer->trace.full_at_ns &&
+	    perf_map_aux_head(map) - old_tail > map->aux.bytes - least_room)
+		buffer->trace.full_at_ns = recorder_now(recorder);
+}
+
+/* block_guard.h tells how a driver comes to do that. */
+static void skip_overwritten(struct buffer *buffer, struct recorder *recorder, uint64_t head)
+{
+	const struct kernel_ring *area = &buffer->map.aux;
+	struct gap gap = break_at_tail(buffer, GAP_HARDWARE_STOP);
+
+	if (head - area->tail <= area->bytes)
+		return;
+	gap.aux_bytes = head - area->tail - area->bytes;
+	recorder_gap(recorder, buffer->source, gap);
+	release(buffer, recorder, head - area->bytes);
+}
+
+void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
+{
+	const struct aux_rules *rules = buffer->tracer->row->aux;
+	size_t cut_bytes = trace_kind(rules->trace_kind)->cut_bytes;
+	uint64_t filled = perf_map_aux_head(&buffer->map), head = MIN(filled, limit);
+	uint64_t end_offset = buffer_aux_offset(buffer, head);
+	struct piece piece = {
+		.type = FRAME_AUX,
+		.source = buffer->source,
+		.place = { .reference = machine_timestamp_counter(),
+			   .queue = buffer->queue,
+			   .tid = (uint32_t)buffer->handles->tid,
+			   .cpu = (uint32_t)buffer->cpu,
+			   .kind = rules->trace_kind,
+			   .epoch = buffer->epoch },
+	};
+	bool in_step = true;
+
+	skip_overwritten(buffer, recorder, filled);
+	for (uint64_t position = buffer->map.aux.tail; position < head;) {
+		uint64_t end = MIN(head, position + recorder->piece_bytes / cut_bytes * cut_bytes);
+
+		piece.data = kernel_ring_peek(&buffer->map.aux, position, end);
+		piece.place.offset = buffer_aux_offset(buffer, position);
+		position += piece.data.bytes;
+		/* This leaves out the bytes at the area's end that hold no entry. */
+		piece.data.bytes =
+			(size_t)(buffer_aux_offset(buffer, position) - piece.place.offset);
+		piece.flags =
+			piece.place.offset + piece.data.bytes == end_offset ? FRAME_ENDS_COMMIT : 0;
+		/* Packets of varying size cannot be picked up again in the middle of a commit. */
+		if (piece.data.bytes && in_step)
+			in_step = recorder_add(recorder, &piece) || cut_bytes > 1;
+		else if (piece.data.bytes)
+			recorder_drop(recorder, &piece);
+		if (position == head || !rules->block_bytes || position % rules->block_bytes == 0)
+			release(buffer, recorder, position);
+	}
+}
+
+bool aux_has_stopped(const struct buffer *buffer)
+{
+	return buffer->trace.truncated || buffer->trace.full_at_ns || buffer->trace.restarted;
+}
+
+void aux_settle(struct buffer *buffer, struct recorder *recorder)
+{
+	struct trace_state *trace = &buffer->trace;
+	struct gap gap = break_at_tail(buffer, trace->full_at_ns ? GAP_HARDWARE_STOP : GAP_RESTART);
+
+	gap.since_ns = trace->committed_ns ? trace->committed_ns : trace->full_at_ns;
+	if (aux_has_stopped(buffer) && !trace->truncated)
+		recorder_gap(recorder, buffer->source, gap);
+	*trace = (struct trace_state){
+		.committed_ns = trace->committed_ns,
+		.failed_starts = trace->start_failed ? trace->failed_starts + 1 : 0,
+	};
+}
+
+void aux_flushed(const struct buffer *buffer, struct recorder *recorder)
+{
+	recorder_gap(recorder, buffer->source, break_at_tail(buffer, GAP_FLUSH));
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One kernel buffer and the descriptors that write to it. Each CPU has one that all sampling events
+ * share. Each AUX event has its own, so that it can be restarted alone, and so has each trigger, so
+ * that no flood of other events can crowd out its hit.
+ *
+ * Reopening a buffer starts an epoch: the kernel hands out new ids and counts AUX bytes from zero.
+ * Records are mapped back to the first ids and to rising offsets as they are drained, so a frame
+ * never depends on another that damage may have taken.
+ */
+#ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_H
+#define AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_H
+
+#include "agent/node/plan/pmu.h"
+#include "agent/node/source/perf/lost_records.h"
+#include "agent/node/source/perf/stack_watch.h"
+
+/* One event, opened for one thread or for the whole CPU. */
+struct handle {
+	const struct event *event;
+	int tid;
+	int fd;		   /* -1 if closed, or if the thread had ended. */
+	uint64_t id;	   /* Of the first epoch: the one in the capture. */
+	uint64_t epoch_id; /* The kernel's, now. */
+};
+
+/* What a tracer has shown since we last started it. */
+struct trace_state {
+	bool truncated;	     /* The driver has stopped, and said so. */
+	bool start_failed;   /* It has stopped because it could not start. */
+	bool restarted;	     /* The kernel has stopped it and started it again, or tried to. */
+	bool ended_in_block; /* The last commit was part of a block, as only a stop makes. */
+	bool guarded;	     /* See block_guard.h. */
+	uint64_t full_at_ns; /* When the AUX area was found full, or 0. */
+	/* These outlast a start. */
+	uint64_t committed_ns;	    /* The time of the last AUX record. */
+	unsigned int failed_starts; /* In a row. */
+};
+
+struct buffer {
+	uint16_t source;
+	const struct event *tracer;    /* The AUX event, or NULL. */
+	const struct trigger *trigger; /* The trigger whose hits it takes, or NULL. */
+	int cpu;
+	uint32_t queue; /* perf decodes the AUX data of each queue apart. */
+	size_t data_bytes;
+	struct handle *handles; /* Leaders come before their members. */
+	size_t handle_count;
+	size_t watched; /* The handle to poll: the first whose tasks have not all ended. */
+
+	struct stack_watch *stacks; /* NULL unless the kernel follows frame pointers. */
+	struct perf_map map;
+	uint32_t epoch;
+	uint64_t cpu_inode;   /* Changes when its CPU has been offline. */
+	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
+	bool enabled;	      /* By us. The kernel may have stopped its events since. */
+	bool paused;	      /* Disabled, until the drain has restarted it. */
+	uint64_t aux_base;    /* The AUX bytes of earlier epochs. */
+	struct lost_records lost;
+	struct trace_state trace;
+};
+
+#define for_each_handle(each, buffer)                 \
+	for (struct handle *each = (buffer)->handles; \
+	     (each) < (buffer)->handles + (buffer)->handle_count; (each)++)
+
+/* Whether its tracer makes one trace for the PMU, on whichever CPU. */
+static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
+{
+	return buffer->tracer && buffer->tracer->row->aux->one_per_pmu;
+}
+
+/* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
+enum status buffer_open(struct buffer *buffer, const struct plan *plan);
+/* The first time, events that wait for an exec are left to it. */
+enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time);
+/* An AUX driver commits what it holds before this returns. */
+void buffer_disable(struct buffer *buffer);
+/*
+ * The offset in the capture of a position in the AUX area. Where the area is no multiple of the
+ * trace's entries, the driver skips the rest at its end, and those bytes have no offset.
+ */
+uint64_t buffer_aux_offset(const struct buffer *buffer, uint64_t position);
+/* What is not drained by now is gone. The next open starts an epoch. */
+void buffer_close(struct buffer *buffer);
+
+#endif

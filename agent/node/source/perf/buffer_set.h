@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Which buffers and handles a plan takes. */
+#ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_SET_H
+#define AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_SET_H
+
+#include "agent/node/source/perf/buffer.h"
+
+#define BUFFER_SET_MAX_BUFFERS 32768
+#define BUFFER_SET_MAX_HANDLES 1000000
+
+struct buffer_set {
+	struct buffer *buffers; /* The shared ones first, then each trigger's and each tracer's. */
+	size_t buffer_count;
+	struct handle *handles;
+	size_t handle_count;
+	int *tids;
+	size_t tid_count;
+};
+
+#define for_each_buffer(each, set)                                                                \
+	for (struct buffer *each = (set)->buffers; (each) < (set)->buffers + (set)->buffer_count; \
+	     (each)++)
+
+/* Opens nothing. Free the layout whatever it returns. */
+enum status buffer_set_build(struct buffer_set *set, const struct plan *plan);
+/* What the kernel locks for its buffers, and for the perf clock's. */
+uint64_t buffer_set_locked_bytes(const struct buffer_set *set);
+/* Opens every buffer, disabled. Close them whatever it returns. */
+enum status buffer_set_open(struct buffer_set *set, struct plan *plan);
+void buffer_set_free(struct buffer_set *set);
+
+#endif

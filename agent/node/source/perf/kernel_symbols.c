@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/source/perf/kernel_symbols.h"
+
+#include <errno.h>
+
+#include "agent/node/source/perf/kernel_image.h"
+
+#define CHUNK_BYTES 4096
+
+enum status describe_kernel_symbols(struct description *description)
+{
+	int fd = file_open("/proc/kallsyms");
+	uint8_t chunk[CHUNK_BYTES];
+	struct kernel_map text;
+	ssize_t got = fd;
+
+	if (fd >= 0 && !kernel_text_find(&text)) {
+		file_close(&fd);
+		say("--kallsyms: the kernel hides its addresses from this user");
+		hint("run as root with kernel.kptr_restrict below 2, or: sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+		return STATUS_FAILED;
+	}
+	while (fd >= 0 && (got = file_read(fd, chunk, sizeof(chunk))) > 0)
+		description_append(description, SECTION_KALLSYMS, 0,
+				   (struct span){ chunk, (size_t)got });
+	file_close(&fd);
+	if (!got)
+		return STATUS_OK;
+	say("--kallsyms: cannot read /proc/kallsyms: %s", error_text(got));
+	if (got == -ENOENT)
+		hint("build the kernel with CONFIG_KALLSYMS=y, or give perf its vmlinux instead");
+	return STATUS_FAILED;
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/source/replay.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "agent/store/perf_input.h"
+#include "proto/base/text.h"
+
+#define PIECES_PER_DRAIN 16
+
+struct replay {
+	struct perf_input *input;
+	struct recorder *recorder;
+	uint64_t rate, loops_left;
+	uint64_t due_ns; /* When the next piece may go. */
+	bool starved;	 /* A pipe had nothing. */
+};
+
+static enum status replay_start(struct source *source, struct recorder *recorder)
+{
+	struct replay *replay = source->state;
+
+	replay->recorder = recorder;
+	replay->due_ns = clock_steady_ns();
+	return STATUS_OK;
+}
+
+static uint64_t replay_arm(struct source *source, struct pollfd *polls)
+{
+	const struct replay *replay = source->state;
+
+	polls[0] = (struct pollfd){ .fd = replay->starved ? perf_input_fd(replay->input) : -1,
+				    .events = POLLIN };
+	return replay->starved || source->wants_room ? CLOCK_NEVER : replay->due_ns;
+}
+
+static void pass_on(struct source *source, const struct piece *piece)
+{
+	struct replay *replay = source->state;
+
+	if (piece->type == FRAME_GAP)
+		recorder_gap(replay->recorder, piece->source, piece->gap);
+	else if (piece->type != FRAME_END)
+		recorder_add(replay->recorder, piece);
+	else if (--replay->loops_left)
+		perf_input_rewind(replay->input);
+	else
+		source->finished = true;
+	if (replay->rate)
+		replay->due_ns += piece->data.bytes * NS_PER_S / replay->rate;
+}
+
+static enum status replay_drain(struct source *source, const struct pollfd *polls)
+{
+	struct replay *replay = source->state;
+
+	(void)polls;
+	for (int i = 0; i < PIECES_PER_DRAIN && !source->finished; i++) {
+		struct piece piece;
+		int error;
+
+		source->wants_room = !replay->rate && !recorder_has_room(replay->recorder);
+		if (source->wants_room || clock_steady_ns() < replay->due_ns)
+			break;
+		error = perf_input_next(replay->input, &piece);
+		replay->starved = error == -EAGAIN;
+		if (error)
+			return replay->starved ? STATUS_OK : STATUS_FAILED;
+		pass_on(source, &piece);
+	}
+	return STATUS_OK;
+}
+
+static void replay_close(struct source *source)
+{
+	struct replay *replay = source->state;
+
+	perf_input_close(replay->input);
+	free(replay);
+}
+
+enum status replay_open(struct source *source, const struct replay_settings *settings,
+			size_t piece_bytes, struct description *description,
+			struct identity *identity)
+{
+	static const struct source_ops ops = {
+		.start = replay_start,
+		.arm = replay_arm,
+		.drain = replay_drain,
+		.close = replay_close,
+	};
+	struct replay *replay = malloc(sizeof(*replay));
+	enum status status;
+
+	if (!replay)
+		return fail("out of memory");
+	*replay = (struct replay){ .rate = settings->rate, .loops_left = MAX(settings->loops, 1) };
+	*source = (struct source){ .ops = &ops, .state = replay, .poll_count = 1 };
+	status = settings->input ? perf_input_adopt(&replay->input, settings->input, piece_bytes,
+						    description, identity)
+				 : perf_input_open(&replay->input, settings->path, piece_bytes,
+						   description, identity);
+	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
+		return misuse("--loop cannot read \"%s\" twice; save it to a file first",
+			      settings->path);
+	return status;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+#include "agent/store/capture_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "platform/base/clock.h"
+#include "platform/fs/folder.h"
+
+#define SEALING_GROWTH sizeof("18446744073709551615")
+#define NEWBORN_NS     (5 * NS_PER_S)
+
+enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder)
+{
+	size_t size = strlen(path) + 1;
+
+	*file = (struct capture_file){ .path = malloc(size + SEALING_GROWTH),
+				       .in_folder = in_folder };
+	if (!file->path)
+		return fail("out of memory listing %s", path);
+	memcpy(file->path, path, size);
+	return STATUS_OK;
+}
+
+void capture_file_free(struct capture_file *file)
+{
+	input_close(file->scan.input);
+	free(file->path);
+}
+
+static char *name_of(const struct capture_file *file)
+{
+	char *slash = strrchr(file->path, '/');
+
+	return slash ? slash + 1 : file->path;
+}
+
+enum segment_kind capture_file_kind(const struct capture_file *file, struct seq_range *range)
+{
+	return segment_kind(name_of(file), range);
+}
+
+bool capture_file_is_arriving(const struct capture_file *file)
+{
+	struct file_status opened, named;
+	struct seq_range range;
+
+	if (capture_file_kind(file, &range) != SEGMENT_OPEN ||
+	    file_status(file->scan.input->fd, &opened))
+		return false;
+	/* The collector may be about to lock an empty one, and must not find us in its way. */
+	if (!opened.bytes)
+		return clock_wall_ns() < opened.modified_ns + NEWBORN_NS;
+	return file_is_locked(file->scan.input->fd) || path_status(file->path, &named);
+}
+
+void capture_file_park(struct capture_file *file)
+{
+	struct input *input = file->scan.input;
+
+	if (!input || !input->seekable || input->is_copy || input->fd == FD_STDIN)
+		return;
+	file->parked_at = input->position;
+	file->scan.input = NULL;
+	file->scan.found = false;
+	input_close(input);
+}
+
+/* Returns whether the open segment that started at first has a sealed name, which it then takes. */
+static bool follow_rename(struct capture_file *file, uint64_t first)
+{
+	char folder[PATH_MAX], *names = NULL;
+	struct seq_range range;
+	bool found = false;
+
+	if (path_parent(folder, file->path) || folder_snapshot(folder, &names)) {
+		free(names);
+		return false;
+	}
+	for_each_folder_name(name, names) {
+		if (segment_kind(name, &range) == SEGMENT_SEALED && range.first == first) {
+			memcpy(name_of(file), name, strlen(name) + 1);
+			found = true;
+		}
+	}
+	free(names);
+	return found;
+}
+
+enum status capture_file_resume(struct capture_file *file)
+{
+	struct seq_range range;
+	enum segment_kind kind;
+	int fd;
+
+	if (file->scan.input || file->vanished)
+		return STATUS_OK;
+	kind = capture_file_kind(file, &range);
+	fd = strcmp(file->path, "-") ? file_open(file->path) : FD_STDIN;
+	if (fd == -ENOENT && kind == SEGMENT_OPEN && follow_rename(file, range.first))
+		fd = file_open(file->path);
+	/* A link that leads nowhere has not vanished, and is an error. */
+	file->vanished =
+		fd == -ENOENT && file->in_folder && !file->is_perf_data && !path_exists(file->path);
+	if (file->vanished)
+		return STATUS_OK;
+	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
+		return STATUS_FAILED;
+	input_seek(file->scan.input, file->parked_at);
+	return STATUS_OK;
+}
+
+bool capture_file_find(struct capture_file *file, bool *failed)
+{
+	*failed |= capture_file_resume(file) != STATUS_OK;
+	if (!file->scan.input)
+		return false;
+	if (frame_scan_find(&file->scan))
+		return true;
+	*failed |= file->scan.input->error != 0;
+	return false;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Sorts the files and folders on a command line into captures. */
+#ifndef AUXTAP_AGENT_STORE_CATALOG_H
+#define AUXTAP_AGENT_STORE_CATALOG_H
+
+#include "agent/store/capture_file.h"
+
+#define CATALOG_MAX_FILES 1000000
+#define CATALOG_MAX_DEPTH 32
+
+/* The files of one capture. A perf.data file is always alone. */
+struct file_group {
+	struct capture_file *files;
+	size_t count;
+	bool followed; /* More files may come. */
+};
+
+struct catalog {
+	struct capture_file *files;
+	size_t count, capacity;
+	struct file_group *captures; /* In the order of their paths. */
+	size_t capture_count;
+	bool followed, to_store;
+};
+
+/* Finds at least one capture, or fails. Free the catalog either way. */
+enum status catalog_build(struct catalog *catalog, char *const *paths, size_t path_count);
+/* The same, but a window in a ring file keeps its id, and is a capture apart from the history. */
+enum status catalog_build_to_store(struct catalog *catalog, char *const *paths, size_t path_count);
+/* For a reader that waits: files that are not sealed may grow, and there may be no capture yet. */
+enum status catalog_build_followed(struct catalog *catalog, char *const *paths, size_t path_count);
+/* Refuses an output that is one of its files. */
+enum status catalog_protect(const struct catalog *catalog, const char *output);
+void catalog_free(struct catalog *catalog);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* One numbered frame's worth of a capture, decoded: what readers yield and a replay passes on. */
+#ifndef AUXTAP_AGENT_STORE_PIECE_H
+#define AUXTAP_AGENT_STORE_PIECE_H
+
+#include "proto/format/frame.h"
+#include "proto/format/frame_meta.h"
+
+struct piece {
+	uint8_t type;  /* enum frame_type */
+	uint8_t flags; /* enum frame_flag */
+	uint16_t source;
+	uint64_t seq; /* Of its frame. perf.data has none, nor has a gap that a reader finds. */
+	uint64_t time_ns;
+	struct aux_place place; /* FRAME_AUX */
+	struct gap gap;		/* FRAME_GAP */
+	struct note note;	/* FRAME_NOTE */
+	bool overflowed;	/* A live buffer was full, and may have lost records since these. */
+	struct span data;	/* Valid until the next piece is asked for. */
+};
+
+/* A gap that a reader finds, of which it knows neither the source nor the size. */
+static inline struct piece piece_of_unknown_gap(enum gap_cause cause)
+{
+	return (struct piece){ .type = FRAME_GAP,
+			       .gap = { .cause = (uint16_t)cause,
+					.aux_offset = GAP_UNKNOWN,
+					.aux_bytes = GAP_UNKNOWN,
+					.records = GAP_UNKNOWN } };
+}
+
+static inline bool gap_has_source(const struct gap *gap)
+{
+	return gap->cause != GAP_DAMAGE && gap->cause != GAP_MISSING_TAIL;
+}
+
+/* Whether AUX data was lost, and not only records. */
+static inline bool gap_breaks_trace(const struct gap *gap)
+{
+	return gap->aux_offset != GAP_UNKNOWN && gap->aux_bytes && gap->cause != GAP_KERNEL_LOSS;
+}
+
+/* Whether it says how much was lost. */
+static inline bool gap_has_size(const struct gap *gap)
+{
+	return (gap->aux_bytes && gap->aux_bytes != GAP_UNKNOWN) ||
+	       (gap->records && gap->records != GAP_UNKNOWN);
+}
+
+#endif

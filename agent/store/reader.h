@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads one capture, in any of its forms, as a description and pieces. Its memory is fixed. */
+#ifndef AUXTAP_AGENT_STORE_READER_H
+#define AUXTAP_AGENT_STORE_READER_H
+
+#include "agent/store/capture.h"
+#include "agent/store/catalog.h"
+#include "agent/store/piece.h"
+
+struct merge;
+struct reader;
+
+/* Opens the one capture that these files, folders or "-" hold. Several are an error. */
+enum status reader_open(struct reader **reader, char *const *paths, size_t path_count);
+/* The same for one who reads it several times. A pipe is first copied to a scratch file. */
+enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count);
+enum status reader_open_again(struct reader **again, const struct reader *first);
+/* Opens one capture of a catalog, which must outlive the reader. */
+enum status reader_open_group(struct reader **opened, struct file_group group);
+/* Fails, with advice, if the catalog holds several captures. */
+enum status reader_check_single(const struct catalog *catalog);
+/* NULL for perf.data. */
+struct merge *reader_merge(struct reader *reader);
+/* The agent's name, if a file lies in a store's AGENT/ID, or else nothing. */
+void reader_find_agent(struct file_group group, char agent[NAME_MAX + 1]);
+
+const struct capture *reader_capture(const struct reader *reader);
+/* Refuses an output that is one of its files. */
+enum status reader_protect(const struct reader *reader, const char *output);
+/* Shows on a terminal how far it has come, unless that would mix with output at this path. */
+void reader_show_progress(struct reader *reader, const char *output);
+
+/*
+ * The next piece: FRAME_RECORDS of whole records, FRAME_AUX, FRAME_LOG of whole lines, FRAME_NOTE
+ * or FRAME_GAP. Damage and a missing tail come as gaps too, and their occurrences count the missing
+ * frames where that is known. Returns false at the end, or after an error that it has reported.
+ */
+bool reader_next(struct reader *reader, struct piece *piece);
+
+/* STATUS_FAILED after an error, STATUS_LOSS after any gap, or STATUS_OK. It prints nothing. */
+enum status reader_status(const struct reader *reader);
+/* The same, but tells of gaps and of a partial capture, for commands that do not list them. */
+enum status reader_report(const struct reader *reader);
+
+void reader_close(struct reader *reader);
+
+#endif

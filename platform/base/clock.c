@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+#include "platform/base/clock.h"
+
+#include <time.h>
+
+#include "proto/base/text.h"
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_steady_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC_RAW);
+}
+
+uint64_t clock_wall_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
+}
+
+/* CLOCK_MONOTONIC is slewed along with the wall clock. Readings that lie far apart are retaken. */
+uint64_t clock_boot_wall_ns(void)
+{
+	uint64_t up_ns, wall_ns;
+
+	do {
+		up_ns = read_clock(CLOCK_MONOTONIC);
+		wall_ns = clock_wall_ns();
+	} while (read_clock(CLOCK_MONOTONIC) - up_ns > NS_PER_MS);
+	return wall_ns - up_ns;
+}
+
+uint64_t clock_build_s(void)
+{
+	return AUXTAP_BUILD_TIME;
+}
+
+bool clock_is_unset(void)
+{
+	return clock_wall_ns() / NS_PER_S < clock_build_s();
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+#include "platform/base/limits.h"
+
+#include <limits.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "proto/base/bytes.h"
+
+size_t allowed_cpus(void)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN); /* musl counts the affinity mask. */
+
+	return (size_t)MAX(cpus, 1);
+}
+
+size_t allowed_stack_bytes(void)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+
+	getrlimit(RLIMIT_STACK, &limit);
+	return (size_t)MIN(limit.rlim_cur, SIZE_MAX);
+}
+
+size_t allowed_descriptors(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }))
+		limit.rlim_cur = limit.rlim_max;
+	return (size_t)MIN(limit.rlim_cur, INT_MAX);
+}

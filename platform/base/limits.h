@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* What this process may use of the machine. */
+#ifndef AUXTAP_PLATFORM_BASE_LIMITS_H
+#define AUXTAP_PLATFORM_BASE_LIMITS_H
+
+#include <stddef.h>
+
+size_t allowed_cpus(void);
+size_t allowed_stack_bytes(void);
+/* Raises the limit on open files as far as it may go, and returns it. */
+size_t allowed_descriptors(void);
+
+#endif

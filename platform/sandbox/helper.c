@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "platform/sandbox/helper.h"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "platform/base/result.h"
+#include "platform/fs/file.h"
+#include "platform/process/wait.h"
+#include "proto/base/text.h"
+
+#define CHANNEL	    0
+#define PATIENCE_NS (200 * NS_PER_MS)
+
+static void keep_only(int channel, bool keeps_stderr)
+{
+	int last = keeps_stderr ? FD_STDERR : CHANNEL;
+
+	dup2(channel, CHANNEL);
+	dup2(FD_STDERR, FD_STDOUT);
+	if (!syscall(SYS_close_range, last + 1, ~0u, 0))
+		return;
+	/* Before Linux 5.9. */
+	for (long fd = sysconf(_SC_OPEN_MAX); fd > last; fd--)
+		close((int)fd);
+}
+
+static bool settle(int channel, bool keeps_stderr, const struct user *user, int parent)
+{
+	sigset_t all;
+
+	/* Ctrl-C reaches the whole group, and the parent still needs us while it lingers. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	keep_only(channel, keeps_stderr);
+	/* In this order, because a change of user clears the parent's death signal. */
+	return !privilege_drop(user, 0) && !prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) &&
+	       getppid() == parent;
+}
+
+int helper_fork(struct helper *helper, const struct user *user,
+		void (*serve)(int channel, const void *argument), const void *argument)
+{
+	int ends[2], pid, parent = getpid();
+	bool keeps_stderr = helper->keeps_stderr; /* The child may not have *helper. */
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return -errno;
+	pid = result_of(fork());
+	if (!pid) {
+		if (settle(ends[1], keeps_stderr, user, parent))
+			serve(CHANNEL, argument);
+		_exit(0);
+	}
+	close(ends[1]);
+	if (pid < 0) {
+		close(ends[0]);
+		return pid;
+	}
+	helper->pid = pid;
+	helper->channel = ends[0];
+	return 0;
+}
+
+void helper_close(struct helper *helper)
+{
+	struct pollfd hangup = { .fd = helper->channel };
+
+	if (!helper->pid)
+		return;
+	shutdown(helper->channel, SHUT_WR);
+	if (wait_for(&hangup, 1, clock_steady_ns() + PATIENCE_NS) > 0)
+		waitpid(helper->pid, NULL, 0);
+	file_close(&helper->channel);
+	helper->pid = 0;
+}

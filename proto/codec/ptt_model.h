@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: MIT */
+/* Predicts TLP headers. The encoder and the decoder run this in step, so it is all format. */
+#ifndef AUXTAP_PROTO_CODEC_PTT_MODEL_H
+#define AUXTAP_PROTO_CODEC_PTT_MODEL_H
+
+#include <limits.h>
+
+#include "proto/pcie/ptt_layout.h"
+
+#define PTT_SLOTS     256
+#define PTT_FLOW_BITS 10
+
+/* An entry without its time, arranged so that a field has one place in every kind of TLP. */
+struct ptt_lanes {
+	uint64_t head;	   /* DW0, then the word with the requester and the tag. */
+	uint64_t place;	   /* The address, or a completion's DW1; then any spare word. */
+	uint64_t prefix;   /* 8DW only: the marker, then the TLP prefix. */
+	uint64_t reserved; /* 8DW only. */
+};
+
+/* One stream of similar TLPs. */
+struct ptt_context {
+	struct ptt_lanes next; /* The prediction, with a tag of zero. */
+	uint64_t stride;       /* From a request's address to the next one's. */
+	uint64_t skip;	       /* The part of the stride that is not the request's own length. */
+	uint64_t last_skip;    /* What that really was, at the last miss. */
+	uint16_t full_count;   /* Byte count of the completion that began the last answer. */
+	uint16_t flow;	       /* Index into next_tags. */
+	uint8_t tag_step;      /* 0 or 1. */
+	bool answering;	       /* More completions are due for the same request. */
+};
+
+struct ptt_model {
+	struct ptt_context contexts[PTT_SLOTS];
+	uint8_t next_tags[1 << PTT_FLOW_BITS]; /* A requester's contexts draw on one run of tags. */
+};
+
+/* Bit positions in the head lane. */
+enum {
+	HEAD_ID = 32,
+	HEAD_TAG = 40,
+	HEAD_REQUESTER = 48
+};
+
+#define HEAD_TAG_MASK	     ((uint64_t)UINT8_MAX << HEAD_TAG)
+#define HEAD_LOWER_ADDRESS   ((uint64_t)0x7f << HEAD_ID)
+#define LENGTH_MASK	     0x3ffu
+#define BYTE_COUNT_MASK	     0xfffu
+#define KIND_LONG_HEADER     0x20u
+#define KIND_COMPLETION_MASK 0x3eu /* Leaves out "has data" and "locked". */
+#define KIND_COMPLETION	     0x0au
+
+PER_ENTRY unsigned int kind_shift(enum ptt_width width)
+{
+	return width == PTT_WIDE ? WIDE_KIND_SHIFT : NARROW_KIND_SHIFT;
+}
+
+/* Fmt and Type. */
+PER_ENTRY uint32_t head_kind(uint64_t head, enum ptt_width width)
+{
+	return (uint32_t)head >> kind_shift(width);
+}
+
+PER_ENTRY unsigned int length_shift(enum ptt_width width)
+{
+	return width == PTT_WIDE ? 0 : NARROW_TIME_BITS;
+}
+
+PER_ENTRY uint32_t head_dwords(uint64_t head, enum ptt_width width)
+{
+	return (uint32_t)head >> length_shift(width) & LENGTH_MASK;
+}
+
+PER_ENTRY bool is_completion(uint64_t head, enum ptt_width width)
+{
+	return (head_kind(head, width) & KIND_COMPLETION_MASK) == KIND_COMPLETION;
+}
+
+/* Turns header DW0-3 into lanes, or lanes back into DW0-3. */
+PER_ENTRY void arrange(struct ptt_lanes *lanes, enum ptt_width width)
+{
+	enum {
+		HALF = 32,
+		WHOLE = 64
+	};
+
+	if (is_completion(lanes->head, width)) {
+		uint64_t swap = (uint32_t)(lanes->head >> HALF ^ lanes->place);
+
+		lanes->head ^= swap << HALF;
+		lanes->place ^= swap;
+	} else {
+		/* A 64-bit address comes high half first. */
+		unsigned int turn = head_kind(lanes->head, width) & KIND_LONG_HEADER ? HALF : 0;
+
+		lanes->place = lanes->place << turn | lanes->place >> (WHOLE - turn) % WHOLE;
+	}
+}
+
+PER_ENTRY struct ptt_lanes load_lanes(const uint8_t *entry, enum ptt_width width)
+{
+	const uint8_t *header = width == PTT_WIDE ? entry + WIDE_HEADER_AT : entry;
+	struct ptt_lanes lanes = { .head = load_le64(header),
+				   .place = load_le64(header + sizeof(uint64_t)) };
+
+	if (width == PTT_WIDE) {
+		lanes.prefix = load_le64(entry);
+		lanes.reserved = load_le32(entry + WIDE_RESERVED_AT);
+	} else {
+		lanes.head &= ~(uint64_t)NARROW_TIME_MASK;
+	}
+	arrange(&lanes, width);
+	return lanes;
+}
+
+PER_ENTRY void store_lanes(uint8_t *entry, enum ptt_width width, struct ptt_lanes lanes)
+{
+	uint8_t *header = width == PTT_WIDE ? entry + WIDE_HEADER_AT : entry;
+
+	arrange(&lanes, width);
+	store_le64(header, lanes.head);
+	store_le64(header + sizeof(uint64_t), lanes.place);
+	if (width == PTT_WIDE) {
+		store_le64(entry, lanes.prefix);
+		store_le32(entry + WIDE_RESERVED_AT, (uint32_t)lanes.reserved);
+	}
+}
+
+/* Any entry is a better first guess than zeros. */
+static inline void open_context(struct ptt_context *context, const struct ptt_context *previous)
+{
+	*context = (struct ptt_context){ .next = previous->next, .flow = previous->flow };
+}
+
+PER_ENTRY uint64_t predict_head(const struct ptt_model *model, const struct ptt_context *context)
+{
+	return context->next.head | (uint64_t)model->next_tags[context->flow] << HEAD_TAG;
+}
+
+/* After a miss in fields that seldom change, and before learn_miss(). */
+static inline void learn_identity(struct ptt_context *context, enum ptt_width width,
+				  const struct ptt_lanes *actual)
+{
+	enum {
+		KIND_AT = 16
+	};
+	uint32_t kind = head_kind(actual->head, width) & ~KIND_LONG_HEADER;
+	uint32_t requester = (uint32_t)(actual->head >> HEAD_REQUESTER);
+
+	context->flow = (uint16_t)hash_to_bits(kind << KIND_AT | requester, PTT_FLOW_BITS);
+	context->next.prefix = actual->prefix;
+	context->next.reserved = actual->reserved;
+}
+
+/* After any miss, and before advance(). */
+PER_ENTRY void learn_miss(const struct ptt_model *model, struct ptt_context *context,
+			  enum ptt_width width, uint64_t head, uint64_t place)
+{
+	uint8_t last_tag = (uint8_t)(model->next_tags[context->flow] - context->tag_step);
+	uint64_t skip = place - context->next.place + context->skip;
+
+	/* A skip is believed when it is none, or comes twice running: a lone jump is a new buffer.
+	 */
+	if (!skip || skip == context->last_skip)
+		context->skip = skip;
+	context->last_skip = skip;
+	context->stride = head_dwords(head, width) * sizeof(uint32_t) + context->skip;
+	context->tag_step = (uint8_t)(head >> HEAD_TAG) != last_tag;
+	context->next.head = head & ~HEAD_TAG_MASK;
+}
+
+/* Counts down the bytes that are still due, then expects the same answer again. */
+PER_ENTRY void advance_completion(struct ptt_context *context, enum ptt_width width, uint64_t head,
+				  uint64_t place)
+{
+	uint32_t bytes = head_dwords(head, width) * (uint32_t)sizeof(uint32_t);
+	uint32_t count = place & BYTE_COUNT_MASK;
+	uint64_t lower = (head + ((uint64_t)bytes << HEAD_ID)) & HEAD_LOWER_ADDRESS;
+
+	if (!context->answering)
+		context->full_count = (uint16_t)count;
+	/* A count of 0 stands for 4096, and so does a length of 0. */
+	context->answering = ((count - 1) & BYTE_COUNT_MASK) > ((bytes - 1) & BYTE_COUNT_MASK);
+	count = context->answering ? (count - bytes) & BYTE_COUNT_MASK : context->full_count;
+	context->next.head = (head & ~(HEAD_TAG_MASK | HEAD_LOWER_ADDRESS)) | lower;
+	context->next.place = (place & ~(uint64_t)BYTE_COUNT_MASK) | count;
+}
+
+/* After every entry. */
+PER_ENTRY void advance(struct ptt_model *model, struct ptt_context *context, enum ptt_width width,
+		       uint64_t head, uint64_t place)
+{
+	uint8_t tag_step = context->tag_step;
+
+	if (is_completion(head, width)) {
+		advance_completion(context, width, head, place);
+		tag_step = !context->answering;
+	} else {
+		context->next.place = place + context->stride;
+	}
+	model->next_tags[context->flow] = (uint8_t)((head >> HEAD_TAG) + tag_step);
+}
+
+#endif

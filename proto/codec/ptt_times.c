@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+#include "proto/codec/ptt_times.h"
+
+/* The hardware's manual does not say which of these the time field is. */
+enum clock {
+	CLOCK_GAPS,
+	CLOCK_RUNNING
+};
+
+/* A smaller code is the ticks above the usual gap. This one says that a varint has the gap. */
+#define CODE_SPELLED 3
+
+enum {
+	VARINT_BITS = 7,
+	VARINT_MORE = 0x80,
+	VARINT_MAX_BYTES = 5,
+	VARINT_NARROW_BYTES = 2
+};
+
+PER_ENTRY uint32_t time_mask(enum ptt_width width)
+{
+	return width == PTT_WIDE ? UINT32_MAX : NARROW_TIME_MASK;
+}
+
+PER_ENTRY uint32_t entry_time(const uint8_t *entry, enum ptt_width width)
+{
+	return load_le32(width == PTT_WIDE ? entry + WIDE_TIME_AT : entry) & time_mask(width);
+}
+
+PER_ENTRY void set_entry_time(uint8_t *entry, enum ptt_width width, uint32_t time)
+{
+	if (width == PTT_WIDE)
+		store_le32(entry + WIDE_TIME_AT, time);
+	else
+		store_le32(entry, load_le32(entry) | (time & NARROW_TIME_MASK));
+}
+
+/* The bits that say how long a TLP keeps the link busy, and some that seldom change. */
+PER_ENTRY uint32_t entry_shape(const uint8_t *entry, enum ptt_width width)
+{
+	return width == PTT_WIDE ? load_le32(entry + WIDE_HEADER_AT)
+				 : load_le32(entry) >> NARROW_TIME_BITS;
+}
+
+/* Both neighbours count, since a time may be taken at either end of a TLP. */
+PER_ENTRY struct ptt_pace *pace_between(struct ptt_times *model, uint32_t before, uint32_t after)
+{
+	return &model->paces[hash_to_bits((uint64_t)before << 32 | after, PTT_PACE_BITS)];
+}
+
+/* One long gap is an idle link; two in a row are a new pace. */
+static void learn_gap(struct ptt_pace *pace, uint32_t gap)
+{
+	if (!pace->trusted || gap < pace->gap)
+		pace->gap = (uint16_t)gap;
+	pace->trusted = false;
+}
+
+static uint8_t *put_varint(uint8_t *out, uint32_t value)
+{
+	for (; value >= VARINT_MORE; value >>= VARINT_BITS)
+		*out++ = (uint8_t)(value | VARINT_MORE);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+static uint32_t take_varint(struct cursor *in)
+{
+	uint32_t value = 0;
+
+	for (unsigned int i = 0; i < VARINT_MAX_BYTES; i++) {
+		uint32_t byte = take_u8(in);
+
+		value |= (byte & (VARINT_MORE - 1)) << i * VARINT_BITS;
+		if (byte < VARINT_MORE)
+			return value;
+	}
+	in->overrun = true;
+	return 0;
+}
+
+/* Picks the reading with the smaller gaps: a gap taken for a count often steps back, and wraps. */
+static enum clock guess_clock(enum ptt_width width, const uint8_t *entries, size_t count)
+{
+	size_t stride = (count - 2) / (PTT_SAMPLES - 1) * width;
+	uint64_t as_gaps = 0, as_running = 0;
+
+	for (size_t i = 0; i < PTT_SAMPLES; i++, entries += stride) {
+		uint32_t time = entry_time(entries + width, width);
+
+		as_gaps += time;
+		as_running += (time - entry_time(entries, width)) & time_mask(width);
+	}
+	return as_running < as_gaps ? CLOCK_RUNNING : CLOCK_GAPS;
+}
+
+size_t ptt_times_bound(enum ptt_width width, size_t count)
+{
+	return sizeof(uint8_t) + count / CODES_PER_BYTE +
+	       count * (width == PTT_WIDE ? VARINT_MAX_BYTES : VARINT_NARROW_BYTES);
+}
+
+PER_ENTRY unsigned int encode_gap(struct ptt_pace *pace, uint32_t gap, uint8_t **spelled)
+{
+	uint32_t code = gap - pace->gap;
+
+	if (code < CODE_SPELLED) {
+		pace->trusted = true;
+		return code;
+	}
+	*spelled = put_varint(*spelled, gap);
+	learn_gap(pace, gap);
+	return CODE_SPELLED;
+}
+
+PER_ENTRY uint8_t *encode_gaps(struct ptt_times *model, enum ptt_width width, enum clock clock,
+			       const uint8_t *entry, size_t count, uint8_t *codes)
+{
+	uint32_t carried = clock == CLOCK_RUNNING ? UINT32_MAX : 0, origin = 0, before = 0;
+	uint8_t *codes_end = codes + count / CODES_PER_BYTE, *spelled = codes_end;
+
+	while (codes < codes_end) {
+		unsigned int byte = 0;
+
+#pragma GCC unroll 4
+		for (unsigned int i = 0; i < CODES_PER_BYTE; i++, entry += width) {
+			uint32_t time = entry_time(entry, width), shape = entry_shape(entry, width);
+			uint32_t gap = (time - origin) & time_mask(width);
+
+			byte += encode_gap(pace_between(model, before, shape), gap, &spelled)
+				<< i * CODE_BITS;
+			origin = time & carried;
+			before = shape;
+		}
+		*codes++ = (uint8_t)byte;
+	}
+	return spelled;
+}
+
+size_t ptt_times_encode(struct ptt_times *model, enum ptt_width width, const uint8_t *entries,
+			size_t count, uint8_t *out)
+{
+	enum clock clock = guess_clock(width, entries, count);
+	uint8_t *codes = out + 1, *end;
+
+	memset(model, 0, sizeof(*model));
+	*out = (uint8_t)clock;
+	/* A constant width gives each format a loop of its own. */
+	if (width == PTT_WIDE)
+		end = encode_gaps(model, PTT_WIDE, clock, entries, count, codes);
+	else
+		end = encode_gaps(model, PTT_NARROW, clock, entries, count, codes);
+	return (size_t)(end - out);
+}
+
+bool ptt_times_decode(struct ptt_times *model, enum ptt_width width, struct cursor *in,
+		      uint8_t *entries, size_t count)
+{
+	uint8_t clock = take_u8(in);
+	const uint8_t *codes = take_span(in, count / CODES_PER_BYTE).data;
+	uint32_t carried = clock == CLOCK_RUNNING ? UINT32_MAX : 0, time = 0, before = 0;
+
+	if (in->overrun || clock > CLOCK_RUNNING)
+		return false;
+	memset(model, 0, sizeof(*model));
+	for (size_t i = 0; i < count; i++, entries += width) {
+		uint32_t shape = entry_shape(entries, width), code = get_code(codes, i);
+		struct ptt_pace *pace = pace_between(model, before, shape);
+		uint32_t gap = pace->gap + code;
+
+		if (code < CODE_SPELLED) {
+			pace->trusted = true;
+		} else {
+			gap = take_varint(in);
+			learn_gap(pace, gap);
+		}
+		time = (time & carried) + gap;
+		set_entry_time(entries, width, time);
+		before = shape;
+	}
+	return !in->overrun;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* The kinds of AUX trace. Replay and the readers know them all, whatever PMUs a board has. */
+#ifndef AUXTAP_PROTO_CODEC_TRACE_KIND_H
+#define AUXTAP_PROTO_CODEC_TRACE_KIND_H
+
+#include "proto/codec/codec.h"
+
+/* perf's numbers, as in its AUXTRACE_INFO record. */
+enum trace_kind_id {
+	TRACE_NONE = 0,
+	TRACE_INTEL_PT = 1,
+	TRACE_INTEL_BTS = 2,
+	TRACE_CS_ETM = 3,
+	TRACE_ARM_SPE = 4,
+	TRACE_S390_CPUMSF = 5,
+	TRACE_HISI_PTT = 6,
+	TRACE_KINDS,
+};
+
+struct trace_kind {
+	const char *name;
+	enum codec_hint hint;
+	uint32_t cut_bytes; /* Frames are cut at multiples of this, to keep entries whole. */
+	/* perf's decoder skips a chunk's last entry, so the export appends this many zeros. */
+	uint32_t null_entry_bytes;
+	bool needs_code; /* It is decoded by following the instructions that ran. */
+};
+
+/* Never NULL: a kind that is newer than this table is plain bytes. */
+const struct trace_kind *trace_kind(uint32_t id);
+
+#endif

@@ -1,6 +1,0 @@
-// SPDX-License-Identifier: MIT
-#include "proto/lz4_version.h"
-
-#include <lz4.h>
-
-const char lz4_version[] = LZ4_VERSION_STRING;

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* A TLP in words. These write as those of digits.h do. */
+#ifndef AUXTAP_PROTO_PCIE_TLP_TEXT_H
+#define AUXTAP_PROTO_PCIE_TLP_TEXT_H
+
+#include "proto/pcie/tlp.h"
+
+#define TLP_TYPE_COLUMNS   10
+#define TLP_FIELDS_HEADING "  TAG BYTES ADDRESS            DETAILS"
+#define TLP_FIELDS_BYTES   256 /* The most that tlp_spell_fields() writes. */
+#define WORD_COLUMNS	   9   /* With its space. */
+
+/* With the size of its address where there is a choice: "MWr64". */
+char *tlp_spell_type(char *at, const struct tlp *tlp);
+/* The columns of the heading above. The last has name=value for all that is not as usual. */
+char *tlp_spell_fields(char *at, const struct tlp *tlp);
+/* Little-endian words in hexadecimal, with spaces between them. */
+char *spell_words(char *at, struct span words);
+
+#endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include "proto/perf/elf_file.h"
+
+#include <elf.h>
+#include <errno.h>
+
+#define NOTE_ALIGN 4
+
+void build_id_from_notes(struct span notes, struct build_id *id)
+{
+	struct cursor cursor = cursor_over(notes);
+
+	*id = (struct build_id){ 0 };
+	while (cursor.left) {
+		uint64_t name_bytes = take_u32(&cursor), bytes = take_u32(&cursor);
+		uint32_t type = take_u32(&cursor);
+		struct span name = take_span(&cursor, ROUND_UP(name_bytes, NOTE_ALIGN));
+		struct span value = take_span(&cursor, ROUND_UP(bytes, NOTE_ALIGN));
+
+		if (!cursor.overrun && type == NT_GNU_BUILD_ID && bytes &&
+		    name_bytes == sizeof("GNU") && !memcmp(name.data, "GNU", sizeof("GNU"))) {
+			id->size = (uint8_t)MIN(bytes, sizeof(id->bytes));
+			memcpy(id->bytes, value.data, id->size);
+			return;
+		}
+	}
+}
+
+static struct span part_of(struct span file, uint64_t offset, uint64_t bytes)
+{
+	struct cursor cursor = cursor_over(file);
+
+	take_span(&cursor, offset);
+	return take_span(&cursor, bytes);
+}
+
+/* Reads a field of an ELF structure in the file's own width, or 0 past the end. */
+#define FIELD(wide, bytes, type, name)                                                         \
+	((wide) ? field(bytes, offsetof(Elf64_##type, name), sizeof((Elf64_##type){ 0 }.name)) \
+		: field(bytes, offsetof(Elf32_##type, name), sizeof((Elf32_##type){ 0 }.name)))
+
+static uint64_t field(struct span structure, size_t offset, size_t bytes)
+{
+	struct span found = part_of(structure, offset, bytes);
+	uint64_t value = 0;
+
+	if (found.bytes)
+		memcpy(&value, found.data, found.bytes);
+	return value;
+}
+
+static bool is_wide(struct span file)
+{
+	return file.data[EI_CLASS] == ELFCLASS64;
+}
+
+static bool is_elf(struct span file)
+{
+	return file.bytes >= EI_NIDENT && !memcmp(file.data, ELFMAG, SELFMAG) &&
+	       file.data[EI_DATA] == ELFDATA2LSB;
+}
+
+/* An entry of one of the header's two tables, or nothing past its end. */
+#define TABLE_ENTRY(file, table, index)                                     \
+	table_entry(file, FIELD(is_wide(file), file, Ehdr, e_##table##off), \
+		    FIELD(is_wide(file), file, Ehdr, e_##table##entsize),   \
+		    FIELD(is_wide(file), file, Ehdr, e_##table##num), index)
+
+static struct span table_entry(struct span file, uint64_t at, uint64_t entry_bytes,
+			       uint64_t entries, uint64_t index)
+{
+	return part_of(file, at + index * entry_bytes, index < entries ? entry_bytes : 0);
+}
+
+void build_id_from_elf(struct span file, struct build_id *id)
+{
+	struct span segment;
+
+	*id = (struct build_id){ 0 };
+	if (!is_elf(file))
+		return;
+	for (uint64_t i = 0; !id->size && (segment = TABLE_ENTRY(file, ph, i)).bytes; i++)
+		if (FIELD(is_wide(file), segment, Phdr, p_type) == PT_NOTE)
+			build_id_from_notes(part_of(file,
+						    FIELD(is_wide(file), segment, Phdr, p_offset),
+						    FIELD(is_wide(file), segment, Phdr, p_filesz)),
+					    id);
+}
+
+static struct span section_content(struct span file, struct span section)
+{
+	return part_of(file, FIELD(is_wide(file), section, Shdr, sh_offset),
+		       FIELD(is_wide(file), section, Shdr, sh_size));
+}
+
+/* Returns false for a symbol that is no function of this file. */
+static bool locate(struct span file, struct span symbol, struct code_range *range)
+{
+	bool wide = is_wide(file);
+	uint64_t home = FIELD(wide, symbol, Sym, st_shndx),
+		 address = FIELD(wide, symbol, Sym, st_value);
+	struct span section = TABLE_ENTRY(file, sh, home);
+
+	/* The lowest bit marks Thumb code. */
+	if (FIELD(wide, file, Ehdr, e_machine) == EM_ARM)
+		address &= ~(uint64_t)1;
+	range->start = address - FIELD(wide, section, Shdr, sh_addr) +
+		       FIELD(wide, section, Shdr, sh_offset);
+	range->bytes = FIELD(wide, symbol, Sym, st_size);
+	return home && section.bytes &&
+	       ELF64_ST_TYPE(FIELD(wide, symbol, Sym, st_info)) == STT_FUNC;
+}
+
+static int search_symbols(struct span file, struct span table, const char *name,
+			  struct code_range *range)
+{
+	bool wide = is_wide(file);
+	struct span names =
+		section_content(file, TABLE_ENTRY(file, sh, FIELD(wide, table, Shdr, sh_link)));
+	struct cursor symbols = cursor_over(section_content(file, table));
+	size_t name_size = strlen(name) + 1;
+	int result = -ENOENT;
+
+	while (symbols.left) {
+		struct span symbol =
+			take_span(&symbols, wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+		struct span own = part_of(names, FIELD(wide, symbol, Sym, st_name), name_size);
+		struct code_range found;
+
+		if (!own.bytes || memcmp(own.data, name, name_size) != 0 ||
+		    !locate(file, symbol, &found))
+			continue;
+		if (!result && found.start != range->start)
+			return -ENOTUNIQ;
+		*range = found;
+		result = 0;
+	}
+	return result;
+}
+
+int elf_find_function(struct span file, const char *name, struct code_range *range)
+{
+	static const uint32_t table_types[] = { SHT_SYMTAB, SHT_DYNSYM };
+	struct span section;
+
+	for (size_t t = 0; t < ARRAY_SIZE(table_types) && is_elf(file); t++)
+		for (uint64_t i = 0; (section = TABLE_ENTRY(file, sh, i)).bytes; i++)
+			if (FIELD(is_wide(file), section, Shdr, sh_type) == table_types[t])
+				return search_symbols(file, section, name, range);
+	return -ENOENT;
+}

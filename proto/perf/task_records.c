@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+#include "proto/perf/task_records.h"
+
+#include <stdlib.h>
+
+#define SWEEP_TASKS 256
+#define NO_TASK	    UINT32_MAX
+#define ENDS_SHARE  16
+#define FREE_SHARE  4 /* Sweeping goes on until this fraction is free. */
+
+/* Kernel code goes by a number that is made of its address, and that no task has. */
+#define CODE_NUMBERS		((uint32_t)1 << 30)
+#define CODE_ALIGN		16
+#define KSYMBOL_FLAGS_AT	14
+#define SAMPLE_ID_TIME_FROM_END 24 /* The CPU and the identifier follow. */
+
+/* A FORK, an EXIT or a KSYMBOL. */
+struct life {
+	uint32_t tid, parent_tid;
+	uint64_t time_ns;
+};
+
+struct ended {
+	uint32_t tid;
+	bool needed;  /* A live child has its name and maps from it. */
+	bool renewed; /* The number is another task's by now. */
+	uint64_t time_ns;
+};
+
+struct sweep {
+	struct ended tasks[SWEEP_TASKS];
+	size_t count;
+};
+
+static struct life life_of_code(struct span body)
+{
+	struct cursor start = cursor_over(body), end = start;
+
+	take_span(&end, body.bytes - SAMPLE_ID_TIME_FROM_END);
+	return (struct life){
+		.tid = CODE_NUMBERS + (uint32_t)(take_u64(&start) / CODE_ALIGN % CODE_NUMBERS),
+		.time_ns = take_u64(&end),
+	};
+}
+
+static struct life life_of(const struct perf_record *record)
+{
+	struct cursor fields = cursor_over(record->body);
+	struct life life;
+
+	if (record->type == PERF_RECORD_KSYMBOL)
+		return life_of_code(record->body);
+	take_u64(&fields); /* Both pids. */
+	life.tid = take_u32(&fields);
+	life.parent_tid = take_u32(&fields);
+	life.time_ns = take_u64(&fields);
+	return life;
+}
+
+static bool ends_a_life(const struct perf_record *record)
+{
+	struct cursor fields = cursor_over(record->body);
+
+	if (record->type != PERF_RECORD_KSYMBOL)
+		return record->type == PERF_RECORD_EXIT;
+	take_span(&fields, KSYMBOL_FLAGS_AT);
+	return take_u16(&fields) & PERF_KSYMBOL_UNREGISTER;
+}
+
+/* A map is its process's, whichever thread made it. A trace id, sent only once, is nobody's. */
+static uint32_t owner_of(const struct perf_record *record)
+{
+	struct cursor fields = cursor_over(record->body);
+	uint32_t pid = take_u32(&fields), tid = take_u32(&fields);
+
+	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT ||
+	    record->type == PERF_RECORD_KSYMBOL)
+		return life_of(record).tid;
+	if (record->type == PERF_RECORD_AUX_OUTPUT_HW_ID)
+		return NO_TASK;
+	return record->type == PERF_RECORD_COMM ? tid : pid;
+}
+
+static int by_tid(const void *left, const void *right)
+{
+	const struct ended *a = left, *b = right;
+
+	return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+static struct ended *find(struct sweep *sweep, uint32_t tid)
+{
+	return bsearch(&(struct ended){ .tid = tid }, sweep->tasks, sweep->count,
+		       sizeof(*sweep->tasks), by_tid);
+}
+
+/* The oldest ends, but for the first few, which earlier sweeps had to keep. */
+static void gather(const struct task_records *book, size_t skipped, struct sweep *sweep)
+{
+	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct perf_record record;
+
+	sweep->count = 0;
+	while (sweep->count < SWEEP_TASKS && perf_record_take(&cursor, &record)) {
+		if (!ends_a_life(&record))
+			continue;
+		if (skipped)
+			skipped--;
+		else
+			sweep->tasks[sweep->count++] =
+				(struct ended){ .tid = life_of(&record).tid,
+						.time_ns = life_of(&record).time_ns };
+	}
+	qsort(sweep->tasks, sweep->count, sizeof(*sweep->tasks), by_tid);
+}
+
+static void spare_what_lives(const struct task_records *book, struct sweep *sweep)
+{
+	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct perf_record record;
+
+	while (perf_record_take(&cursor, &record)) {
+		struct life life = life_of(&record);
+		struct ended *child, *parent;
+
+		if (record.type != PERF_RECORD_FORK)
+			continue;
+		child = find(sweep, life.tid);
+		parent = find(sweep, life.parent_tid);
+		if (child && life.time_ns > child->time_ns)
+			child->renewed = true;
+		if (parent && !child)
+			parent->needed = true;
+	}
+}
+
+static bool is_obsolete(const struct perf_record *record, const struct ended *task)
+{
+	/* What came later is of the number's or the address's next owner. */
+	if (record->type == PERF_RECORD_KSYMBOL || (task->renewed && ends_a_life(record)))
+		return life_of(record).time_ns <= task->time_ns;
+	return !task->needed && !task->renewed;
+}
+
+/* Returns how many of the sweep's ends stay. */
+static size_t forget(struct task_records *book, struct sweep *sweep)
+{
+	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct perf_record record;
+	size_t kept_ends = 0;
+
+	book->records.bytes = 0;
+	while (perf_record_take(&cursor, &record)) {
+		const struct ended *task = find(sweep, owner_of(&record));
+		bool is_end = ends_a_life(&record);
+
+		if (task && is_obsolete(&record, task))
+			continue;
+		kept_ends += task && is_end;
+		memmove(book->records.storage + book->records.bytes, record.whole.data,
+			record.whole.bytes);
+		book->records.bytes += record.whole.bytes;
+	}
+	return kept_ends;
+}
+
+static size_t room(const struct task_records *book)
+{
+	return book->records.capacity - book->records.bytes;
+}
+
+static void publish(struct task_records *book, size_t bytes)
+{
+	if (book->whole_bytes)
+		*book->whole_bytes = bytes;
+}
+
+static void make_room(struct task_records *book)
+{
+	struct sweep sweep;
+	size_t kept_ends = 0;
+
+	book->ends = 0;
+	publish(book, 0);
+	do {
+		gather(book, kept_ends, &sweep);
+		spare_what_lives(book, &sweep);
+		kept_ends += forget(book, &sweep);
+	} while (sweep.count == SWEEP_TASKS && room(book) < book->records.capacity / FREE_SHARE);
+	book->ends += sweep.count == SWEEP_TASKS;
+	publish(book, book->records.bytes);
+}
+
+void task_records_add(struct task_records *book, const struct perf_record *record)
+{
+	bool is_end = ends_a_life(record);
+	/* Ends have room of their own, since only they can free any. */
+	size_t wanted = record->whole.bytes + (is_end ? 0 : book->records.capacity / ENDS_SHARE);
+
+	if (!is_end && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_COMM &&
+	    record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2 &&
+	    record->type != PERF_RECORD_AUX_OUTPUT_HW_ID && record->type != PERF_RECORD_KSYMBOL)
+		return;
+	if (room(book) < wanted && book->ends)
+		make_room(book);
+	if (room(book) < wanted) {
+		book->overflowed = true;
+		return;
+	}
+	put_bytes(&book->records, record->whole.data, record->whole.bytes);
+	book->ends += is_end;
+	publish(book, book->records.bytes);
+}
