@@ -4,7 +4,7 @@
 #ifndef AUXTAP_AGENT_BASE_CONFINE_H
 #define AUXTAP_AGENT_BASE_CONFINE_H
 
-#include "agent/cli/options.h"
+#include "agent/base/option.h"
 #include "platform/sandbox/privilege.h"
 #include "platform/sandbox/syscall_filter.h"
 

@@ -3,7 +3,7 @@
 #ifndef AUXTAP_AGENT_BASE_REVOCATION_FILE_H
 #define AUXTAP_AGENT_BASE_REVOCATION_FILE_H
 
-#include "agent/cli/options.h"
+#include "agent/base/option.h"
 #include "platform/tls/revocation.h"
 
 #define REVOCATION_FILE_NAME "ca.crl"

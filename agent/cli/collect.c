@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/base/confine.h"
-#include "agent/cli/config_file.h"
+#include "agent/cli/options/config_file.h"
 #include "agent/desk/collector/collector.h"
 
 #define MOST_BYTES  (MIB * GIB)

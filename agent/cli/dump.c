@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/dump.h"
-#include "agent/cli/selection_options.h"
+#include "agent/cli/options/selection_options.h"
 #include "platform/fs/file.h"
 
 extern const struct command dump_command;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/export.h"
 #include "agent/base/output_file.h"
-#include "agent/cli/selection_options.h"
+#include "agent/cli/options/selection_options.h"
 #include "proto/base/text.h"
 
 #define FORMAT_NAMES "perf|raw|csv|jsonl"

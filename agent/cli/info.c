@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/report/info/listing.h"
 #include "agent/store/merge.h"
 #include "platform/fs/file.h"

@@ -8,7 +8,7 @@
 #include "agent/base/revocation_file.h"
 #include "agent/base/shell_word.h"
 #include "agent/base/writer.h"
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/collector/store.h"
 #include "platform/base/clock.h"
 #include "platform/base/random.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "agent/base/writer.h"
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/cli/version.h"
 #include "board.h"
 #include "platform/base/limits.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "agent/base/capture_name.h"
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/pull/fetch.h"
 #include "agent/desk/pull/push.h"
 #include "proto/base/text.h"

@@ -4,7 +4,7 @@
 
 #include "agent/base/capture_name.h"
 #include "agent/base/input_path.h"
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/pull/deliver.h"
 #include "agent/store/input.h"
 #include "proto/base/text.h"

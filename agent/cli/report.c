@@ -2,7 +2,7 @@
 #include "agent/desk/report/report.h"
 
 #include "agent/base/output_file.h"
-#include "agent/cli/selection_options.h"
+#include "agent/cli/options/selection_options.h"
 
 extern const struct command report_command;
 

@@ -3,7 +3,7 @@
 
 #include "agent/base/input_path.h"
 #include "agent/base/stop_signal.h"
-#include "agent/cli/link_options.h"
+#include "agent/cli/options/link_options.h"
 #include "agent/node/link/stored.h"
 #include "agent/node/session/session.h"
 #include "agent/node/source/replay.h"

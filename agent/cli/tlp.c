@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/export/header_listing.h"
 #include "platform/fs/file.h"
 #include "proto/pcie/header_log.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "agent/base/json.h"
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/node/pmu/knob.h"
 
 extern const struct command tune_command;

@@ -3,8 +3,8 @@
 #ifndef AUXTAP_AGENT_STORE_CAPTURE_FILE_H
 #define AUXTAP_AGENT_STORE_CAPTURE_FILE_H
 
-#include "agent/desk/collector/segment.h"
 #include "agent/store/frame_scan.h"
+#include "agent/store/segment_name.h"
 #include "proto/format/section.h"
 
 struct capture_file {

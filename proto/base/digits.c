@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "proto/base/digits.h"
 
-#include "proto/pcie/pci_function.h"
-
 #define HEX_DIGIT_BITS 4
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -29,16 +27,6 @@ char *spell_hex(char *at, uint64_t value, size_t least_digits)
 	for (char *next = end; next > at; value >>= HEX_DIGIT_BITS)
 		*--next = hex_digits[value & 0xf];
 	return end;
-}
-
-char *spell_pci_id(char *at, uint16_t id)
-{
-	at = spell_hex(at, id >> 8, 2);
-	*at++ = ':';
-	at = spell_hex(at, (id & 0xffu) >> PCI_DEVICE_SHIFT, 2);
-	*at++ = '.';
-	*at++ = hex_digits[id & ((1u << PCI_DEVICE_SHIFT) - 1)];
-	return at;
 }
 
 char *spell_text(char *at, const char *text)

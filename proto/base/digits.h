@@ -14,8 +14,6 @@
 char *spell_decimal(char *at, uint64_t value, size_t columns);
 /* In lower case, with zeros in front up to least_digits. */
 char *spell_hex(char *at, uint64_t value, size_t least_digits);
-/* A requester ID, as "01:00.0". */
-char *spell_pci_id(char *at, uint16_t id);
 char *spell_text(char *at, const char *text);
 /* Adds spaces up to column. */
 char *spell_padding(char *at, const char *column);

@@ -4,18 +4,7 @@
 #define AUXTAP_PROTO_CODEC_TRACE_KIND_H
 
 #include "proto/codec/codec.h"
-
-/* perf's numbers, as in its AUXTRACE_INFO record. */
-enum trace_kind_id {
-	TRACE_NONE = 0,
-	TRACE_INTEL_PT = 1,
-	TRACE_INTEL_BTS = 2,
-	TRACE_CS_ETM = 3,
-	TRACE_ARM_SPE = 4,
-	TRACE_S390_CPUMSF = 5,
-	TRACE_HISI_PTT = 6,
-	TRACE_KINDS,
-};
+#include "proto/perf/auxtrace.h"
 
 struct trace_kind {
 	const char *name;

@@ -7,20 +7,12 @@
 #define AUXTAP_PROTO_FORMAT_FRAME_META_H
 
 #include "proto/base/bytes.h"
+#include "proto/perf/auxtrace.h"
 
 #define AUX_PLACE_BYTES 36
 #define NOTE_BYTES	20
 #define GAP_BYTES	40
 #define GAP_UNKNOWN	UINT64_MAX
-
-/* FRAME_AUX: where the data belongs, in the terms of perf's AUXTRACE record. */
-struct aux_place {
-	uint64_t offset; /* Of this frame's first byte. It keeps rising across epochs. */
-	uint64_t reference;
-	uint32_t queue, tid, cpu; /* tid and cpu are all ones where they do not apply. */
-	uint32_t kind;		  /* enum trace_kind_id */
-	uint32_t epoch;		  /* How often the source has been reopened. */
-};
 
 enum gap_cause {
 	GAP_HARDWARE_STOP,

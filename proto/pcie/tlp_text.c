@@ -2,6 +2,17 @@
 #include "proto/pcie/tlp_text.h"
 
 #include "proto/base/digits.h"
+#include "proto/pcie/pci_function.h"
+
+char *spell_pci_id(char *at, uint16_t id)
+{
+	at = spell_hex(at, id >> 8, 2);
+	*at++ = ':';
+	at = spell_hex(at, (id & 0xffu) >> PCI_DEVICE_SHIFT, 2);
+	*at++ = '.';
+	*at++ = (char)('0' + (id & ((1u << PCI_DEVICE_SHIFT) - 1)));
+	return at;
+}
 
 #define TAG_DIGITS     3
 #define BYTES_COLUMNS  6

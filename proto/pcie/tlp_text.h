@@ -16,5 +16,7 @@ char *tlp_spell_type(char *at, const struct tlp *tlp);
 char *tlp_spell_fields(char *at, const struct tlp *tlp);
 /* Little-endian words in hexadecimal, with spaces between them. */
 char *spell_words(char *at, struct span words);
+/* A requester or completer, as in "03:00.0". */
+char *spell_pci_id(char *at, uint16_t id);
 
 #endif

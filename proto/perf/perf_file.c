@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-#include "proto/codec/trace_kind.h"
-
 #define MAP_PLACE_BYTES	   32 /* pid, tid, address, length and file offset. */
 #define MAGIC_BYTES	   (sizeof(PERF_FILE_MAGIC) - 1)
 #define FILTERS_MARK	   "AXFILTER"

@@ -3,7 +3,7 @@
 #ifndef AUXTAP_PROTO_PERF_PERF_FILE_H
 #define AUXTAP_PROTO_PERF_PERF_FILE_H
 
-#include "proto/format/frame_meta.h"
+#include "proto/perf/auxtrace.h"
 #include "proto/perf/perf_record.h"
 
 #define PERF_FILE_MAGIC	       "PERFILE2"

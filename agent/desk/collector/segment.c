@@ -9,40 +9,13 @@
 #include "platform/fs/folder.h"
 #include "platform/process/wait.h"
 
-#define SEQ	    "%012" PRIu64
-#define SEQ_DIGITS  12
-#define DECIMAL	    10
-#define OPEN_ENDING "-open.axt"
-#define LOCK_TRIES  100
-#define SCAN_BYTES  16384
-
-/* Only as SEQ prints it, so that a name can be made again from its number. */
-static bool take_seq(const char **text, uint64_t *seq)
-{
-	const char *start = *text;
-
-	return !take_number(text, DECIMAL, seq) && *seq != UINT64_MAX &&
-	       (*text - start == SEQ_DIGITS || (*text - start > SEQ_DIGITS && *start != '0'));
-}
-
-enum segment_kind segment_kind(const char *name, struct seq_range *range)
-{
-	uint64_t last;
-
-	if (!take_seq(&name, &range->first))
-		return SEGMENT_NONE;
-	if (!strcmp(name, OPEN_ENDING))
-		return SEGMENT_OPEN;
-	if (*name++ != '-' || !take_seq(&name, &last) || strcmp(name, ".axt") != 0 ||
-	    last < range->first)
-		return SEGMENT_NONE;
-	range->end = last + 1;
-	return SEGMENT_SEALED;
-}
+#define LOCK_TRIES 100
+#define SCAN_BYTES 16384
 
 static int open_path(const struct segment *segment, char path[PATH_MAX])
 {
-	return path_format(path, "%s/" SEQ OPEN_ENDING, segment->folder, segment->first_seq);
+	return path_format(path, "%s/" SEGMENT_SEQ SEGMENT_OPEN_ENDING, segment->folder,
+			   segment->first_seq);
 }
 
 /* Returns what opener does. */
@@ -108,8 +81,8 @@ int segment_cut(const struct segment *segment, struct mark end)
 
 int segment_sealed_path(const struct segment *segment, uint64_t end_seq, char path[PATH_MAX])
 {
-	return path_format(path, "%s/" SEQ "-" SEQ ".axt", segment->folder, segment->first_seq,
-			   end_seq - 1);
+	return path_format(path, "%s/" SEGMENT_SEQ "-" SEGMENT_SEQ ".axt", segment->folder,
+			   segment->first_seq, end_seq - 1);
 }
 
 int segment_rename(struct segment *segment, uint64_t end_seq)
@@ -188,10 +161,12 @@ int segment_recover(const char *folder, uint64_t first_seq)
 		error = segment_seal(&segment, end.seq);
 	file_close(&segment.fd);
 	if (error)
-		say("cannot recover %s/" SEQ OPEN_ENDING ": %s", folder, first_seq,
+		say("cannot recover %s/" SEGMENT_SEQ SEGMENT_OPEN_ENDING ": %s", folder, first_seq,
 		    error_text(error));
 	else
-		say("recovered %s/" SEQ OPEN_ENDING ": kept %" PRIu64 " frames, trimmed %s", folder,
-		    first_seq, end.seq - first_seq, size_text(status.bytes - end.bytes).text);
+		say("recovered %s/" SEGMENT_SEQ SEGMENT_OPEN_ENDING ": kept %" PRIu64
+		    " frames, trimmed %s",
+		    folder, first_seq, end.seq - first_seq,
+		    size_text(status.bytes - end.bytes).text);
 	return error;
 }

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A file of the store: the description, then contiguous frames. It is FIRST-open.axt while it grows
- * and FIRST-LAST.axt once sealed. Every call here may wait for the disk.
- */
+/* A file of the store: the description, then contiguous frames. Each call may wait for the disk. */
 #ifndef AUXTAP_AGENT_DESK_COLLECTOR_SEGMENT_H
 #define AUXTAP_AGENT_DESK_COLLECTOR_SEGMENT_H
 
 #include <limits.h>
 
+#include "agent/store/segment_name.h"
 #include "proto/exchange/receiver.h"
 
 struct segment {
@@ -15,19 +13,6 @@ struct segment {
 	uint64_t first_seq;
 	int fd;
 };
-
-enum segment_kind {
-	SEGMENT_NONE, /* Some other file. */
-	SEGMENT_OPEN,
-	SEGMENT_SEALED,
-};
-
-struct seq_range {
-	uint64_t first, end;
-};
-
-/* Reads a file's name. An open segment has no end. */
-enum segment_kind segment_kind(const char *name, struct seq_range *range);
 
 /* Creates the file for folder and first_seq, and puts its name on disk. Its lock marks it as live.
  */

@@ -6,6 +6,7 @@
 
 #include "agent/desk/base/selection.h"
 #include "proto/base/digits.h"
+#include "proto/pcie/tlp_text.h"
 
 #define SHARED_ID UINT32_MAX
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "proto/base/digits.h"
+#include "proto/pcie/tlp_text.h"
 
 #define ENTRY_COLUMNS	  10
 #define TIME_COLUMNS	  13

@@ -6,9 +6,8 @@
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/pmu.h"
+#include "agent/node/plan/sideband.h"
 #include "agent/node/plan/trigger_plan.h"
-#include "agent/node/pmu/core.h"
-#include "agent/node/pmu/software.h"
 #include "board.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -112,10 +111,13 @@ static enum status add_memory_events(struct plan *plan)
 static enum status add_default(struct plan *plan)
 {
 	plan->by_default = true;
-	if (core_present())
-		return add_request(plan, &(struct event_request){ .text = "cycles" });
-	say("this machine has no core PMU to count cycles; recording cpu-clock");
-	return add_request(plan, &(struct event_request){ .text = "cpu-clock" });
+	for_each_row(row) {
+		const char *text = row->default_event ? row->default_event() : NULL;
+
+		if (text)
+			return add_request(plan, &(struct event_request){ .text = text });
+	}
+	return misuse("name an event with -e; auxtap list shows what this machine has");
 }
 
 static enum status size_aux_area(const struct plan *plan, struct event *event)
@@ -180,14 +182,6 @@ static enum status check_event(const struct plan *plan, struct event *event)
 	return event->row->aux ? check_tracer(plan, event) : STATUS_OK;
 }
 
-static enum status add_sideband(struct plan *plan)
-{
-	for_each_event(event, plan)
-		if (!event->cpu_wide)
-			return software_add_sideband(plan);
-	return STATUS_OK;
-}
-
 static void set_scope(const struct plan *plan, struct event *event)
 {
 	bool leads = event->leader == event;
@@ -231,7 +225,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	if (!status)
 		status = plan_add_triggers(plan);
 	if (!status)
-		status = add_sideband(plan);
+		status = plan_add_sideband(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {
 		status = check_event(plan, event);
 		set_scope(plan, event);

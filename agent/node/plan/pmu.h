@@ -62,6 +62,8 @@ struct pmu_row {
 	/* Says why this machine has none of them. */
 	void (*explain_absence)(void);
 
+	/* What to record if the user names nothing, or NULL to leave that to a later row. */
+	const char *(*default_event)(void);
 	/* For an event with a name of its own: adds its events and returns true, or returns false.
 	 */
 	bool (*add_named)(struct plan *plan, const struct event_spec *spec, enum status *status);

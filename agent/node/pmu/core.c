@@ -43,9 +43,14 @@ static size_t count_pmus(const char *alias)
 	return find_pmus(alias, list);
 }
 
-bool core_present(void)
+static bool core_present(void)
 {
 	return count_pmus(NULL);
+}
+
+static const char *default_event(void)
+{
+	return core_present() ? "cycles" : NULL;
 }
 
 static void explain_absence(void)
@@ -280,6 +285,7 @@ const struct pmu_row core_row = {
 	.splits_groups = true,
 	.owns = owns,
 	.explain_absence = explain_absence,
+	.default_event = default_event,
 	.add_named = add_named,
 	.offer_names = offer_names,
 	.memory_events = memory_events,

@@ -14,8 +14,6 @@
 
 extern const struct pmu_row core_row;
 
-/* Whether this machine has a core PMU. */
-bool core_present(void);
 /* Tells the user that an event will miss the CPUs of one PMU. */
 void core_say_lacking(const char *pmu, const char *name);
 

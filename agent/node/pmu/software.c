@@ -88,33 +88,6 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	return STATUS_OK;
 }
 
-static bool holds_user_addresses(const struct event *event)
-{
-	const uint64_t plain = COMMON_SAMPLE_TYPE | PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
-
-	return !event->cpu_wide && (!event->fires_in_kernel || event->attr.sample_type & ~plain);
-}
-
-enum status software_add_sideband(struct plan *plan)
-{
-	enum status status = add(plan, "dummy:u", PERF_COUNT_SW_DUMMY, &plan->sideband);
-
-	if (status)
-		return status;
-	/* A task may exec or map its code on any CPU, and only then move to one within -C. */
-	machine_online_cpus(&plan->sideband->cpus);
-	/* It gets its records whatever it excludes, and this way it needs no privilege. */
-	plan->sideband->attr.flags |=
-		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
-	/* With -a the maps would be most of a short capture. */
-	for_each_event(event, plan)
-		if (event != plan->sideband && holds_user_addresses(event))
-			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
-	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
-	plan->sideband->levels_chosen = true;
-	return STATUS_OK;
-}
-
 void software_make_clock(struct event *event)
 {
 	event->row = &software_row;
@@ -124,10 +97,17 @@ void software_make_clock(struct event *event)
 	text_copy(event->name, sizeof(event->name), "cpu-clock");
 }
 
+static const char *default_event(void)
+{
+	say("this machine has no core PMU to count cycles; recording cpu-clock");
+	return "cpu-clock";
+}
+
 const struct pmu_row software_row = {
 	.name = PMU,
 	.example = "cpu-clock",
 	.owns = owns,
+	.default_event = default_event,
 	.add_named = add_named,
 	.offer_names = offer_names,
 	.set_defaults = set_defaults,

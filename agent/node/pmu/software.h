@@ -4,8 +4,6 @@
 
 #include "agent/node/plan/event.h"
 
-/* Adds the event that counts nothing, but reports tasks and maps, as plan->sideband. */
-enum status software_add_sideband(struct plan *plan);
 /* Turns a core event into cpu-clock, with its CPUs and settings. */
 void software_make_clock(struct event *event);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/flight_options.h"
+#include "agent/cli/options/flight_options.h"
 
 #include "proto/base/text.h"
 

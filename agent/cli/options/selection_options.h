@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The options with which dump, report and export select a part of a capture. */
-#ifndef AUXTAP_AGENT_CLI_SELECTION_OPTIONS_H
-#define AUXTAP_AGENT_CLI_SELECTION_OPTIONS_H
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_SELECTION_OPTIONS_H
+#define AUXTAP_AGENT_CLI_OPTIONS_SELECTION_OPTIONS_H
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/desk/base/selection.h"
 #include "agent/store/capture.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/device_options.h"
+#include "agent/cli/options/device_options.h"
 
 #include "agent/node/device/device.h"
 #include "agent/node/plan/event.h"

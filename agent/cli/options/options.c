@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/cli/config_file.h"
-#include "agent/cli/help.h"
+#include "agent/cli/options/config_file.h"
+#include "agent/cli/options/help.h"
 #include "platform/process/child.h"
 
 struct parser {

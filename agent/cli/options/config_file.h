@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* --config: a command's long options, from a file. */
-#ifndef AUXTAP_AGENT_CLI_CONFIG_FILE_H
-#define AUXTAP_AGENT_CLI_CONFIG_FILE_H
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_CONFIG_FILE_H
+#define AUXTAP_AGENT_CLI_OPTIONS_CONFIG_FILE_H
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 
 /* Its settings are a const char *, which takes the file's name. */
 extern const struct option config_options[];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/selection_options.h"
+#include "agent/cli/options/selection_options.h"
 
 #include <ctype.h>
 #include <stdio.h>

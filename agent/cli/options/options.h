@@ -1,48 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Options as tables: one row gives the syntax, the limits and the help. */
-#ifndef AUXTAP_AGENT_CLI_OPTIONS_H
-#define AUXTAP_AGENT_CLI_OPTIONS_H
+/* Commands, and the parsing of a command line by their tables of options. */
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_OPTIONS_H
+#define AUXTAP_AGENT_CLI_OPTIONS_OPTIONS_H
 
-#include "agent/base/message.h"
-#include "proto/base/text.h"
-
-struct option;
-
-/* Stores text, which outlives the command, in field. text is NULL if the option took no value. */
-typedef enum status option_parser(const struct option *option, const char *text, void *field);
-
-struct option {
-	const char *name; /* NULL ends a table. */
-	char letter;
-	/* Its name in the help. NULL for a flag; "[=NAME]" for one that may be left out. */
-	const char *value;
-	const char *help;
-	option_parser *parse;
-	size_t offset; /* Of the field, in the table's settings. */
-	uint64_t min, max;
-};
-
-/* A row gives its first five members in order, then one of these, then any .min and .max. */
-#define OPTION_FIELD(settings, member) .offset = offsetof(struct settings, member)
-#define OPTION_ALL_FIELDS	       .offset = 0 /* The parser is given the settings whole. */
+#include "agent/base/option.h"
 
 struct option_table {
 	const struct option *options; /* NULL ends a list of tables. */
 	void *settings;
 };
-
-/* Grows as options repeat, and lasts as long as the process. */
-struct text_list {
-	const char **items;
-	size_t count;
-};
-
-option_parser option_flag;     /* bool */
-option_parser option_text;     /* const char *, not empty */
-option_parser option_list;     /* struct text_list, of at most max items */
-option_parser option_number;   /* uint64_t, min..max */
-option_parser option_size;     /* uint64_t bytes, min..max */
-option_parser option_duration; /* uint64_t nanoseconds, min..max */
 
 struct command {
 	const char *name;

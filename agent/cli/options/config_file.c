@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/config_file.h"
+#include "agent/cli/options/config_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

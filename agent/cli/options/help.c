@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/help.h"
+#include "agent/cli/options/help.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef AUXTAP_AGENT_CLI_FLIGHT_OPTIONS_H
-#define AUXTAP_AGENT_CLI_FLIGHT_OPTIONS_H
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_FLIGHT_OPTIONS_H
+#define AUXTAP_AGENT_CLI_OPTIONS_FLIGHT_OPTIONS_H
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/node/session/flight.h"
 
 #define FLIGHT_DEFAULT_AFTER_NS NS_PER_S

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/link_options.h"
+#include "agent/cli/options/link_options.h"
 
 #include <inttypes.h>
 

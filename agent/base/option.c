@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A parser for each common kind of option value. */
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "agent/cli/options.h"
+#include "agent/base/option.h"
 #include "proto/base/text.h"
 
 static enum status text_list_add(struct text_list *list, const char *text)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/memory_options.h"
+#include "agent/cli/options/memory_options.h"
 
 #include "agent/node/plan/event.h"
 

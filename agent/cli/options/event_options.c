@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/event_options.h"
+#include "agent/cli/options/event_options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/sample_options.h"
+#include "agent/cli/options/sample_options.h"
 
 #include <strings.h>
 

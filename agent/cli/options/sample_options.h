@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The options that say what a sample holds, spelled as in perf record. */
-#ifndef AUXTAP_AGENT_CLI_SAMPLE_OPTIONS_H
-#define AUXTAP_AGENT_CLI_SAMPLE_OPTIONS_H
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_SAMPLE_OPTIONS_H
+#define AUXTAP_AGENT_CLI_OPTIONS_SAMPLE_OPTIONS_H
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 
 /* Rows for struct sample_settings. */
 extern const struct option sample_options[];

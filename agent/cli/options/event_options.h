@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The options that say what to trace, spelled as in perf record. */
-#ifndef AUXTAP_AGENT_CLI_EVENT_OPTIONS_H
-#define AUXTAP_AGENT_CLI_EVENT_OPTIONS_H
+#ifndef AUXTAP_AGENT_CLI_OPTIONS_EVENT_OPTIONS_H
+#define AUXTAP_AGENT_CLI_OPTIONS_EVENT_OPTIONS_H
 
-#include "agent/cli/options.h"
+#include "agent/cli/options/options.h"
 #include "agent/node/plan/event.h"
 
 /* Rows for struct plan_settings. */

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/plan/sideband.h"
+
+#include "agent/node/plan/pmu.h"
+
+static bool holds_user_addresses(const struct event *event)
+{
+	const uint64_t plain = COMMON_SAMPLE_TYPE | PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
+
+	return !event->cpu_wide && (!event->fires_in_kernel || event->attr.sample_type & ~plain);
+}
+
+enum status plan_add_sideband(struct plan *plan)
+{
+	/* A board need not carry the row of the software events. */
+	static const struct pmu_row row = { .name = "software" };
+	enum status status;
+	bool needed = false;
+
+	for_each_event(event, plan)
+		needed |= !event->cpu_wide;
+	if (!needed)
+		return STATUS_OK;
+	status = event_add(plan, &row, row.name, PERF_TYPE_SOFTWARE, "dummy:u", &plan->sideband);
+	if (status)
+		return status;
+	plan->sideband->attr.config = PERF_COUNT_SW_DUMMY;
+	/* A task may exec or map its code on any CPU, and only then move to one within -C. */
+	machine_online_cpus(&plan->sideband->cpus);
+	/* It gets its records whatever it excludes, and this way it needs no privilege. */
+	plan->sideband->attr.flags |=
+		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
+	/* With -a the maps would be most of a short capture. */
+	for_each_event(event, plan)
+		if (event != plan->sideband && holds_user_addresses(event))
+			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
+	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
+	plan->sideband->levels_chosen = true;
+	return STATUS_OK;
+}

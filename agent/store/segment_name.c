@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: MIT
+#include "agent/store/segment_name.h"
+
+#include "proto/base/text.h"
+
+#define SEQ_DIGITS 12
+#define DECIMAL	   10
+
+/* Only as SEGMENT_SEQ prints it, so that a name can be made again from its number. */
+static bool take_seq(const char **text, uint64_t *seq)
+{
+	const char *start = *text;
+
+	return !take_number(text, DECIMAL, seq) && *seq != UINT64_MAX &&
+	       (*text - start == SEQ_DIGITS || (*text - start > SEQ_DIGITS && *start != '0'));
+}
+
+enum segment_kind segment_kind(const char *name, struct seq_range *range)
+{
+	uint64_t last;
+
+	if (!take_seq(&name, &range->first))
+		return SEGMENT_NONE;
+	if (!strcmp(name, SEGMENT_OPEN_ENDING))
+		return SEGMENT_OPEN;
+	if (*name++ != '-' || !take_seq(&name, &last) || strcmp(name, ".axt") != 0 ||
+	    last < range->first)
+		return SEGMENT_NONE;
+	range->end = last + 1;
+	return SEGMENT_SEALED;
+}
