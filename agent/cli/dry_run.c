@@ -5,7 +5,6 @@
 
 #include "agent/base/json.h"
 #include "agent/node/plan/attr_fields.h"
-#include "agent/node/session/footprint.h"
 #include "proto/base/text.h"
 
 #define CPU_LIST_SIZE 256
@@ -32,13 +31,12 @@ static void put_json_event(struct json *json, const char *key, const struct even
 	json_end_object(json);
 }
 
-static uint64_t total_of(const struct footprint *memory)
+static uint64_t total_of(const struct plan *plan, const struct source_cost *cost)
 {
-	return memory->kernel_bytes + memory->ring_bytes + memory->working_bytes;
+	return cost->kernel_bytes + plan->settings->ring_bytes + cost->working_bytes;
 }
 
-static void show_json(const struct plan *plan, const struct buffer_set *set,
-		      const struct footprint *memory, bool tried)
+static void show_json(const struct plan *plan, const struct source_cost *cost, bool tried)
 {
 	struct json json = { .out = standard_output() };
 
@@ -52,14 +50,16 @@ static void show_json(const struct plan *plan, const struct buffer_set *set,
 		put_json_event(&json, "sideband", plan->sideband);
 	else
 		json_string(&json, "sideband", NULL);
-	json_bool(&json, "kmsg", plan->kernel_log);
-	json_number(&json, "buffers", set->buffer_count);
-	json_number(&json, "descriptors", set->handle_count);
+	for_each_source_row(row)
+		if (row->name)
+			json_bool(&json, row->name, source_is_chosen(&plan->sources, row));
+	json_number(&json, "buffers", cost->buffers);
+	json_number(&json, "descriptors", cost->descriptors);
 	json_begin_object(&json, "memory");
-	json_number(&json, "kernel_bytes", memory->kernel_bytes);
-	json_number(&json, "ring_bytes", memory->ring_bytes);
-	json_number(&json, "working_bytes", memory->working_bytes);
-	json_number(&json, "total_bytes", total_of(memory));
+	json_number(&json, "kernel_bytes", cost->kernel_bytes);
+	json_number(&json, "ring_bytes", plan->settings->ring_bytes);
+	json_number(&json, "working_bytes", cost->working_bytes);
+	json_number(&json, "total_bytes", total_of(plan, cost));
 	json_end_object(&json);
 	json_bool(&json, "tried", tried);
 	json_end_object(&json);
@@ -117,35 +117,25 @@ static void put_amount(const char *label, uint64_t bytes)
 		     size_text(bytes).text);
 }
 
-static void show_text(const struct plan *plan, const struct buffer_set *set,
-		      const struct footprint *memory, bool tried)
+static void show_text(const struct plan *plan, const struct source_cost *cost, bool tried)
 {
 	for_each_event(event, plan)
 		put_text_event(plan, event);
-	if (plan->kernel_log)
-		write_string(standard_output(), "kmsg (the kernel's log)\n\n");
-	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n",
-		     set->buffer_count, set->handle_count);
-	put_amount("kernel buffers", memory->kernel_bytes);
-	put_amount("ring", memory->ring_bytes);
-	put_amount("working memory", memory->working_bytes);
-	put_amount("total", total_of(memory));
+	for (size_t i = 0; i < plan->sources.count; i++)
+		write_format(standard_output(), "%s (%s)\n\n", plan->sources.rows[i]->name,
+			     plan->sources.rows[i]->about);
+	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n", cost->buffers,
+		     cost->descriptors);
+	put_amount("kernel buffers", cost->kernel_bytes);
+	put_amount("ring", plan->settings->ring_bytes);
+	put_amount("working memory", cost->working_bytes);
+	put_amount("total", total_of(plan, cost));
 	write_string(standard_output(),
 		     tried ? "\nThe kernel opened and mapped all of it. Nothing was enabled.\n"
 			   : "\nNothing was tried, since SYSFS_PATH is set.\n");
 }
 
-enum status dry_run_show(const struct plan *plan, const struct link_settings *link, bool tried,
-			 bool as_json)
+void dry_run_show(const struct plan *plan, const struct source_cost *cost, bool tried, bool as_json)
 {
-	struct buffer_set set;
-	enum status status = buffer_set_build(&set, plan);
-
-	if (!status) {
-		struct footprint memory = footprint_of(plan, &set, link);
-
-		(as_json ? show_json : show_text)(plan, &set, &memory, tried);
-	}
-	buffer_set_free(&set);
-	return status;
+	(as_json ? show_json : show_text)(plan, cost, tried);
 }

@@ -3,11 +3,10 @@
 #ifndef AUXTAP_AGENT_CLI_DRY_RUN_H
 #define AUXTAP_AGENT_CLI_DRY_RUN_H
 
-#include "agent/node/link/link.h"
-#include "agent/node/plan/event.h"
+#include "agent/node/source/source.h"
 
-/* tried: whether the kernel has opened and mapped it all. */
-enum status dry_run_show(const struct plan *plan, const struct link_settings *link, bool tried,
-			 bool as_json);
+/* cost has all the memory but the ring. tried tells whether the kernel has opened the events. */
+void dry_run_show(const struct plan *plan, const struct source_cost *cost, bool tried,
+		  bool as_json);
 
 #endif

@@ -3,7 +3,7 @@
 #include "agent/cli/options/device_options.h"
 #include "agent/node/device/listing.h"
 #include "agent/node/plan/event_names.h"
-#include "agent/node/source/pmu_check.h"
+#include "agent/node/source/perf/pmu_check.h"
 #include "platform/fs/sysfs.h"
 
 #define NAME_COLUMNS  18
@@ -35,8 +35,7 @@ static void put_text_check(const struct pmu_check *check, void *out)
 {
 	write_printable(out, check->name, NAME_COLUMNS);
 	write_format(out, " %s\n", verdicts[check->verdict]);
-	for_each_transcript_line(line, &check->said)
-	{
+	for_each_transcript_line(line, &check->said) {
 		write_string(out, "    ");
 		write_printable(out, line, 0);
 		write_string(out, "\n");
@@ -50,11 +49,13 @@ static void put_json_check(const struct pmu_check *check, void *json)
 
 	json_begin_object(json, NULL);
 	json_string(json, "name", check->name);
-	json_string(json, "row", check->row ? check->row->name : NULL);
+	json_string(json, "row", check->row);
 	json_string(json, "status", verdicts[check->verdict]);
 	json_string(json, "cause", cause);
 	json_begin_array(json, "advice");
-	for_each_transcript_line(line, said) if (line != cause) json_string(json, NULL, line);
+	for_each_transcript_line(line, said)
+		if (line != cause)
+			json_string(json, NULL, line);
 	json_end_array(json);
 	json_end_object(json);
 }

@@ -16,14 +16,10 @@
 #include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/tuning.h"
 #include "agent/node/session/session.h"
-#include "agent/node/source/kmsg.h"
 #include "agent/node/source/perf/kernel_symbols.h"
-#include "agent/node/source/perf/perf_source.h"
-#include "agent/node/source/replay.h"
 #include "board.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
-#include "proto/format/log_line.h"
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
 #define MAX_KEEP_BYTES	(1024 * 1024 * GIB)
@@ -110,6 +106,8 @@ static enum status set_up_flight(struct record_settings *settings,
 		return misuse(
 			"--budget does not apply to --flight, where --ring sets a window's size");
 	settings->link.windows = settings->events.flight = flight->enabled;
+	if (flight->enabled && triggers_complete(&flight->triggers))
+		return STATUS_FAILED;
 	settings->events.triggers = flight->triggers;
 	return STATUS_OK;
 }
@@ -123,9 +121,7 @@ static enum status record_replay(const struct record_settings *settings, struct 
 	if (!status)
 		status = link_open(&session->link, &settings->link);
 	if (!status)
-		status = replay_open(&session->source, &settings->replay,
-				     recorder_piece_bytes(session->ring_bytes),
-				     &session->description, &session->identity);
+		status = session_open_sources(session, NULL, &settings->replay);
 	return status ? status : session_run(session);
 }
 
@@ -147,27 +143,23 @@ static enum status open_sources(struct session *session, struct plan *plan)
 	enum status status;
 
 	if (!plan->count && plan->settings->scope == SCOPE_TASKS)
-		return misuse(
-			"-p does not apply to the kernel's log; leave it out, or add an event");
+		return misuse("-p does not apply to %s; leave it out, or add an event",
+			      plan->sources.rows[0]->about);
 	plan_probe(plan);
 	status = sample_fields_probe(plan);
-	if (!status && plan->count)
-		status =
-			live_open(&session->source, plan, recorder_piece_bytes(session->ring_bytes),
-				  &session->description, &session->identity);
-	if (!status && plan->kernel_log)
-		status = log_source_open(&session->source, plan->settings->triggers,
-					 &session->description, &session->identity);
+	if (!status)
+		status = session_open_sources(session, plan, NULL);
 	if (!status && plan->settings->samples.kallsyms)
 		status = describe_kernel_symbols(&session->description);
 	return status;
 }
 
 /* Takes a real run's steps, short of connecting and of enabling. The command is never let go. */
-static enum status rehearse(struct record_settings *settings, struct session *session,
-			    struct plan *plan)
+static enum status dry_run(struct record_settings *settings, struct session *session,
+			   struct plan *plan)
 {
 	bool tried = !sysfs_moved();
+	struct source_cost cost;
 	enum status status = STATUS_OK;
 
 	if (tried && session->command)
@@ -175,8 +167,14 @@ static enum status rehearse(struct record_settings *settings, struct session *se
 	if (tried && !status)
 		status = open_sources(session, plan);
 	if (!status)
-		status = session_rehearse(session);
-	return status ? status : dry_run_show(plan, &settings->link, tried, settings->json);
+		status = session_estimate(session, plan, &cost);
+	if (!status)
+		status = session_check(session);
+	if (status)
+		return status;
+	cost.working_bytes += link_memory_bytes(&settings->link);
+	dry_run_show(plan, &cost, tried, settings->json);
+	return STATUS_OK;
 }
 
 static enum status record_live(struct record_settings *settings, struct session *session,
@@ -191,7 +189,7 @@ static enum status record_live(struct record_settings *settings, struct session 
 	if (!status)
 		status = link_open(&session->link, &settings->link);
 	if (!status && settings->dry_run)
-		return rehearse(settings, session, plan);
+		return dry_run(settings, session, plan);
 	if (!status && session->command)
 		status = fork_command(session, &settings->events);
 	if (status)
@@ -202,8 +200,9 @@ static enum status record_live(struct record_settings *settings, struct session 
 	for_each_event(event, plan)
 		if (event != plan->sideband)
 			list_append(session->subject, sizeof(session->subject), event->name);
-	if (plan->kernel_log)
-		list_append(session->subject, sizeof(session->subject), LOG_EVENT_NAME);
+	for (size_t i = 0; i < plan->sources.count; i++)
+		list_append(session->subject, sizeof(session->subject),
+			    plan->sources.rows[i]->name);
 	return status ? status : session_run(session);
 }
 

@@ -6,7 +6,6 @@
 #include "agent/cli/options/link_options.h"
 #include "agent/node/link/stored.h"
 #include "agent/node/session/session.h"
-#include "agent/node/source/replay.h"
 #include "board.h"
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
@@ -153,7 +152,6 @@ static enum status send_perf_data(const struct link_settings *settings, struct c
 	struct session session = { .ring_bytes = RING_BYTES, .user = settings->user };
 	struct replay_settings replay = { .path = file->path };
 	enum status status = link_open(&session.link, settings);
-	struct identity identity = { 0 };
 
 	if (!status)
 		status = capture_file_resume(file);
@@ -163,10 +161,7 @@ static enum status send_perf_data(const struct link_settings *settings, struct c
 		text_copy(session.subject, sizeof(session.subject), replay.input->name);
 		if (replay.input->seekable)
 			name_by_content(&session, replay.input);
-		status = replay_open(&session.source, &replay, recorder_piece_bytes(RING_BYTES),
-				     &session.description, &identity);
-		identity.id = session.identity.id;
-		session.identity = identity;
+		status = session_open_sources(&session, NULL, &replay);
 	}
 	if (!status)
 		status = session_run(&session);

@@ -14,11 +14,27 @@
 #define BOARD_PMUS(X) \
 	X(core) \
 	X(software) \
-	X(kmsg) \
 	X(tracepoint) \
 	X(hisi_ptt) \
 	X(arm_spe) \
 	X(cs_etm)
+
+#define BOARD_SOURCES(X) \
+	X(perf) \
+	X(kmsg) \
+	X(replay)
+
+#define BOARD_MODES(X) \
+	X(flight) \
+	X(one_shot) \
+	X(stream)
+
+#define BOARD_TRIGGERS(X) \
+	X(signal) \
+	X(failure) \
+	X(tracepoint) \
+	X(kmsg) \
+	X(silence)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

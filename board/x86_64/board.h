@@ -15,10 +15,26 @@
 	X(core) \
 	X(ibs) \
 	X(software) \
-	X(kmsg) \
 	X(tracepoint) \
 	X(intel_pt) \
 	X(intel_bts)
+
+#define BOARD_SOURCES(X) \
+	X(perf) \
+	X(kmsg) \
+	X(replay)
+
+#define BOARD_MODES(X) \
+	X(flight) \
+	X(one_shot) \
+	X(stream)
+
+#define BOARD_TRIGGERS(X) \
+	X(signal) \
+	X(failure) \
+	X(tracepoint) \
+	X(kmsg) \
+	X(silence)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

@@ -5,7 +5,7 @@
 
 #include "proto/format/frame_meta.h"
 
-/* Lines kept back, one for each cause, for losses whose source finds no line of its own. */
+/* Entries kept back, one for each cause, for losses whose source finds no entry of its own. */
 #define PENDING_GAPS_SHARED (GAP_RECORDED_CAUSES + 2) /* And the two of a cut replay. */
 #define GAP_SEVERAL_SOURCES UINT16_MAX
 
@@ -15,11 +15,11 @@ struct pending_gap {
 };
 
 struct pending_gaps {
-	struct pending_gap *lines;
+	struct pending_gap *entries;
 	size_t capacity; /* At least PENDING_GAPS_SHARED. */
-	size_t count;	 /* The caller sets it to 0 once it has written the lines out. */
+	size_t count;	 /* The caller sets it to 0 once it has written the entries out. */
 };
 
-void pending_gaps_add(struct pending_gaps *ledger, uint16_t source, const struct gap *gap);
+void pending_gaps_add(struct pending_gaps *pending, uint16_t source, const struct gap *gap);
 
 #endif

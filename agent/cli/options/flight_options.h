@@ -3,7 +3,7 @@
 #define AUXTAP_AGENT_CLI_OPTIONS_FLIGHT_OPTIONS_H
 
 #include "agent/cli/options/options.h"
-#include "agent/node/session/flight.h"
+#include "agent/node/session/flight/flight.h"
 
 #define FLIGHT_DEFAULT_AFTER_NS NS_PER_S
 

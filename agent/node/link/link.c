@@ -144,6 +144,11 @@ bool link_prints_on_stdout(const struct link *link)
 	return link->ops->is_console && link->sink.uses_stdout;
 }
 
+bool link_is_one_shot(const struct link *link)
+{
+	return link->ops->is_console;
+}
+
 uint64_t link_one_shot_bytes(const struct link *link)
 {
 	return link->sink.one_shot_bytes;

@@ -67,10 +67,10 @@ const char *link_name(const struct link *link);
 /* The thread is confined when this returns. The link borrows what delivery points to until it is
  * closed. */
 enum status link_start(struct link *link, const struct delivery *delivery);
-/*
- * 0, unless the sink waits for the capture's end, or for link_want_room(), before it takes a frame.
- * Then, the most bytes of frames that it has time for.
+/* Whether the sink waits for the capture's end, or for link_want_room(), before it takes a frame.
  */
+bool link_is_one_shot(const struct link *link);
+/* For such a link, once it has started: the most bytes of frames that it has time for. */
 uint64_t link_one_shot_bytes(const struct link *link);
 /* enum need: what the producer's thread must keep, to close a link that has started. */
 unsigned int link_needs_to_close(const struct link *link);

@@ -5,6 +5,7 @@
 
 #include "agent/base/message.h"
 #include "agent/node/plan/sample_settings.h"
+#include "agent/node/plan/source_row.h"
 #include "platform/perf/perf_event.h"
 #include "proto/base/cpu_set.h"
 #include "proto/perf/event_syntax.h"
@@ -78,6 +79,7 @@ struct event {
 	size_t siblings;      /* The same for the events that one name gave on core PMUs; else 0. */
 	const struct pmu_row *row;
 	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
+	bool fires_trigger;	       /* Each of its hits fires one. */
 	bool only_for_trigger;	       /* No -e asked for it. */
 	char name[EVENT_TEXT_SIZE];    /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];       /* Its folder in sysfs. */
@@ -108,10 +110,9 @@ struct plan {
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
 	bool by_default;     /* The user named no event. */
-	bool kernel_log;     /* -e kmsg, which may be all that there is. */
+	struct source_choice sources; /* Those with a name, which may be all that there is. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
-	size_t names_bytes;    /* In flight mode: what the records of the running tasks take. */
 	uint64_t locked_bytes; /* Of all kernel buffers. */
 };
 

@@ -114,6 +114,11 @@ enum status event_names_find(struct event_names *names, char *const *patterns)
 		if ((consider_pmus(&search, row) || !row->owns) && row->offer_names)
 			row->offer_names(&listener);
 	}
+	for_each_source_row(row) {
+		search.row = row->name;
+		if (row->name)
+			consider(row->name, &search);
+	}
 	search.row = "tracepoint";
 	if (!status)
 		status = tracepoints_visit("*:*", consider_tracepoint, &search);

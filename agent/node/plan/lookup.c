@@ -29,7 +29,9 @@ static bool is_wanted(const struct pmu_row *row, const char *pmu, const struct d
 {
 	if (!row->sees || !devices)
 		return true;
-	for_each_device(device, devices) if (row->sees(pmu, device)) return true;
+	for_each_device(device, devices)
+		if (row->sees(pmu, device))
+			return true;
 	return false;
 }
 
@@ -64,7 +66,9 @@ static enum status add_family(struct plan *plan, const struct pmu_row *row,
 	}
 	if (!present)
 		return refuse_absent(row, row->name);
-	for_each_device(device, plan->settings->devices) if (row->sees) say_unseen(row, device);
+	for_each_device(device, plan->settings->devices)
+		if (row->sees)
+			say_unseen(row, device);
 	return !status && plan->count == before ? STATUS_FAILED : status;
 }
 
@@ -90,6 +94,9 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 		if (row->offer_names)
 			row->offer_names(&nearest);
 	}
+	for_each_source_row(row)
+		if (row->name)
+			nearest_offer(&nearest, row->name);
 	say("there is no event or PMU \"%s\"", spec->name);
 	hint_nearest(nearest.best);
 	if (!nearest.best[0])
@@ -97,12 +104,31 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 	return STATUS_USAGE;
 }
 
+static enum status add_source(struct plan *plan, const struct source_row *row,
+			      const struct event_spec *spec)
+{
+	const struct plan_settings *settings = plan->settings;
+	bool has_filter = false;
+
+	for (size_t i = 0; i < settings->request_count; i++)
+		has_filter |= settings->requests[i].filter &&
+			      !strcmp(settings->requests[i].text, row->name);
+	if (spec->term_count || spec->modifiers[0] || has_filter)
+		return misuse("%s records all of %s: leave out its terms, modifiers and --filter",
+			      spec->text, row->about);
+	source_choose(&plan->sources, row);
+	return STATUS_OK;
+}
+
 enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 {
 	bool in_sysfs = sysfs_has(SYSFS_PMUS "/%s/type", spec->name);
 	const struct pmu_row *owner = pmu_row_of(spec->name);
+	const struct source_row *source = source_row_named(spec->name);
 	enum status status = STATUS_OK;
 
+	if (source)
+		return add_source(plan, source, spec);
 	if (owner && in_sysfs)
 		return event_add_from_sysfs(plan, owner, spec->name, spec->text, spec);
 	if (owner)

@@ -7,7 +7,7 @@
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/sideband.h"
-#include "agent/node/plan/trigger_plan.h"
+#include "agent/node/plan/trigger.h"
 #include "board.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -220,7 +220,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = plan_narrow(plan);
 	if (!status)
 		status = plan_check_tuning(plan);
-	if (!status && !plan->count && !plan->kernel_log)
+	if (!status && !plan->count && !plan->sources.count)
 		status = add_default(plan);
 	if (!status)
 		status = plan_add_triggers(plan);

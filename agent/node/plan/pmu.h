@@ -57,8 +57,6 @@ struct pmu_row {
 	bool (*owns)(const char *pmu);
 	/* For a tracer of devices: whether this one of its PMUs can trace the device. */
 	bool (*sees)(const char *pmu, const struct device *device);
-	/* For a source that is no PMU in sysfs: tries it for list, and says what is in the way. */
-	enum status (*check)(void);
 	/* Says why this machine has none of them. */
 	void (*explain_absence)(void);
 

@@ -2,6 +2,7 @@
 #include "agent/node/plan/sideband.h"
 
 #include "agent/node/plan/pmu.h"
+#include "platform/process/machine.h"
 
 static bool holds_user_addresses(const struct event *event)
 {

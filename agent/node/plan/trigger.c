@@ -1,94 +1,101 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/trigger.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "proto/base/text.h"
+#include "board.h"
+#include "platform/base/clock.h"
 
-#define MAX_SILENCE_NS (365 * NS_PER_DAY)
+#define DECLARE(name) extern const struct trigger_row name##_trigger;
+#define ADDRESS(name) &name##_trigger,
 
-static enum status refuse(const char *text)
+BOARD_TRIGGERS(DECLARE)
+static const struct trigger_row *const rows[] = { BOARD_TRIGGERS(ADDRESS) NULL };
+
+enum status trigger_refuse(const char *text)
 {
-	static const char *const words[] = { "signal", "failure", "aer" };
 	struct nearest nearest = { .word = text };
+	char usages[512] = "";
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		nearest_offer(&nearest, words[i]);
-	say("--trigger: got \"%s\", expected signal, failure, aer, kmsg:TEXT, SYSTEM:EVENT [if FILTER] or silence:SYSTEM:EVENT,TIME",
-	    text);
+	for (size_t i = 0; rows[i]; i++) {
+		list_append(usages, sizeof(usages), rows[i]->usage);
+		if (rows[i]->word)
+			nearest_offer(&nearest, rows[i]->word);
+	}
+	say("--trigger: got \"%s\", expected one of: %s", text, usages);
 	hint_nearest(nearest.best);
 	return STATUS_USAGE;
 }
 
-/* "EVENT" or "EVENT if FILTER", in the first length characters. */
-static enum status parse_event(struct trigger *trigger, const char *text, size_t length)
+static const struct trigger_row *row_for(const char *text)
 {
-	size_t name_length = MIN(strcspn(text, " \t"), length);
-	const char *rest = text + name_length + strspn(text + name_length, " \t");
+	const struct trigger_row *best = NULL;
 
-	snprintf(trigger->event, sizeof(trigger->event), "%.*s", (int)name_length, text);
-	trigger->by_device = !strcmp(trigger->event, "aer");
-	if (trigger->by_device)
-		text_copy(trigger->event, sizeof(trigger->event), "ras:aer_event");
-	if (name_length >= sizeof(trigger->event) || !strchr(trigger->event, ':'))
-		return refuse(trigger->text);
-	if (rest >= text + length)
-		return STATUS_OK;
-	if (!starts_with(rest, "if ") || rest + strlen("if ") >= text + length)
-		return refuse(trigger->text);
-	rest += strlen("if ");
-	trigger->filter = strndup(rest, (size_t)(text + length - rest));
-	return trigger->filter ? STATUS_OK : fail("out of memory");
+	for (size_t i = 0; rows[i]; i++) {
+		const struct trigger_row *row = rows[i];
+
+		if (row->word && !strcmp(text, row->word))
+			return row;
+		if (row->prefix && starts_with(text, row->prefix) &&
+		    (!best || strlen(row->prefix) > strlen(best->prefix)))
+			best = row;
+	}
+	return best;
 }
 
-static enum status parse_silence(struct trigger *trigger, const char *text)
+static enum status append(struct trigger **list, const struct trigger_row *row, const char *text)
 {
-	const char *comma = strrchr(text, ',');
+	struct trigger *trigger = calloc(1, sizeof(*trigger) + row->state_bytes);
 
-	trigger->kind = TRIGGER_SILENCE;
-	if (!comma || parse_duration(comma + 1 + strspn(comma + 1, " "), &trigger->silence_ns) ||
-	    trigger->silence_ns < NS_PER_MS || trigger->silence_ns > MAX_SILENCE_NS)
-		return misuse(
-			"--trigger: got \"%s\", expected it to end in a time from 1 ms to 365 d, as in silence:i2c:i2c_result,5s",
-			trigger->text);
-	return parse_event(trigger, text, (size_t)(comma - text));
-}
-
-static enum status parse(struct trigger *trigger, const char *text)
-{
-	if (starts_with(text, "silence:"))
-		return parse_silence(trigger, text + strlen("silence:"));
-	if (!starts_with(text, "kmsg:"))
-		return parse_event(trigger, text, strlen(text));
-	trigger->kind = TRIGGER_LOG;
-	text += strlen("kmsg:");
-	if (!*text || !text_copy(trigger->event, sizeof(trigger->event), text))
-		return misuse("--trigger: kmsg: takes from 1 to %zu characters to look for",
-			      sizeof(trigger->event) - 1);
-	return STATUS_OK;
+	if (!trigger)
+		return fail("out of memory");
+	*trigger = (struct trigger){
+		.row = row, .text = text, .state = trigger + 1, .due_ns = CLOCK_NEVER
+	};
+	while (*list)
+		list = &(*list)->next;
+	*list = trigger;
+	return row->parse ? row->parse(trigger, text + (row->prefix ? strlen(row->prefix) : 0))
+			  : STATUS_OK;
 }
 
 enum status trigger_add(struct trigger **list, const char *text)
 {
+	const struct trigger_row *row = row_for(text);
 	size_t count = 0;
 
-	if (!strcmp(text, "signal") || !strcmp(text, "failure"))
+	if (!row)
+		return trigger_refuse(text);
+	if (row->always_armed)
 		return STATUS_OK;
-	for (; *list; list = &(*list)->next)
+	for_each_trigger(trigger, *list)
 		count++;
 	if (count == MAX_TRIGGERS)
 		return misuse("--trigger may be given at most %d times", MAX_TRIGGERS);
-	*list = malloc(sizeof(**list));
-	if (!*list)
-		return fail("out of memory");
-	**list = (struct trigger){ .text = text };
-	return parse(*list, text);
+	return append(list, row, text);
+}
+
+enum status triggers_complete(struct trigger **list)
+{
+	for (size_t i = 0; rows[i]; i++)
+		if (rows[i]->always_armed && append(list, rows[i], rows[i]->word))
+			return STATUS_FAILED;
+	return STATUS_OK;
+}
+
+enum status plan_add_triggers(struct plan *plan)
+{
+	enum status status = STATUS_OK;
+
+	for_each_trigger(trigger, plan->settings->triggers)
+		if (!status && trigger->row->plan)
+			status = trigger->row->plan(trigger, plan);
+	return status;
 }
 
 const struct trigger *trigger_for_line(const struct trigger *list, const char *line)
 {
-	while (list && (list->kind != TRIGGER_LOG || !strstr(line, list->event)))
+	while (list && !(list->row->see_line && list->row->see_line(list, line)))
 		list = list->next;
 	return list;
 }

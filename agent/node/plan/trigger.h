@@ -1,33 +1,67 @@
 /* SPDX-License-Identifier: MIT */
-/* What makes a flight recorder deliver. SIGUSR2 and the command's failure always do. */
+/*
+ * A trigger is what makes a flight recorder deliver. Each kind is one file in session/trigger/ with
+ * a row, and a board's BOARD_TRIGGERS lists the rows that it carries.
+ */
 #ifndef AUXTAP_AGENT_NODE_PLAN_TRIGGER_H
 #define AUXTAP_AGENT_NODE_PLAN_TRIGGER_H
 
-#include "agent/base/message.h"
-#include "proto/perf/event_syntax.h"
+#include "agent/node/plan/event.h"
 
 #define MAX_TRIGGERS 64
 
-enum trigger_kind {
-	TRIGGER_EVENT,
-	TRIGGER_SILENCE,
-	TRIGGER_LOG,
-};
+struct child;
 
 struct trigger {
 	struct trigger *next;
-	enum trigger_kind kind;
-	const char *text;	     /* As typed. */
-	char event[EVENT_TEXT_SIZE]; /* The tracepoint, or the text to look for in the log. */
-	char *filter;		     /* NULL for none. */
-	bool by_device;		     /* --device narrows it. */
-	uint64_t silence_ns;
-	size_t first_event, event_count; /* Its events in the plan. */
-	uint64_t silent_at_ns; /* On the capture's clock. CLOCK_NEVER once it has fired. */
+	const struct trigger_row *row;
+	const char *text; /* As typed. */
+	void *state;	  /* The row's state_bytes, which start as zeros. */
+	/* It fires at this time unless its row moves it, and then has CLOCK_NEVER again. */
+	uint64_t due_ns;
+};
+
+#define for_each_trigger(each, list) \
+	for (struct trigger *each = (list); (each); (each) = (each)->next)
+
+/* A sample of an event that some trigger watches. */
+struct hit {
+	size_t event; /* Its place in the plan. */
+	uint64_t time_ns;
+	uint64_t
+		lost_until_ns; /* If its buffer was full, later hits may be lost up to this time. */
+};
+
+/* Any function may be NULL. Times are on the capture's clock. */
+struct trigger_row {
+	/* Which texts are its own: this word, or any that starts so. The longest prefix wins. */
+	const char *word, *prefix;
+	const char *usage; /* For messages. */
+	bool always_armed; /* Under its word, whether or not the user names it. */
+	size_t state_bytes;
+
+	/* Takes what follows the prefix. */
+	enum status (*parse)(struct trigger *trigger, const char *rest);
+	/* Adds the events and the sources that it watches. */
+	enum status (*plan)(struct trigger *trigger, struct plan *plan);
+	void (*start)(struct trigger *trigger, uint64_t now_ns);
+
+	/* Each of these returns whether the trigger fires. */
+	bool (*see_hit)(struct trigger *trigger, const struct hit *hit);
+	bool (*see_line)(const struct trigger *trigger, const char *line);
+	bool (*see_signal)(int number);
+	bool (*see_exit)(const struct child *command);
 };
 
 /* Parses text and appends it to a list, which lasts as long as the process. */
 enum status trigger_add(struct trigger **list, const char *text);
+/* Appends those that are always armed. */
+enum status triggers_complete(struct trigger **list);
+/* Says what a trigger may look like, for a row that cannot parse this one. */
+enum status trigger_refuse(const char *text);
+
+/* After the events to record. */
+enum status plan_add_triggers(struct plan *plan);
 /* The first trigger of a list that fires on this line of the kernel's log, or NULL. */
 const struct trigger *trigger_for_line(const struct trigger *list, const char *line);
 

@@ -3,7 +3,6 @@
 #include "agent/node/pmu/software.h"
 
 #include "agent/node/plan/pmu.h"
-#include "platform/process/machine.h"
 
 #define PMU "software"
 

@@ -7,15 +7,14 @@
 #include "board.h"
 #include "platform/base/clock.h"
 #include "platform/process/memory.h"
-#include "proto/codec/trace_kind.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_record.h"
 
 #define GAP_FRAME_BYTES	 (FRAME_HEADER_BYTES + GAP_BYTES)
 #define MIN_PIECE_BYTES	 ((size_t)PERF_RECORD_MAX_BYTES + 1)
-#define MAX_LEDGER_LINES 1024
+#define MAX_PENDING_GAPS 1024
 #define PIECE_SHARE	 16 /* Three buffers have a piece's size, and a small ring asks for thrift. */
-#define LEDGER_SHARE	 64 /* The gaps' reserve is at most this fraction of the ring. */
+#define GAPS_SHARE	 64 /* The gaps' reserve is at most this fraction of the ring. */
 #define WAKE_SHARE	 8  /* The consumer hears at once when this fraction is new. */
 #define PART_ALIGN	 64
 
@@ -28,53 +27,53 @@ size_t recorder_piece_bytes(size_t ring_bytes)
 	return bytes;
 }
 
-static size_t ledger_lines(size_t ring_bytes)
+static size_t most_pending_gaps(size_t ring_bytes)
 {
-	return MIN(ring_bytes / LEDGER_SHARE / GAP_FRAME_BYTES, MAX_LEDGER_LINES);
+	return MIN(ring_bytes / GAPS_SHARE / GAP_FRAME_BYTES, MAX_PENDING_GAPS);
 }
 
 /* The parts of the one mapping, which starts with the codec's scratch. */
-struct layout {
-	size_t ledger_at, frame_at, ring_at, bytes;
+struct parts {
+	size_t gaps_at, frame_at, ring_at, bytes;
 };
 
-static struct layout lay_out(size_t ring_bytes)
+static struct parts place_parts(size_t ring_bytes)
 {
 	size_t piece_bytes = recorder_piece_bytes(ring_bytes);
-	struct layout layout;
+	struct parts parts;
 
-	layout.ledger_at = ROUND_UP(codec_scratch_bytes(piece_bytes), PART_ALIGN);
-	layout.frame_at = layout.ledger_at + ledger_lines(ring_bytes) * sizeof(struct pending_gap);
-	layout.ring_at = ROUND_UP(layout.frame_at + FRAME_BOUND(piece_bytes), PART_ALIGN);
-	layout.bytes = layout.ring_at + ring_bytes;
-	return layout;
+	parts.gaps_at = ROUND_UP(codec_scratch_bytes(piece_bytes), PART_ALIGN);
+	parts.frame_at = parts.gaps_at + most_pending_gaps(ring_bytes) * sizeof(struct pending_gap);
+	parts.ring_at = ROUND_UP(parts.frame_at + FRAME_BOUND(piece_bytes), PART_ALIGN);
+	parts.bytes = parts.ring_at + ring_bytes;
+	return parts;
 }
 
 size_t recorder_memory_bytes(size_t ring_bytes)
 {
-	return lay_out(ring_bytes).bytes;
+	return place_parts(ring_bytes).bytes;
 }
 
 int recorder_init(struct recorder *recorder, bool borrows_ring, size_t ring_bytes, uint32_t run)
 {
-	struct layout layout = lay_out(ring_bytes);
-	size_t bytes = borrows_ring ? layout.ring_at : layout.bytes;
+	struct parts parts = place_parts(ring_bytes);
+	size_t bytes = borrows_ring ? parts.ring_at : parts.bytes;
 	uint8_t *memory = memory_reserve(bytes);
-	void *lines;
+	void *entries;
 
 	if (!memory)
 		return -ENOMEM;
-	lines = memory + layout.ledger_at;
+	entries = memory + parts.gaps_at;
 	*recorder = (struct recorder){
 		.piece_bytes = recorder_piece_bytes(ring_bytes),
 		.run = run,
-		.ledger = { .lines = lines, .capacity = ledger_lines(ring_bytes) },
+		.pending = { .entries = entries, .capacity = most_pending_gaps(ring_bytes) },
 		.memory_bytes = bytes,
 		.memory = memory,
 		.scratch = memory,
-		.frame = memory + layout.frame_at,
+		.frame = memory + parts.frame_at,
 	};
-	frame_ring_init(&recorder->ring, borrows_ring ? NULL : memory + layout.ring_at, ring_bytes);
+	frame_ring_init(&recorder->ring, borrows_ring ? NULL : memory + parts.ring_at, ring_bytes);
 	return 0;
 }
 
@@ -91,14 +90,14 @@ uint64_t recorder_now(const struct recorder *recorder)
 
 size_t recorder_closing_bytes(const struct recorder *recorder)
 {
-	return recorder->ledger.count * GAP_FRAME_BYTES + FRAME_HEADER_BYTES;
+	return recorder->pending.count * GAP_FRAME_BYTES + FRAME_HEADER_BYTES;
 }
 
 bool recorder_fits(const struct recorder *recorder, size_t stored_bytes)
 {
 	return frame_ring_room(&recorder->ring) >=
 	       stored_bytes + recorder_closing_bytes(recorder) +
-		       recorder->ledger.capacity * GAP_FRAME_BYTES;
+		       recorder->pending.capacity * GAP_FRAME_BYTES;
 }
 
 bool recorder_has_room(const struct recorder *recorder)
@@ -139,53 +138,31 @@ static void push_small(struct recorder *recorder, uint8_t type, uint16_t source,
 
 static void push_gaps(struct recorder *recorder)
 {
-	for (size_t i = 0; i < recorder->ledger.count; i++) {
-		const struct pending_gap *line = &recorder->ledger.lines[i];
+	for (size_t i = 0; i < recorder->pending.count; i++) {
+		const struct pending_gap *entry = &recorder->pending.entries[i];
 		uint8_t meta[GAP_BYTES];
 
-		gap_encode(&line->gap, meta);
-		push_small(recorder, FRAME_GAP, line->source, (struct span){ meta, sizeof(meta) },
+		gap_encode(&entry->gap, meta);
+		push_small(recorder, FRAME_GAP, entry->source, (struct span){ meta, sizeof(meta) },
 			   recorder_now(recorder));
 	}
-	recorder->ledger.count = 0;
-}
-
-static size_t encode(struct recorder *recorder, const struct piece *piece)
-{
-	enum codec_hint hint =
-		piece->type == FRAME_RECORDS ? CODEC_HINT_PERF_RECORDS : CODEC_HINT_BYTES;
-	uint8_t meta[MAX(AUX_PLACE_BYTES, NOTE_BYTES)];
-	struct frame frame = {
-		.header = { .type = piece->type,
-			    .flags =
-				    piece->flags | (recorder->round_ended ? FRAME_STARTS_ROUND : 0),
-			    .run = recorder->run,
-			    .source = piece->source,
-			    /* The gaps that wait go in first. */
-			    .seq = recorder->next_seq + recorder->ledger.count,
-			    .time_ns = recorder_now(recorder) },
-		.data = piece->data,
-	};
-
-	if (piece->type == FRAME_AUX) {
-		aux_place_encode(&piece->place, meta);
-		frame.meta = (struct span){ meta, AUX_PLACE_BYTES };
-		hint = trace_kind(piece->place.kind)->hint;
-	} else if (piece->type == FRAME_NOTE) {
-		note_encode(&piece->note, meta);
-		frame.meta = (struct span){ meta, NOTE_BYTES };
-	}
-	return frame_encode(&frame, hint, recorder->scratch, recorder->frame);
+	recorder->pending.count = 0;
 }
 
 bool recorder_add(struct recorder *recorder, const struct piece *piece)
 {
-	size_t bytes;
+	return !recorder->ended &&
+	       recorder_commit(recorder, piece,
+			       piece_compress(piece, recorder->scratch, recorder->frame));
+}
 
-	if (recorder->ended)
-		return false;
-	bytes = encode(recorder, piece);
-	if (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes))
+bool recorder_commit(struct recorder *recorder, const struct piece *piece,
+		     struct compressed_piece frame)
+{
+	size_t bytes = frame_bytes(&frame.header);
+
+	if (recorder->ended ||
+	    (recorder->admit && !recorder->admit(recorder->admit_context, piece, bytes)))
 		return false;
 	if (!recorder_fits(recorder, bytes)) {
 		recorder_drop(recorder, piece);
@@ -193,7 +170,12 @@ bool recorder_add(struct recorder *recorder, const struct piece *piece)
 		return false;
 	}
 	push_gaps(recorder);
-	push(recorder, recorder->frame, bytes);
+	frame.header.flags |= recorder->round_ended ? FRAME_STARTS_ROUND : 0;
+	frame.header.run = recorder->run;
+	frame.header.seq = recorder->next_seq;
+	frame.header.time_ns = recorder_now(recorder);
+	frame_header_encode(&frame.header, frame.bytes);
+	push(recorder, frame.bytes, bytes);
 	recorder->round_ended = false;
 	if (piece->type == FRAME_AUX)
 		recorder->totals.aux_bytes += piece->data.bytes;
@@ -228,15 +210,15 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece)
 void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
 {
 	struct recorder_totals *totals = &recorder->totals;
-	size_t lines = recorder->ledger.count;
+	size_t entries = recorder->pending.count;
 
 	if (recorder->ended || recorder->between_windows)
 		return;
 	gap.occurrences = MAX(gap.occurrences, 1);
 	gap.since_ns = gap.since_ns ? gap.since_ns : recorder_now(recorder);
-	pending_gaps_add(&recorder->ledger, source, &gap);
+	pending_gaps_add(&recorder->pending, source, &gap);
 
-	totals->gaps += recorder->ledger.count - lines;
+	totals->gaps += recorder->pending.count - entries;
 	totals->causes |= gap_cause_bit(&gap);
 	totals->lost_aux_bytes += gap.aux_bytes == GAP_UNKNOWN ? 0 : gap.aux_bytes;
 	totals->lost_records += gap.records == GAP_UNKNOWN ? 0 : gap.records;

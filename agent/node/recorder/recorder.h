@@ -6,7 +6,7 @@
 #ifndef AUXTAP_AGENT_NODE_RECORDER_RECORDER_H
 #define AUXTAP_AGENT_NODE_RECORDER_RECORDER_H
 
-#include "agent/store/piece.h"
+#include "agent/node/recorder/compress.h"
 #include "proto/format/frame_ring.h"
 #include "proto/format/pending_gaps.h"
 
@@ -37,7 +37,7 @@ struct recorder {
 	bool ended;	/* Later pieces and losses lie past the capture's end, and are ignored. */
 	bool between_windows; /* Losses belong to no flight window, and are ignored. */
 
-	struct pending_gaps ledger;
+	struct pending_gaps pending;
 	bool round_ended;
 	uint64_t woken_at;
 	size_t memory_bytes;
@@ -54,6 +54,11 @@ size_t recorder_memory_bytes(size_t ring_bytes);
 int recorder_init(struct recorder *recorder, bool borrows_ring, size_t ring_bytes, uint32_t run);
 void recorder_free(struct recorder *recorder);
 
+static inline uint64_t recorder_raw_bytes(const struct recorder *recorder)
+{
+	return recorder->totals.aux_bytes + recorder->totals.record_bytes;
+}
+
 uint64_t recorder_now(const struct recorder *recorder);
 /* Whether a frame fits behind the gaps that wait, and still leaves the reserve. */
 bool recorder_fits(const struct recorder *recorder, size_t stored_bytes);
@@ -62,8 +67,11 @@ size_t recorder_closing_bytes(const struct recorder *recorder);
 /* Whether any piece would fit now. */
 bool recorder_has_room(const struct recorder *recorder);
 
-/* Returns whether a piece of records, AUX data or log lines was stored. A full ring drops it. */
+/* Returns whether a piece of records, AUX data or log entries was stored. A full ring drops it. */
 bool recorder_add(struct recorder *recorder, const struct piece *piece);
+/* The second step of that alone: gives a compressed piece its number, and puts it in the ring. */
+bool recorder_commit(struct recorder *recorder, const struct piece *piece,
+		     struct compressed_piece frame);
 /* Counts a piece as lost to a full ring. */
 void recorder_drop(struct recorder *recorder, const struct piece *piece);
 /* Notes a loss. One with no occurrences or time is one loss, now. */

@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/session/one_shot.h"
-
+/*
+ * One shot is a stream to a sink that starts only at the capture's end, such as a console. It ends
+ * the capture where a stream would drop data.
+ */
+#include "agent/node/session/stream.h"
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/perf_record.h"
+
+struct one_shot {
+	struct recorder *recorder;
+	uint64_t most_bytes;   /* Of frames, that the sink has time for. */
+	const char *why_ended; /* NULL unless it has ended the capture. */
+};
 
 /* Not past a record that may tell of a loss, since no gap would go with it. */
 static size_t whole_records(struct span data)
@@ -51,9 +60,42 @@ static bool admit(void *context, const struct piece *piece, size_t stored_bytes)
 	return false;
 }
 
-void one_shot_attach(struct one_shot *shot, struct recorder *recorder, uint64_t most_bytes)
+static bool suits(const struct session *session)
 {
-	*shot = (struct one_shot){ .recorder = recorder, .most_bytes = most_bytes };
-	recorder->admit = admit;
-	recorder->admit_context = shot;
+	return !session->flight && link_is_one_shot(session->link);
 }
+
+static void start(struct run *run)
+{
+	struct one_shot *shot = run->state;
+
+	shot->recorder = &run->recorder;
+	shot->most_bytes = link_one_shot_bytes(run->session->link);
+	run->recorder.admit = admit;
+	run->recorder.admit_context = shot;
+}
+
+static bool is_done(const struct run *run)
+{
+	return run->recorder.ended;
+}
+
+static void finish(struct run *run, bool complete)
+{
+	const struct one_shot *shot = run->state;
+
+	stream_finish(run, complete);
+	if (shot->why_ended)
+		say("the capture ends here: %s", shot->why_ended);
+}
+
+const struct mode_row one_shot_mode = {
+	.state_bytes = sizeof(struct one_shot),
+	.suits = suits,
+	.start = start,
+	.is_done = is_done,
+	.show_state = stream_show_state,
+	.finish = finish,
+	.summarise = stream_summarise,
+	.has_undelivered = stream_has_undelivered,
+};

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "agent/base/stop_signal.h"
-#include "agent/node/session/one_shot.h"
-#include "agent/node/session/ring_file.h"
+#include "agent/node/session/mode.h"
 #include "agent/node/session/status_line.h"
-#include "agent/node/source/perf/changes.h"
+#include "agent/node/source/changes.h"
+#include "board.h"
 #include "platform/base/random.h"
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
@@ -24,19 +24,20 @@ enum {
 	POLL_SOURCE
 };
 
-struct run {
-	struct session *session;
-	struct recorder recorder;
-	struct ring_file ring_file;
-	struct one_shot one_shot;
-	struct flight flight; /* Its settings are NULL for a stream. */
-	const char *fired; /* A trigger that waits for the drain: what came before it is history. */
-	struct delivery delivery;
+#define DECLARE(name) extern const struct mode_row name##_mode;
+#define ADDRESS(name) &name##_mode,
+
+BOARD_MODES(DECLARE)
+static const struct mode_row *const modes[] = { BOARD_MODES(ADDRESS) };
+
+/* What the main loop keeps to itself. */
+struct loop {
+	struct run run;
+	const struct mode_row *mode;
 	struct status_line status_line;
-	uint8_t *description_frames;
 	struct pollfd *polls;
 	uint64_t boot_wall_ns;
-	int stop_signals, other_signals;
+	int other_signals;
 };
 
 static void wake_link(void *link)
@@ -54,7 +55,6 @@ static enum status encode_description(struct run *run)
 		return fail("the capture's description passes the limit of %s; record fewer events",
 			    size_text(DESCRIPTION_MAX_BYTES).text);
 	identity->start_ns = recorder_now(&run->recorder);
-	run->boot_wall_ns = clock_boot_wall_ns();
 	identity->start_wall_ns = clock_wall_ns();
 	text_copy(identity->tool, sizeof(identity->tool), "auxtap " AUXTAP_VERSION);
 	if (!session->description.error)
@@ -72,105 +72,103 @@ static enum status encode_description(struct run *run)
 	return STATUS_OK;
 }
 
-static size_t names_bytes(const struct session *session)
+static enum status choose_mode(const struct session *session, const struct mode_row **mode)
 {
-	return session->flight
-		       ? flight_names_bytes(session->ring_bytes, session->source.names_bytes)
-		       : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		*mode = modes[i];
+		if (modes[i]->suits(session))
+			return STATUS_OK;
+	}
+	return misuse("this %s build records only %s --flight", BOARD_NAME,
+		      session->flight ? "without" : "with");
 }
 
-static enum status map_ring_file(struct run *run)
+static size_t names_bytes(const struct mode_row *mode, const struct session *session)
+{
+	return mode->names_bytes ? mode->names_bytes(session) : 0;
+}
+
+static enum status map_ring_file(struct run *run, size_t names_room)
 {
 	struct ring_file *file = &run->ring_file;
 
-	if (ring_file_map(file, run->delivery.description, names_bytes(run->session),
-			  run->session->ring_bytes))
+	if (ring_file_map(file, run->delivery.description, names_room, run->session->ring_bytes))
 		return STATUS_FAILED;
 	run->recorder.ring.storage = file->ring;
 	run->recorder.ring.marks = &file->header->marks;
 	return STATUS_OK;
 }
 
-static enum status open_flight(struct run *run)
+static enum status open_recorder(struct run *run)
 {
 	struct session *session = run->session;
-	struct flight *flight = &run->flight;
-
-	*flight = (struct flight){
-		.settings = session->flight,
-		.recorder = &run->recorder,
-		.source = &session->source,
-		.link = session->link,
-		.matcher.triggers = session->flight->triggers,
-	};
-	if (run->ring_file.header) {
-		flight->matcher.book.records =
-			packer_over(run->ring_file.names, names_bytes(session));
-		flight->matcher.book.whole_bytes = &run->ring_file.header->names_bytes;
-		flight->kept_window = &run->ring_file.header->window;
-	}
-	return trigger_matcher_open(&flight->matcher, &session->description, names_bytes(session));
-}
-
-static void attach_keeper(struct run *run)
-{
-	struct session *session = run->session;
-
-	if (session->flight)
-		flight_start(&run->flight, &session->identity, run->description_frames,
-			     &run->delivery);
-	else if (link_one_shot_bytes(session->link))
-		one_shot_attach(&run->one_shot, &run->recorder, link_one_shot_bytes(session->link));
-}
-
-/* Everything that takes memory happens here. */
-static enum status prepare(struct run *run)
-{
-	struct session *session = run->session;
-	size_t polls_bytes = (POLL_SOURCE + session->source.poll_count) * sizeof(*run->polls);
-	enum status status;
-	uint32_t run_tag;
 
 	if (session->ring_path &&
 	    ring_file_open(&run->ring_file, link_spool(session->link), &session->user))
 		return STATUS_FAILED;
 	if (!session->has_id)
 		random_fill(&session->identity.id, sizeof(session->identity.id));
-	run_tag = load_le32(session->identity.id.bytes);
-	run->polls = malloc(polls_bytes);
-	if (!run->polls ||
-	    recorder_init(&run->recorder, run->ring_file.fd >= 0, session->ring_bytes, run_tag))
+	if (recorder_init(&run->recorder, run->ring_file.fd >= 0, session->ring_bytes,
+			  load_le32(session->identity.id.bytes)))
 		return fail("no memory for a ring of %s; give a smaller --ring",
 			    size_text(session->ring_bytes).text);
-	memset(run->polls, -1, polls_bytes);
-	run->recorder.clock_offset_ns = session->source.clock_offset_ns;
+	run->recorder.clock_offset_ns = session->sources.clock.offset_ns;
 	run->recorder.wake = wake_link;
 	run->recorder.wake_context = session->link;
+	return STATUS_OK;
+}
 
+static enum status open_loop(struct loop *loop)
+{
+	struct run *run = &loop->run;
+	size_t polls_bytes =
+		(POLL_SOURCE + run->session->sources.poll_count) * sizeof(*loop->polls);
+
+	loop->polls = malloc(polls_bytes);
+	run->state = calloc(1, loop->mode->state_bytes + 1);
+	if (!loop->polls || !run->state)
+		return fail("out of memory");
+	memset(loop->polls, -1, polls_bytes);
+	loop->boot_wall_ns = clock_boot_wall_ns();
 	run->stop_signals = stop_signals_open();
-	run->other_signals = signals_open((const int[]){ SIGCHLD, SIGUSR2, 0 });
-	if (run->stop_signals < 0 || run->other_signals < 0)
+	loop->other_signals = signals_open((const int[]){ SIGCHLD, SIGUSR2, 0 });
+	if (run->stop_signals < 0 || loop->other_signals < 0)
 		return fail("cannot watch for signals: %s",
-			    error_text(MIN(run->stop_signals, run->other_signals)));
-	status = encode_description(run);
+			    error_text(MIN(run->stop_signals, loop->other_signals)));
+	return STATUS_OK;
+}
+
+/* Everything that takes memory happens here. */
+static enum status prepare(struct loop *loop)
+{
+	const struct mode_row *mode = loop->mode;
+	struct run *run = &loop->run;
+	struct session *session = run->session;
+	enum status status = open_recorder(run);
+
+	if (!status)
+		status = open_loop(loop);
+	if (!status)
+		status = encode_description(run);
 	if (!status && run->ring_file.fd >= 0)
-		status = map_ring_file(run);
-	if (!status && session->flight)
-		status = open_flight(run);
+		status = map_ring_file(run, names_bytes(mode, session));
+	if (!status && mode->open)
+		status = mode->open(run);
 	description_free(&session->description);
 	if (!status)
 		status = link_start(session->link, &run->delivery);
-	if (!status)
-		attach_keeper(run);
+	if (!status && mode->start)
+		mode->start(run);
 	memory_settle();
 	return status;
 }
 
-static enum status start(struct run *run)
+static enum status start(struct loop *loop)
 {
-	struct session *session = run->session;
-	enum status status = session->source.ops->start(&session->source, &run->recorder);
-	unsigned int needs = session->source.needs | link_needs_to_close(session->link);
+	struct session *session = loop->run.session;
+	enum status status = sources_start(&session->sources, &loop->run.recorder);
+	unsigned int needs = session->sources.needs | link_needs_to_close(session->link);
+	bool ends_by_itself = session->command || session->duration_ns || !session->sources.is_live;
 	int error;
 
 	/* Only now, because starting reads the maps of other users' processes. */
@@ -179,101 +177,107 @@ static enum status start(struct run *run)
 	if (status)
 		return status;
 	say("recording %s to %s%s", session->subject, link_name(session->link),
-	    session->flight ? "; armed, and waiting for a trigger"
-	    : session->command || session->duration_ns || session->identity.origin == ORIGIN_REPLAY
-		    ? ""
-		    : "; Ctrl-C ends it");
+	    loop->mode->greeting ? loop->mode->greeting
+	    : ends_by_itself	 ? ""
+				 : "; Ctrl-C ends it");
 	error = session->command ? child_release(&session->child) : 0;
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));
 	service_notify(SERVICE_READY);
-	status_line_start(&run->status_line, !link_prints_on_stdout(session->link));
+	status_line_start(&loop->status_line, !link_prints_on_stdout(session->link));
 	return STATUS_OK;
 }
 
-static void wait_for_work(struct run *run, uint64_t end_ns)
+static void show_status(struct loop *loop)
 {
-	struct source *source = &run->session->source;
-	struct link *link = run->session->link;
-	uint64_t deadline_ns = source->ops->arm(source, run->polls + POLL_SOURCE);
+	char state[MODE_STATE_TEXT_SIZE];
+
+	if (clock_steady_ns() < loop->status_line.due_ns)
+		return;
+	loop->mode->show_state(&loop->run, state);
+	status_line_update(&loop->status_line, &loop->run.recorder, state);
+}
+
+static void wait_for_work(struct loop *loop, uint64_t end_ns)
+{
+	struct sources *sources = &loop->run.session->sources;
+	struct link *link = loop->run.session->link;
+	struct pollfd *polls = loop->polls;
+	uint64_t deadline_ns = sources_arm(sources, polls + POLL_SOURCE);
 	uint64_t pulse_ns = service_pulse();
 
 	end_ns = MIN(end_ns, pulse_ns);
-	if (source->wants_room) {
+	if (sources_want_room(sources)) {
 		link_want_room(link);
-		if (recorder_has_room(&run->recorder))
+		if (recorder_has_room(&loop->run.recorder))
 			deadline_ns = 0;
 	}
-	run->polls[POLL_SIGNALS] = (struct pollfd){ .fd = run->stop_signals, .events = POLLIN };
-	run->polls[POLL_OTHER_SIGNALS] =
-		(struct pollfd){ .fd = run->other_signals, .events = POLLIN };
-	run->polls[POLL_LINK] = (struct pollfd){ .fd = link_wakeup(link), .events = POLLIN };
-	wait_for(run->polls, POLL_SOURCE + source->poll_count,
-		 MIN(deadline_ns, MIN(end_ns, run->status_line.due_ns)));
-	if (run->polls[POLL_LINK].revents)
+	polls[POLL_SIGNALS] = (struct pollfd){ .fd = loop->run.stop_signals, .events = POLLIN };
+	polls[POLL_OTHER_SIGNALS] = (struct pollfd){ .fd = loop->other_signals, .events = POLLIN };
+	polls[POLL_LINK] = (struct pollfd){ .fd = link_wakeup(link), .events = POLLIN };
+	wait_for(polls, POLL_SOURCE + sources->poll_count,
+		 MIN(deadline_ns, MIN(end_ns, loop->status_line.due_ns)));
+	if (polls[POLL_LINK].revents)
 		wakeup_clear(link_wakeup(link));
 }
 
-/* Returns whether one of them asks us to end. */
-static bool take_signals(struct run *run)
+/* After a drain, so that what came before a signal is in the ring when the mode hears of it. */
+static void take_other_signals(struct loop *loop, uint64_t drained_ns)
 {
-	struct session *session = run->session;
-	struct child *child = &session->child;
+	const struct mode_row *mode = loop->mode;
+	struct child *child = &loop->run.session->child;
 
-	for (int number; run->polls[POLL_OTHER_SIGNALS].revents &&
-			 (number = signals_next(run->other_signals).number);) {
-		if (number == SIGUSR2 && !session->flight)
-			say("SIGUSR2 triggers nothing without --flight");
+	for (int number; (number = signals_next(loop->other_signals).number);) {
+		if (number == SIGUSR2 && mode->see_signal)
+			mode->see_signal(&loop->run, number, drained_ns);
 		else if (number == SIGUSR2)
-			run->fired = "signal";
-		else if (child->pid && child_reap(child) && session->flight &&
-			 (child->exit_status || child->signal))
-			run->fired = "failure";
+			say("SIGUSR2 triggers nothing without --flight");
+		else if (child->pid && child_reap(child) && mode->see_exit)
+			mode->see_exit(&loop->run, child, drained_ns);
 	}
-	return run->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals);
 }
 
-/* A command is waited for even when its events have ended, and a window that is open for it. */
-static bool goes_on(const struct run *run)
+/* A command is waited for even when its events have ended. */
+static bool goes_on(const struct loop *loop)
 {
-	const struct session *session = run->session;
+	const struct mode_row *mode = loop->mode;
+	const struct session *session = loop->run.session;
 
-	if (run->recorder.ended || link_failed(session->link) || flight_is_done(&run->flight))
+	if (link_failed(session->link) || (mode->is_done && mode->is_done(&loop->run)))
 		return false;
 	if (session->command)
-		return session->child.pid || flight_has_window_open(&run->flight);
-	return !session->source.finished;
+		return session->child.pid || (mode->is_busy && mode->is_busy(&loop->run));
+	return !sources_finished(&session->sources);
 }
 
-static enum status capture(struct run *run)
+static enum status capture(struct loop *loop)
 {
+	struct run *run = &loop->run;
 	struct session *session = run->session;
-	struct source *source = &session->source;
 	uint64_t end_ns =
 		session->duration_ns ? clock_steady_ns() + session->duration_ns : CLOCK_NEVER;
-	bool ends = false;
-	uint64_t step_ns = session->flight ? 0 : CLOCK_NEVER;
+	uint64_t step_ns = loop->mode->step ? 0 : CLOCK_NEVER;
 	enum status status = STATUS_OK;
+	bool ends = false;
 
-	while (!status && !ends && goes_on(run)) {
+	while (!status && !ends && goes_on(loop)) {
 		uint64_t drained_ns;
 
 		recorder_flush(&run->recorder);
-		status_line_update(&run->status_line, &run->recorder,
-				   session->flight ? &run->flight : NULL);
-		wait_for_work(run, MIN(end_ns, step_ns));
-		if (session->identity.origin != ORIGIN_REPLAY)
-			changes_of_clock(&run->recorder, &run->boot_wall_ns);
-		ends = take_signals(run) || clock_steady_ns() >= end_ns;
-		if (ends && !run->fired)
+		show_status(loop);
+		wait_for_work(loop, MIN(end_ns, step_ns));
+		if (session->sources.is_live)
+			changes_of_clock(&run->recorder, &loop->boot_wall_ns);
+		ends = (loop->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals)) ||
+		       clock_steady_ns() >= end_ns;
+		if (ends && !loop->polls[POLL_OTHER_SIGNALS].revents)
 			break;
 		drained_ns = recorder_now(&run->recorder);
-		status = source->ops->drain(source, run->polls + POLL_SOURCE);
-		if (run->fired)
-			flight_fire(&run->flight, run->fired, drained_ns);
-		run->fired = NULL;
-		if (!status && session->flight)
-			status = flight_step(&run->flight, drained_ns, &step_ns);
+		status = sources_drain(&session->sources, loop->polls + POLL_SOURCE);
+		if (loop->polls[POLL_OTHER_SIGNALS].revents)
+			take_other_signals(loop, drained_ns);
+		if (!status && loop->mode->step)
+			status = loop->mode->step(run, drained_ns, &step_ns);
 	}
 	return status;
 }
@@ -296,78 +300,69 @@ static void end_command(struct session *session)
 	}
 }
 
-/* Also after a failure: what has been captured is delivered, though with no end frame. */
-static enum status finish(struct run *run, enum status status)
+/* Also after a failure, since what has been captured is still delivered. */
+static enum status finish(struct loop *loop, enum status status)
 {
-	struct session *session = run->session;
-	struct source *source = &session->source;
-	enum status stopped = source->ops->stop ? source->ops->stop(source) : STATUS_OK, delivered;
+	struct session *session = loop->run.session;
+	enum status stopped = sources_stop(&session->sources), delivered;
 
 	messages_wait_at_most(MESSAGE_WAIT_NS);
 	service_notify(SERVICE_STOPPING);
 	status = status ? status : stopped;
-	if (session->flight)
-		flight_land(&run->flight, run->stop_signals);
-	else
-		recorder_finish(&run->recorder, !status, recorder_now(&run->recorder));
+	loop->mode->finish(&loop->run, !status);
 	progress_clear();
-	if (run->one_shot.why_ended)
-		say("the capture ends here: %s", run->one_shot.why_ended);
 	end_command(session);
 	if (!status)
 		link_disarm(session->link);
-	delivered = link_finish(session->link, run->stop_signals);
-	status = status ? status : delivered;
-	if (session->flight)
-		return status ? status : flight_summarise(&run->flight);
-	if (!status)
-		summarise_capture(&run->recorder, link_name(session->link));
-	summarise_loss(&run->recorder);
-	return !status && run->recorder.totals.gaps ? STATUS_LOSS : status;
+	delivered = link_finish(session->link, loop->run.stop_signals);
+	return loop->mode->summarise(&loop->run, status ? status : delivered);
 }
 
-/* Once the link has finished. A flight recorder's history is owed to nobody. */
-static bool has_undelivered(const struct run *run)
+/* The link goes first, since it borrows the ring and the description. */
+static void close_run(struct run *run, bool keep_ring)
 {
-	const struct frame_ring *ring = &run->recorder.ring;
+	link_close(run->session->link);
+	run->session->link = NULL;
+	file_close(&run->stop_signals);
+	free(run->description_frames);
+	recorder_free(&run->recorder);
+	ring_file_close(&run->ring_file, keep_ring);
+}
 
-	if (run->session->flight)
-		return link_is_busy(run->session->link) || flight_has_window_open(&run->flight);
-	return frame_ring_tail(ring) != frame_ring_head(ring);
+static struct run run_of(struct session *session)
+{
+	return (struct run){ .session = session,
+			     .ring_file = { session->ring_path, -1 },
+			     .stop_signals = -1 };
 }
 
 enum status session_run(struct session *session)
 {
-	struct run run = { .session = session,
-			   .ring_file = { session->ring_path, -1 },
-			   .stop_signals = -1,
-			   .other_signals = -1 };
-	enum status status = prepare(&run);
-	bool keep_ring;
+	struct loop loop = { .run = run_of(session), .other_signals = -1 };
+	enum status status = choose_mode(session, &loop.mode);
+	bool keep_ring = false;
 
+	if (!status)
+		status = prepare(&loop);
 	if (!status) {
 		/* The hardware waits for nobody, not even for whoever reads our messages. */
 		messages_wait_at_most(0);
-		status = start(&run);
-		status = finish(&run, status ? status : capture(&run));
+		status = start(&loop);
+		status = finish(&loop, status ? status : capture(&loop));
+		keep_ring = loop.mode->has_undelivered(&loop.run);
 	}
-	keep_ring = has_undelivered(&run);
-	/* The link borrows the ring and the description. */
-	link_close(session->link);
-	session->link = NULL;
-	file_close(&run.stop_signals);
-	file_close(&run.other_signals);
-	trigger_matcher_close(&run.flight.matcher);
-	free(run.description_frames);
-	free(run.polls);
-	recorder_free(&run.recorder);
-	ring_file_close(&run.ring_file, keep_ring);
+	close_run(&loop.run, keep_ring);
+	if (loop.run.state && loop.mode->close)
+		loop.mode->close(&loop.run);
+	file_close(&loop.other_signals);
+	free(loop.run.state);
+	free(loop.polls);
 	return status;
 }
 
-enum status session_rehearse(struct session *session)
+enum status session_check(struct session *session)
 {
-	struct run run = { .session = session };
+	struct run run = run_of(session);
 	enum status status = session->ring_path ? ring_file_check(session->ring_path) : STATUS_OK;
 
 	/* As for a ring in a file, the recorder then takes only its working memory. */
@@ -377,18 +372,44 @@ enum status session_rehearse(struct session *session)
 		status = encode_description(&run);
 	if (!status)
 		status = link_start(session->link, &run.delivery);
-	link_close(session->link);
-	session->link = NULL;
-	free(run.description_frames);
-	recorder_free(&run.recorder);
+	close_run(&run, false);
 	return status;
+}
+
+enum status session_estimate(const struct session *session, struct plan *plan,
+			     struct source_cost *cost)
+{
+	struct source_setup setup = { .plan = plan,
+				      .piece_bytes = recorder_piece_bytes(session->ring_bytes) };
+	const struct mode_row *mode;
+	enum status status = choose_mode(session, &mode);
+
+	if (!status)
+		status = sources_estimate(&setup, cost);
+	if (!status)
+		cost->working_bytes += memory_taken(recorder_memory_bytes(session->ring_bytes)) -
+				       session->ring_bytes +
+				       memory_taken(names_bytes(mode, session));
+	return status;
+}
+
+enum status session_open_sources(struct session *session, struct plan *plan,
+				 const struct replay_settings *replay)
+{
+	session->plan = plan;
+	return sources_open(
+		&session->sources,
+		(struct source_setup){ .plan = plan,
+				       .replay = replay,
+				       .piece_bytes = recorder_piece_bytes(session->ring_bytes),
+				       .description = &session->description,
+				       .identity = &session->identity });
 }
 
 void session_close(struct session *session)
 {
 	child_stop(&session->child, clock_steady_ns() + COMMAND_GRACE_NS);
-	if (session->source.ops)
-		session->source.ops->close(&session->source);
+	sources_close(&session->sources);
 	link_close(session->link);
 	description_free(&session->description);
 }

@@ -1,165 +1,153 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/source/kmsg.h"
-
+/* The kernel's log as a source. */
 #include <errno.h>
 
-#include "agent/node/plan/event.h"
-#include "agent/node/pmu/kmsg.h"
+#include "agent/node/plan/trigger.h"
+#include "agent/node/source/source.h"
 #include "platform/fs/file.h"
 #include "platform/perf/kernel_log.h"
-#include "platform/perf/perf_clock.h"
-#include "platform/process/machine.h"
 #include "platform/process/memory.h"
-#include "platform/sandbox/syscall_filter.h"
-#include "proto/base/text.h"
 #include "proto/format/log_line.h"
 
 #define PIECE_BYTES	((size_t)32 << 10)
 #define LINES_PER_DRAIN 4096
 /* More than a log of 32 MiB holds, and yet an end, should the kernel log as fast as we read. */
-#define LINES_AT_STOP	 (1 << 20)
-#define MEASURE_EVERY_NS (60 * NS_PER_S)
+#define ALL_LINES (1 << 20)
 
-struct log_source {
-	struct source events; /* Its ops are NULL if the log is alone. */
-	struct recorder *recorder;
+struct kmsg {
 	const struct trigger *triggers;
 	int fd;
-	/* printk and perf stamp with one clock. Where perf is closed to us, we cannot read it. */
-	struct perf_clock clock;
-	uint64_t measure_at_ns;
+	int error; /* The first that a read gave. */
+	bool has_kernel_clock;
 	uint64_t next_number; /* 0 until a line has been read. */
-	struct packer lines;
+	uint64_t trigger_ns;  /* If the last of the lines would fire a trigger; else CLOCK_NEVER. */
+	struct packer lines;  /* Read, and not yet given to the recorder. */
 	uint8_t storage[PIECE_BYTES];
 	char record[LOG_TEXT_SIZE];
 };
 
-_Static_assert(sizeof(struct log_source) <= LOG_SOURCE_BYTES, "the state fits its reservation");
-
-static void flush_lines(struct log_source *log)
+static enum status explain(int error)
 {
-	if (log->lines.bytes)
-		recorder_add(log->recorder, &(struct piece){ .type = FRAME_LOG,
-							     .source = LOG_SOURCE,
-							     .data = packer_span(&log->lines) });
-	log->lines = packer_over(log->storage, sizeof(log->storage));
+	say(LOG_EVENT_NAME ": cannot read " KERNEL_LOG_PATH ": %s", error_text(error));
+	if (error == -EPERM || error == -EACCES)
+		hint("run as root, or: sudo sysctl kernel.dmesg_restrict=0");
+	else
+		hint("it needs a kernel with CONFIG_PRINTK and, in a container, the host's device");
+	return STATUS_FAILED;
 }
 
-static void note_overrun(struct log_source *log, uint64_t lines)
+static void record_lines(struct source *source)
 {
-	flush_lines(log);
-	recorder_gap(log->recorder, LOG_SOURCE,
+	struct kmsg *log = source->state;
+
+	if (log->lines.bytes)
+		recorder_add(source->recorder, &(struct piece){ .type = FRAME_LOG,
+								.source = LOG_SOURCE,
+								.data = packer_span(&log->lines) });
+	log->lines = packer_over(log->storage, sizeof(log->storage));
+	log->trigger_ns = CLOCK_NEVER;
+}
+
+static void note_overrun(struct source *source, uint64_t lines)
+{
+	record_lines(source);
+	recorder_gap(source->recorder, LOG_SOURCE,
 		     (struct gap){ .cause = GAP_LOG_OVERRUN,
 				   .aux_offset = GAP_UNKNOWN,
 				   .records = lines });
 }
 
-/* Returns whether the line is a trigger's. The events before that one go to the recorder first. */
-static bool take_line(struct log_source *log, struct log_line *line, bool may_trigger)
+/* Adds the next line to those that wait. Returns false if there is none. */
+static bool read_line(struct source *source, struct log_line *line)
 {
-	bool triggers =
-		may_trigger && log->events.ops && trigger_for_line(log->triggers, line->text);
+	struct kmsg *log = source->state;
+	int error;
 
-	if (log->next_number && line->number > log->next_number)
-		note_overrun(log, line->number - log->next_number);
-	log->next_number = line->number + 1;
-	if (log->clock.fd < 0)
-		line->time_ns = recorder_now(log->recorder);
-	if (triggers || log->lines.capacity - log->lines.bytes < LOG_LINE_MAX_BYTES)
-		flush_lines(log);
-	if (triggers)
-		log->events.ops->drain_until(&log->events, line->time_ns);
-	log_line_put(&log->lines, line);
-	return triggers;
-}
-
-static enum status read_lines(struct log_source *log, size_t most)
-{
-	struct log_line line;
-	bool triggered = false;
-	int error = 0;
-
-	while (most-- && (!error || error == -EPIPE)) {
-		error = kernel_log_read(log->fd, log->record, sizeof(log->record));
-		if (!error)
-			error = log_line_parse(&line, log->record);
-		if (!error)
-			triggered |= take_line(log, &line, !triggered);
-		/* Later, the next line's number tells how many are gone. */
-		else if (error == -EPIPE && !log->next_number)
-			note_overrun(log, GAP_UNKNOWN);
+	/* EPIPE tells of lines that are gone. The next line's number says how many. */
+	while ((error = kernel_log_read(log->fd, log->record, sizeof(log->record))) == -EPIPE)
+		if (!log->next_number)
+			note_overrun(source, GAP_UNKNOWN);
+	error = error ? error : log_line_parse(line, log->record);
+	if (error) {
+		log->error = log->error || error == -EAGAIN ? log->error : error;
+		return false;
 	}
-	flush_lines(log);
-	return !error || error == -EPIPE || error == -EAGAIN ? STATUS_OK : kmsg_explain(error);
+	if (log->next_number && line->number > log->next_number)
+		note_overrun(source, line->number - log->next_number);
+	log->next_number = line->number + 1;
+	if (!log->has_kernel_clock)
+		line->time_ns = recorder_now(source->recorder);
+	if (log->lines.capacity - log->lines.bytes < LOG_LINE_MAX_BYTES)
+		record_lines(source);
+	log_line_put(&log->lines, line);
+	return true;
 }
 
-static enum status log_start(struct source *source, struct recorder *recorder)
+static enum status drain_lines(struct source *source, size_t most)
 {
-	struct log_source *log = source->state;
+	struct kmsg *log = source->state;
+	struct log_line line;
+
+	while (most && read_line(source, &line))
+		most--;
+	record_lines(source);
+	return log->error ? explain(log->error) : STATUS_OK;
+}
+
+static enum status start(struct source *source)
+{
+	struct kmsg *log = source->state;
 	int error = kernel_log_skip(log->fd);
 
-	log->recorder = recorder;
-	flush_lines(log);
-	if (log->events.ops && log->events.ops->start(&log->events, recorder))
-		return STATUS_FAILED;
-	return error ? kmsg_explain(error) : STATUS_OK;
+	return error ? explain(error) : STATUS_OK;
 }
 
-static uint64_t log_arm(struct source *source, struct pollfd *polls)
+static uint64_t arm(struct source *source, struct pollfd *polls)
 {
-	struct log_source *log = source->state;
+	const struct kmsg *log = source->state;
 
-	polls[log->events.poll_count] = (struct pollfd){ .fd = log->fd, .events = POLLIN };
-	return log->events.ops ? log->events.ops->arm(&log->events, polls) : CLOCK_NEVER;
+	polls[0] = (struct pollfd){ .fd = log->fd, .events = POLLIN };
+	return CLOCK_NEVER;
 }
 
-static enum status log_drain(struct source *source, const struct pollfd *polls)
+static enum status drain(struct source *source, const struct pollfd *polls)
 {
-	struct log_source *log = source->state;
-	enum status status;
-
-	if (!log->events.ops && log->clock.fd >= 0 && clock_steady_ns() >= log->measure_at_ns) {
-		perf_clock_measure(&log->clock);
-		log->recorder->clock_offset_ns = log->clock.offset_ns;
-		log->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
-	}
-	/* The lines first, since one that triggers must come before the events that followed it. */
-	status = read_lines(log, LINES_PER_DRAIN);
-	if (!status && log->events.ops)
-		status = log->events.ops->drain(&log->events, polls);
-	if (!log->events.ops)
-		recorder_end_round(log->recorder);
-	source->finished = log->events.finished;
-	return status;
+	(void)polls;
+	return drain_lines(source, LINES_PER_DRAIN);
 }
 
-static enum status log_flush(struct source *source)
+static uint64_t next_trigger_ns(struct source *source)
 {
-	struct log_source *log = source->state;
-	enum status status = read_lines(log, LINES_AT_STOP);
+	struct kmsg *log = source->state;
+	struct log_line line;
 
-	return !status && log->events.ops ? log->events.ops->flush(&log->events) : status;
+	for (size_t left = LINES_PER_DRAIN;
+	     left && log->triggers && log->trigger_ns == CLOCK_NEVER && read_line(source, &line);
+	     left--)
+		if (trigger_for_line(log->triggers, line.text))
+			log->trigger_ns = line.time_ns;
+	return log->trigger_ns;
 }
 
-static enum status log_stop(struct source *source)
+static void drain_until(struct source *source, uint64_t until_ns)
 {
-	struct log_source *log = source->state;
-	enum status status = read_lines(log, LINES_AT_STOP);
+	const struct kmsg *log = source->state;
 
-	if (log->events.ops && log->events.ops->stop(&log->events))
-		return STATUS_FAILED;
-	return status ? status : read_lines(log, LINES_AT_STOP);
+	if (log->trigger_ns == CLOCK_NEVER || log->trigger_ns <= until_ns)
+		record_lines(source);
 }
 
-static void log_close(struct source *source)
+static enum status drain_all(struct source *source)
 {
-	struct log_source *log = source->state;
+	return drain_lines(source, ALL_LINES);
+}
 
-	if (log->events.ops)
-		log->events.ops->close(&log->events);
-	perf_clock_close(&log->clock);
+static void close_log(struct source *source)
+{
+	struct kmsg *log = source->state;
+
 	file_close(&log->fd);
-	memory_release(log, LOG_SOURCE_BYTES);
+	memory_release(log, sizeof(*log));
 }
 
 static void put_source(struct packer *packer, const void *entry)
@@ -190,34 +178,50 @@ static void describe_log(struct description *description)
 	description_pack(description, SECTION_SOURCES, 0, put_source, &source);
 }
 
-enum status log_source_open(struct source *source, const struct trigger *triggers,
-			    struct description *description, struct identity *identity)
+static enum status open_log(struct source *source, const struct source_setup *setup)
 {
 	static const struct source_ops ops = {
-		.start = log_start,
-		.arm = log_arm,
-		.drain = log_drain,
-		.flush = log_flush,
-		.stop = log_stop,
-		.close = log_close,
+		.start = start,
+		.arm = arm,
+		.drain = drain,
+		.next_trigger_ns = next_trigger_ns,
+		.drain_until = drain_until,
+		.flush = drain_all,
+		.stop = drain_all,
+		.close = close_log,
 	};
-	struct log_source *log = memory_reserve(LOG_SOURCE_BYTES);
+	struct kmsg *log = memory_reserve(sizeof(*log));
 
 	if (!log)
 		return fail("out of memory");
-	log->events = *source;
-	log->triggers = triggers;
+	*source = (struct source){ .ops = &ops, .state = log, .poll_count = 1 };
+	log->triggers = setup->plan->settings->triggers;
+	log->has_kernel_clock = setup->has_kernel_clock;
 	log->fd = kernel_log_open();
-	perf_clock_open(&log->clock);
-	source->ops = &ops;
-	source->state = log;
-	source->poll_count++;
-	if (!log->events.ops) {
-		source->needs = log->clock.fd < 0 ? 0 : NEED_EVENTS;
-		source->clock_offset_ns = log->clock.offset_ns;
-		identity->origin = ORIGIN_LIVE;
-		machine_names(identity);
-	}
-	describe_log(description);
-	return log->fd < 0 ? kmsg_explain(log->fd) : STATUS_OK;
+	record_lines(source);
+	describe_log(setup->description);
+	return log->fd < 0 ? explain(log->fd) : STATUS_OK;
 }
+
+static enum status check(void)
+{
+	int fd = kernel_log_open(), error = MIN(fd, 0);
+
+	file_close(&fd);
+	return error ? explain(error) : STATUS_OK;
+}
+
+static enum status estimate(const struct source_setup *setup, struct source_cost *cost)
+{
+	(void)setup;
+	cost->working_bytes += memory_taken(sizeof(struct kmsg));
+	return STATUS_OK;
+}
+
+const struct source_row kmsg_source = {
+	.name = LOG_EVENT_NAME,
+	.about = "the kernel's log",
+	.check = check,
+	.estimate = estimate,
+	.open = open_log,
+};

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/source/replay.h"
-
+/* A perf.data file as a source. */
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/node/source/source.h"
 #include "agent/store/perf_input.h"
 #include "proto/base/text.h"
 
@@ -11,17 +11,15 @@
 
 struct replay {
 	struct perf_input *input;
-	struct recorder *recorder;
 	uint64_t rate, loops_left;
 	uint64_t due_ns; /* When the next piece may go. */
 	bool starved;	 /* A pipe had nothing. */
 };
 
-static enum status replay_start(struct source *source, struct recorder *recorder)
+static enum status replay_start(struct source *source)
 {
 	struct replay *replay = source->state;
 
-	replay->recorder = recorder;
 	replay->due_ns = clock_steady_ns();
 	return STATUS_OK;
 }
@@ -40,9 +38,9 @@ static void pass_on(struct source *source, const struct piece *piece)
 	struct replay *replay = source->state;
 
 	if (piece->type == FRAME_GAP)
-		recorder_gap(replay->recorder, piece->source, piece->gap);
+		recorder_gap(source->recorder, piece->source, piece->gap);
 	else if (piece->type != FRAME_END)
-		recorder_add(replay->recorder, piece);
+		recorder_add(source->recorder, piece);
 	else if (--replay->loops_left)
 		perf_input_rewind(replay->input);
 	else
@@ -60,7 +58,7 @@ static enum status replay_drain(struct source *source, const struct pollfd *poll
 		struct piece piece;
 		int error;
 
-		source->wants_room = !replay->rate && !recorder_has_room(replay->recorder);
+		source->wants_room = !replay->rate && !recorder_has_room(source->recorder);
 		if (source->wants_room || clock_steady_ns() < replay->due_ns)
 			break;
 		error = perf_input_next(replay->input, &piece);
@@ -80,9 +78,7 @@ static void replay_close(struct source *source)
 	free(replay);
 }
 
-enum status replay_open(struct source *source, const struct replay_settings *settings,
-			size_t piece_bytes, struct description *description,
-			struct identity *identity)
+static enum status replay_open(struct source *source, const struct source_setup *setup)
 {
 	static const struct source_ops ops = {
 		.start = replay_start,
@@ -90,6 +86,7 @@ enum status replay_open(struct source *source, const struct replay_settings *set
 		.drain = replay_drain,
 		.close = replay_close,
 	};
+	const struct replay_settings *settings = setup->replay;
 	struct replay *replay = malloc(sizeof(*replay));
 	enum status status;
 
@@ -97,12 +94,20 @@ enum status replay_open(struct source *source, const struct replay_settings *set
 		return fail("out of memory");
 	*replay = (struct replay){ .rate = settings->rate, .loops_left = MAX(settings->loops, 1) };
 	*source = (struct source){ .ops = &ops, .state = replay, .poll_count = 1 };
-	status = settings->input ? perf_input_adopt(&replay->input, settings->input, piece_bytes,
-						    description, identity)
-				 : perf_input_open(&replay->input, settings->path, piece_bytes,
-						   description, identity);
+	status = settings->input
+			 ? perf_input_adopt(&replay->input, settings->input, setup->piece_bytes,
+					    setup->description, setup->identity)
+			 : perf_input_open(&replay->input, settings->path, setup->piece_bytes,
+					   setup->description, setup->identity);
 	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
 		return misuse("--loop cannot read \"%s\" twice; save it to a file first",
 			      settings->path);
 	return status;
 }
+
+static bool is_needed(const struct source_setup *setup)
+{
+	return setup->replay;
+}
+
+const struct source_row replay_source = { .is_needed = is_needed, .open = replay_open };

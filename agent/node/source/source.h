@@ -1,42 +1,75 @@
 /* SPDX-License-Identifier: MIT */
-/* Where a capture's data comes from. Once it is open, a source neither allocates nor blocks. */
+/*
+ * A source is where a capture's data comes from: one file with a row (plan/source_row.h) and these
+ * operations. Once it is open, it neither allocates nor blocks.
+ */
 #ifndef AUXTAP_AGENT_NODE_SOURCE_SOURCE_H
 #define AUXTAP_AGENT_NODE_SOURCE_SOURCE_H
 
-#include "agent/base/message.h"
+#include "agent/node/plan/event.h"
 #include "agent/node/recorder/recorder.h"
+#include "agent/store/description.h"
 #include "platform/process/wait.h"
 
-struct source;
+struct replay_settings {
+	struct input *input; /* If set, path is already open, and the replay takes it over. */
+	const char *path;
+	uint64_t rate;	/* Raw bytes a second, with no regard for the ring; 0 to wait for it. */
+	uint64_t loops; /* 0 is once. */
+};
 
+/* What a source is opened from. It has either a plan or a replay, which must outlive the source. */
+struct source_setup {
+	struct plan *plan;
+	const struct replay_settings *replay;
+	size_t piece_bytes;
+	/* The recorder's time is that of the kernel's own stamps, which takes perf events. */
+	bool has_kernel_clock;
+	/* For the source to add to. */
+	struct description *description;
+	struct identity *identity;
+};
+
+struct source_cost {
+	uint64_t kernel_bytes; /* Data rings, AUX areas and control pages, all locked. */
+	uint64_t working_bytes;
+	size_t buffers, descriptors; /* Of perf events. */
+};
+
+/* All but arm, drain and close may be NULL. Times are on the capture's clock, except arm's. */
 struct source_ops {
-	enum status (*start)(struct source *source, struct recorder *recorder);
-	/* Fills in poll_count entries, and returns when to drain even if none becomes ready. */
-	uint64_t (*arm)(struct source *source, struct pollfd *polls);
-	/* Moves a bounded amount of data. */
-	enum status (*drain)(struct source *source, const struct pollfd *polls);
-	/* Moves what happened until then, on the capture's clock, and no more. May be NULL. */
-	void (*drain_until)(struct source *source, uint64_t until_ns);
+	enum status (*start)(struct source *source);
 	/*
-	 * Moves all that has happened, though the hardware may have to stop for that, and lists
-	 * every loss so far. NULL for a source that holds nothing back.
+	 * Fills in poll_count entries. Returns the time, on the steady clock, at which to drain
+	 * even if none becomes ready.
+	 */
+	uint64_t (*arm)(struct source *source, struct pollfd *polls);
+	/* Moves a bounded amount of data to the recorder. */
+	enum status (*drain)(struct source *source, const struct pollfd *polls);
+	/* The time of the oldest data that it holds and that would fire a trigger, or CLOCK_NEVER.
+	 */
+	uint64_t (*next_trigger_ns)(struct source *source);
+	/* Moves what happened until then, and no more. */
+	void (*drain_until)(struct source *source, uint64_t until_ns);
+	/* Moves all that has happened, even if the hardware must stop for it, and lists every loss.
 	 */
 	enum status (*flush)(struct source *source);
-	/* Ends the tracing and moves what is left. May be NULL. */
+	/* Ends the tracing and moves what is left. */
 	enum status (*stop)(struct source *source);
 	void (*close)(struct source *source);
 };
 
 struct source {
+	struct recorder *recorder; /* Set before start. */
+
+	/* The source sets the rest. */
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
 	size_t names_bytes; /* In flight mode: about what its records of running tasks take. */
 	unsigned int needs; /* enum need: what it takes once it has started. */
-	uint64_t clock_offset_ns; /* From clock_steady_ns() to the clock of its data, at the start.
-				   */
-	bool finished;		  /* It will yield no more. */
-	bool wants_room;	  /* It waits for the ring, as hardware cannot. */
+	bool finished;	    /* What it traced has ended, and so does the recording. */
+	bool wants_room;    /* It waits for room in the ring, as hardware cannot. */
 };
 
 #endif

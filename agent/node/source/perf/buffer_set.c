@@ -197,14 +197,19 @@ enum status buffer_set_build(struct buffer_set *set, const struct plan *plan)
 	return STATUS_OK;
 }
 
-uint64_t buffer_set_locked_bytes(const struct buffer_set *set)
+uint64_t buffer_set_bytes(const struct buffer_set *set)
 {
-	uint64_t bytes = (uint64_t)PERF_CLOCK_PAGES * memory_page_bytes();
+	uint64_t bytes = 0;
 
 	for_each_buffer(buffer, set)
 		bytes += (uint64_t)memory_page_bytes() + buffer->data_bytes +
 			 (buffer->tracer ? buffer->tracer->aux_bytes : 0);
 	return bytes;
+}
+
+uint64_t buffer_set_locked_bytes(const struct buffer_set *set)
+{
+	return buffer_set_bytes(set) + (uint64_t)PERF_CLOCK_PAGES * memory_page_bytes();
 }
 
 static enum status allow_descriptors(const struct buffer_set *set)

@@ -21,9 +21,11 @@ struct buffer_set {
 	for (struct buffer *each = (set)->buffers; (each) < (set)->buffers + (set)->buffer_count; \
 	     (each)++)
 
-/* Opens nothing. Free the layout whatever it returns. */
+/* Opens nothing. Free the set whatever it returns. */
 enum status buffer_set_build(struct buffer_set *set, const struct plan *plan);
-/* What the kernel locks for its buffers, and for the perf clock's. */
+/* What the kernel locks for these buffers. */
+uint64_t buffer_set_bytes(const struct buffer_set *set);
+/* The same, and for the perf clock's, which counts against the same limit. */
 uint64_t buffer_set_locked_bytes(const struct buffer_set *set);
 /* Opens every buffer, disabled. Close them whatever it returns. */
 enum status buffer_set_open(struct buffer_set *set, struct plan *plan);

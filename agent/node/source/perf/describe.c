@@ -270,12 +270,10 @@ static void describe_hidden_tasks(const struct plan *plan, struct description *d
 }
 
 enum status describe_live(const struct plan *plan, const struct buffer_set *set,
-			  struct description *description, struct identity *identity)
+			  struct description *description, const struct identity *identity)
 {
 	enum status status = describe_events(plan, set, description);
 
-	identity->origin = ORIGIN_LIVE;
-	machine_names(identity);
 	description_pack(description, SECTION_SOURCES, 0, put_sources, set);
 	describe_machine(plan, description, identity);
 	if (plan->sideband)

@@ -7,6 +7,6 @@
 
 /* Describes this machine and its open events, so that perf can read them on another. */
 enum status describe_live(const struct plan *plan, const struct buffer_set *set,
-			  struct description *description, struct identity *identity);
+			  struct description *description, const struct identity *identity);
 
 #endif

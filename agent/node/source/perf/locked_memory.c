@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/source/perf/locked_memory.h"
 
-#include "platform/perf/perf_clock.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
 
 #define LEAST_DATA_BYTES (32 * KIB)
 
 /* If no data ring were larger than most_bytes. */
-static uint64_t bytes_with(const struct buffer_set *set, const struct plan *plan, size_t most_bytes)
+static uint64_t bytes_with(const struct buffer_set *set, size_t most_bytes)
 {
 	uint64_t bytes = buffer_set_locked_bytes(set);
 
-	if (plan->kernel_log) /* It has a clock of its own. */
-		bytes += (uint64_t)PERF_CLOCK_PAGES * memory_page_bytes();
 	for_each_buffer(buffer, set)
 		bytes -= buffer->data_bytes - MIN(buffer->data_bytes, most_bytes);
 	return bytes;
@@ -39,7 +36,7 @@ void locked_memory_fit(struct buffer_set *set, const struct plan *plan)
 	size_t most_bytes = plan->buffer_bytes;
 
 	least_bytes = MAX(least_bytes, 2 * (size_t)plan->settings->samples.stack_bytes);
-	while (!is_allowed(bytes_with(set, plan, most_bytes))) {
+	while (!is_allowed(bytes_with(set, most_bytes))) {
 		most_bytes /= 2;
 		if (most_bytes < least_bytes)
 			return;

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/source/perf/perf_source.h"
-
+/* The plan's perf events as a source. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "agent/node/plan/refusal.h"
+#include "agent/node/source/changes.h"
 #include "agent/node/source/perf/aux_drain.h"
-#include "agent/node/source/perf/changes.h"
 #include "agent/node/source/perf/describe.h"
 #include "agent/node/source/perf/drain.h"
 #include "agent/node/source/perf/hotplug.h"
 #include "agent/node/source/perf/task_snapshot.h"
+#include "agent/node/source/source.h"
 #include "platform/fs/sysfs.h"
-#include "platform/perf/perf_clock.h"
 #include "platform/process/child.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -21,75 +20,73 @@
 /* The kernel wakes us only at half a buffer, and a quiet trace should arrive too. */
 #define DRAIN_EVERY_NS	     NS_PER_S
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
-#define MEASURE_EVERY_NS     (60 * NS_PER_S)
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
 #define MAX_FAILED_STARTS    3	 /* In a row. Then the driver counts as refusing the event. */
 #define SNAPSHOT_DRAIN_NS    NS_PER_MS
 #define SNAPSHOT_BYTES	     ((size_t)32 << 10)
 
-struct live {
+struct perf_source {
 	const struct plan *plan;
 	struct buffer_set set;
 	struct recorder *recorder;
-	struct perf_clock clock;
 	struct kernel_map kernel_text; /* Starts at 0 if it is unknown, or not traced. */
 	struct task_snapshot snapshot;
 	struct stack_watch stacks;
 	uint8_t *scratch; /* piece_bytes for the drain, then SNAPSHOT_BYTES. */
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
-	uint64_t measure_at_ns, count_at_ns;
+	uint64_t count_at_ns;
 	struct cpu_set online; /* As far as notes have told. */
 	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
 				  clock. */
 	enum status status;    /* The first failure. */
 };
 
-static void note_status(struct live *live, enum status status)
+static void note_status(struct perf_source *perf, enum status status)
 {
-	live->status = live->status ? live->status : status;
+	perf->status = perf->status ? perf->status : status;
 }
 
 /* A silence's buffer is drained like any other: its hits only put the trigger off. */
 static bool fires_on_hit(const struct buffer *buffer)
 {
-	return buffer->trigger && buffer->handles->event->attr.wakeup_watermark == 1;
+	return buffer->trigger && buffer->handles->event->fires_trigger;
 }
 
-static void schedule_flush(const struct live *live, struct buffer *buffer)
+static void schedule_flush(const struct perf_source *perf, struct buffer *buffer)
 {
-	uint64_t asked_ns = live->plan->settings->flush_ns;
+	uint64_t asked_ns = perf->plan->settings->flush_ns;
 
-	buffer->flush_at_ns = buffer->tracer && asked_ns ? live->pass_ns + asked_ns : CLOCK_NEVER;
+	buffer->flush_at_ns = buffer->tracer && asked_ns ? perf->pass_ns + asked_ns : CLOCK_NEVER;
 	if (buffer->tracer && buffer->tracer->flush_ns)
 		buffer->flush_at_ns =
-			MIN(buffer->flush_at_ns, live->pass_ns + buffer->tracer->flush_ns);
+			MIN(buffer->flush_at_ns, perf->pass_ns + buffer->tracer->flush_ns);
 }
 
-static void enable(struct live *live, struct buffer *buffer, bool first_time)
+static void enable(struct perf_source *perf, struct buffer *buffer, bool first_time)
 {
-	if (!live->status && (first_time || hotplug_can_trace(buffer)))
-		note_status(live, buffer_enable(buffer, live->plan, first_time));
-	schedule_flush(live, buffer);
+	if (!perf->status && (first_time || hotplug_can_trace(buffer)))
+		note_status(perf, buffer_enable(buffer, perf->plan, first_time));
+	schedule_flush(perf, buffer);
 	if (buffer->tracer && buffer->tracer->removed)
 		buffer->flush_at_ns = CLOCK_NEVER;
 	buffer->paused = false;
 }
 
 /* A buffer whose CPU or PMU is gone stays closed, and the others go on. */
-static void reopen_buffer(struct live *live, struct buffer *buffer)
+static void reopen_buffer(struct perf_source *perf, struct buffer *buffer)
 {
 	enum status status;
 
 	buffer_close(buffer);
-	hotplug_move_tracer(buffer, &live->set);
+	hotplug_move_tracer(buffer, &perf->set);
 	if (!hotplug_can_trace(buffer))
 		return;
-	status = buffer_open(buffer, live->plan);
+	status = buffer_open(buffer, perf->plan);
 	if (status && !hotplug_can_trace(buffer))
 		buffer_close(buffer);
 	else
-		note_status(live, status);
+		note_status(perf, status);
 }
 
 /*
@@ -97,9 +94,9 @@ static void reopen_buffer(struct live *live, struct buffer *buffer)
  * when its last user has stopped. Even one that has stopped by itself is disabled: enabling does
  * nothing to an event that the kernel still counts as active.
  */
-static void pause_tracer(struct live *live, struct buffer *buffer)
+static void pause_tracer(struct perf_source *perf, struct buffer *buffer)
 {
-	for_each_buffer(other, &live->set) {
+	for_each_buffer(other, &perf->set) {
 		if (other != buffer &&
 		    (other->tracer != buffer->tracer || !other->tracer->flush_ns))
 			continue;
@@ -108,31 +105,31 @@ static void pause_tracer(struct live *live, struct buffer *buffer)
 	}
 }
 
-static void resume_tracer(struct live *live, struct buffer *buffer)
+static void resume_tracer(struct perf_source *perf, struct buffer *buffer)
 {
 	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
 
-	if (live->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
+	if (perf->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
 	    !buffer->tracer->flush_ns)
-		aux_flushed(buffer, live->recorder);
-	buffer_settle(buffer, live->recorder, reopen);
+		aux_flushed(buffer, perf->recorder);
+	buffer_settle(buffer, perf->recorder, reopen);
 	if (buffer->trace.failed_starts == MAX_FAILED_STARTS)
-		note_status(live, explain_refusal(live->plan, buffer->tracer, STEP_START, -EIO));
+		note_status(perf, explain_refusal(perf->plan, buffer->tracer, STEP_START, -EIO));
 	else if (reopen)
-		reopen_buffer(live, buffer);
-	enable(live, buffer, false);
+		reopen_buffer(perf, buffer);
+	enable(perf, buffer, false);
 }
 
 /* The trigger's buffer that holds the oldest hit, if that is no later than *until_ns. */
-static struct buffer *find_oldest_hit(const struct live *live, uint64_t *until_ns)
+static struct buffer *find_oldest_hit(const struct perf_source *perf, uint64_t *until_ns)
 {
 	struct buffer *oldest = NULL;
 
-	for_each_buffer(buffer, &live->set) {
-		uint64_t time_ns = fires_on_hit(buffer) ? buffer_oldest_ns(buffer, live->scratch)
+	for_each_buffer(buffer, &perf->set) {
+		uint64_t time_ns = fires_on_hit(buffer) ? buffer_oldest_ns(buffer, perf->scratch)
 							: CLOCK_NEVER;
 
-		if (time_ns < *until_ns) {
+		if (time_ns != CLOCK_NEVER && time_ns <= *until_ns) {
 			*until_ns = time_ns;
 			oldest = buffer;
 		}
@@ -141,18 +138,18 @@ static struct buffer *find_oldest_hit(const struct live *live, uint64_t *until_n
 }
 
 /* A trace carries no time that we could read, so a tracer's backlog all counts as history. */
-static void drain_history(struct live *live, uint64_t until_ns)
+static void drain_history(struct perf_source *perf, uint64_t until_ns)
 {
-	for_each_buffer(buffer, &live->set) {
+	for_each_buffer(buffer, &perf->set) {
 		uint64_t aux_tail = buffer->map.aux.tail;
 
 		if (buffer->tracer)
-			buffer_drain(buffer, live->recorder, live->scratch);
+			buffer_drain(buffer, perf->recorder, perf->scratch);
 		else if (!fires_on_hit(buffer))
-			buffer_drain_until(buffer, live->recorder, live->scratch, until_ns);
+			buffer_drain_until(buffer, perf->recorder, perf->scratch, until_ns);
 		/* A tracer that delivers by itself is not stopped. */
 		if (buffer->tracer && buffer->map.aux.tail != aux_tail && !buffer->tracer->flush_ns)
-			schedule_flush(live, buffer);
+			schedule_flush(perf, buffer);
 	}
 }
 
@@ -160,121 +157,120 @@ static void drain_history(struct live *live, uint64_t until_ns)
  * A trigger fires when its hit reaches the recorder. All that is older goes first and all that is
  * newer after it, on whichever CPU, so that the hit's place in the ring divides the two.
  */
-static void drain_until(struct live *live, uint64_t until_ns)
+static void drain_until(struct perf_source *perf, uint64_t until_ns)
 {
 	uint64_t hit_ns = until_ns;
-	struct buffer *hit = find_oldest_hit(live, &hit_ns);
+	struct buffer *hit = find_oldest_hit(perf, &hit_ns);
 
 	if (hit) {
-		drain_history(live, hit_ns);
-		buffer_drain_until(hit, live->recorder, live->scratch, hit_ns);
-		for_each_buffer(buffer, &live->set)
+		drain_history(perf, hit_ns);
+		buffer_drain_until(hit, perf->recorder, perf->scratch, hit_ns);
+		for_each_buffer(buffer, &perf->set)
 			if (fires_on_hit(buffer))
-				buffer_drain_until(buffer, live->recorder, live->scratch, until_ns);
+				buffer_drain_until(buffer, perf->recorder, perf->scratch, until_ns);
 	}
-	drain_history(live, until_ns);
+	drain_history(perf, until_ns);
 }
 
-static void drain_all(struct live *live)
+static void drain_all(struct perf_source *perf)
 {
-	live->pass_ns = clock_steady_ns();
-	drain_until(live, CLOCK_NEVER);
-	for_each_buffer(buffer, &live->set)
+	perf->pass_ns = clock_steady_ns();
+	drain_until(perf, CLOCK_NEVER);
+	for_each_buffer(buffer, &perf->set)
 		if (!buffer->paused &&
-		    (aux_has_stopped(buffer) || live->pass_ns >= buffer->flush_at_ns))
-			pause_tracer(live, buffer);
-	for_each_buffer(buffer, &live->set)
+		    (aux_has_stopped(buffer) || perf->pass_ns >= buffer->flush_at_ns))
+			pause_tracer(perf, buffer);
+	for_each_buffer(buffer, &perf->set)
 		if (buffer->paused)
-			buffer_drain(buffer, live->recorder, live->scratch);
-	for_each_buffer(buffer, &live->set)
-		if (buffer->tracer && buffer->paused && !live->status)
-			resume_tracer(live, buffer);
+			buffer_drain(buffer, perf->recorder, perf->scratch);
+	for_each_buffer(buffer, &perf->set)
+		if (buffer->tracer && buffer->paused && !perf->status)
+			resume_tracer(perf, buffer);
 }
 
 /* A task's events outlive a CPU's absence, and a lone tracer's driver moves it to another CPU. */
-static void follow_cpus(struct live *live, bool reopen)
+static void follow_cpus(struct perf_source *perf, bool reopen)
 {
-	uint64_t since_ns = live->cpus_seen_ns;
+	uint64_t since_ns = perf->cpus_seen_ns;
 	struct cpu_look look = { 0 };
 
-	live->cpus_seen_ns = recorder_now(live->recorder);
+	perf->cpus_seen_ns = recorder_now(perf->recorder);
 	machine_online_cpus(&look.online);
-	for_each_buffer(buffer, &live->set) {
-		if (live->plan->settings->scope != SCOPE_CPUS || buffer_has_lone_tracer(buffer))
+	for_each_buffer(buffer, &perf->set) {
+		if (perf->plan->settings->scope != SCOPE_CPUS || buffer_has_lone_tracer(buffer))
 			continue;
 		cpu_set_add(&look.followed, buffer->cpu);
 		if (!hotplug_cpu_returned(buffer))
 			continue;
 		cpu_set_add(&look.returned, buffer->cpu);
-		buffer_drain(buffer, live->recorder, live->scratch);
-		buffer_settle(buffer, live->recorder, true);
-		buffer_detached(buffer, live->recorder, since_ns);
-		if (reopen && !live->status) {
-			reopen_buffer(live, buffer);
-			enable(live, buffer, false);
+		buffer_drain(buffer, perf->recorder, perf->scratch);
+		buffer_settle(buffer, perf->recorder, true);
+		buffer_detached(buffer, perf->recorder, since_ns);
+		if (reopen && !perf->status) {
+			reopen_buffer(perf, buffer);
+			enable(perf, buffer, false);
 		}
 	}
-	changes_of_cpus(live->recorder, live->plan, &live->online, &look);
+	changes_of_cpus(perf->recorder, perf->plan, &perf->online, &look);
 }
 
 /* A lone tracer is closed while its node has no CPU for it. */
-static void revive_tracers(struct live *live)
+static void revive_tracers(struct perf_source *perf)
 {
-	for_each_buffer(buffer, &live->set) {
-		if (!buffer_has_lone_tracer(buffer) || buffer->map.control || live->status)
+	for_each_buffer(buffer, &perf->set) {
+		if (!buffer_has_lone_tracer(buffer) || buffer->map.control || perf->status)
 			continue;
-		hotplug_move_tracer(buffer, &live->set);
+		hotplug_move_tracer(buffer, &perf->set);
 		if (!hotplug_can_trace(buffer))
 			continue;
-		reopen_buffer(live, buffer);
-		enable(live, buffer, false);
+		reopen_buffer(perf, buffer);
+		enable(perf, buffer, false);
 	}
 }
 
-static void follow_machine(struct live *live, bool reopen)
+static void follow_machine(struct perf_source *perf, bool reopen)
 {
-	changes_of_devices(live->recorder, live->plan, !live->cpus_seen_ns);
-	follow_cpus(live, reopen);
+	changes_of_devices(perf->recorder, perf->plan, !perf->cpus_seen_ns);
+	follow_cpus(perf, reopen);
 	if (reopen)
-		revive_tracers(live);
+		revive_tracers(perf);
 }
 
 /* Not after every process, or the samples would come in as many small frames. */
 static void drain_during_snapshot(void *state)
 {
-	struct live *live = state;
+	struct perf_source *perf = state;
 
-	if (live->recorder && clock_steady_ns() - live->pass_ns >= SNAPSHOT_DRAIN_NS)
-		drain_all(live);
+	if (perf->recorder && clock_steady_ns() - perf->pass_ns >= SNAPSHOT_DRAIN_NS)
+		drain_all(perf);
 }
 
 /* No round ends meanwhile, so perf has every name before it lets any sample through. */
-static void take_snapshot(struct live *live)
+static void take_snapshot(struct perf_source *perf)
 {
-	const struct plan_settings *settings = live->plan->settings;
+	const struct plan_settings *settings = perf->plan->settings;
 
-	if (live->kernel_text.start)
-		snapshot_of_kernel(&live->snapshot, &live->kernel_text);
+	if (perf->kernel_text.start)
+		snapshot_of_kernel(&perf->snapshot, &perf->kernel_text);
 	/* A command's exec announces all that it has. */
-	if (live->plan->sideband && settings->scope != SCOPE_COMMAND)
-		snapshot_of_tasks(&live->snapshot, live->plan);
+	if (perf->plan->sideband && settings->scope != SCOPE_COMMAND)
+		snapshot_of_tasks(&perf->snapshot, perf->plan);
 }
 
-static enum status live_start(struct source *source, struct recorder *recorder)
+static enum status perf_start(struct source *source)
 {
-	struct live *live = source->state;
+	struct perf_source *perf = source->state;
 
-	live->recorder = live->snapshot.recorder = recorder;
-	live->pass_ns = clock_steady_ns();
-	live->measure_at_ns = live->pass_ns + MEASURE_EVERY_NS;
-	live->count_at_ns = live->pass_ns + DRAIN_EVERY_NS;
-	machine_online_cpus(&live->online);
-	follow_machine(live, true);
-	for_each_buffer(buffer, &live->set)
-		enable(live, buffer, true);
-	if (!live->status)
-		take_snapshot(live);
-	return live->status;
+	perf->recorder = perf->snapshot.recorder = source->recorder;
+	perf->pass_ns = clock_steady_ns();
+	perf->count_at_ns = perf->pass_ns + DRAIN_EVERY_NS;
+	machine_online_cpus(&perf->online);
+	follow_machine(perf, true);
+	for_each_buffer(buffer, &perf->set)
+		enable(perf, buffer, true);
+	if (!perf->status)
+		take_snapshot(perf);
+	return perf->status;
 }
 
 static bool has_tasks_left(const struct buffer *buffer)
@@ -282,15 +278,15 @@ static bool has_tasks_left(const struct buffer *buffer)
 	return buffer->watched < buffer->handle_count;
 }
 
-static uint64_t live_arm(struct source *source, struct pollfd *polls)
+static uint64_t perf_arm(struct source *source, struct pollfd *polls)
 {
-	struct live *live = source->state;
-	const struct plan_settings *settings = live->plan->settings;
+	struct perf_source *perf = source->state;
+	const struct plan_settings *settings = perf->plan->settings;
 	uint64_t every_ns = settings->flight ? ARMED_DRAIN_EVERY_NS : DRAIN_EVERY_NS;
 	uint64_t deadline_ns =
-		live->pass_ns + (settings->flush_ns ? MIN(settings->flush_ns, every_ns) : every_ns);
+		perf->pass_ns + (settings->flush_ns ? MIN(settings->flush_ns, every_ns) : every_ns);
 
-	for_each_buffer(buffer, &live->set) {
+	for_each_buffer(buffer, &perf->set) {
 		deadline_ns = MIN(deadline_ns, buffer->flush_at_ns);
 		polls[buffer->source] = (struct pollfd){
 			.fd = has_tasks_left(buffer) ? buffer->handles[buffer->watched].fd : -1,
@@ -315,9 +311,9 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 }
 
 /* The exec of a set-id program ends a task's events, while the task lives on out of our sight. */
-static void notice_escape(struct live *live)
+static void notice_escape(struct perf_source *perf)
 {
-	const struct plan_settings *settings = live->plan->settings;
+	const struct plan_settings *settings = perf->plan->settings;
 
 	for (size_t i = 0; i < settings->pid_count; i++) {
 		if (!process_lives_on(settings->pids[i]))
@@ -325,111 +321,107 @@ static void notice_escape(struct live *live)
 		say("process %d ran a set-id program, and the kernel stopped tracing it",
 		    settings->pids[i]);
 		hint("run auxtap as root, or trace whole CPUs with -a");
-		buffer_detached(live->set.buffers, live->recorder, 0);
+		buffer_detached(perf->set.buffers, perf->recorder, 0);
 	}
 }
 
 /* Each read may interrupt the event's CPU, so a buffer that has had no record is left alone. */
-static void count_losses(struct live *live)
+static void count_losses(struct perf_source *perf)
 {
 	uint64_t began_ns = clock_steady_ns();
 
-	for_each_buffer(buffer, &live->set)
+	for_each_buffer(buffer, &perf->set)
 		if (buffer->map.data.tail != buffer->lost.counted_tail)
-			lost_records_count(buffer, live->recorder);
-	live->count_at_ns =
+			lost_records_count(buffer, perf->recorder);
+	perf->count_at_ns =
 		began_ns + MAX(DRAIN_EVERY_NS, (clock_steady_ns() - began_ns) * COUNT_TIME_SHARE);
 }
 
-static void live_drain_until(struct source *source, uint64_t until_ns)
+static uint64_t perf_next_trigger_ns(struct source *source)
+{
+	uint64_t time_ns = CLOCK_NEVER;
+
+	find_oldest_hit(source->state, &time_ns);
+	return time_ns;
+}
+
+static void perf_drain_until(struct source *source, uint64_t until_ns)
 {
 	drain_until(source->state, until_ns);
 }
 
-static enum status live_drain(struct source *source, const struct pollfd *polls)
+static enum status perf_drain(struct source *source, const struct pollfd *polls)
 {
-	struct live *live = source->state;
+	struct perf_source *perf = source->state;
 	bool tasks_left = false;
 
-	for_each_buffer(buffer, &live->set)
+	for_each_buffer(buffer, &perf->set)
 		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
-	drain_all(live);
-	if (live->pass_ns >= live->count_at_ns)
-		count_losses(live);
-	if (recorder_now(live->recorder) >= live->cpus_seen_ns + DRAIN_EVERY_NS / 2)
-		follow_machine(live, true);
-	recorder_end_round(live->recorder);
-	if (live->clock.fd >= 0 && clock_steady_ns() >= live->measure_at_ns) {
-		perf_clock_measure(&live->clock);
-		live->recorder->clock_offset_ns = live->clock.offset_ns;
-		live->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
-	}
-	if (!source->finished && live->plan->settings->scope != SCOPE_CPUS &&
-	    live->plan->sideband && !tasks_left) {
+	drain_all(perf);
+	if (perf->pass_ns >= perf->count_at_ns)
+		count_losses(perf);
+	if (recorder_now(perf->recorder) >= perf->cpus_seen_ns + DRAIN_EVERY_NS / 2)
+		follow_machine(perf, true);
+	if (!source->finished && perf->plan->settings->scope != SCOPE_CPUS &&
+	    perf->plan->sideband && !tasks_left) {
 		source->finished = true;
-		notice_escape(live);
+		notice_escape(perf);
 	}
-	return live->status;
+	return perf->status;
 }
 
 /* What a tracer misses meanwhile falls between two flight windows, and is no gap in either. */
-static enum status live_flush(struct source *source)
+static enum status perf_flush(struct source *source)
 {
-	struct live *live = source->state;
+	struct perf_source *perf = source->state;
 
-	for_each_buffer(buffer, &live->set) {
+	for_each_buffer(buffer, &perf->set) {
 		if (buffer->tracer && !buffer->paused)
-			pause_tracer(live, buffer);
+			pause_tracer(perf, buffer);
 		buffer->flush_at_ns = CLOCK_NEVER;
 	}
-	drain_all(live);
-	for_each_buffer(buffer, &live->set)
-		lost_records_count(buffer, live->recorder);
-	return live->status;
+	drain_all(perf);
+	for_each_buffer(buffer, &perf->set)
+		lost_records_count(buffer, perf->recorder);
+	return perf->status;
 }
 
-static enum status live_stop(struct source *source)
+static enum status perf_stop(struct source *source)
 {
-	struct live *live = source->state;
+	struct perf_source *perf = source->state;
 
-	follow_machine(live, false);
+	follow_machine(perf, false);
 	/* Backwards: the tracers first, and the sideband that explains them last. */
-	for (size_t i = live->set.buffer_count; i--;)
-		buffer_disable(&live->set.buffers[i]);
-	drain_until(live, CLOCK_NEVER);
-	for_each_buffer(buffer, &live->set)
-		buffer_settle(buffer, live->recorder, true);
-	stack_watch_judge(&live->stacks);
+	for (size_t i = perf->set.buffer_count; i--;)
+		buffer_disable(&perf->set.buffers[i]);
+	drain_until(perf, CLOCK_NEVER);
+	for_each_buffer(buffer, &perf->set)
+		buffer_settle(buffer, perf->recorder, true);
+	stack_watch_judge(&perf->stacks);
 	return STATUS_OK;
 }
 
-static void live_close(struct source *source)
+static void perf_close(struct source *source)
 {
-	struct live *live = source->state;
+	struct perf_source *perf = source->state;
 
-	for_each_buffer(buffer, &live->set)
+	for_each_buffer(buffer, &perf->set)
 		buffer_close(buffer);
-	buffer_set_free(&live->set);
-	perf_clock_close(&live->clock);
-	memory_release(live->scratch, live->piece_bytes + SNAPSHOT_BYTES);
-	free(live);
+	buffer_set_free(&perf->set);
+	memory_release(perf->scratch, perf->piece_bytes + SNAPSHOT_BYTES);
+	free(perf);
 }
 
-static void find_kernel(struct live *live)
+static void find_kernel(struct perf_source *perf)
 {
 	bool traced = false;
 
-	for_each_event(event, live->plan)
+	for_each_event(event, perf->plan)
 		traced |= !event->cpu_wide && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
-	if (traced && !kernel_text_find(&live->kernel_text)) {
+	if (traced && !kernel_text_find(&perf->kernel_text)) {
 		say("kernel addresses are hidden from this user, so perf will not name kernel code");
 		hint("run as root, or: sudo sysctl kernel.kptr_restrict=0");
 	}
-}
-
-size_t live_memory_bytes(size_t piece_bytes)
-{
-	return memory_taken(piece_bytes + SNAPSHOT_BYTES);
 }
 
 /* A CPU that goes offline takes its events along, and only some CPUs can. */
@@ -440,54 +432,77 @@ static bool may_be_reopened(const struct plan *plan, const struct buffer *buffer
 		sysfs_has("devices/system/cpu/cpu%d/online", buffer->cpu));
 }
 
-enum status live_open(struct source *source, struct plan *plan, size_t piece_bytes,
-		      struct description *description, struct identity *identity)
+static enum status perf_open(struct source *source, const struct source_setup *setup)
 {
 	static const struct source_ops ops = {
-		.start = live_start,
-		.arm = live_arm,
-		.drain = live_drain,
-		.drain_until = live_drain_until,
-		.flush = live_flush,
-		.stop = live_stop,
-		.close = live_close,
+		.start = perf_start,
+		.arm = perf_arm,
+		.drain = perf_drain,
+		.next_trigger_ns = perf_next_trigger_ns,
+		.drain_until = perf_drain_until,
+		.flush = perf_flush,
+		.stop = perf_stop,
+		.close = perf_close,
 	};
-	struct live *live = malloc(sizeof(*live));
+	struct plan *plan = setup->plan;
+	size_t piece_bytes = setup->piece_bytes;
+	struct perf_source *perf = malloc(sizeof(*perf));
 	enum status status;
 
-	if (!live)
+	if (!perf)
 		return fail("out of memory");
-	*live = (struct live){ .plan = plan, .piece_bytes = piece_bytes };
-	*source = (struct source){ .ops = &ops, .state = live };
-	/* If this is refused, so are the events, which say why. */
-	perf_clock_open(&live->clock);
-	live->scratch = memory_reserve(piece_bytes + SNAPSHOT_BYTES);
-	if (!live->scratch)
+	*perf = (struct perf_source){ .plan = plan, .piece_bytes = piece_bytes };
+	*source = (struct source){ .ops = &ops, .state = perf };
+	perf->scratch = memory_reserve(piece_bytes + SNAPSHOT_BYTES);
+	if (!perf->scratch)
 		return fail("out of memory");
-	live->snapshot.records = packer_over(live->scratch + piece_bytes, SNAPSHOT_BYTES);
-	live->snapshot.between_tasks = drain_during_snapshot;
-	live->snapshot.context = live;
+	perf->snapshot.records = packer_over(perf->scratch + piece_bytes, SNAPSHOT_BYTES);
+	perf->snapshot.between_tasks = drain_during_snapshot;
+	perf->snapshot.context = perf;
 
-	status = buffer_set_build(&live->set, plan);
+	status = buffer_set_build(&perf->set, plan);
 	if (!status)
-		status = buffer_set_open(&live->set, plan);
+		status = buffer_set_open(&perf->set, plan);
 	if (status)
 		return status;
 	if (plan->settings->samples.call_graph == CALL_GRAPH_FP)
-		for_each_buffer(buffer, &live->set)
-			buffer->stacks = &live->stacks;
-	find_kernel(live);
+		for_each_buffer(buffer, &perf->set)
+			buffer->stacks = &perf->stacks;
+	find_kernel(perf);
 	for_each_event(event, plan)
 		if (event->flush_ns)
 			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
 			    event->pmu, duration_text(event->flush_ns).text);
 	if (plan->settings->flight)
-		take_snapshot(live);
-	source->names_bytes = plan->names_bytes = live->snapshot.counted_bytes;
+		take_snapshot(perf);
+	source->names_bytes = perf->snapshot.counted_bytes;
 	source->needs = NEED_EVENTS;
-	for_each_buffer(buffer, &live->set)
+	for_each_buffer(buffer, &perf->set)
 		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;
-	source->poll_count = live->set.buffer_count;
-	source->clock_offset_ns = live->clock.offset_ns;
-	return describe_live(plan, &live->set, description, identity);
+	source->poll_count = perf->set.buffer_count;
+	return describe_live(plan, &perf->set, setup->description, setup->identity);
 }
+
+static bool is_needed(const struct source_setup *setup)
+{
+	return setup->plan && setup->plan->count;
+}
+
+static enum status estimate(const struct source_setup *setup, struct source_cost *cost)
+{
+	struct buffer_set set;
+	enum status status = buffer_set_build(&set, setup->plan);
+
+	cost->kernel_bytes += buffer_set_bytes(&set);
+	cost->working_bytes += memory_taken(setup->piece_bytes + SNAPSHOT_BYTES);
+	cost->buffers += set.buffer_count;
+	cost->descriptors += set.handle_count;
+	buffer_set_free(&set);
+	return status;
+}
+
+const struct source_row perf_source = {
+	.is_needed = is_needed,
+	.estimate = estimate,
+	.open = perf_open,
+};

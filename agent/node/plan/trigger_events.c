@@ -1,12 +1,32 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/plan/trigger_plan.h"
+#include "agent/node/plan/trigger_events.h"
 
 #include <stdio.h>
 
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/narrow.h"
-#include "agent/node/plan/trigger.h"
 #include "proto/base/text.h"
+
+enum status trigger_events_parse(struct trigger_events *events, const struct trigger *trigger,
+				 const char *text, size_t length)
+{
+	size_t name_length = MIN(strcspn(text, " \t"), length);
+	const char *rest = text + name_length + strspn(text + name_length, " \t");
+
+	snprintf(events->name, sizeof(events->name), "%.*s", (int)name_length, text);
+	events->by_device = !strcmp(events->name, "aer");
+	if (events->by_device)
+		text_copy(events->name, sizeof(events->name), "ras:aer_event");
+	if (name_length >= sizeof(events->name) || !strchr(events->name, ':'))
+		return trigger_refuse(trigger->text);
+	if (rest >= text + length)
+		return STATUS_OK;
+	if (!starts_with(rest, "if ") || rest + strlen("if ") >= text + length)
+		return trigger_refuse(trigger->text);
+	rest += strlen("if ");
+	events->filter = strndup(rest, (size_t)(text + length - rest));
+	return events->filter ? STATUS_OK : fail("out of memory");
+}
 
 /* A group stays in one buffer, so a member cannot move to a trigger's. */
 static bool is_in_group(const struct event *event)
@@ -42,62 +62,49 @@ static struct event *merge_with_twin(struct plan *plan, struct event *last)
 	return twin;
 }
 
-/* A fault is the machine's, whichever task it falls to. */
-static enum status set_up(const struct plan *plan, const struct trigger *trigger,
+/* A trigger watches whole CPUs, since the fault may show in any task. */
+static enum status set_up(const struct plan *plan, const struct trigger_events *events,
 			  struct event *event)
 {
 	/* Under its own name, so that a hit that -e records too is not counted twice. */
 	snprintf(event->name, sizeof(event->name), "trigger/%.240s", event->tracepoint);
 	event->only_for_trigger = true;
-	event->filter = trigger->filter;
+	event->filter = events->filter;
 	event->cpu_wide = !plan->per_thread;
 	event->attr.sample_period = 1;
 	event->attr.sample_type |= PERF_SAMPLE_PERIOD;
 	event->attr.flags &= ~ATTR_FREQ;
-	if (trigger->by_device && plan->settings->devices)
+	if (events->by_device && plan->settings->devices)
 		return event_narrow(event, plan->settings->devices);
 	return STATUS_OK;
 }
 
-static enum status add_events(struct plan *plan, struct trigger *trigger)
+enum status trigger_events_plan(struct trigger_events *events, const struct trigger *trigger,
+				struct plan *plan)
 {
 	struct event **added = plan_end(plan), *first;
 	struct event_spec spec = { 0 };
 	size_t before = plan->count;
 	enum status status;
 
-	text_copy(spec.text, sizeof(spec.text), trigger->event);
-	text_copy(spec.name, sizeof(spec.name), trigger->event);
+	text_copy(spec.text, sizeof(spec.text), events->name);
+	text_copy(spec.name, sizeof(spec.name), events->name);
 	status = lookup_event(plan, &spec);
 	for (struct event *event = *added; event && !status; event = event->next)
-		status = set_up(plan, trigger, event);
+		status = set_up(plan, events, event);
 	if (status)
 		return status;
 	if (!*added)
 		return misuse("--trigger: \"%s\" matches nothing", trigger->text);
-	trigger->event_count = plan->count - before;
-	first = trigger->event_count == 1 ? merge_with_twin(plan, *added) : *added;
-	trigger->first_event = first->number;
-	for (size_t i = 0; first && i < trigger->event_count; i++, first = first->next) {
+	events->count = plan->count - before;
+	first = events->count == 1 ? merge_with_twin(plan, *added) : *added;
+	events->first = first->number;
+	for (size_t i = 0; first && i < events->count; i++, first = first->next) {
 		if (!first->trigger)
 			first->trigger = trigger;
-		/* Each hit wakes us, where a sample usually waits for its buffer to fill. */
-		if (trigger->kind == TRIGGER_EVENT)
+		first->fires_trigger |= events->fires_trigger;
+		if (events->fires_trigger)
 			first->attr.wakeup_watermark = 1;
 	}
 	return STATUS_OK;
-}
-
-enum status plan_add_triggers(struct plan *plan)
-{
-	enum status status = STATUS_OK;
-
-	for (struct trigger *trigger = plan->settings->triggers; trigger && !status;
-	     trigger = trigger->next) {
-		if (trigger->kind == TRIGGER_LOG)
-			plan->kernel_log = true;
-		else
-			status = add_events(plan, trigger);
-	}
-	return status;
 }

@@ -3,8 +3,8 @@
  * The machine changing under a capture. Each change becomes a note and a message. Nothing here
  * wakes the capture: it looks when it is awake anyway, so a note's time is that of the look.
  */
-#ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_CHANGES_H
-#define AUXTAP_AGENT_NODE_SOURCE_PERF_CHANGES_H
+#ifndef AUXTAP_AGENT_NODE_SOURCE_CHANGES_H
+#define AUXTAP_AGENT_NODE_SOURCE_CHANGES_H
 
 #include "agent/node/plan/event.h"
 #include "agent/node/recorder/recorder.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/source/pmu_check.h"
+#include "agent/node/source/perf/pmu_check.h"
 
 #include <stdio.h>
 
@@ -74,20 +74,29 @@ static const struct pmu_row *row_for(const char *pmu)
 
 static void examine(const char *name, bool in_sysfs, pmu_check_visitor *visit, void *context)
 {
-	struct pmu_check check = { .name = name, .row = row_for(name) };
+	const struct pmu_row *row = row_for(name);
+	struct pmu_check check = { .name = name, .row = row ? row->name : NULL };
 
 	messages_divert(&check.said);
 	if (!check.row) {
 		check.verdict = VERDICT_NOT_BUILT_IN;
-	} else if (check.row->check) {
-		if (!sysfs_moved() && check.row->check())
-			check.verdict = VERDICT_BLOCKED;
 	} else if (!in_sysfs) {
 		check.verdict = VERDICT_ABSENT;
-		refuse_absent(check.row, name);
-	} else if (try_pmu(name, check.row)) {
+		refuse_absent(row, name);
+	} else if (try_pmu(name, row)) {
 		check.verdict = VERDICT_BLOCKED;
 	}
+	messages_divert(NULL);
+	visit(&check, context);
+}
+
+static void examine_source(const struct source_row *row, pmu_check_visitor *visit, void *context)
+{
+	struct pmu_check check = { .name = row->name, .row = row->name };
+
+	messages_divert(&check.said);
+	if (!sysfs_moved() && row->check())
+		check.verdict = VERDICT_BLOCKED;
 	messages_divert(NULL);
 	visit(&check, context);
 }
@@ -110,8 +119,11 @@ void pmu_check_all(pmu_check_visitor *visit, void *context)
 		if (row_for(pmu))
 			examine(pmu, true, visit, context);
 	for_each_row(row)
-		if ((row->owns || row->example || row->check) && !has_pmu(row))
+		if ((row->owns || row->example) && !has_pmu(row))
 			examine(row->name, false, visit, context);
+	for_each_source_row(row)
+		if (row->name)
+			examine_source(row, visit, context);
 	while (pmu_next(pmu))
 		if (!row_for(pmu))
 			examine(pmu, true, visit, context);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds out which PMUs can be recorded, by taking record's own steps short of enabling. */
-#ifndef AUXTAP_AGENT_NODE_SOURCE_PMU_CHECK_H
-#define AUXTAP_AGENT_NODE_SOURCE_PMU_CHECK_H
+#ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_PMU_CHECK_H
+#define AUXTAP_AGENT_NODE_SOURCE_PERF_PMU_CHECK_H
 
 #include "agent/node/plan/pmu.h"
 
@@ -13,8 +13,8 @@ enum verdict {
 };
 
 struct pmu_check {
-	const char *name;	   /* Of a PMU in sysfs, or of a family that has none there. */
-	const struct pmu_row *row; /* NULL if none is built in. */
+	const char *name; /* Of a PMU in sysfs, or of a family that has none there. */
+	const char *row;  /* The name of its row, or NULL if none is built in. */
 	enum verdict verdict;
 	struct transcript said; /* The cause and its fixes, or the limits of a usable one. */
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/source/perf/changes.h"
+#include "agent/node/source/changes.h"
 
 #include <stdio.h>
 

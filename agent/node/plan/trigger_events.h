@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The tracepoints that a trigger watches: "EVENT" or "EVENT if FILTER", where EVENT may be a glob.
+ */
+#ifndef AUXTAP_AGENT_NODE_PLAN_TRIGGER_EVENTS_H
+#define AUXTAP_AGENT_NODE_PLAN_TRIGGER_EVENTS_H
+
+#include "agent/node/plan/trigger.h"
+
+struct trigger_events {
+	char name[EVENT_TEXT_SIZE];
+	char *filter;	     /* NULL for none. */
+	bool by_device;	     /* --device narrows them. */
+	bool fires_trigger;  /* Each hit does, so it must wake the recorder. */
+	size_t first, count; /* Their places in the plan. */
+};
+
+/* From the first length characters of text. */
+enum status trigger_events_parse(struct trigger_events *events, const struct trigger *trigger,
+				 const char *text, size_t length);
+/* Adds them to the plan, unless it has them, and gives them the trigger's own buffers. */
+enum status trigger_events_plan(struct trigger_events *events, const struct trigger *trigger,
+				struct plan *plan);
+
+static inline bool trigger_events_have(const struct trigger_events *events, const struct hit *hit)
+{
+	return hit->event - events->first < events->count;
+}
+
+#endif

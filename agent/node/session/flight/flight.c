@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/session/flight/flight.h"
+
+#include <inttypes.h>
+
+#include "agent/node/session/flight/piece_times.h"
+#include "agent/node/session/flight/window.h"
+#include "proto/base/text.h"
+
+static struct frame_ring *ring_of(const struct flight *flight)
+{
+	return &flight->recorder->ring;
+}
+
+static uint64_t bytes_since_trigger(const struct flight *flight)
+{
+	return frame_ring_head(ring_of(flight)) - flight->window.trigger_at;
+}
+
+static bool keeps_data(const struct flight *flight)
+{
+	return flight->state != FLIGHT_FULL && flight->state != FLIGHT_SEALED &&
+	       !flight->history.suspended;
+}
+
+/* What the source made while nothing was kept belongs to no window. */
+static void restart_history(struct flight *flight)
+{
+	flight->history.at = frame_ring_head(ring_of(flight));
+	flight->history.since_ns = MAX(flight->window.end_ns, flight->history.refused_ns);
+	flight->history.suspended = flight->recorder->between_windows = false;
+}
+
+/* Frees what the link is done with, then as much history as it takes for any piece to fit. */
+static void make_room(struct flight *flight)
+{
+	struct frame_ring *ring = ring_of(flight);
+	uint64_t kept_from =
+		flight->state == FLIGHT_ARMED ? frame_ring_head(ring) : flight->window.trigger_at;
+	struct frame_header header;
+
+	flight->delivering = flight->delivering && link_is_busy(flight->run->session->link);
+	if (flight->delivering) {
+		frame_ring_release(ring, frame_ring_tail(&flight->delivered));
+		return;
+	}
+	if (flight->history.suspended)
+		restart_history(flight);
+	frame_ring_release(ring, flight->history.at);
+	while (!recorder_has_room(flight->recorder) && flight->history.at < kept_from &&
+	       !frame_ring_header(ring, flight->history.at, &header)) {
+		flight->history.at += frame_bytes(&header);
+		flight->history.since_ns = MAX(flight->history.since_ns, header.time_ns);
+		frame_ring_release(ring, flight->history.at);
+	}
+}
+
+/* It may come in the middle of a drain, so it only marks the place. */
+void flight_fire(void *context, const struct trigger *trigger, uint64_t time_ns)
+{
+	struct flight *flight = context;
+
+	if (flight->state != FLIGHT_ARMED || time_ns < flight->holdoff_until_ns ||
+	    flight_is_done(flight->run)) {
+		flight->skipped++;
+		return;
+	}
+	flight->state = FLIGHT_AFTER;
+	flight->window = (struct window){ .trigger = trigger->text,
+					  .trigger_at = frame_ring_head(ring_of(flight)),
+					  .trigger_ns = time_ns,
+					  .end_ns = time_ns };
+	flight->holdoff_until_ns = time_ns + flight->settings->holdoff_ns;
+	/* From here on, what does not fit is loss. */
+	if (flight->history.suspended)
+		restart_history(flight);
+}
+
+/* A replay makes its data as it hands it over, and a trace has no times that we could read. */
+static struct piece_times times_of(const struct flight *flight, const struct piece *piece)
+{
+	uint64_t now_ns = recorder_now(flight->recorder);
+
+	if (!flight->run->session->sources.is_live || piece->type == FRAME_AUX)
+		return (struct piece_times){ .newest_ns = now_ns, .oldest_ns = now_ns };
+	return piece_times(piece, flight->window.end_ns);
+}
+
+/* Buffers are drained in turn, so one may still hold data from before the window's end. */
+static void list_refused(struct flight *flight, const struct piece *piece)
+{
+	struct piece_times times = times_of(flight, piece);
+
+	if (piece->type == FRAME_AUX && flight->run->session->sources.is_live)
+		recorder_drop(flight->recorder, piece);
+	else if (times.within_limit)
+		recorder_gap(flight->recorder, piece->source,
+			     (struct gap){ .cause = GAP_RING_FULL,
+					   .since_ns = times.oldest_ns,
+					   .aux_offset = GAP_UNKNOWN,
+					   .records = times.within_limit });
+}
+
+static void keep_names(struct flight *flight, const struct piece *piece)
+{
+	struct cursor cursor = cursor_over(piece->data);
+	bool had_overflowed = flight->names.overflowed;
+	struct perf_record record;
+
+	while (piece->type == FRAME_RECORDS && perf_record_take(&cursor, &record))
+		if (record.type != PERF_RECORD_SAMPLE)
+			task_records_add(&flight->names, &record);
+	if (flight->names.overflowed && !had_overflowed) {
+		say("more tasks and maps than there is room to remember, so a window may not name them all");
+		hint("a larger --ring makes more room");
+	}
+}
+
+bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
+{
+	struct flight *flight = context;
+
+	if (flight->state != FLIGHT_CLOSING) {
+		trigger_matcher_see(&flight->matcher, piece, recorder_now(flight->recorder));
+		keep_names(flight, piece);
+	}
+	make_room(flight);
+	if (flight->state == FLIGHT_CLOSING || piece->type == FRAME_NOTE)
+		return true;
+	if (flight->state == FLIGHT_ARMED && !recorder_fits(flight->recorder, stored_bytes))
+		flight->history.suspended = flight->recorder->between_windows = true;
+	if (flight->state == FLIGHT_AFTER &&
+	    bytes_since_trigger(flight) + stored_bytes > ring_of(flight)->capacity / 2) {
+		flight->state = FLIGHT_FULL;
+		flight->window.cut_short = true;
+	}
+	if (flight->state == FLIGHT_FULL)
+		list_refused(flight, piece);
+	else if (flight->state == FLIGHT_AFTER)
+		flight->window.end_ns =
+			MAX(flight->window.end_ns, times_of(flight, piece).newest_ns);
+	if (!keeps_data(flight))
+		flight->history.refused_ns = recorder_now(flight->recorder);
+	return keeps_data(flight);
+}
+
+/* While an earlier window fills the ring, the note waits. */
+static void note_trigger(struct flight *flight)
+{
+	if (!flight->window.trigger)
+		return;
+	if (!flight->window.announced)
+		say("triggered by %s, with %s of history", flight->window.trigger,
+		    duration_text(flight->window.trigger_ns -
+				  MIN(flight->history.since_ns, flight->window.trigger_ns))
+			    .text);
+	flight->window.announced = true;
+	make_room(flight);
+	if (flight->delivering &&
+	    !recorder_fits(flight->recorder, FRAME_BOUND(strlen(flight->window.trigger))))
+		return;
+	recorder_note(flight->recorder, (struct note){ NOTE_TRIGGER, flight->window.trigger_ns, 0 },
+		      flight->window.trigger);
+	flight->window.trigger = NULL;
+}
+
+static void hand_over(struct flight *flight)
+{
+	make_room(flight);
+	flight->state = FLIGHT_CLOSING;
+	flight->recorder->between_windows = false;
+	note_trigger(flight);
+	window_deliver(flight);
+	restart_history(flight);
+	flight->delivering = true;
+	flight->state = FLIGHT_ARMED;
+}
+
+/* For sources that have been flushed or stopped. The window may yet have to wait for the link. */
+static void seal(struct flight *flight)
+{
+	if (flight->state == FLIGHT_AFTER)
+		flight->window.end_ns = MAX(flight->window.end_ns, recorder_now(flight->recorder));
+	flight->state = FLIGHT_SEALED;
+	flight->recorder->between_windows = true;
+}
+
+/* It ends a little short of half the ring, to leave room for what the hardware still holds. */
+static enum status end_when_due(struct flight *flight, uint64_t end_ns)
+{
+	bool is_due = recorder_now(flight->recorder) >= end_ns;
+	enum status status;
+
+	if (flight->state == FLIGHT_AFTER && !is_due &&
+	    bytes_since_trigger(flight) < ring_of(flight)->capacity / 8 * 3)
+		return STATUS_OK;
+	flight->window.cut_short |= !is_due;
+	status = sources_flush(&flight->run->session->sources);
+	seal(flight);
+	return status;
+}
+
+enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns)
+{
+	struct flight *flight = run->state;
+	uint64_t next_ns = trigger_matcher_check_time(&flight->matcher, drained_ns);
+	uint64_t end_ns = flight->window.trigger_ns + flight->settings->after_ns;
+	enum status status = STATUS_OK;
+
+	note_trigger(flight);
+	if (flight->state == FLIGHT_AFTER || flight->state == FLIGHT_FULL)
+		status = end_when_due(flight, end_ns);
+	make_room(flight);
+	if (flight->state == FLIGHT_SEALED && !flight->delivering)
+		hand_over(flight);
+	if (flight->state == FLIGHT_AFTER)
+		next_ns = MIN(next_ns, end_ns);
+	*deadline_ns =
+		next_ns == CLOCK_NEVER ? next_ns : next_ns - flight->recorder->clock_offset_ns;
+	return status;
+}
+
+bool flight_is_done(const struct run *run)
+{
+	const struct flight *flight = run->state;
+
+	return flight->most_windows && flight->windows == flight->most_windows;
+}
+
+/* An open window is delivered even after a failure, unless a signal ends the wait for the link. */
+void flight_finish(struct run *run, bool complete)
+{
+	struct flight *flight = run->state;
+
+	(void)complete;
+	note_trigger(flight);
+	if (flight->state == FLIGHT_ARMED)
+		return;
+	seal(flight);
+	if (link_await(run->session->link, run->stop_signals))
+		hand_over(flight);
+	else
+		say("window %" PRIu64 " is lost, since the one before it was still being delivered",
+		    flight->windows + 1);
+}

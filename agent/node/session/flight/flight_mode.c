@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+/* The flight recorder as a mode of the session: its memory, and what it tells the user. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/node/recorder/loss_advice.h"
+#include "agent/node/session/flight/window.h"
+#include "platform/process/memory.h"
+
+#define LEAST_SPARE_NAMES_BYTES ((size_t)32 << 10)
+
+static bool suits(const struct session *session)
+{
+	return session->flight;
+}
+
+static size_t names_bytes(const struct session *session)
+{
+	size_t running_bytes = session->sources.names_bytes;
+
+	return running_bytes + running_bytes / 2 +
+	       MAX(session->ring_bytes / 32, LEAST_SPARE_NAMES_BYTES);
+}
+
+static enum status open_flight(struct run *run)
+{
+	const struct session *session = run->session;
+	struct ring_file *file = &run->ring_file;
+	struct flight *flight = run->state;
+	size_t bytes = names_bytes(session);
+
+	*flight = (struct flight){
+		.run = run,
+		.settings = session->flight,
+		.recorder = &run->recorder,
+		.matcher = { session->flight->triggers, flight_fire, flight },
+		.names = { .records = packer_over(
+				   file->header ? file->names : memory_reserve(bytes), bytes),
+			   .whole_bytes = file->header ? &file->header->names_bytes : NULL },
+		.most_windows = session->flight->dumps,
+	};
+	if (!flight->names.records.storage)
+		return fail("out of memory");
+	return trigger_matcher_open(&flight->matcher, session->plan ? session->plan->events : NULL,
+				    &session->description);
+}
+
+static void start(struct run *run)
+{
+	const struct link *link = run->session->link;
+	struct recorder *recorder = &run->recorder;
+	struct flight *flight = run->state;
+
+	recorder->wake = NULL;
+	recorder->one_round = true;
+	recorder->admit = flight_admit;
+	recorder->admit_context = flight;
+	if (flight->most_windows != 1 && link_uses_stdout(link) && !link_prints_on_stdout(link)) {
+		say("stdout takes one capture, so this ends after the first window");
+		flight->most_windows = 1;
+	}
+	flight->history.since_ns = recorder_now(recorder);
+	trigger_matcher_start(&flight->matcher, recorder_now(recorder));
+}
+
+static void see_signal(struct run *run, int number, uint64_t drained_ns)
+{
+	struct flight *flight = run->state;
+
+	trigger_matcher_see_signal(&flight->matcher, number, drained_ns);
+}
+
+static void see_exit(struct run *run, const struct child *command, uint64_t drained_ns)
+{
+	struct flight *flight = run->state;
+
+	trigger_matcher_see_exit(&flight->matcher, command, drained_ns);
+}
+
+static bool has_window_open(const struct run *run)
+{
+	const struct flight *flight = run->state;
+
+	return flight->state != FLIGHT_ARMED;
+}
+
+static void show_state(const struct run *run, char text[MODE_STATE_TEXT_SIZE])
+{
+	const struct flight *flight = run->state;
+	uint64_t now_ns = recorder_now(&run->recorder);
+	uint64_t since_ns =
+		flight->history.suspended ? now_ns : MIN(flight->history.since_ns, now_ns);
+
+	snprintf(text, MODE_STATE_TEXT_SIZE, "history %s s  %s  %" PRIu64 " window%s",
+		 ratio_text(now_ns - since_ns, NS_PER_S).text,
+		 has_window_open(run) ? "TRIGGERED" : "armed", flight->windows,
+		 plural(flight->windows));
+}
+
+static enum status summarise(const struct run *run, enum status status)
+{
+	const struct flight *flight = run->state;
+
+	if (status)
+		return status;
+	if (flight->windows)
+		say("delivered %" PRIu64 " window%s to %s", flight->windows,
+		    plural(flight->windows), link_name(run->session->link));
+	else
+		say("no trigger fired, so nothing was delivered");
+	window_say_skipped(flight);
+	if (!flight->windows_with_gaps)
+		return STATUS_OK;
+	say("%" PRIu64 " of them had gaps, which auxtap info lists", flight->windows_with_gaps);
+	advise_on_loss(flight->gap_causes);
+	return STATUS_LOSS;
+}
+
+/* History that no trigger made a window of is owed to nobody. */
+static bool has_undelivered(const struct run *run)
+{
+	return link_is_busy(run->session->link) || has_window_open(run);
+}
+
+static void close_flight(struct run *run)
+{
+	struct flight *flight = run->state;
+
+	trigger_matcher_close(&flight->matcher);
+	if (!flight->names.whole_bytes)
+		memory_release(flight->names.records.storage, flight->names.records.capacity);
+}
+
+const struct mode_row flight_mode = {
+	.state_bytes = sizeof(struct flight),
+	.greeting = "; armed, and waiting for a trigger",
+	.suits = suits,
+	.names_bytes = names_bytes,
+	.open = open_flight,
+	.start = start,
+	.see_signal = see_signal,
+	.see_exit = see_exit,
+	.step = flight_step,
+	.is_done = flight_is_done,
+	.is_busy = has_window_open,
+	.show_state = show_state,
+	.finish = flight_finish,
+	.summarise = summarise,
+	.has_undelivered = has_undelivered,
+	.close = close_flight,
+};

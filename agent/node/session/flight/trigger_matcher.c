@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/session/flight/trigger_matcher.h"
+
+#include <stdlib.h>
+
+#include "platform/base/clock.h"
+#include "proto/format/log_line.h"
+
+struct watched_id {
+	uint64_t id;
+	size_t event; /* Its place in the plan. */
+};
+
+static int by_id(const void *left, const void *right)
+{
+	const struct watched_id *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static bool watch(struct trigger_matcher *matcher, size_t event, struct span event_ids)
+{
+	size_t count = matcher->id_count + event_ids.bytes / sizeof(uint64_t);
+	struct watched_id *ids = realloc(matcher->ids, (count + 1) * sizeof(*ids));
+
+	if (!ids)
+		return false;
+	matcher->ids = ids;
+	for (struct cursor cursor = cursor_over(event_ids); cursor.left;)
+		ids[matcher->id_count++] = (struct watched_id){ take_u64(&cursor), event };
+	return true;
+}
+
+enum status trigger_matcher_open(struct trigger_matcher *matcher, const struct event *events,
+				 const struct description *description)
+{
+	struct cursor entries = cursor_over(description_find(description, SECTION_EVENTS, 0));
+	struct event_entry entry;
+
+	for (const struct event *event = events; event && !event_entry_take(&entries, &entry);
+	     event = event->next)
+		if (event->trigger && !watch(matcher, event->number, entry.ids))
+			return fail("out of memory");
+	if (matcher->id_count)
+		qsort(matcher->ids, matcher->id_count, sizeof(*matcher->ids), by_id);
+	return STATUS_OK;
+}
+
+void trigger_matcher_close(struct trigger_matcher *matcher)
+{
+	free(matcher->ids);
+}
+
+void trigger_matcher_start(struct trigger_matcher *matcher, uint64_t now_ns)
+{
+	for_each_trigger(trigger, matcher->triggers)
+		if (trigger->row->start)
+			trigger->row->start(trigger, now_ns);
+}
+
+static void see_sample(struct trigger_matcher *matcher, const struct perf_record *sample,
+		       uint64_t lost_until_ns)
+{
+	const struct watched_id key = { .id = load_le64(sample->body.data) };
+	const struct watched_id *found =
+		bsearch(&key, matcher->ids, matcher->id_count, sizeof(key), by_id);
+	struct hit hit;
+
+	if (!found)
+		return;
+	hit = (struct hit){ found->event, live_record_time_ns(sample), lost_until_ns };
+	for_each_trigger(trigger, matcher->triggers)
+		if (trigger->row->see_hit && trigger->row->see_hit(trigger, &hit))
+			matcher->fire(matcher->context, trigger, hit.time_ns);
+}
+
+static void see_line(struct trigger_matcher *matcher, const struct log_line *line)
+{
+	for (const struct trigger *trigger = matcher->triggers;
+	     (trigger = trigger_for_line(trigger, line->text)); trigger = trigger->next)
+		matcher->fire(matcher->context, trigger, line->time_ns);
+}
+
+void trigger_matcher_see(struct trigger_matcher *matcher, const struct piece *piece,
+			 uint64_t now_ns)
+{
+	struct cursor cursor = cursor_over(piece->data);
+	struct perf_record record;
+	struct log_line line;
+
+	while (piece->type == FRAME_LOG && log_line_take(&cursor, &line))
+		see_line(matcher, &line);
+	while (piece->type == FRAME_RECORDS && matcher->id_count &&
+	       perf_record_take(&cursor, &record))
+		if (record.type == PERF_RECORD_SAMPLE)
+			see_sample(matcher, &record, piece->overflowed ? now_ns : 0);
+}
+
+void trigger_matcher_see_signal(struct trigger_matcher *matcher, int number, uint64_t time_ns)
+{
+	for_each_trigger(trigger, matcher->triggers)
+		if (trigger->row->see_signal && trigger->row->see_signal(number))
+			matcher->fire(matcher->context, trigger, time_ns);
+}
+
+void trigger_matcher_see_exit(struct trigger_matcher *matcher, const struct child *command,
+			      uint64_t time_ns)
+{
+	for_each_trigger(trigger, matcher->triggers)
+		if (trigger->row->see_exit && trigger->row->see_exit(command))
+			matcher->fire(matcher->context, trigger, time_ns);
+}
+
+uint64_t trigger_matcher_check_time(struct trigger_matcher *matcher, uint64_t drained_ns)
+{
+	uint64_t next_ns = CLOCK_NEVER;
+
+	for_each_trigger(trigger, matcher->triggers) {
+		if (trigger->due_ns <= drained_ns) {
+			matcher->fire(matcher->context, trigger, trigger->due_ns);
+			trigger->due_ns = CLOCK_NEVER;
+		}
+		next_ns = MIN(next_ns, trigger->due_ns);
+	}
+	return next_ns;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A mode decides what of the ring goes to the link, and when: a stream, one shot, or flight
+ * windows. Each is one file with a row, and a board's BOARD_MODES lists them in the order in which
+ * they are tried.
+ */
+#ifndef AUXTAP_AGENT_NODE_SESSION_MODE_H
+#define AUXTAP_AGENT_NODE_SESSION_MODE_H
+
+#include "agent/node/session/ring_file.h"
+#include "agent/node/session/session.h"
+
+#define MODE_STATE_TEXT_SIZE 96
+
+/* What the session gives a mode to work with. */
+struct run {
+	struct session *session;
+	struct recorder recorder;
+	struct ring_file ring_file;
+	struct delivery delivery;
+	uint8_t *description_frames; /* The delivery's, but writable. */
+	int stop_signals;
+	void *state; /* The row's state_bytes, which start as zeros. */
+};
+
+/* In the order of a run. Those marked so are required, and the rest may be NULL. */
+struct mode_row {
+	size_t state_bytes;
+	/* Ends the opening message, in place of how to stop. */
+	const char *greeting;
+	/* Required. */
+	bool (*suits)(const struct session *session);
+	/* The room that it needs for the tasks' names, given what the running tasks' take. */
+	size_t (*names_bytes)(const struct session *session);
+	/* Takes all its memory. The link has not started yet. */
+	enum status (*open)(struct run *run);
+	/* The link has started, and the sources have not. */
+	void (*start)(struct run *run);
+
+	/* After a drain that began at drained_ns, on the capture's clock. */
+	void (*see_signal)(struct run *run, int number, uint64_t drained_ns);
+	void (*see_exit)(struct run *run, const struct child *command, uint64_t drained_ns);
+	/* Also sets when it must be called next, on the steady clock. */
+	enum status (*step)(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns);
+	/* Whether the recording has all that it was asked for. */
+	bool (*is_done)(const struct run *run);
+	/* Whether the recording must go on although its command has ended. */
+	bool (*is_busy)(const struct run *run);
+	/* Required: the last words of the status line. */
+	void (*show_state)(const struct run *run, char text[MODE_STATE_TEXT_SIZE]);
+
+	/* Required: the sources have stopped, after a failure unless complete is set. */
+	void (*finish)(struct run *run, bool complete);
+	/* Required: the link has finished. Tells the user, and returns the exit status. */
+	enum status (*summarise)(const struct run *run, enum status status);
+	/* Required: whether the ring holds frames that the link should have delivered. */
+	bool (*has_undelivered)(const struct run *run);
+	void (*close)(struct run *run);
+};
+
+#endif

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+#include "agent/node/source/sources.h"
+
+#include "board.h"
+#include "platform/process/machine.h"
+#include "platform/process/memory.h"
+#include "platform/sandbox/syscall_filter.h"
+
+#define MEASURE_EVERY_NS (60 * NS_PER_S)
+
+#define for_each_source(source, sources)              \
+	for (struct source *source = (sources)->each; \
+	     (source) < (sources)->each + (sources)->count; (source)++)
+
+static bool is_wanted(const struct source_row *row, const struct source_setup *setup)
+{
+	return row->name ? setup->plan && source_is_chosen(&setup->plan->sources, row)
+			 : row->is_needed(setup);
+}
+
+enum status sources_estimate(const struct source_setup *setup, struct source_cost *cost)
+{
+	enum status status = STATUS_OK;
+
+	*cost = (struct source_cost){ .kernel_bytes =
+					      (uint64_t)PERF_CLOCK_PAGES * memory_page_bytes() };
+	for_each_source_row(row)
+		if (!status && row->estimate && is_wanted(row, setup))
+			status = row->estimate(setup, cost);
+	return status;
+}
+
+enum status sources_open(struct sources *sources, struct source_setup setup)
+{
+	sources->is_live = setup.plan;
+	if (sources->is_live) {
+		/* If this is refused, so are any events, which say why. */
+		setup.has_kernel_clock = !perf_clock_open(&sources->clock);
+		sources->needs = setup.has_kernel_clock ? NEED_EVENTS : 0;
+		setup.identity->origin = ORIGIN_LIVE;
+		machine_names(setup.identity);
+	}
+	for_each_source_row(row) {
+		struct source *source = &sources->each[sources->count];
+		enum status status;
+
+		if (!is_wanted(row, &setup))
+			continue;
+		status = row->open(source, &setup);
+		sources->count += source->ops != NULL;
+		if (status)
+			return status;
+		sources->poll_count += source->poll_count;
+		sources->names_bytes += source->names_bytes;
+		sources->needs |= source->needs;
+	}
+	if (!sources->count)
+		return fail("this %s build cannot %s", BOARD_NAME,
+			    setup.plan ? "record perf events" : "read perf.data files");
+	return STATUS_OK;
+}
+
+void sources_close(struct sources *sources)
+{
+	for_each_source(source, sources)
+		source->ops->close(source);
+	if (sources->is_live)
+		perf_clock_close(&sources->clock);
+}
+
+enum status sources_start(struct sources *sources, struct recorder *recorder)
+{
+	enum status status = STATUS_OK;
+
+	sources->recorder = recorder;
+	sources->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+	for_each_source(source, sources)
+		source->recorder = recorder;
+	for_each_source(source, sources)
+		if (source->ops->start && source->ops->start(source))
+			status = STATUS_FAILED;
+	return status;
+}
+
+uint64_t sources_arm(struct sources *sources, struct pollfd *polls)
+{
+	uint64_t deadline_ns = CLOCK_NEVER;
+
+	for_each_source(source, sources) {
+		uint64_t own_ns = source->ops->arm(source, polls);
+
+		deadline_ns = MIN(deadline_ns, own_ns);
+		polls += source->poll_count;
+	}
+	return deadline_ns;
+}
+
+/* A trigger fires when its data reaches the recorder, so all that is older must get there first. */
+static void drain_to_first_trigger(struct sources *sources)
+{
+	uint64_t first_ns = CLOCK_NEVER;
+	struct source *first = NULL;
+
+	for_each_source(source, sources) {
+		uint64_t time_ns = source->ops->next_trigger_ns
+					   ? source->ops->next_trigger_ns(source)
+					   : CLOCK_NEVER;
+
+		if (time_ns < first_ns) {
+			first_ns = time_ns;
+			first = source;
+		}
+	}
+	if (!first)
+		return;
+	for_each_source(source, sources)
+		if (source != first && source->ops->drain_until)
+			source->ops->drain_until(source, first_ns);
+	first->ops->drain_until(first, first_ns);
+}
+
+/* The kernel's clock and the steady one drift apart. */
+static void follow_clock(struct sources *sources)
+{
+	if (sources->clock.fd < 0 || clock_steady_ns() < sources->measure_at_ns)
+		return;
+	perf_clock_measure(&sources->clock);
+	sources->recorder->clock_offset_ns = sources->clock.offset_ns;
+	sources->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+}
+
+enum status sources_drain(struct sources *sources, const struct pollfd *polls)
+{
+	enum status status = STATUS_OK;
+
+	drain_to_first_trigger(sources);
+	for_each_source(source, sources) {
+		status = status ? status : source->ops->drain(source, polls);
+		polls += source->poll_count;
+	}
+	if (sources->is_live) {
+		recorder_end_round(sources->recorder);
+		follow_clock(sources);
+	}
+	return status;
+}
+
+enum status sources_flush(struct sources *sources)
+{
+	enum status status = STATUS_OK;
+
+	drain_to_first_trigger(sources);
+	for_each_source(source, sources)
+		if (!status && source->ops->flush)
+			status = source->ops->flush(source);
+	return status;
+}
+
+enum status sources_stop(struct sources *sources)
+{
+	enum status status = STATUS_OK;
+
+	drain_to_first_trigger(sources);
+	for_each_source(source, sources)
+		if (source->ops->stop && source->ops->stop(source))
+			status = STATUS_FAILED;
+	return status;
+}
+
+bool sources_finished(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->count; i++)
+		if (sources->each[i].finished)
+			return true;
+	return false;
+}
+
+bool sources_want_room(const struct sources *sources)
+{
+	for (size_t i = 0; i < sources->count; i++)
+		if (sources->each[i].wants_room)
+			return true;
+	return false;
+}
