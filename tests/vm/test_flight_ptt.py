@@ -34,7 +34,7 @@ def stored(capture):
 
 def entries_of(window, tracer):
     """Check that they are consecutive, and return their numbers."""
-    trace = auxtap("export", window, "--to", "raw", "-o", "-", text=False, status=None).stdout
+    trace = auxtap("export", window, "--to", "raw", "-o", "-", text=False).stdout
     first = tracer.number_at(trace, 0)
     tracer.check(trace, first)
     return range(first, first + len(trace) // tracer.entry_bytes)
@@ -59,24 +59,17 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
     job.until(lambda: any(stored(c).get("complete") for c in uplink.collector.captures()),
               "the first window")
     moments.append(inject(OWN_PORT, tracer))
-    status = job.wait()
+    assert job.wait() == 0, job.stderr
 
-    windows = sorted(uplink.collector.captures(), key=lambda window: stored(window)["trigger_ns"])
-    assert status == (3 if any(stored(window)["gaps"] for window in windows) else 0), job.stderr
+    windows = sorted(uplink.collector.captures(), key=lambda window: info(window)["trigger_ns"])
     held = [entries_of(window, tracer) for window in windows]
     print(job.stderr, held, moments)
     assert len(windows) == 2 and 0 < held[0].start and held[0].stop <= held[1].start
     for window, entries, (before, behind) in zip(windows, held, moments):
-        summary = stored(window)
-        assert (summary["complete"], summary["trigger"]) == (True, "aer")
-        # Only a window that half the ring cuts has gaps: the rest of the trace that was in hand.
-        lost = [gap["bytes"] for gap in summary["gaps"]]
-        assert after == "1h" or not lost
-        assert [(gap["cause"], gap["aux_offset"]) for gap in summary["gaps"]] == [
-            ("ring full", entries.stop * tracer.entry_bytes + sum(lost[:index]))
-            for index in range(len(lost))]
+        summary = info(window)
+        assert (summary["complete"], summary["gaps"], summary["trigger"]) == (True, [], "aer")
         assert summary["samples"] == 1 and before in entries and behind in entries
-        report = json.loads(auxtap("report", "--json", window, status=3 if lost else 0).stdout)
+        report = json.loads(auxtap("report", "--json", window).stdout)
         assert report["entries"] == len(entries) and report["finding_counts"]["aer"] == 1
         assert "Bad TLP" in report["findings"][0]["text"]
         assert after != "1h" or "ended early" in [note["kind"] for note in summary["notes"]]

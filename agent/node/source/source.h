@@ -66,6 +66,7 @@ struct source {
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
+	size_t trace_count; /* The AUX areas that it drains. */
 	size_t names_bytes; /* In flight mode: about what its records of running tasks take. */
 	unsigned int needs; /* enum need: what it takes once it has started. */
 	bool finished;	    /* What it traced has ended, and so does the recording. */

@@ -51,6 +51,7 @@ enum status sources_open(struct sources *sources, struct source_setup setup)
 		if (status)
 			return status;
 		sources->poll_count += source->poll_count;
+		sources->trace_count += source->trace_count;
 		sources->names_bytes += source->names_bytes;
 		sources->needs |= source->needs;
 	}

@@ -86,12 +86,18 @@ static struct piece_times times_of(const struct flight *flight, const struct pie
 	return piece_times(piece, flight->window.end_ns);
 }
 
-/* Buffers are drained in turn, so one may still hold data from before the window's end. */
+/*
+ * Buffers are drained in turn, so one may still hold data from before the window's end. A trace has
+ * no times to tell by. It simply ends there only if it is the one trace, and reaches past the
+ * trigger.
+ */
 static void list_refused(struct flight *flight, const struct piece *piece)
 {
+	const struct sources *sources = &flight->run->session->sources;
 	struct piece_times times = times_of(flight, piece);
+	bool trace_may_end = sources->trace_count == 1 && flight->window.has_commit;
 
-	if (piece->type == FRAME_AUX && flight->run->session->sources.is_live)
+	if (piece->type == FRAME_AUX && sources->is_live && !trace_may_end)
 		recorder_drop(flight->recorder, piece);
 	else if (times.within_limit)
 		recorder_gap(flight->recorder, piece->source,
@@ -136,7 +142,9 @@ bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 	}
 	if (flight->state == FLIGHT_FULL)
 		list_refused(flight, piece);
-	else if (flight->state == FLIGHT_AFTER)
+	if (flight->state == FLIGHT_AFTER && piece->flags & FRAME_ENDS_COMMIT)
+		flight->window.has_commit = true;
+	if (flight->state == FLIGHT_AFTER)
 		flight->window.end_ns =
 			MAX(flight->window.end_ns, times_of(flight, piece).newest_ns);
 	if (!keeps_data(flight))

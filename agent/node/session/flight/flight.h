@@ -51,6 +51,7 @@ struct window {
 	const char *trigger; /* What fired it, until the note of that is in the ring. */
 	uint64_t trigger_at, trigger_ns;
 	uint64_t end_ns; /* The time of its newest data, and then of its end. */
+	bool has_commit; /* A tracer has delivered in full since the trigger. */
 	bool announced, cut_short;
 };
 

@@ -477,8 +477,10 @@ static enum status perf_open(struct source *source, const struct source_setup *s
 		take_snapshot(perf);
 	source->names_bytes = perf->snapshot.counted_bytes;
 	source->needs = NEED_EVENTS;
-	for_each_buffer(buffer, &perf->set)
+	for_each_buffer(buffer, &perf->set) {
 		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;
+		source->trace_count += buffer->tracer != NULL;
+	}
 	source->poll_count = perf->set.buffer_count;
 	return describe_live(plan, &perf->set, setup->description, setup->identity);
 }
