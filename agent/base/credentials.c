@@ -17,7 +17,11 @@ struct pems {
 
 size_t pem_tidy(char *text, size_t bytes)
 {
-	size_t kept = 0, solid = 0; /* solid ends after the last that is not a blank. */
+	/*
+	 * kept counts the characters so far, and solid those up to the last one that is not a
+	 * blank.
+	 */
+	size_t kept = 0, solid = 0;
 
 	for (size_t i = 0; i < bytes; i++) {
 		char next = text[i];

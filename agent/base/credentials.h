@@ -21,7 +21,10 @@ size_t pem_tidy(char *text, size_t bytes);
 /* Wipes and frees it. */
 void pem_free(char *pem);
 
-/* An agent's go into the fixed arena. Free them with tls_credentials_free(). */
+/*
+ * An agent's credentials are allocated from TLS's fixed arena. Free them with
+ * tls_credentials_free().
+ */
 enum status credentials_load(struct tls_credentials **credentials, enum tls_role role,
 			     const struct credential_paths *paths);
 

@@ -9,7 +9,10 @@
 /* For messages. */
 const char *input_path_name(const char *path);
 int input_path_status(const char *path, struct file_status *status);
-/* Refuses an output that is this input: even --force must not cost what cannot be taken twice. */
+/*
+ * Refuses an output that is the same file as this input, even with --force, since a trace cannot be
+ * taken again.
+ */
 enum status input_path_protect(const char *path, const char *output);
 
 #endif

@@ -28,7 +28,7 @@ enum status option_text(const struct option *option, const char *text, void *fie
 {
 	if (!*text)
 		return misuse("--%s: got an empty value, expected %s", option->name, option->value);
-	/* Whoever gives two may well expect both. */
+	/* A user who gives two outputs may well expect both to be written. */
 	if (option->letter == 'o' && *(const char **)field)
 		say("there is only one output: %s counts, and %s does not", text,
 		    *(const char **)field);

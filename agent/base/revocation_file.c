@@ -125,7 +125,7 @@ enum status revocation_file_extend(const char *dir, const char *ca_pem, const ch
 
 	if (!pems)
 		return fail("out of memory");
-	/* Of two runs at once, one's names would be lost. */
+	/* Without the lock, two runs at once would lose the names that one of them added. */
 	lock = folder_lock(dir);
 	if (lock == -EAGAIN)
 		status = fail("another auxtap is using %s; try again", dir);

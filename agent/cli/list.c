@@ -24,7 +24,7 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static const char verdicts[][sizeof("not built in")] = {
+static const char *const verdicts[] = {
 	[VERDICT_USABLE] = "usable",
 	[VERDICT_BLOCKED] = "blocked",
 	[VERDICT_NOT_BUILT_IN] = "not built in",

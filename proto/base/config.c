@@ -40,7 +40,10 @@ static const char *closing_quote(const char *open, const char *end)
 	return open;
 }
 
-/* Ahead of trailing blanks and a comment. An apostrophe within a word opens no quotation. */
+/*
+ * Returns the end of the value, which is ahead of any trailing blanks and comment. An apostrophe
+ * within a word opens no quotation.
+ */
 static const char *value_end(const char *at, const char *end)
 {
 	for (;; at++) {
@@ -103,7 +106,10 @@ static enum config_result take_entry(const char *at, const char *end, const char
 	return length && (at == end || *at == '#') ? CONFIG_ENTRY : CONFIG_BAD_LINE;
 }
 
-/* With either mark, or with none and a first character that is ASCII. */
+/*
+ * UTF-16 shows by either byte-order mark or, with no mark, by a zero byte in a first character that
+ * is ASCII.
+ */
 static bool is_utf16(const char *text, const char *end)
 {
 	return starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff") ||
@@ -146,8 +152,7 @@ const char *config_error_text(enum config_result result)
 
 bool config_parse_switch(const char *text, bool *on)
 {
-	static const char words[][sizeof("false")] = { "no",  "yes", "false", "true",
-						       "off", "on",  "0",     "1" };
+	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		if (!strcasecmp(text, words[i])) {

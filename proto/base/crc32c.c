@@ -11,23 +11,19 @@
 	(TERM(n, 0, 0xf26b8303u) ^ TERM(n, 1, 0xe13b70f7u) ^ TERM(n, 2, 0xc79a971fu) ^ \
 	 TERM(n, 3, 0x8ad958cfu) ^ TERM(n, 4, 0x105ec76fu) ^ TERM(n, 5, 0x20bd8edeu) ^ \
 	 TERM(n, 6, 0x417b1dbcu) ^ TERM(n, 7, 0x82f63b78u))
-#define ROWS_4(n, step) \
-	ROW((n) * (step)), ROW(((n) + 1) * (step)), ROW(((n) + 2) * (step)), ROW(((n) + 3) * (step))
-#define ROWS_16(step) ROWS_4(0, step), ROWS_4(4, step), ROWS_4(8, step), ROWS_4(12, step)
+#define ROWS_4(n)  ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3)
+#define ROWS_16(n) ROWS_4(n), ROWS_4((n) + 4), ROWS_4((n) + 8), ROWS_4((n) + 12)
+#define ROWS_64(n) ROWS_16(n), ROWS_16((n) + 16), ROWS_16((n) + 32), ROWS_16((n) + 48)
 
-/* By halves of a byte, which takes an eighth of the room in a BMC's flash and cache. */
-static const uint32_t remainders[2][16] = { { ROWS_16(1) }, { ROWS_16(16) } };
+static const uint32_t remainders[] = { ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192) };
 
 uint32_t crc32c_portable(uint32_t crc, const void *data, size_t bytes)
 {
 	const uint8_t *at = data;
 
 	crc = ~crc;
-	while (bytes--) {
-		uint8_t byte = (uint8_t)crc ^ *at++;
-
-		crc = remainders[0][byte % 16] ^ remainders[1][byte / 16] ^ crc >> 8;
-	}
+	while (bytes--)
+		crc = remainders[(uint8_t)crc ^ *at++] ^ crc >> 8;
 	return ~crc;
 }
 

@@ -9,9 +9,9 @@
 
 #define FRACTION_SCALE_MAX 1000000
 
-/* A scale of 0 ends a table. The name lies in place, which spares a relocation for each. */
+/* A scale of 0 ends a table. */
 struct unit {
-	char name[sizeof("KiB")];
+	const char *name;
 	uint64_t scale;
 };
 
@@ -303,8 +303,8 @@ void nearest_offer(struct nearest *nearest, const char *candidate)
 	size_t length = strlen(candidate), typed = strlen(nearest->word);
 	size_t row[sizeof(nearest->best)];
 
-	if (nearest->overhear)
-		nearest->overhear(candidate, nearest->context);
+	if (nearest->see_each)
+		nearest->see_each(candidate, nearest->context);
 	if (length >= sizeof(nearest->best) || typed >= sizeof(nearest->best))
 		return;
 	/* Levenshtein distance, one row at a time. */

@@ -56,7 +56,7 @@ struct nearest {
 	const char *word;
 	char best[128]; /* Empty while nothing is close. */
 	size_t distance;
-	void (*overhear)(const char *candidate, void *context); /* Hears of each, if it is set. */
+	void (*see_each)(const char *candidate, void *context); /* Hears of each, if it is set. */
 	void *context;
 };
 

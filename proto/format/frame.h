@@ -21,7 +21,10 @@
 #define FRAME_BOUND(raw_bytes) (FRAME_HEADER_BYTES + FRAME_MAX_META_BYTES + (size_t)(raw_bytes))
 #define FRAME_MAX_BYTES	       FRAME_BOUND(FRAME_MAX_RAW_BYTES)
 
-/* The range says how to treat a type, so that a collector stores types newer than itself. */
+/*
+ * The range that a type is in says how to treat it, so that a collector can store types that are
+ * newer than itself.
+ */
 enum frame_type {
 	/* Numbered as they enter the ring. */
 	FRAME_RECORDS = 1, /* Whole perf records. */
@@ -51,7 +54,11 @@ struct frame_header {
 	uint8_t type;  /* enum frame_type */
 	uint8_t codec; /* enum codec_id */
 	uint8_t flags; /* enum frame_flag */
-	uint32_t run;  /* Random per recording: tells its frames from any that its data holds. */
+	/*
+	 * It is random for each recording, and tells its frames from any that its data happens to
+	 * hold.
+	 */
+	uint32_t run;
 	uint16_t source;
 	uint16_t meta_bytes;
 	uint64_t seq;

@@ -64,8 +64,7 @@ static void add_level(char *text, uint64_t source)
 
 const char *data_source_part_name(enum data_source_part part)
 {
-	static const char names[][sizeof("blocked")] = { "op",	"level", "snoop",
-							 "tlb", "lock",	 "blocked" };
+	static const char *const names[] = { "op", "level", "snoop", "tlb", "lock", "blocked" };
 
 	return names[part];
 }

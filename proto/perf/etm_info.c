@@ -6,7 +6,7 @@ struct cpu_block {
 	uint8_t *config, *trace_id; /* The first two parameters. */
 };
 
-/* It is at its end at once if the words are of another version. */
+/* Returns a cursor over the CPUs' blocks. It is empty if the words are of another version. */
 static struct cursor blocks_in(const uint8_t *words, size_t bytes)
 {
 	struct cursor cursor = cursor_over((struct span){ words, bytes });

@@ -14,7 +14,7 @@
 #define ETM_MAGIC_V4	 0x4040404040404040
 #define ETM_MAGIC_ETE	 0x5050505050505050
 
-/* What kernels use that do not announce the id, and what later ones prefer. */
+/* The trace id that old kernels use without announcing it, and that later ones prefer. */
 #define ETM_USUAL_TRACE_ID(cpu) (0x10 + 2 * (uint64_t)(cpu))
 
 /*
@@ -24,7 +24,10 @@
 #define ETM_CONFIG_TIMESTAMP_LEVEL ((uint64_t)0xf << 4)
 #define ETM_CONFIG_TIMESTAMP	   ((uint64_t)1 << 28)
 
-/* An ETMv3's first parameter is attr.config, which perf takes for that register. Makes it so. */
+/*
+ * An ETMv3's first parameter is attr.config, which perf takes for the control register. This sets
+ * the bit there.
+ */
 void etm_info_fix_timestamps(uint8_t *words, size_t bytes);
 
 /* Puts in the id that the kernel announced. Words that are not in this form stay as they are. */

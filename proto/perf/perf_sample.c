@@ -50,7 +50,7 @@ static void take_registers(struct cursor *cursor, uint64_t mask, struct sample_r
 		registers->values = take_span(cursor, words_for(mask));
 }
 
-/* The room that was asked for, and then how much of it is filled. */
+/* A stack is stored as its size, its bytes, and then how many of those the kernel has filled. */
 static struct span take_stack(struct cursor *cursor)
 {
 	struct span stack = take_span(cursor, take_u64(cursor));

@@ -67,7 +67,10 @@ static bool ends_a_life(const struct perf_record *record)
 	return take_u16(&fields) & PERF_KSYMBOL_UNREGISTER;
 }
 
-/* A map is its process's, whichever thread made it. A trace id, sent only once, is nobody's. */
+/*
+ * Returns the task that a record is about. A map belongs to its process, whichever thread made it.
+ * A trace id belongs to no task, and is kept for good since it is sent only once.
+ */
 static uint32_t owner_of(const struct perf_record *record)
 {
 	struct cursor fields = cursor_over(record->body);
@@ -94,7 +97,10 @@ static struct ended *find(struct sweep *sweep, uint32_t tid)
 		       sizeof(*sweep->tasks), by_tid);
 }
 
-/* The oldest ends, but for the first few, which earlier sweeps had to keep. */
+/*
+ * Collects the tasks that ended longest ago. It passes over the first few, which earlier sweeps had
+ * to keep.
+ */
 static void gather(const struct task_records *book, size_t skipped, struct sweep *sweep)
 {
 	struct cursor cursor = cursor_over(packer_span(&book->records));
@@ -136,7 +142,7 @@ static void spare_what_lives(const struct task_records *book, struct sweep *swee
 
 static bool is_obsolete(const struct perf_record *record, const struct ended *task)
 {
-	/* What came later is of the number's or the address's next owner. */
+	/* The number or the address has been reused, and later records belong to its next owner. */
 	if (record->type == PERF_RECORD_KSYMBOL || (task->renewed && ends_a_life(record)))
 		return life_of(record).time_ns <= task->time_ns;
 	return !task->needed && !task->renewed;
@@ -194,7 +200,10 @@ static void make_room(struct task_records *book)
 void task_records_add(struct task_records *book, const struct perf_record *record)
 {
 	bool is_end = ends_a_life(record);
-	/* Ends have room of their own, since only they can free any. */
+	/*
+	 * Some room is kept for the records of a task's end, since only those let anything be
+	 * forgotten.
+	 */
 	size_t wanted = record->whole.bytes + (is_end ? 0 : book->records.capacity / ENDS_SHARE);
 
 	if (!is_end && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_COMM &&

@@ -27,7 +27,8 @@ struct operands {
 	size_t count;
 	size_t before_dashes;			       /* How many came before "--". */
 	const struct option *given[MAX_OPTION_TABLES]; /* For each table, one that was used. */
-	uint64_t typed[MAX_OPTION_TABLES];	       /* The bits of those on the command line. */
+	/* For each table, a bit for each option that was on the command line. */
+	uint64_t typed[MAX_OPTION_TABLES];
 };
 
 struct option_place {

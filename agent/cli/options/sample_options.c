@@ -11,7 +11,10 @@
 #define DEFAULT_STACK_BYTES 8192
 #define MAX_STACK_BYTES	    65528 /* A record's size has 16 bits. */
 
-/* Those of the kernel, which may be a 64-bit one under a 32-bit auxtap. */
+/*
+ * Returns the registers of the kernel's architecture, which may be a 64-bit one under a 32-bit
+ * auxtap.
+ */
 static const struct register_set *own_registers(const struct option *option)
 {
 	const struct register_set *set;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From what a user types to a node in sysfs. */
+/* From what a user types to a devpath in sysfs. */
 #include "agent/node/device/device.h"
 
 #include <errno.h>
@@ -15,13 +15,13 @@ static const char *const places[] = {
 	"class/ieee80211", "bus/pci/devices", "bus/i2c/devices",
 };
 
-static bool find_name(const char *name, char node[PATH_MAX])
+static bool find_name(const char *name, char devpath[PATH_MAX])
 {
 	char place[PATH_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		if (!path_format(place, "%s/%s", sysfs_root(), places[i]) &&
-		    node_follow(place, name, node))
+		    devpath_follow(place, name, devpath))
 			return true;
 	return false;
 }
@@ -44,16 +44,16 @@ static enum status refuse_unknown(const char *text)
 	return STATUS_USAGE;
 }
 
-static enum status find_path(const char *text, char node[PATH_MAX])
+static enum status find_path(const char *text, char devpath[PATH_MAX])
 {
 	struct device_number number;
 	char path[PATH_MAX];
-	int error = path_resolve(text, node);
+	int error = path_resolve(text, devpath);
 
-	if (!error && node_is_device(node) && strstr(node, "/devices/"))
+	if (!error && devpath_is_device(devpath) && strstr(devpath, "/devices/"))
 		return STATUS_OK;
 	if (!error)
-		error = device_number_of(node, &number);
+		error = device_number_of(devpath, &number);
 	if (error == -ENOENT)
 		return refuse_unknown(text);
 	if (error == -ENOTBLK)
@@ -65,24 +65,25 @@ static enum status find_path(const char *text, char node[PATH_MAX])
 		error = path_format(path, "%s/dev/%s/%u:%u", sysfs_root(),
 				    number.is_block ? "block" : "char", number.major, number.minor);
 	if (!error)
-		error = path_resolve(path, node);
+		error = path_resolve(path, devpath);
 	if (error)
 		return fail("--device: cannot find %s in sysfs: %s", text, error_text(error));
 	/* /dev/i2c-1 is only a door to the bus. */
-	if (node_is(node, "i2c-dev"))
-		node_to_parent(node);
+	if (devpath_is(devpath, "i2c-dev"))
+		devpath_to_parent(devpath);
 	return STATUS_OK;
 }
 
-static enum status find(const char *text, char node[PATH_MAX])
+static enum status find(const char *text, char devpath[PATH_MAX])
 {
 	struct pci_address address;
 
-	if (!strchr(text, '/') && find_name(text, node))
+	if (!strchr(text, '/') && find_name(text, devpath))
 		return STATUS_OK;
-	if (!pci_address_parse(&address, text) && find_name(pci_address_text(address).text, node))
+	if (!pci_address_parse(&address, text) &&
+	    find_name(pci_address_text(address).text, devpath))
 		return STATUS_OK;
-	return find_path(text, node);
+	return find_path(text, devpath);
 }
 
 enum status device_add(struct device **list, const char *text)
@@ -99,7 +100,7 @@ enum status device_add(struct device **list, const char *text)
 		return fail("out of memory");
 	*list = device;
 	device->text = text;
-	status = find(text, device->node);
+	status = find(text, device->devpath);
 	if (status)
 		return status;
 	device_gather(device);

@@ -14,7 +14,7 @@ struct listing {
 	const struct device *devices;
 	struct writer *out;
 	struct json *json; /* NULL for text. */
-	char system[NODE_NAME_SIZE];
+	char system[DEVPATH_NAME_SIZE];
 };
 
 static void end_system(struct listing *listing)
@@ -57,7 +57,7 @@ static void write_row(struct writer *out, const char *name, const struct match *
 static enum status show(const char *name, void *context)
 {
 	struct listing *listing = context;
-	char system[NODE_NAME_SIZE];
+	char system[DEVPATH_NAME_SIZE];
 	struct match match;
 	enum status status;
 
@@ -88,11 +88,10 @@ static enum status list_as_json(struct listing *listing)
 
 	json_begin_object(json, NULL);
 	json_begin_array(json, "devices");
-	for_each_device(device, listing->devices)
-	{
+	for_each_device(device, listing->devices) {
 		json_begin_object(json, NULL);
 		json_string(json, "name", device->text);
-		json_string(json, "path", device->node);
+		json_string(json, "path", device->devpath);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -112,11 +111,10 @@ enum status devices_list(const struct device *devices, bool as_json)
 
 	if (status || as_json)
 		return status ? status : list_as_json(&listing);
-	for_each_device(device, devices)
-	{
+	for_each_device(device, devices) {
 		write_printable(listing.out, device->text, 0);
 		write_string(listing.out, " is ");
-		write_printable(listing.out, device->node, 0);
+		write_printable(listing.out, device->devpath, 0);
 		write_string(listing.out, "\n");
 	}
 	status = tracepoints_visit(EVERY_TRACEPOINT, show, &listing);

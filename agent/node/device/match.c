@@ -23,12 +23,14 @@ static const struct {
 enum value {
 	VALUE_NAME,
 	VALUE_DEV_T,
-	VALUE_NUMBER, /* Or both of the trait's numbers, if the rule has a second field. */
+	/* If the rule has a second field, the two fields hold the trait's two numbers. */
+	VALUE_NUMBER,
 };
 
 /*
- * What fields hold. The first rule for a field decides its meaning. Among the fields of one
- * tracepoint, the one that names the least beyond the device wins, and then the earlier.
+ * Each rule says what a field of a given name holds, and the first rule that fits a field decides.
+ * Of the fields of one tracepoint, the filter uses the one that covers the least besides the
+ * device, and of two equal ones the earlier.
  */
 static const struct rule {
 	char tracepoints[16], field[12], second[10];
@@ -83,8 +85,9 @@ static bool family_owns(const char *family, const char *tracepoint)
 
 bool devices_own(const struct device *devices, const char *tracepoint)
 {
-	for_each_device(device, devices) for_each_trait(
-		trait, device, TRAIT_FAMILY) if (family_owns(trait->name, tracepoint)) return true;
+	for_each_device(device, devices)
+		for_each_trait(trait, device,
+			       TRAIT_FAMILY) if (family_owns(trait->name, tracepoint)) return true;
 	return false;
 }
 
@@ -125,7 +128,7 @@ static enum status add_comparison(struct match *match, const struct rule *rule,
 				  const struct trait *trait)
 {
 	size_t used = strlen(match->filter), room = sizeof(match->filter) - used;
-	char quote = strchr(trait->name, '"') ? '\'' : '"', value[2 * NODE_NAME_SIZE];
+	char quote = strchr(trait->name, '"') ? '\'' : '"', value[2 * DEVPATH_NAME_SIZE];
 	const uint32_t *numbers = trait->numbers;
 
 	if (rule->value == VALUE_DEV_T && !numbers[0])
@@ -198,6 +201,8 @@ enum status devices_match(const struct device *devices, const char *tracepoint, 
 			    error_text(error));
 	match->filter[0] = '\0';
 	match->covers = NULL;
-	for_each_device(device, devices) if (!status) status = match_device(device, found, match);
+	for_each_device(device, devices)
+		if (!status)
+			status = match_device(device, found, match);
 	return status;
 }

@@ -9,7 +9,10 @@
 
 struct match {
 	char filter[FILTER_SIZE]; /* Empty if no field of the tracepoint names a device. */
-	/* Something larger, if that is the most that its fields can name. Otherwise NULL. */
+	/*
+	 * If the fields can name only something larger than the device, such as its bus, this says
+	 * what. Otherwise it is NULL.
+	 */
 	const char *covers;
 };
 

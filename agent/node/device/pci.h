@@ -3,7 +3,7 @@
 #ifndef AUXTAP_AGENT_NODE_DEVICE_PCI_H
 #define AUXTAP_AGENT_NODE_DEVICE_PCI_H
 
-#include "agent/node/device/sysfs_device.h"
+#include "agent/node/device/devpath.h"
 #include "agent/store/description.h"
 #include "proto/pcie/pci_function.h"
 

@@ -12,7 +12,10 @@
 
 static char root[EVENT_TEXT_SIZE];
 
-/* It takes no chmod, and opens tracefs to one group and not to all. */
+/*
+ * The advice is to mount tracefs for one group. That needs no chmod, and does not open it to
+ * everyone.
+ */
 static void hint_access(const char *path)
 {
 	hint("run as root, or: sudo mount -o remount,mode=750,gid=$(id -g) %s", path);
@@ -74,7 +77,10 @@ static bool is_tracepoint(const char *system, const char *event)
 	char path[PATH_MAX];
 	int error = path_format(path, "%s/events/%s/%s/id", root, system, event);
 
-	/* One that may not be looked at is reported when it is read. */
+	/*
+	 * A tracepoint that this user may not look at counts as present. Reading it then gives the
+	 * error.
+	 */
 	return !error && (!(error = path_status(path, &status)) || error == -EACCES);
 }
 

@@ -56,17 +56,17 @@ static void add_file_system(const struct search *search, const char *volume)
 	folder_close(&folder);
 }
 
-static void add_block(const struct search *search, const char *node)
+static void add_block(const struct search *search, const char *devpath)
 {
 	char path[PATH_MAX], text[32];
-	const char *at = text, *name = node_name(node);
+	const char *at = text, *name = devpath_name(devpath);
 	uint64_t major = 0, minor = 0;
 
 	/* One path to a multipath NVMe namespace has a name, but shows no number. */
-	if (!path_format(path, "%s/dev", node) && path_read_text(path, text, sizeof(text)) > 0 &&
+	if (!path_format(path, "%s/dev", devpath) && path_read_text(path, text, sizeof(text)) > 0 &&
 	    !take_number(&at, 10, &major) && *at++ == ':')
 		take_number(&at, 10, &minor);
-	if (!node_has(node, "partition"))
+	if (!devpath_has(devpath, "partition"))
 		add(search, TRAIT_DISK, name, major, minor);
 	if (major && !search->distance) {
 		add(search, TRAIT_VOLUME, name, major, minor);
@@ -89,28 +89,28 @@ static void add_i2c(const struct search *search, const char *name)
 		add(search, TRAIT_I2C_CLIENT, name, bus, address & I2C_ADDRESS_MASK);
 }
 
-static void add_node(const struct search *search, const char *node)
+static void add_node(const struct search *search, const char *devpath)
 {
-	const char *name = node_name(node);
-	char subsystem[NODE_NAME_SIZE], other[NODE_NAME_SIZE];
+	const char *name = devpath_name(devpath);
+	char subsystem[DEVPATH_NAME_SIZE], other[DEVPATH_NAME_SIZE];
 	uint64_t number;
 
-	if (!node_link(node, "subsystem", subsystem))
+	if (!devpath_link(devpath, "subsystem", subsystem))
 		return;
 	add_name(search, TRAIT_FAMILY, subsystem);
-	if (node_link(node, "driver", other))
+	if (devpath_link(devpath, "driver", other))
 		add_name(search, TRAIT_FAMILY, other);
-	if (node_link(node, "driver/module", other))
+	if (devpath_link(devpath, "driver/module", other))
 		add_name(search, TRAIT_FAMILY, other);
-	if (node_has(node, "driver"))
+	if (devpath_has(devpath, "driver"))
 		add_name(search, TRAIT_BUS_NAME, name);
 
 	if (!strcmp(subsystem, "net"))
-		add(search, TRAIT_INTERFACE, name, node_number(node, "ifindex"), 0);
+		add(search, TRAIT_INTERFACE, name, devpath_number(devpath, "ifindex"), 0);
 	else if (!strcmp(subsystem, "pci"))
 		add_name(search, TRAIT_PCI, name);
 	else if (!strcmp(subsystem, "block"))
-		add_block(search, node);
+		add_block(search, devpath);
 	else if (!strcmp(subsystem, "ieee80211"))
 		add_name(search, TRAIT_RADIO, name);
 	else if (!strcmp(subsystem, "i2c"))
@@ -121,72 +121,78 @@ static void add_node(const struct search *search, const char *node)
 }
 
 /* nvme0c1n2 is controller 1's path to nvme0n2, which sits elsewhere in sysfs. */
-static bool namespace_of_path(const char *name, char head[NODE_NAME_SIZE])
+static bool namespace_of_path(const char *name, char head[DEVPATH_NAME_SIZE])
 {
 	const char *controller = strchr(name, 'c'), *index = strrchr(name, 'n');
 
 	if (!starts_with(name, "nvme") || !controller || index < controller)
 		return false;
-	snprintf(head, NODE_NAME_SIZE, "%.*s%s", (int)(controller - name), name, index);
+	snprintf(head, DEVPATH_NAME_SIZE, "%.*s%s", (int)(controller - name), name, index);
 	return true;
 }
 
-static bool add_part(const char *node, void *context)
+static bool add_part(const char *devpath, void *context)
 {
 	const struct search *search = context;
 
-	add_node(search, node);
+	add_node(search, devpath);
 	return !search->device->error;
 }
 
-/* Up to the first PCI function. Above that, only the ports matter. */
+/*
+ * Adds the devices above this one, up to the first PCI function. Above that, only the ports matter.
+ */
 static void add_ancestors(struct search search, const char *start)
 {
 	bool past_function = false;
-	char node[PATH_MAX];
+	char devpath[PATH_MAX];
 
-	text_copy(node, sizeof(node), start);
+	text_copy(devpath, sizeof(devpath), start);
 	do {
 		if (!past_function)
-			add_node(&search, node);
-		if (node_is(node, "pci")) {
+			add_node(&search, devpath);
+		if (devpath_is(devpath, "pci")) {
 			add_name(&search, past_function ? TRAIT_PCI : TRAIT_FUNCTION,
-				 node_name(node));
+				 devpath_name(devpath));
 			past_function = true;
 		}
 		search.distance++;
-	} while (node_to_parent(node));
+	} while (devpath_to_parent(devpath));
 }
 
-/* Follows the ties that are not those of parent and child. */
+/*
+ * Adds the devices that are related in other ways than as parent and child, such as the disks under
+ * a volume.
+ */
 static void add_relatives(struct device *device, struct trait trait)
 {
 	struct search same = { device, trait.distance }, wider = { device, trait.distance + 1 };
 	const char *class = trait.kind == TRAIT_DISK ? "block" : "net", *name;
-	char place[PATH_MAX], node[PATH_MAX], tie[PATH_MAX], other[NODE_NAME_SIZE];
+	char place[PATH_MAX], devpath[PATH_MAX], tie[PATH_MAX], other[DEVPATH_NAME_SIZE];
 	struct folder folder;
 
 	path_format(place, "%s/class/%s", sysfs_root(), class);
 	if (trait.kind == TRAIT_INTERFACE) {
-		if (!path_format(tie, "%s/phy80211", trait.name) && node_follow(place, tie, node))
-			add_node(&wider, node);
+		if (!path_format(tie, "%s/phy80211", trait.name) &&
+		    devpath_follow(place, tie, devpath))
+			add_node(&wider, devpath);
 		return;
 	}
 	folder_open(&folder, place);
 	while ((name = folder_next(&folder))) {
 		if (trait.kind == TRAIT_RADIO) {
-			if (!trait.distance && node_follow(place, name, node) &&
-			    node_link(node, "phy80211", other) && !strcmp(other, trait.name))
-				add_node(&same, node);
+			if (!trait.distance && devpath_follow(place, name, devpath) &&
+			    devpath_link(devpath, "phy80211", other) && !strcmp(other, trait.name))
+				add_node(&same, devpath);
 		} else if (namespace_of_path(trait.name, other) && !strcmp(other, name)) {
-			if (node_follow(place, name, node) && add_part(node, &same))
-				node_walk(node, add_part, &same);
+			if (devpath_follow(place, name, devpath) && add_part(devpath, &same))
+				devpath_walk(devpath, add_part, &same);
 		} else if (namespace_of_path(name, other) && !strcmp(other, trait.name)) {
-			if (node_follow(place, name, node))
-				add_ancestors(same, node);
+			if (devpath_follow(place, name, devpath))
+				add_ancestors(same, devpath);
 		} else if (sysfs_has("class/block/%s/slaves/%s", trait.name, name)) {
-			if (node_follow(place, name, node))
-				add_ancestors(wider, node);
+			if (devpath_follow(place, name, devpath))
+				add_ancestors(wider, devpath);
 		}
 	}
 	folder_close(&folder);
@@ -196,9 +202,12 @@ void device_gather(struct device *device)
 {
 	struct search search = { device, 0 };
 
-	add_ancestors(search, device->node);
-	node_walk(device->node, add_part, &search);
-	/* The list grows meanwhile, which follows a stack of volumes down to its drives. */
+	add_ancestors(search, device->devpath);
+	devpath_walk(device->devpath, add_part, &search);
+	/*
+	 * The list grows during this loop, which thus follows a stack of volumes down to its
+	 * drives.
+	 */
 	for (size_t i = 0; i < device->trait_count && !device->error; i++)
 		if (device->traits[i].kind & (TRAIT_DISK | TRAIT_INTERFACE | TRAIT_RADIO))
 			add_relatives(device, device->traits[i]);

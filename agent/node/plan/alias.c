@@ -41,7 +41,9 @@ enum status event_apply_alias(struct event *event, const char *name)
 	for (size_t i = 0; i < alias.term_count && !status; i++) {
 		struct event_term *term = &alias.terms[i];
 
-		/* Only a bare word can be an alias, so none leads to another. */
+		/*
+		 * Only a term with no value can be an alias, so one alias cannot lead to another.
+		 */
 		if (!term->value[0])
 			text_copy(term->value, sizeof(term->value), "1");
 		status = event_apply_term(event, term);

@@ -3,21 +3,51 @@
 
 #include "proto/base/bytes.h"
 
-/* From bit 0 up. One string, since a table of pointers costs a relocation for each. */
-static const char flag_names[] =
-	"disabled\0inherit\0pinned\0exclusive\0exclude_user\0exclude_kernel\0exclude_hv\0"
-	"exclude_idle\0mmap\0comm\0freq\0inherit_stat\0enable_on_exec\0task\0watermark\0"
-	"precise_ip\0mmap_data\0sample_id_all\0exclude_host\0exclude_guest\0"
-	"exclude_callchain_kernel\0exclude_callchain_user\0mmap2\0comm_exec\0use_clockid\0"
-	"context_switch\0write_backward\0namespaces\0ksymbol\0bpf_event\0aux_output\0cgroup\0"
-	"text_poke\0build_id\0inherit_thread\0remove_on_exec\0sigtrap\0";
+/* From bit 0 up. precise_ip takes two bits. */
+static const char *const flag_names[] = { "disabled",
+					  "inherit",
+					  "pinned",
+					  "exclusive",
+					  "exclude_user",
+					  "exclude_kernel",
+					  "exclude_hv",
+					  "exclude_idle",
+					  "mmap",
+					  "comm",
+					  "freq",
+					  "inherit_stat",
+					  "enable_on_exec",
+					  "task",
+					  "watermark",
+					  "precise_ip",
+					  "mmap_data",
+					  "sample_id_all",
+					  "exclude_host",
+					  "exclude_guest",
+					  "exclude_callchain_kernel",
+					  "exclude_callchain_user",
+					  "mmap2",
+					  "comm_exec",
+					  "use_clockid",
+					  "context_switch",
+					  "write_backward",
+					  "namespaces",
+					  "ksymbol",
+					  "bpf_event",
+					  "aux_output",
+					  "cgroup",
+					  "text_poke",
+					  "build_id",
+					  "inherit_thread",
+					  "remove_on_exec",
+					  "sigtrap" };
 
 static void visit_flags(uint64_t flags, attr_visitor *visit, void *context)
 {
 	unsigned int bit = 0;
 
-	for (const char *name = flag_names; *name; name += strlen(name) + 1, bit++) {
-		struct attr_field field = { name, flags >> bit & 1, ATTR_AS_FLAG };
+	for (size_t i = 0; i < ARRAY_SIZE(flag_names); i++, bit++) {
+		struct attr_field field = { flag_names[i], flags >> bit & 1, ATTR_AS_FLAG };
 
 		if (bit == ATTR_PRECISE_SHIFT) {
 			field.value = (flags & ATTR_PRECISE_IP) >> bit++;

@@ -44,7 +44,10 @@ enum status event_add(struct plan *plan, const struct pmu_row *row, const char *
 	return STATUS_OK;
 }
 
-/* Naming any of a set of levels excludes the rest. Returns whether any was named. */
+/*
+ * A modifier that names one of a set of privilege levels excludes the others. Returns whether any
+ * was named.
+ */
 static bool choose(struct perf_attr *attr, uint64_t all, uint64_t named)
 {
 	if (named)

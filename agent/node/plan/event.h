@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A plan: the events that a capture will open, worked out from sysfs alone. */
+/* A plan is the list of perf events that a capture will open. It is worked out from sysfs alone. */
 #ifndef AUXTAP_AGENT_NODE_PLAN_EVENT_H
 #define AUXTAP_AGENT_NODE_PLAN_EVENT_H
 
@@ -76,7 +76,10 @@ struct event {
 	struct event *next;
 	struct event *leader; /* Itself, unless it follows another in a group. */
 	size_t number;	      /* Its place in the plan. */
-	size_t siblings;      /* The same for the events that one name gave on core PMUs; else 0. */
+	/*
+	 * The events that one name gave on several core PMUs share this number. Otherwise it is 0.
+	 */
+	size_t siblings;
 	const struct pmu_row *row;
 	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
 	bool fires_trigger;	       /* Each of its hits fires one. */
@@ -95,10 +98,11 @@ struct event {
 	uint64_t flush_ns;     /* How often to stop a tracer that delivers only then, or 0. */
 	size_t aux_bytes;      /* For each of its buffers; 0 unless its row has AUX rules. */
 	bool cpu_wide;	       /* It ignores tasks, whatever the scope. */
-	bool fires_in_kernel;  /* Its samples' own addresses are never in user space. */
-	bool levels_chosen;    /* A modifier chose among user, kernel and hypervisor. */
-	bool period_chosen;    /* By a term, -c or -F. */
-	bool best_precision;   /* The P modifier. */
+	/* The instruction pointer of its samples is never in user space. */
+	bool fires_in_kernel;
+	bool levels_chosen;  /* A modifier chose among user, kernel and hypervisor. */
+	bool period_chosen;  /* By a term, -c or -F. */
+	bool best_precision; /* The P modifier. */
 };
 
 struct plan {
@@ -110,13 +114,14 @@ struct plan {
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
 	bool by_default;     /* The user named no event. */
-	struct source_choice sources; /* Those with a name, which may be all that there is. */
+	/* The sources that were asked for by name. A plan may have these and no event. */
+	struct source_choice sources;
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
 	uint64_t locked_bytes; /* Of all kernel buffers. */
 };
 
-/* The link that the next event will hang from. */
+/* Returns the pointer that the next event to be added will be stored in. */
 static inline struct event **plan_end(struct plan *plan)
 {
 	return plan->last ? &plan->last->next : &plan->events;
@@ -125,7 +130,7 @@ static inline struct event **plan_end(struct plan *plan)
 #define for_each_event(each, plan) \
 	for (struct event *each = (plan)->events; (each); (each) = (each)->next)
 
-/* perf needs maps that hold no code to name data, and to find the tables that it unwinds by. */
+/* perf needs the maps of data too, in order to name data addresses and to find unwinding tables. */
 static inline bool wants_data_maps(const struct plan_settings *settings)
 {
 	return settings->with_data || settings->samples.call_graph == CALL_GRAPH_DWARF;

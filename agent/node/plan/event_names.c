@@ -86,7 +86,10 @@ static void sort_uniquely(struct event_names *names)
 	names->count = kept;
 }
 
-/* Returns whether the row has any. One with no named events is recorded by its own name. */
+/*
+ * Returns whether the machine has a PMU of this row. A PMU with no named events is offered under
+ * its own name.
+ */
 static bool consider_pmus(struct search *search, const struct pmu_row *row)
 {
 	char pmu[PMU_NAME_SIZE] = "";
@@ -105,7 +108,7 @@ static bool consider_pmus(struct search *search, const struct pmu_row *row)
 enum status event_names_find(struct event_names *names, char *const *patterns)
 {
 	struct search search = { .names = names, .patterns = patterns };
-	struct nearest listener = { .word = "", .overhear = consider, .context = &search };
+	struct nearest listener = { .word = "", .see_each = consider, .context = &search };
 	enum status status = tracefs_require();
 
 	*names = (struct event_names){ 0 };

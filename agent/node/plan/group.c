@@ -22,7 +22,10 @@ static bool starts_part(const struct event *list, const struct event *event)
 	return event->row->splits_groups && event_first_of_its_pmu(list, event);
 }
 
-/* Appends the list's events of one PMU, and perhaps those that can go with any. */
+/*
+ * Appends those events of the list that belong to one PMU and, if asked, those that can join any
+ * PMU's group.
+ */
 static enum status add_part(struct plan *plan, const struct event *list, const struct event *part,
 			    bool with_others)
 {
@@ -55,7 +58,10 @@ static enum status split(struct plan *plan, struct event **first)
 
 	for (const struct event *event = list; event; event = event->next)
 		parts += starts_part(list, event);
-	/* A tracer is opened once, and leads on each CPU whichever members are there. */
+	/*
+	 * A group that a tracer leads is not split: the tracer is opened once, and on each CPU it
+	 * leads the members that exist there.
+	 */
 	if (parts < 2 || list->row->aux)
 		return STATUS_OK;
 	*first = NULL;
@@ -117,7 +123,10 @@ void group_remove(struct plan *plan, struct event *event)
 	renumber(plan);
 }
 
-/* perf knows a group as a run of events. Returns 0 for an event that leads none. */
+/*
+ * In perf.data a group is a run of consecutive events. Returns its length, or 0 for an event that
+ * leads no group.
+ */
 static uint32_t run_length(const struct event *leader)
 {
 	uint32_t length = 0;

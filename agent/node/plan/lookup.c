@@ -42,7 +42,7 @@ static void say_unseen(const struct pmu_row *row, const struct device *device)
 	while (pmu_next(pmu))
 		if (row->owns(pmu) && row->sees(pmu, device))
 			return;
-	say("no %s tracer sees %s, which is at %s", row->name, device->text, device->node);
+	say("no %s tracer sees %s, which is at %s", row->name, device->text, device->devpath);
 	hint("a tracer sees what is below its own root ports; to choose by hand: -e PMU/filter=N/");
 }
 

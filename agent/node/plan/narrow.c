@@ -9,7 +9,10 @@
 #include "agent/node/plan/lookup.h"
 #include "proto/base/text.h"
 
-/* Tracepoints in a row that cover the same larger thing share one notice. */
+/*
+ * Some tracepoints can be narrowed only to something larger than the device, such as its bus.
+ * Consecutive ones share one notice of that.
+ */
 struct notice {
 	const char *covers;
 	char names[160];

@@ -13,12 +13,15 @@ enum paranoia {
 	ALLOWS_TRACEPOINTS = -1,
 	ALLOWS_CPUS,
 	ALLOWS_KERNEL,
-	ALLOWS_USER_SPACE, /* The default. Above it, Debian's kernels ask for CAP_SYS_ADMIN. */
+	/*
+	 * This is the kernel's default. At a higher level, Debian's kernels ask for CAP_SYS_ADMIN.
+	 */
+	ALLOWS_USER_SPACE,
 };
 
 static enum paranoia paranoia_needed(const struct plan *plan, const struct event *event)
 {
-	/* System calls show a task nothing that it does not know. */
+	/* The kernel lets any task trace its own system calls, since they tell it nothing new. */
 	if (event->tracepoint[0] &&
 	    !(starts_with(event->tracepoint, "syscalls:") && event_follows_tasks(plan, event)))
 		return ALLOWS_TRACEPOINTS;
@@ -52,7 +55,7 @@ static void hint_capability(int64_t paranoia)
 		     quotable ? path : "/path/to/auxtap");
 }
 
-/* Of the whole plan, so that one command is enough. */
+/* Advises the level that the whole plan needs, so that the user has to change it only once. */
 static void explain_paranoia(const struct plan *plan, const struct event *event, int64_t paranoia,
 			     enum paranoia needed)
 {
@@ -98,7 +101,10 @@ void explain_permission(const struct plan *plan, const struct event *event, int 
 	} else if (by_level && paranoia > needed) {
 		explain_paranoia(plan, event, paranoia, needed);
 	} else if (by_level && paranoia > ALLOWS_KERNEL) {
-		/* A driver asks for this where even a trace of user space shows kernel secrets. */
+		/*
+		 * Some drivers ask for more privilege, because even a trace of user space would
+		 * show kernel addresses.
+		 */
 		explain_paranoia(plan, event, paranoia, ALLOWS_KERNEL);
 	} else if (error == -EPERM && under_seccomp_filter()) {
 		say("%s: a seccomp filter forbids perf events to this process", event->name);

@@ -12,7 +12,10 @@
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
 
-/* What the kernel lets any user lock for each CPU, on a server; less on a small board. */
+/*
+ * On a server this is 512 KiB, which any user may lock for each CPU. A BMC has smaller frames, and
+ * so gets less.
+ */
 #define PLAIN_BUFFER_BYTES	((size_t)2 * BOARD_FRAME_BYTES)
 #define PRIVILEGED_BUFFER_BYTES (2 * MIB)
 #define PLAIN_AUX_BYTES		(128 * KIB)
@@ -195,7 +198,10 @@ static void set_scope(const struct plan *plan, struct event *event)
 		event->attr.flags |= ATTR_ENABLE_ON_EXEC;
 }
 
-/* With the right to lock memory, the data rings together may take a quarter of what ours does. */
+/*
+ * With the right to lock memory, the kernel's buffers grow until together they take a quarter of
+ * the size of --ring.
+ */
 static size_t default_buffer_bytes(const struct plan *plan)
 {
 	size_t bytes = PLAIN_BUFFER_BYTES;

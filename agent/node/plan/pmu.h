@@ -24,7 +24,8 @@ struct aux_rules {
 	bool restart_by_reopening; /* It cannot safely be enabled a second time. */
 	bool takes_period;	   /* -c applies. */
 	bool one_per_pmu;	   /* A PMU makes one trace, and not one for each CPU. */
-	bool truncates_failed_start; /* An empty, truncated commit is its only sign of one. */
+	/* The driver's only sign of a failed start is an empty commit with the flag TRUNCATED. */
+	bool truncates_failed_start;
 	/* What the driver means by the flag COLLISION or PARTIAL alone, and what helps. */
 	const char *omission;
 	/* Turns the user's filter into the kernel's. NULL if the PMU takes none. */
@@ -48,7 +49,11 @@ enum open_step {
 
 struct pmu_row {
 	const char *name;
-	const char *example; /* The event that list tries. NULL for PMU// on each of its PMUs. */
+	/*
+	 * The event that the list command tries. If it is NULL, that tries PMU// on each PMU of the
+	 * row.
+	 */
+	const char *example;
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
 	const struct knob *knobs;    /* NULL for a PMU with none. */
 	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */
@@ -71,10 +76,11 @@ struct pmu_row {
 	/* Fills the empty text with the -e for --mem on one PMU. min_latency is 0 by default. */
 	void (*memory_events)(const char *pmu, uint64_t min_latency, char text[MEMORY_EVENTS_SIZE]);
 	/*
-	 * If the kernel hands a precise core event to this row, fits the event to the row's rules
-	 * and returns the highest precision. Else returns 0.
+	 * The kernel passes some precise core events on to another PMU, such as IBS. If it passes
+	 * this one to this row, fits the event to the row's rules and returns the highest
+	 * precision. Otherwise returns 0.
 	 */
-	uint64_t (*lend_precision)(struct event *event);
+	uint64_t (*take_precise_event)(struct event *event);
 
 	/* In this order, for each event. apply_term returns whether the term was its to handle. */
 	void (*set_defaults)(const struct plan *plan, struct event *event);
@@ -82,7 +88,10 @@ struct pmu_row {
 	enum status (*complete)(struct plan *plan, struct event *event,
 				const struct event_spec *spec);
 
-	/* Applies --tune to an open event's PMU and describes its knobs; then undoes it all. */
+	/*
+	 * tune applies --tune to an open event's PMU, and describes its knobs. untune undoes all of
+	 * that.
+	 */
 	enum status (*tune)(const struct plan *plan, const struct event *event,
 			    struct description *description);
 	enum status (*untune)(void);

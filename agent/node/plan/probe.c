@@ -26,7 +26,10 @@ static int try_dummy(uint64_t flags, uint64_t read_format)
 	return try_dummy_on(OWN_TASK, ANY_CPU, flags, read_format);
 }
 
-/* Not for tracepoints: they would then drop every hit in the kernel, without a word. */
+/*
+ * Tracepoints are left as they are. Kept to user space, they would silently drop every hit in the
+ * kernel.
+ */
 static void keep_to_user_space(struct plan *plan)
 {
 	for_each_event(event, plan) {
@@ -54,8 +57,8 @@ const struct event *plan_kernel_code_tracer(const struct plan *plan)
 }
 
 /*
- * Any task may patch the kernel, so a decoder of its instructions needs word from all of them.
- * Returns the event that can bring it, or NULL.
+ * Any task may patch the kernel's code, so a decoder of kernel instructions needs the records of
+ * all tasks. Returns the event that can collect them, or NULL.
  */
 static struct event *sideband_of_all_tasks(struct plan *plan)
 {
@@ -76,7 +79,9 @@ static struct event *sideband_of_all_tasks(struct plan *plan)
 	return event;
 }
 
-/* Asks for word of the code that the kernel makes (since Linux 5.1) and patches (since 5.9). */
+/*
+ * Asks for records of the code that the kernel generates (since Linux 5.1) and patches (since 5.9).
+ */
 static void follow_kernel_code(struct plan *plan)
 {
 	const uint64_t new_code = ATTR_KSYMBOL | ATTR_BPF_EVENT;

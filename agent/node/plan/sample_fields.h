@@ -7,7 +7,9 @@
 
 /* For each event that writes samples. */
 void sample_fields_apply(const struct sample_settings *settings, struct event *event);
-/* Adds vg to the events that a trial open shows to take it. Fails if it was named and one does not.
+/*
+ * Adds Arm's vector-length register, vg, to each event that accepts it in a trial open. Fails if
+ * the user named vg and an event does not accept it.
  */
 enum status sample_fields_probe(struct plan *plan);
 

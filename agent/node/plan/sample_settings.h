@@ -15,7 +15,11 @@ struct sample_settings {
 	enum call_graph call_graph;
 	uint32_t stack_bytes;
 	uint64_t registers; /* Those that were named, and those that unwinding needs. */
-	uint64_t vg;	    /* Its bit, if it is wanted where it can be had; or 0. */
+	/*
+	 * The bit of Arm's register vg, if that is to be sampled wherever the CPU has it. Otherwise
+	 * 0.
+	 */
+	uint64_t vg;
 	bool kallsyms;
 };
 

@@ -28,10 +28,16 @@ enum status plan_add_sideband(struct plan *plan)
 	plan->sideband->attr.config = PERF_COUNT_SW_DUMMY;
 	/* A task may exec or map its code on any CPU, and only then move to one within -C. */
 	machine_online_cpus(&plan->sideband->cpus);
-	/* It gets its records whatever it excludes, and this way it needs no privilege. */
+	/*
+	 * The kernel sends task records whatever an event excludes, and with these flags it needs
+	 * no privilege.
+	 */
 	plan->sideband->attr.flags |=
 		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
-	/* With -a the maps would be most of a short capture. */
+	/*
+	 * Maps are recorded only if some sample needs them, since with -a they would be most of a
+	 * short capture.
+	 */
 	for_each_event(event, plan)
 		if (event != plan->sideband && holds_user_addresses(event))
 			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;

@@ -34,39 +34,43 @@ static bool is_in_group(const struct event *event)
 	return event->leader != event || (event->next && event->next->leader == event);
 }
 
-static bool are_twins(const struct event *a, const struct event *b)
+static bool record_same_hits(const struct event *a, const struct event *b)
 {
 	return !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) &&
 	       a->attr.sample_period == 1 && !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }
 
-/* Takes back last, the plan's last event, if an earlier one records the same hits. Returns the
- * survivor.
+/*
+ * If an earlier event records the same hits as last, the plan's last event, removes last. Returns
+ * the one that remains.
  */
-static struct event *merge_with_twin(struct plan *plan, struct event *last)
+static struct event *merge_with_duplicate(struct plan *plan, struct event *last)
 {
-	struct event *twin = NULL, *before = NULL;
+	struct event *duplicate = NULL, *before = NULL;
 
 	for (struct event *event = plan->events; event && event != last; event = event->next) {
-		if (!twin && !event_follows_tasks(plan, event) && are_twins(event, last))
-			twin = event;
+		if (!duplicate && !event_follows_tasks(plan, event) &&
+		    record_same_hits(event, last))
+			duplicate = event;
 		before = event;
 	}
-	if (!twin)
+	if (!duplicate)
 		return last;
 	events_free(last);
 	before->next = NULL;
 	plan->last = before;
 	plan->count--;
-	return twin;
+	return duplicate;
 }
 
 /* A trigger watches whole CPUs, since the fault may show in any task. */
 static enum status set_up(const struct plan *plan, const struct trigger_events *events,
 			  struct event *event)
 {
-	/* Under its own name, so that a hit that -e records too is not counted twice. */
+	/*
+	 * It has a name of its own, so that readers do not count twice a hit that -e records too.
+	 */
 	snprintf(event->name, sizeof(event->name), "trigger/%.240s", event->tracepoint);
 	event->only_for_trigger = true;
 	event->filter = events->filter;
@@ -97,7 +101,7 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 	if (!*added)
 		return misuse("--trigger: \"%s\" matches nothing", trigger->text);
 	events->count = plan->count - before;
-	first = events->count == 1 ? merge_with_twin(plan, *added) : *added;
+	first = events->count == 1 ? merge_with_duplicate(plan, *added) : *added;
 	events->first = first->number;
 	for (size_t i = 0; first && i < events->count; i++, first = first->next) {
 		if (!first->trigger)

@@ -6,7 +6,7 @@
 #include "agent/node/plan/pmu.h"
 
 enum status plan_check_tuning(const struct plan *plan);
-/* Once the events are open, so that a tracer which is refused or busy is left alone. */
+/* Call it once the events are open, so that a tracer which is refused or busy is left alone. */
 enum status plan_tune(const struct plan *plan, struct description *description);
 /* Call it however the capture has ended. */
 enum status plan_untune(void);

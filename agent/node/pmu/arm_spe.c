@@ -58,7 +58,10 @@ static void set_defaults(const struct plan *plan, struct event *event)
 {
 	(void)plan;
 	event->attr.sample_period = least_period(event);
-	/* Since our records carry a time, perf needs the packets' to find thread and maps. */
+	/*
+	 * Our records carry a time, so perf needs a time in the packets too in order to find their
+	 * thread and maps.
+	 */
 	event_set_term(event, "ts_enable", 1);
 }
 

@@ -204,13 +204,16 @@ static bool apply_term(struct event *event, const struct event_term *term, enum 
 	return true;
 }
 
-/* The highest level on offer. A PMU that does not say leaves it to a trial. */
+/*
+ * Returns the highest precision that the PMU offers. If it does not say, a trial open finds out
+ * later.
+ */
 static uint64_t precision_offered(struct event *event)
 {
 	uint64_t offered;
 
 	for_each_row(row)
-		if (row->lend_precision && (offered = row->lend_precision(event)))
+		if (row->take_precise_event && (offered = row->take_precise_event(event)))
 			return offered;
 	if (!sysfs_number(&offered, SYSFS_PMUS "/%s/caps/max_precise", event->pmu))
 		return MIN(offered, MAX_PRECISION);

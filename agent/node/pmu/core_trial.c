@@ -68,7 +68,10 @@ static int try_with_guests(struct event *event)
 	return error;
 }
 
-/* Before Linux 6.6, Arm's PMUs refuse a config that names them. An event's CPU does as well. */
+/*
+ * Before Linux 6.6, Arm's PMUs refuse a config that has the PMU's type in it. The CPU on which the
+ * event is opened chooses the PMU just as well.
+ */
 static void try_without_extended_type(struct event *event)
 {
 	uint64_t config = event->attr.config;

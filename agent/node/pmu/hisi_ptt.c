@@ -162,7 +162,10 @@ static void say_fills_once(void)
 	hint("auxtap restarts it and records a gap each time; a larger --aux-size makes them rarer");
 }
 
-/* The version alone cannot tell, since the later driver gets backported and the reverse. */
+/*
+ * The size of a commit shows which driver this is. The kernel's version does not, since vendors put
+ * new drivers into old kernels and the reverse.
+ */
 static void saw_commit(const struct event *event, uint64_t bytes)
 {
 	(void)event;

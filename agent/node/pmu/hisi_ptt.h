@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Between the files of the hisi_ptt row. */
+/* What the files of the hisi_ptt row share. */
 #ifndef AUXTAP_AGENT_NODE_PMU_HISI_PTT_H
 #define AUXTAP_AGENT_NODE_PMU_HISI_PTT_H
 
@@ -7,7 +7,10 @@
 #include "proto/pcie/pci_function.h"
 #include "proto/pcie/ptt_config.h"
 
-#define PORT_FILTER 0x80000 /* The rest is then a mask of root ports, and not a requester. */
+/*
+ * With this bit, the rest of the filter is a mask of root ports. Without it, that is a requester.
+ */
+#define PORT_FILTER 0x80000
 
 extern const struct pmu_row hisi_ptt_row;
 

@@ -16,7 +16,10 @@ static uint64_t port_filter(struct pci_address port)
 	return PORT_FILTER | 1u << ((unsigned int)port.id >> PCI_DEVICE_SHIFT) % PORTS_PER_CORE * 2;
 }
 
-/* A port's filter has no bus in it, so any tracer might take it. Only its own takes a requester. */
+/*
+ * A port's filter names no bus, so any tracer might accept it. A requester's filter is accepted
+ * only by the tracer that it is below.
+ */
 static bool accepts_requester(const char *pmu, struct pci_address requester)
 {
 	struct event trial = { .attr = { .size = sizeof(trial.attr), .flags = ATTR_DISABLED } };
@@ -95,8 +98,7 @@ enum status ptt_filter_devices(struct event *event, const struct device *devices
 	char seen[256] = "";
 	uint64_t filter;
 
-	for_each_device(device, devices)
-	{
+	for_each_device(device, devices) {
 		if (!ptt_sees(event->pmu, device))
 			continue;
 		list_append(seen, sizeof(seen), device->text);

@@ -81,7 +81,7 @@ static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMOR
 		snprintf(text, MEMORY_EVENTS_SIZE, OP_PMU "/ldlat=%" PRIu64 "/", min_latency);
 }
 
-static uint64_t lend_precision(struct event *event)
+static uint64_t take_precise_event(struct event *event)
 {
 	struct perf_attr *attr = &event->attr;
 	bool handed_over = attr->type == PERF_TYPE_HARDWARE
@@ -96,7 +96,7 @@ static uint64_t lend_precision(struct event *event)
 	return LENT_PRECISION;
 }
 
-/* By now an unprivileged user's events have been kept to user space. */
+/* The general probe has run by now, and has kept an unprivileged user's events to user space. */
 static void probe(struct plan *plan)
 {
 	for_each_event(event, plan)
@@ -126,7 +126,7 @@ const struct pmu_row ibs_row = {
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.memory_events = memory_events,
-	.lend_precision = lend_precision,
+	.take_precise_event = take_precise_event,
 	.set_defaults = set_defaults,
 	.complete = complete,
 	.probe = probe,

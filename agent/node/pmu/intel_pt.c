@@ -78,7 +78,10 @@ static void set_defaults(const struct plan *plan, struct event *event)
 
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
 {
-	/* offers, where there is one, has a bit for each value that the CPU takes. */
+	/*
+	 * offers names a capability, if there is one, that has a bit for each value that the CPU
+	 * accepts.
+	 */
 	static const struct {
 		const char *term, *needs, *offers;
 	} features[] = {

@@ -75,7 +75,10 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	event_sample_by_default(event);
 }
 
-/* These happen only in the kernel: kept to user space for want of permission, they never would. */
+/*
+ * Switches and migrations happen only in the kernel. An unprivileged user's events are usually kept
+ * to user space, but these would then never fire.
+ */
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
 {
 	uint64_t config = event->attr.config;

@@ -87,7 +87,10 @@ static enum status add_one(const char *name, const struct expansion *expansion)
 	return event_configure(expansion->plan, event, expansion->spec);
 }
 
-/* With --device, a glob takes only what can be narrowed, and a glob of systems only their own. */
+/*
+ * With --device, a glob takes only the tracepoints that can be narrowed to the device. If it
+ * matches several systems, it takes only those that belong to the device.
+ */
 static enum status add_match(const char *name, void *context)
 {
 	struct expansion *expansion = context;

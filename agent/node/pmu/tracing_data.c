@@ -147,7 +147,10 @@ enum status describe_tracing_data(const struct plan *plan, const struct event *f
 	append_number(&out, 0, sizeof(uint32_t)); /* ftrace's own formats. */
 	append_systems(&out, list, list_tracepoints(plan, list));
 	append_number(&out, 0, sizeof(uint32_t)); /* kallsyms. */
-	/* It spells out the kernel strings that some events hold only the address of. */
+	/*
+	 * printk_formats has the text of the kernel strings of which some events hold only the
+	 * address.
+	 */
 	if (out.has_string_pointers)
 		tracefs_load("printk_formats", &strings, &string_bytes);
 	append_loaded(&out, strings, string_bytes, sizeof(uint32_t));

@@ -13,10 +13,15 @@
 #define GAP_FRAME_BYTES	 (FRAME_HEADER_BYTES + GAP_BYTES)
 #define MIN_PIECE_BYTES	 ((size_t)PERF_RECORD_MAX_BYTES + 1)
 #define MAX_PENDING_GAPS 1024
-#define PIECE_SHARE	 16 /* Three buffers have a piece's size, and a small ring asks for thrift. */
-#define GAPS_SHARE	 64 /* The gaps' reserve is at most this fraction of the ring. */
-#define WAKE_SHARE	 8  /* The consumer hears at once when this fraction is new. */
-#define PART_ALIGN	 64
+/*
+ * A piece is at most this fraction of the ring. Three working buffers have a piece's size, and
+ * whoever asks for a small ring is short of memory.
+ */
+#define PIECE_SHARE 16
+#define GAPS_SHARE  64 /* The gaps' reserve is at most this fraction of the ring. */
+/* The link is woken at once when this fraction of the ring is new. */
+#define WAKE_SHARE 8
+#define PART_ALIGN 64
 
 size_t recorder_piece_bytes(size_t ring_bytes)
 {

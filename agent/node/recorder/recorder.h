@@ -33,8 +33,11 @@ struct recorder {
 	/* If set, it sees each piece once encoded. False leaves the piece out, with no gap. */
 	bool (*admit)(void *context, const struct piece *piece, size_t stored_bytes);
 	void *admit_context;
-	bool one_round; /* perf is to hold every sample back until it has read all names. */
-	bool ended;	/* Later pieces and losses lie past the capture's end, and are ignored. */
+	/*
+	 * No round is ever ended, so that perf holds every sample back until it has read all names.
+	 */
+	bool one_round;
+	bool ended; /* Later pieces and losses lie past the capture's end, and are ignored. */
 	bool between_windows; /* Losses belong to no flight window, and are ignored. */
 
 	struct pending_gaps pending;
@@ -67,14 +70,17 @@ size_t recorder_closing_bytes(const struct recorder *recorder);
 /* Whether any piece would fit now. */
 bool recorder_has_room(const struct recorder *recorder);
 
-/* Returns whether a piece of records, AUX data or log entries was stored. A full ring drops it. */
+/*
+ * Compresses a piece and commits it. Returns whether it was stored. A full ring drops it, and lists
+ * that as a gap.
+ */
 bool recorder_add(struct recorder *recorder, const struct piece *piece);
 /* The second step of that alone: gives a compressed piece its number, and puts it in the ring. */
 bool recorder_commit(struct recorder *recorder, const struct piece *piece,
 		     struct compressed_piece frame);
 /* Counts a piece as lost to a full ring. */
 void recorder_drop(struct recorder *recorder, const struct piece *piece);
-/* Notes a loss. One with no occurrences or time is one loss, now. */
+/* Lists a loss. If the gap has no occurrences it counts as one, and if it has no time it is now. */
 void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap);
 
 void recorder_note(struct recorder *recorder, struct note note, const char *text);

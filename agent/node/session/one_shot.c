@@ -13,7 +13,10 @@ struct one_shot {
 	const char *why_ended; /* NULL unless it has ended the capture. */
 };
 
-/* Not past a record that may tell of a loss, since no gap would go with it. */
+/*
+ * Returns the length of the whole records at the start. It stops at one that may tell of a loss,
+ * since no gap would go with that.
+ */
 static size_t whole_records(struct span data)
 {
 	struct cursor cursor = cursor_over(data);
@@ -51,7 +54,10 @@ static bool admit(void *context, const struct piece *piece, size_t stored_bytes)
 
 	if (!over_budget && recorder_fits(recorder, stored_bytes))
 		return true;
-	/* A little under its share, as a part compresses worse. It comes through here in turn. */
+	/*
+	 * The part is a little smaller than the room would suggest, since it compresses worse. It
+	 * then passes through this function in its turn.
+	 */
 	if (over_budget)
 		add_start_of(recorder, *piece,
 			     (size_t)(piece->data.bytes * (left - left / 8) / stored_bytes));

@@ -54,7 +54,10 @@ struct earlier {
 	struct span image;
 };
 
-/* Whoever had the lock before may have put another file in the place of this one. */
+/*
+ * Opens and locks what is at the path. The agent that had the lock before may have put another file
+ * there meanwhile, so the path is checked again.
+ */
 static int open_earlier(struct earlier *earlier)
 {
 	struct file_status opened, named;

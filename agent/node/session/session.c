@@ -171,7 +171,10 @@ static enum status start(struct loop *loop)
 	bool ends_by_itself = session->command || session->duration_ns || !session->sources.is_live;
 	int error;
 
-	/* Only now, because starting reads the maps of other users' processes. */
+	/*
+	 * The thread is confined only now, because starting reads the maps of other users'
+	 * processes.
+	 */
 	if (!status)
 		status = confine_thread(&session->user, &(struct confinement){ .needs = needs });
 	if (status)
@@ -345,7 +348,7 @@ enum status session_run(struct session *session)
 	if (!status)
 		status = prepare(&loop);
 	if (!status) {
-		/* The hardware waits for nobody, not even for whoever reads our messages. */
+		/* From here on a full stderr must not hold up the draining. */
 		messages_wait_at_most(0);
 		status = start(&loop);
 		status = finish(&loop, status ? status : capture(&loop));

@@ -42,7 +42,9 @@ void changes_of_cpus(struct recorder *recorder, const struct plan *plan, struct 
 		announce_cpu(recorder, NOTE_CPU_ONLINE, cpu, ", which went untraced until now");
 		cpu_set_add(&known, cpu);
 	}
-	/* A CPU that is halfway up counts as online already. One that we follow has yet to return.
+	/*
+	 * A CPU that is still coming up already counts as online. If it has buffers of ours, it is
+	 * announced only once those have been reopened.
 	 */
 	for_each_cpu(cpu, &look->online) {
 		bool missed = !cpu_set_has(&plan->cpus, cpu) && !plan->settings->cpus_given &&
@@ -79,7 +81,7 @@ void changes_of_devices(struct recorder *recorder, const struct plan *plan, bool
 	char path[PATH_MAX];
 
 	for (struct device *device = plan->settings->devices; device; device = device->next)
-		was_removed(recorder, device->node, device->text, &device->inode, first);
+		was_removed(recorder, device->devpath, device->text, &device->inode, first);
 	for_each_event(event, plan)
 		if (event->aux_bytes && !event->removed &&
 		    !path_format(path, "%s/" SYSFS_PMUS "/%s", sysfs_root(), event->pmu))

@@ -16,7 +16,7 @@ static struct gap break_at_tail(const struct buffer *buffer, enum gap_cause caus
 	return break_at(cause, buffer_aux_offset(buffer, buffer->map.aux.tail));
 }
 
-/* Once for each kind of trace, since the flag means something else for each. */
+/* Says this once for each kind of trace, since the flag means something else for each. */
 static void explain_omission(const struct event *tracer)
 {
 	static uint32_t said_kinds;
@@ -58,7 +58,10 @@ bool aux_inspect_record(struct buffer *buffer, uint8_t *body, uint64_t time_ns, 
 
 		trace->truncated = true;
 		trace->start_failed |= failed;
-		/* A sink that is flushed wraps meanwhile, so it has lost its oldest bytes. */
+		/*
+		 * A CoreSight sink that has to be flushed wraps around in between, so what it has
+		 * lost are its oldest bytes.
+		 */
 		*gap = break_at(failed ? GAP_FAILED_START : GAP_AUX_TRUNCATED,
 				offset + (buffer->tracer->flush_ns ? 0 : bytes));
 	} else if (flags & (PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)) {
@@ -89,7 +92,7 @@ static void release(struct buffer *buffer, struct recorder *recorder, uint64_t t
 		buffer->trace.full_at_ns = recorder_now(recorder);
 }
 
-/* block_guard.h tells how a driver comes to do that. */
+/* Lists as lost what the driver has overwritten. block_guard.h tells how that can happen. */
 static void skip_overwritten(struct buffer *buffer, struct recorder *recorder, uint64_t head)
 {
 	const struct kernel_ring *area = &buffer->map.aux;
@@ -147,7 +150,7 @@ bool aux_has_stopped(const struct buffer *buffer)
 	return buffer->trace.truncated || buffer->trace.full_at_ns || buffer->trace.restarted;
 }
 
-void aux_settle(struct buffer *buffer, struct recorder *recorder)
+void aux_list_last_break(struct buffer *buffer, struct recorder *recorder)
 {
 	struct trace_state *trace = &buffer->trace;
 	struct gap gap = break_at_tail(buffer, trace->full_at_ns ? GAP_HARDWARE_STOP : GAP_RESTART);

@@ -16,7 +16,7 @@ void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 /* Whether the tracer must be disabled, drained and started again. */
 bool aux_has_stopped(const struct buffer *buffer);
 /* For a tracer that is disabled and drained: records the break that no record told of. */
-void aux_settle(struct buffer *buffer, struct recorder *recorder);
+void aux_list_last_break(struct buffer *buffer, struct recorder *recorder);
 /* Records that the tracer was stopped to make it deliver. */
 void aux_flushed(const struct buffer *buffer, struct recorder *recorder);
 

@@ -53,9 +53,10 @@ struct buffer {
 	uint32_t epoch;
 	uint64_t cpu_inode;   /* Changes when its CPU has been offline. */
 	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
-	bool enabled;	      /* By us. The kernel may have stopped its events since. */
-	bool paused;	      /* Disabled, until the drain has restarted it. */
-	uint64_t aux_base;    /* The AUX bytes of earlier epochs. */
+	/* We have enabled it, though the kernel may have stopped its events since. */
+	bool enabled;
+	bool paused;	   /* Disabled, until the drain has restarted it. */
+	uint64_t aux_base; /* The AUX bytes of earlier epochs. */
 	struct lost_records lost;
 	struct trace_state trace;
 };
@@ -72,7 +73,7 @@ static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
 
 /* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
 enum status buffer_open(struct buffer *buffer, const struct plan *plan);
-/* The first time, events that wait for an exec are left to it. */
+/* The first time, it leaves alone the events that the command's exec will enable. */
 enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time);
 /* An AUX driver commits what it holds before this returns. */
 void buffer_disable(struct buffer *buffer);

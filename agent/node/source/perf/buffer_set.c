@@ -16,7 +16,10 @@
  * for the sideband of a CPU that is not traced.
  */
 #define SMALL_DATA_BYTES ((size_t)128 << 10)
-/* Besides the events': those that a run needs, and with room for any that it has inherited. */
+/*
+ * The descriptors that a run needs besides those of the events. The larger figure leaves room for
+ * any that it has inherited.
+ */
 #define OWN_DESCRIPTORS	  16
 #define SPARE_DESCRIPTORS 64
 
@@ -82,7 +85,9 @@ static bool writes_little(const struct plan *plan, const struct event *event, in
 	return event->only_for_trigger || (cpu != ANY_CPU && !cpu_set_has(&plan->cpus, cpu));
 }
 
-/* While the arrays are NULL, these only count. */
+/*
+ * The set is built in two passes. In the first the arrays are NULL, and these functions only count.
+ */
 static void add_handles(struct buffer_set *set, const struct plan *plan, struct buffer *buffer,
 			size_t thread)
 {
@@ -106,7 +111,10 @@ static void add_handles(struct buffer_set *set, const struct plan *plan, struct 
 	}
 }
 
-/* A CPU's buffer takes every thread, and one for ANY_CPU the thread that its queue numbers. */
+/*
+ * A CPU's buffer takes the events of every thread. A buffer for ANY_CPU takes those of one thread,
+ * whose place in the list is its queue.
+ */
 static void add_buffer(struct buffer_set *set, const struct plan *plan, struct buffer buffer)
 {
 	size_t first = set->handle_count, thread = buffer.cpu == ANY_CPU ? buffer.queue : 0;

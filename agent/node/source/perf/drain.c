@@ -29,7 +29,7 @@ static void restore_id(const struct buffer *buffer, uint8_t *field)
 	}
 }
 
-/* body is the record's own, but writable. */
+/* body points to the same bytes as the record's body, but may be written. */
 static void restore_ids(const struct buffer *buffer, const struct perf_record *record,
 			uint8_t *body)
 {
@@ -41,7 +41,10 @@ static void restore_ids(const struct buffer *buffer, const struct perf_record *r
 		restore_id(buffer, body + record->body.bytes - IDENTIFIER_FROM_END);
 }
 
-/* At a frequency this is the kernel's way to find the period, and each sample says its own. */
+/*
+ * Events with a frequency get no notice. Throttling is how the kernel finds their period, and each
+ * sample carries its own.
+ */
 static void say_throttled(const struct buffer *buffer, uint64_t id)
 {
 	static bool said;
@@ -57,7 +60,10 @@ static void say_throttled(const struct buffer *buffer, uint64_t id)
 	}
 }
 
-/* The record keeps only the part of its count that is news, or perf would add the rest twice. */
+/*
+ * A gap may have listed some of this loss already. The record keeps only the rest of its count, or
+ * perf would add that part twice.
+ */
 static void inspect_lost(struct buffer *buffer, uint8_t *count, uint64_t time_ns, struct gap *gap)
 {
 	uint64_t records = lost_records_announced(&buffer->lost, load_le64(count));
@@ -184,10 +190,10 @@ uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
 	return perf_record_take(&cursor, &record) ? live_record_time_ns(&record) : 0;
 }
 
-void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing)
+void buffer_list_last_losses(struct buffer *buffer, struct recorder *recorder, bool closing)
 {
 	if (buffer->tracer)
-		aux_settle(buffer, recorder);
+		aux_list_last_break(buffer, recorder);
 	if (closing)
 		lost_records_count(buffer, recorder);
 }

@@ -17,7 +17,7 @@ void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_
 uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch);
 
 /* For a buffer that is disabled and drained: records the losses that no record told of. */
-void buffer_settle(struct buffer *buffer, struct recorder *recorder, bool closing);
+void buffer_list_last_losses(struct buffer *buffer, struct recorder *recorder, bool closing);
 /* Notes that the buffer's events have seen nothing since some time after since_ns. */
 void buffer_detached(const struct buffer *buffer, struct recorder *recorder, uint64_t since_ns);
 

@@ -7,7 +7,10 @@
 
 #define CPU_FOLDER "devices/system/cpu/cpu%d"
 
-/* This read waits for a CPU that is halfway up, and would still refuse events. */
+/*
+ * Reading this file waits for a CPU that is still coming up, and that would refuse events
+ * meanwhile.
+ */
 static bool is_online(int cpu)
 {
 	uint64_t online = 1;

@@ -25,7 +25,10 @@ bool kernel_module_next(struct line_reader *modules, struct kernel_map *module)
 	return true;
 }
 
-/* From the line "  01000000-021fffff : Kernel code". Users other than root see zeros, and get 0. */
+/*
+ * Takes the size from a line such as "  01000000-021fffff : Kernel code". Users other than root see
+ * only zeros there, and get 0.
+ */
 static uint64_t text_bytes_in_iomem(void)
 {
 	uint64_t first = 0, last = 0;

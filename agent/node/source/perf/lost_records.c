@@ -50,7 +50,9 @@ void lost_records_count(struct buffer *buffer, struct recorder *recorder)
 	total = read_counts(buffer);
 	lost_records_note_full(buffer, tail);
 	if (total == GAP_UNKNOWN) {
-		/* Had any record followed the one that filled the buffer, so would a LOST record.
+		/*
+		 * If any record had followed the one that filled the buffer, a LOST record would
+		 * have told of the loss.
 		 */
 		gap.records = lost->full_head && lost->full_head == tail ? GAP_UNKNOWN : 0;
 	} else if (total > lost->listed) {

@@ -21,9 +21,10 @@
 #define DRAIN_EVERY_NS	     NS_PER_S
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
-#define MAX_FAILED_STARTS    3	 /* In a row. Then the driver counts as refusing the event. */
-#define SNAPSHOT_DRAIN_NS    NS_PER_MS
-#define SNAPSHOT_BYTES	     ((size_t)32 << 10)
+/* After this many failed starts in a row, the driver counts as refusing the event. */
+#define MAX_FAILED_STARTS 3
+#define SNAPSHOT_DRAIN_NS NS_PER_MS
+#define SNAPSHOT_BYTES	  ((size_t)32 << 10)
 
 struct perf_source {
 	const struct plan *plan;
@@ -47,7 +48,9 @@ static void note_status(struct perf_source *perf, enum status status)
 	perf->status = perf->status ? perf->status : status;
 }
 
-/* A silence's buffer is drained like any other: its hits only put the trigger off. */
+/*
+ * The buffer of a trigger such as silence is drained like any other, since its hits do not fire it.
+ */
 static bool fires_on_hit(const struct buffer *buffer)
 {
 	return buffer->trigger && buffer->handles->event->fires_trigger;
@@ -112,7 +115,7 @@ static void resume_tracer(struct perf_source *perf, struct buffer *buffer)
 	if (perf->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
 	    !buffer->tracer->flush_ns)
 		aux_flushed(buffer, perf->recorder);
-	buffer_settle(buffer, perf->recorder, reopen);
+	buffer_list_last_losses(buffer, perf->recorder, reopen);
 	if (buffer->trace.failed_starts == MAX_FAILED_STARTS)
 		note_status(perf, explain_refusal(perf->plan, buffer->tracer, STEP_START, -EIO));
 	else if (reopen)
@@ -188,7 +191,10 @@ static void drain_all(struct perf_source *perf)
 			resume_tracer(perf, buffer);
 }
 
-/* A task's events outlive a CPU's absence, and a lone tracer's driver moves it to another CPU. */
+/*
+ * Reopens the events of CPUs that have been offline. Two kinds need no help: a task's events
+ * outlive a CPU's absence, and a lone tracer is moved by its driver.
+ */
 static void follow_cpus(struct perf_source *perf, bool reopen)
 {
 	uint64_t since_ns = perf->cpus_seen_ns;
@@ -204,7 +210,7 @@ static void follow_cpus(struct perf_source *perf, bool reopen)
 			continue;
 		cpu_set_add(&look.returned, buffer->cpu);
 		buffer_drain(buffer, perf->recorder, perf->scratch);
-		buffer_settle(buffer, perf->recorder, true);
+		buffer_list_last_losses(buffer, perf->recorder, true);
 		buffer_detached(buffer, perf->recorder, since_ns);
 		if (reopen && !perf->status) {
 			reopen_buffer(perf, buffer);
@@ -215,7 +221,7 @@ static void follow_cpus(struct perf_source *perf, bool reopen)
 }
 
 /* A lone tracer is closed while its node has no CPU for it. */
-static void revive_tracers(struct perf_source *perf)
+static void reopen_lone_tracers(struct perf_source *perf)
 {
 	for_each_buffer(buffer, &perf->set) {
 		if (!buffer_has_lone_tracer(buffer) || buffer->map.control || perf->status)
@@ -233,10 +239,13 @@ static void follow_machine(struct perf_source *perf, bool reopen)
 	changes_of_devices(perf->recorder, perf->plan, !perf->cpus_seen_ns);
 	follow_cpus(perf, reopen);
 	if (reopen)
-		revive_tracers(perf);
+		reopen_lone_tracers(perf);
 }
 
-/* Not after every process, or the samples would come in as many small frames. */
+/*
+ * The buffers fill while the snapshot is taken. They are not drained after every process, or the
+ * samples would come in many small frames.
+ */
 static void drain_during_snapshot(void *state)
 {
 	struct perf_source *perf = state;
@@ -245,14 +254,16 @@ static void drain_during_snapshot(void *state)
 		drain_all(perf);
 }
 
-/* No round ends meanwhile, so perf has every name before it lets any sample through. */
+/* No round ends during the snapshot, so perf reads every name before it lets any sample through. */
 static void take_snapshot(struct perf_source *perf)
 {
 	const struct plan_settings *settings = perf->plan->settings;
 
 	if (perf->kernel_text.start)
 		snapshot_of_kernel(&perf->snapshot, &perf->kernel_text);
-	/* A command's exec announces all that it has. */
+	/*
+	 * A command needs no snapshot, since the kernel reports its name and its maps at its exec.
+	 */
 	if (perf->plan->sideband && settings->scope != SCOPE_COMMAND)
 		snapshot_of_tasks(&perf->snapshot, perf->plan);
 }
@@ -311,7 +322,7 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 }
 
 /* The exec of a set-id program ends a task's events, while the task lives on out of our sight. */
-static void notice_escape(struct perf_source *perf)
+static void notice_set_id_exec(struct perf_source *perf)
 {
 	const struct plan_settings *settings = perf->plan->settings;
 
@@ -365,7 +376,7 @@ static enum status perf_drain(struct source *source, const struct pollfd *polls)
 	if (!source->finished && perf->plan->settings->scope != SCOPE_CPUS &&
 	    perf->plan->sideband && !tasks_left) {
 		source->finished = true;
-		notice_escape(perf);
+		notice_set_id_exec(perf);
 	}
 	return perf->status;
 }
@@ -391,12 +402,15 @@ static enum status perf_stop(struct source *source)
 	struct perf_source *perf = source->state;
 
 	follow_machine(perf, false);
-	/* Backwards: the tracers first, and the sideband that explains them last. */
+	/*
+	 * This goes backwards, so that the tracers stop first, and the sideband that explains them
+	 * last.
+	 */
 	for (size_t i = perf->set.buffer_count; i--;)
 		buffer_disable(&perf->set.buffers[i]);
 	drain_until(perf, CLOCK_NEVER);
 	for_each_buffer(buffer, &perf->set)
-		buffer_settle(buffer, perf->recorder, true);
+		buffer_list_last_losses(buffer, perf->recorder, true);
 	stack_watch_judge(&perf->stacks);
 	return STATUS_OK;
 }
@@ -424,7 +438,7 @@ static void find_kernel(struct perf_source *perf)
 	}
 }
 
-/* A CPU that goes offline takes its events along, and only some CPUs can. */
+/* A CPU that goes offline loses its events. Only CPUs with a file "online" can go offline. */
 static bool may_be_reopened(const struct plan *plan, const struct buffer *buffer)
 {
 	return (buffer->tracer && buffer->tracer->row->aux->restart_by_reopening) ||

@@ -26,7 +26,10 @@ static enum status try_plan(struct plan *plan)
 	return status;
 }
 
-/* On our own task, which takes the least privilege, and on one CPU, which takes little memory. */
+/*
+ * Opens the PMU's event on our own task, which takes the least privilege, and on one CPU, which
+ * takes little memory.
+ */
 static enum status try_pmu(const char *pmu, const struct pmu_row *row)
 {
 	char text[PMU_NAME_SIZE + sizeof("//")];

@@ -7,8 +7,12 @@
 
 #define MIN_STACKS    10
 #define ENOUGH_STACKS 2000
-#define MAX_SAMPLES   50000 /* Those of an idle machine have no user stack. */
-#define WARN_PERCENT  75
+/*
+ * The watch gives up after this many samples, since those of an idle machine have no user stack to
+ * judge by.
+ */
+#define MAX_SAMPLES  50000
+#define WARN_PERCENT 75
 /* If the register that the kernel follows happens to hold a pointer, it finds one false frame. */
 #define SHALLOW_DEPTH 2
 

@@ -15,7 +15,7 @@ struct stack_watch {
 
 void stack_watch_sample(struct stack_watch *watch, const struct buffer *buffer,
 			const struct perf_record *record);
-/* For a capture that ends before the watch has seen its fill. */
+/* Gives the verdict for a capture that ends before the watch has seen enough samples. */
 void stack_watch_judge(struct stack_watch *watch);
 
 #endif

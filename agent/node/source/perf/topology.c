@@ -20,7 +20,10 @@
 #define MEMORY_TOPOLOGY_VERSION 1
 #define MAX_MEMORY_BLOCKS	(1u << 20)
 
-/* sysfs may change between two readings, so a feature grows as it is read and is not measured. */
+/*
+ * A feature grows as sysfs is read. It cannot be measured first, since sysfs may change between two
+ * readings.
+ */
 struct feature {
 	struct description *description;
 	uint32_t bit;
@@ -121,7 +124,10 @@ static uint32_t read_id(int cpu, const char *file)
 static void add_cpus(struct feature feature, const struct cpu_set *online, int count,
 		     const char *arch)
 {
-	/* Except on arm64, perf takes a higher one for damage. The AST2600's two CPUs are in 15. */
+	/*
+	 * Except on arm64, perf takes a package number above the count of CPUs for damage. The
+	 * AST2600's two CPUs are in package 15.
+	 */
 	uint32_t highest_package = strcmp(arch, "aarch64") ? (uint32_t)count : UINT32_MAX;
 
 	add_groups(feature, online, "core_siblings_list");
@@ -132,7 +138,10 @@ static void add_cpus(struct feature feature, const struct cpu_set *online, int c
 		add_u32(feature, read_id(cpu, "core_id"));
 		add_u32(feature, package <= highest_package ? package : UNKNOWN_ID);
 	}
-	/* Even if there are no dies: in a pipe, perf would take the record's padding for them. */
+	/*
+	 * The dies are written even if there are none, or in a pipe perf would take the record's
+	 * padding for them.
+	 */
 	add_groups(feature, online, "die_cpus_list");
 	for (int cpu = 0; cpu < count; cpu++)
 		add_u32(feature, read_id(cpu, "die_id"));
