@@ -14,9 +14,9 @@ struct source_cost;
 struct source_setup;
 
 struct source_row {
-	/* With a name, -e NAME asks for it, and it says in a few words what it records. */
+	/* If it has a name, -e NAME asks for it, and about says in a few words what it records. */
 	const char *name, *about;
-	/* With a name: tries it for the list command, and says what is in the way. */
+	/* With a name: tries it for the list command, and says what is in the way. May be NULL. */
 	enum status (*check)(void);
 	/* With no name: whether this run needs it. */
 	bool (*is_needed)(const struct source_setup *setup);

@@ -36,7 +36,7 @@ struct source_cost {
 	size_t buffers, descriptors; /* Of perf events. */
 };
 
-/* All but arm, drain and close may be NULL. Times are on the capture's clock, except arm's. */
+/* All but arm and drain may be NULL. Times are on the capture's clock, except arm's. */
 struct source_ops {
 	enum status (*start)(struct source *source);
 	/*

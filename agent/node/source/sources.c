@@ -64,7 +64,8 @@ enum status sources_open(struct sources *sources, struct source_setup setup)
 void sources_close(struct sources *sources)
 {
 	for_each_source(source, sources)
-		source->ops->close(source);
+		if (source->ops->close)
+			source->ops->close(source);
 	if (sources->is_live)
 		perf_clock_close(&sources->clock);
 }

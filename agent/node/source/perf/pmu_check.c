@@ -98,7 +98,7 @@ static void examine_source(const struct source_row *row, pmu_check_visitor *visi
 	struct pmu_check check = { .name = row->name, .row = row->name };
 
 	messages_divert(&check.said);
-	if (!sysfs_moved() && row->check())
+	if (row->check && !sysfs_moved() && row->check())
 		check.verdict = VERDICT_BLOCKED;
 	messages_divert(NULL);
 	visit(&check, context);
