@@ -28,10 +28,10 @@ endif
 .DEFAULT_GOAL := all
 
 include board/$(BOARD)/board.mk
-include board/libraries.mk
-include board/compile.mk
-include board/binary.mk
-include board/package.mk
+include board/make/libraries.mk
+include board/make/compile.mk
+include board/make/binary.mk
+include board/make/package.mk
 include tests/tests.mk
 include tests/image.mk
 include tests/fuzz/fuzz.mk

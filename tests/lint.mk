@@ -37,7 +37,7 @@ format: lint-tools ## reformat the C files; takes FILES too
 	$(if $(C_FILES),@clang-format -i $(C_FILES))
 
 lint-tools:
-	@board/scripts/need $(LINT_TOOLS)
+	@board/make/need $(LINT_TOOLS)
 
 lint-format: lint-tools
 	$(if $(C_FILES),$(call say,FORMAT,"C") clang-format --dry-run --Werror $(C_FILES))

@@ -57,11 +57,11 @@ $(THREADS)/auxtap: $(THREADS)/obj/$(MAIN:.c=.o) $(THREADS)/libauxtap.a \
 threads-program: $(THREADS)/auxtap
 
 unit-tools:
-	@board/scripts/need gcc:gcc /usr/include/cmocka.h:libcmocka-dev
+	@board/make/need gcc:gcc /usr/include/cmocka.h:libcmocka-dev
 
 # In one go, because each run of apt-get takes seconds to start.
 test-tools:
-	@board/scripts/need $(E2E_TOOLS) $(VM_TOOLS) $(FUZZ_TOOLS) $(LINT_TOOLS)
+	@board/make/need $(E2E_TOOLS) $(VM_TOOLS) $(FUZZ_TOOLS) $(LINT_TOOLS)
 
 test: ## the unit tests, then the end-to-end tests
 	@status=0; for suite in unit e2e $(if $(T),,crowd); do $(MAKE) test-$$suite || status=1; done; \
@@ -73,18 +73,18 @@ test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit
 	@tests/unit/run $(RESULTS)/$@.txt $^
 
 test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
-	@board/scripts/need $(E2E_TOOLS)
+	@board/make/need $(E2E_TOOLS)
 	$(PYTEST) -n $(WORKERS) --dist loadgroup $(if $(T),,--ignore $(CROWD)) tests/e2e
 
 CROWD := tests/e2e/test_crowd.py
 
 test-crowd: all ## a thousand agents on one collector, which leave no CPU for other tests
-	@board/scripts/need $(PYTEST_TOOLS)
+	@board/make/need $(PYTEST_TOOLS)
 	$(PYTEST) $(CROWD)
 
 .PHONY: test-soak
 test-soak: all ## a 1 GiB replay through 100 collector kills and 100 cut connections
-	@board/scripts/need $(PYTEST_TOOLS)
+	@board/make/need $(PYTEST_TOOLS)
 	SOAK_MIB=1024 SOAK_FAULTS=100 $(PYTEST) -s tests/e2e/test_soak.py
 
 .PHONY: test-push
@@ -96,7 +96,7 @@ test-dump: ## stock perf dumps all 257 MiB of a capture from the real driver, in
 	DUMP_WHOLE=1 $(MAKE) test-vm T=perf_dumps_it
 
 test-vm: all $(addprefix board-,$(filter-out $(BOARD),$(BOARDS))) ## pytest in QEMU, on real drivers and stand-in PMUs
-	@board/scripts/need $(VM_TOOLS)
+	@board/make/need $(VM_TOOLS)
 	$(PYTEST) tests/vm
 
 # A test builds the guest that it needs. This builds them all beforehand.
@@ -115,7 +115,7 @@ demo: all $(OUT)/synthetic_trace ## stream a live capture and a synthetic PCIe t
 
 .PHONY: picture
 picture: demo ## remake docs/report.png from the demo's page
-	@board/scripts/need $(BROWSER_TOOLS)
+	@board/make/need $(BROWSER_TOOLS)
 	/usr/bin/python3 tests/e2e/browser.py $(DEMO)/report.html docs/report.png
 
 # The binary as if built a year from now, for which this machine's clock is unset.

@@ -10,6 +10,6 @@ $(OUT)/codec_speed: $(OUT)/obj/tests/bench/codec_speed.o $(OUT)/libauxtap.a
 	$(link)
 
 bench: all $(OUT)/codec_speed ## measure auxtap beside its peers; T="readers ..." picks parts
-	@board/scripts/need $(BENCH_TOOLS)
+	@board/make/need $(BENCH_TOOLS)
 	@AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) PYTHONPATH=tests/e2e \
 		/usr/bin/python3 tests/bench/run.py $(T)

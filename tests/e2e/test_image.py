@@ -14,7 +14,7 @@ from product import AUXTAP, BUILD, BUILD_TIMEOUT, ROOT, make, run
 
 HOST_BOARD = AUXTAP.resolve().parent.name
 WORK = BUILD / "image"
-LAYER = ROOT / "board/yocto"
+LAYER = ROOT / "board/packaging/yocto"
 RECIPE = LAYER / "recipes-kernel/auxtap/auxtap_git.bb"
 
 # What Buildroot would define. $(@D) is the package's folder.
@@ -46,7 +46,8 @@ def test_the_buildroot_package_builds_a_binary_that_works_under_its_filter(start
     target = Path("target").resolve()
     Path("Makefile").write_text(BUILDROOT.format(root=ROOT))
     options = shlex.join(f"{name}={value}" for name, value in toolchain.items())
-    offline("make", f"-j{os.cpu_count()}", f"BR2_EXTERNAL_AUXTAP_PATH={ROOT}/board/buildroot",
+    offline("make", f"-j{os.cpu_count()}",
+            f"BR2_EXTERNAL_AUXTAP_PATH={ROOT}/board/packaging/buildroot",
             f'BR2_PACKAGE_AUXTAP_BOARD="{HOST_BOARD}"', f"TARGET_DIR={target}", "INSTALL=install",
             f"TARGET_CONFIGURE_OPTS={options} BUILD={WORK}")
     assert os.access(target / "etc/init.d/S60auxtap", os.X_OK)

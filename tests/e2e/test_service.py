@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The files of board/service, with a socket of the test's own for a service manager."""
+"""The files of board/packaging/service, with a socket of the test's own for a service manager."""
 import os
 import re
 import shutil
@@ -13,7 +13,7 @@ import pytest
 from collectors import AGENT, HOST, Collector, Keys
 from product import AUXTAP, ROOT, TIMEOUT, auxtap, info, run, wait_until
 
-SERVICE = ROOT / "board" / "service"
+SERVICE = ROOT / "board/packaging/service"
 AGENT_UNIT, COLLECTOR_UNIT = SERVICE / "auxtap@.service", SERVICE / "auxtap-collector.service"
 UNDER_UNIT = ROOT / "tests" / "tools" / "under-unit"
 NOBODY = 65534

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The real servers on loopback, and the files of board/fleet with this run's addresses."""
+"""The real servers on loopback, and the fleet's shipped files with this run's addresses."""
 import contextlib
 import http.client
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 from collectors import HOST, hold_port
 from product import BUILD, CACHE, ROOT, TIMEOUT, Process, run, wait_until
 
-SHIPPED = ROOT / "board/fleet"
+SHIPPED = ROOT / "board/packaging/fleet"
 DEBIAN = CACHE / "fleet/debian/usr"
 # Nothing of the user's: no proxy, and no cloud's credentials.
 ENV = {"PATH": ":".join(map(str, [BUILD, DEBIAN / "bin", DEBIAN / "sbin",

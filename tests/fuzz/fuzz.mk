@@ -29,7 +29,7 @@ FUZZ_TOOLS := clang-14:clang-14 llvm-symbolizer-14:llvm-14 \
 .PHONY: fuzz fuzz-tools
 
 fuzz-tools:
-	@board/scripts/need $(FUZZ_TOOLS)
+	@board/make/need $(FUZZ_TOOLS)
 
 fuzz: $(FUZZ_CHOSEN) ## libFuzzer on every parser at once, for DURATION seconds; T=codec picks one
 	@/usr/bin/python3 tests/fuzz/run.py $(RESULTS)/$@.txt $(DURATION) $(SEED) $^

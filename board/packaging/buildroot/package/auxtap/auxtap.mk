@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Builds the checkout that this file is in.
 
-AUXTAP_SITE = $(BR2_EXTERNAL_AUXTAP_PATH)/../..
+AUXTAP_SITE = $(BR2_EXTERNAL_AUXTAP_PATH)/../../..
 AUXTAP_SITE_METHOD = local
 AUXTAP_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = --exclude /build
 AUXTAP_LICENSE = MIT
@@ -26,11 +26,11 @@ define AUXTAP_INSTALL_INIT_SYSTEMD
 endef
 
 define AUXTAP_INSTALL_INIT_SYSV
-	$(INSTALL) -D -m 755 $(@D)/board/service/auxtap.init $(TARGET_DIR)/etc/init.d/S60auxtap
+	$(INSTALL) -D -m 755 $(@D)/board/packaging/service/auxtap.init $(TARGET_DIR)/etc/init.d/S60auxtap
 endef
 
 define AUXTAP_LINUX_CONFIG_FIXUPS
-	$(foreach option,$(shell sed -n 's/=y$$//p' $(AUXTAP_SITE)/board/kernel.cfg),
+	$(foreach option,$(shell sed -n 's/=y$$//p' $(AUXTAP_SITE)/board/packaging/kernel.cfg),
 		$(call KCONFIG_ENABLE_OPT,$(option)))
 endef
 

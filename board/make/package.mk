@@ -28,16 +28,17 @@ $(OUT)/help.txt: $(HELP_PROGRAM)
 		$< $$command --help >>$@ || exit; \
 	done
 
-$(OUT)/auxtap.1 $(OUT)/auxtap.bash $(OUT)/auxtap.zsh: $(OUT)/auxtap.%: board/help/read.awk \
-		board/help/to-%.awk $(OUT)/help.txt $(OUT)/date
+$(OUT)/auxtap.1 $(OUT)/auxtap.bash $(OUT)/auxtap.zsh: $(OUT)/auxtap.%: board/make/help/read.awk \
+		board/make/help/to-%.awk $(OUT)/help.txt $(OUT)/date
 	$(call say,GEN) awk -v version=$(VERSION) -v board=$(BOARD) \
 		-v date=$$(date -u -d @$(strip $(BUILD_TIME)) +%F) \
 		$(addprefix -f ,$(filter %.awk,$^)) $(OUT)/help.txt >$@
 
 HAS_COLLECTOR := $(shell grep -F 'X(collect)' board/$(BOARD)/board.h)
-COLLECTOR_FILES := $(wildcard board/service/*collector*) board/service/auxtap.sysusers
-SERVICE_FILES := $(filter-out $(if $(HAS_COLLECTOR),,$(COLLECTOR_FILES)),$(wildcard board/service/*))
-FLEET_FILES := $(if $(HAS_COLLECTOR),$(wildcard board/fleet/*))
+SERVICE_DIR := board/packaging/service
+COLLECTOR_FILES := $(wildcard $(SERVICE_DIR)/*collector*) $(SERVICE_DIR)/auxtap.sysusers
+SERVICE_FILES := $(filter-out $(if $(HAS_COLLECTOR),,$(COLLECTOR_FILES)),$(wildcard $(SERVICE_DIR)/*))
+FLEET_FILES := $(if $(HAS_COLLECTOR),$(wildcard board/packaging/fleet/*))
 UNITS := $(filter %.service,$(SERVICE_FILES))
 EXAMPLES := $(filter-out %.service %.sysusers,$(SERVICE_FILES))
 DOCDIR := $(PREFIX)/share/doc/auxtap
@@ -51,7 +52,7 @@ FILES_service := $(foreach file,$(UNITS),$(file):$(UNITDIR)/$(notdir $(file))) \
 FILES_doc := $(OUT)/auxtap.1:$(PREFIX)/share/man/man1/auxtap.1 \
 	$(OUT)/auxtap.bash:$(PREFIX)/share/bash-completion/completions/auxtap \
 	$(OUT)/auxtap.zsh:$(PREFIX)/share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_auxtap \
-	LICENSE:$(DOCDIR)/copyright board/kernel.cfg:$(DOCDIR)/kernel.cfg
+	LICENSE:$(DOCDIR)/copyright board/packaging/kernel.cfg:$(DOCDIR)/kernel.cfg
 ifneq ($(SYSTEM_LIBS),1)
 FILES_doc += $(MUSL)/COPYRIGHT:$(DOCDIR)/licenses/musl $(LZ4)/lib/LICENSE:$(DOCDIR)/licenses/lz4 \
 	$(MBEDTLS)/LICENSE:$(DOCDIR)/licenses/mbedtls
@@ -65,7 +66,7 @@ install: install-bin install-service install-doc ## copy everything to DESTDIR/P
 install-bin: $(BINARY) ## the binary alone
 install-doc: $(BINARY) $(MANUALS)
 install-bin install-service install-doc: install-%:
-	@board/scripts/install-files "$(DESTDIR)" "$(PREFIX)" $(FILES_$*)
+	@board/make/install-files "$(DESTDIR)" "$(PREFIX)" $(FILES_$*)
 
 uninstall: ## remove what install copied
 	@for file in $(FILES_bin) $(FILES_service) $(FILES_doc); do rm -f "$(DESTDIR)$${file#*:}"; done
@@ -88,10 +89,10 @@ stage = rm -rf $(1) && $(MAKE) -s install DESTDIR=$(1) PREFIX=$(2) UNITDIR=$(2)/
 
 $(PACKAGE).tar.gz: $(BINARY) $(MANUALS) FORCE
 	+@$(call stage,$(OUT)/tar,/usr/local)
-	$(call say,TAR) board/scripts/pack-tar $(OUT)/tar/usr/local $@ $(BUILD_TIME)
+	$(call say,TAR) board/make/pack-tar $(OUT)/tar/usr/local $@ $(BUILD_TIME)
 
 $(PACKAGE).deb: $(BINARY) $(MANUALS) FORCE
-	@board/scripts/need dpkg-deb:dpkg
+	@board/make/need dpkg-deb:dpkg
 	+@$(call stage,$(OUT)/deb,/usr)
-	$(call say,DEB) board/scripts/pack-deb $(OUT)/deb $@ $(BUILD_TIME) $(VERSION) \
+	$(call say,DEB) board/make/pack-deb $(OUT)/deb $@ $(BUILD_TIME) $(VERSION) \
 		$(BOARD_DEBIAN_ARCH) $(BOARD) "$(MAINTAINER)"

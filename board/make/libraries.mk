@@ -56,8 +56,8 @@ endif
 
 library = $(firstword $(subst -, ,$*))
 $(MUSL)/.unpacked $(LZ4)/.unpacked $(MBEDTLS)/.unpacked: $(CACHE)/src/%/.unpacked:
-	@board/scripts/need tar:tar gzip:gzip bzip2:bzip2 xz:xz-utils patch:patch
-	@board/scripts/fetch $(@D) "$(DOWNLOADS)" $($(library)_URL) \
+	@board/make/need tar:tar gzip:gzip bzip2:bzip2 xz:xz-utils patch:patch
+	@board/make/fetch $(@D) "$(DOWNLOADS)" $($(library)_URL) \
 		$($(library)_ARCHIVE) $($(library)_SHA256) $($(library)_PATCHES)
 
 .PHONY: sources

@@ -52,6 +52,6 @@ indented && section == "Usage:" { usage[commands] = usage[commands] $0 "\n"; nex
 indented && section == "Examples:" { examples[commands] = examples[commands] $0 "\n"; next }
 indented && section == "Options:" && /^-/ { read_option($0); next }
 {
-	print FILENAME ":" FNR ": board/help/read.awk does not know this form: " $0 >"/dev/stderr"
+	print FILENAME ":" FNR ": board/make/help/read.awk does not know this form: " $0 >"/dev/stderr"
 	exit 1
 }

@@ -47,12 +47,12 @@ LIBC_LDLIBS := -Wl,--start-group $(SYSROOT)/lib/libc.a -lgcc -Wl,--end-group \
 $(foreach tree,obj lib,$(BOARD_APART:%=$(OUT)/$(tree)/%.o)): private LIBC_CFLAGS += $(BOARD_APART_CFLAGS)
 
 $(LIBC): | $(MUSL)/.unpacked toolchain
-	+$(call say,MUSL,$(@D)) board/scripts/build-musl $(MUSL) $(@D) $(MUSL_RECIPE)
+	+$(call say,MUSL,$(@D)) board/make/build-musl $(MUSL) $(@D) $(MUSL_RECIPE)
 endif
 
 .PHONY: toolchain
 toolchain:
-	@board/scripts/need $(TOOLCHAIN)
+	@board/make/need $(TOOLCHAIN)
 
 TARGET_SOURCES := $(filter-out $(MAIN),$(SOURCES))
 TARGET_NEEDS := toolchain $(LIBC)
