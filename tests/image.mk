@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# A sysroot like an image build's, for tests/e2e/test_image.py: this machine's glibc, with lz4 and
+# A sysroot like an image build's, for tests/e2e/board/test_image.py: this machine's glibc, with lz4 and
 # Mbed TLS in their stock configuration.
 
 STOCK := $(CACHE)/stock-$(lz4_VERSION)-$(mbedtls_VERSION)

@@ -22,7 +22,7 @@ UNIT := $(BUILD)/unit
 UNIT_MAINS := $(wildcard tests/unit/test_*.c)
 UNIT_PROGRAMS := $(UNIT_MAINS:tests/unit/%.c=$(UNIT)/%)
 UNIT_CHOSEN := $(if $(T),$(addprefix $(UNIT)/test_,$(T:test_%=%)),$(UNIT_PROGRAMS))
-UNIT_SOURCES := $(TARGET_SOURCES) $(filter-out $(UNIT_MAINS),$(wildcard tests/unit/*.c))
+UNIT_SOURCES := $(TARGET_SOURCES) $(wildcard tests/helpers/unit/*.c)
 UNIT_NEEDS := unit-tools
 UNIT_CC := $(HOSTCC)
 UNIT_AR := ar
@@ -35,7 +35,7 @@ $(eval $(call variant,$(UNIT),UNIT))
 $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
 	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@
 
-# The whole program under ThreadSanitizer, for tests/e2e/test_threads.py.
+# The whole program under ThreadSanitizer, for tests/e2e/node/session/test_threads.py.
 THREADS := $(BUILD)/threads
 THREADS_SOURCES := $(TARGET_SOURCES) tests/threads/allowances.c
 THREADS_WITHOUT := mbedtls/%
@@ -76,7 +76,7 @@ test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
 	@board/make/need $(E2E_TOOLS)
 	$(PYTEST) -n $(WORKERS) --dist loadgroup $(if $(T),,--ignore $(CROWD)) tests/e2e
 
-CROWD := tests/e2e/test_crowd.py
+CROWD := tests/e2e/desk/collector/test_crowd.py
 
 test-crowd: all ## a thousand agents on one collector, which leave no CPU for other tests
 	@board/make/need $(PYTEST_TOOLS)
@@ -85,7 +85,7 @@ test-crowd: all ## a thousand agents on one collector, which leave no CPU for ot
 .PHONY: test-soak
 test-soak: all ## a 1 GiB replay through 100 collector kills and 100 cut connections
 	@board/make/need $(PYTEST_TOOLS)
-	SOAK_MIB=1024 SOAK_FAULTS=100 $(PYTEST) -s tests/e2e/test_soak.py
+	SOAK_MIB=1024 SOAK_FAULTS=100 $(PYTEST) -s tests/e2e/node/link/test_soak.py
 
 .PHONY: test-push
 test-push: ## the whole ARMv7 agent through the emulated BMC's UART, with printf alone
@@ -116,7 +116,7 @@ demo: all $(OUT)/synthetic_trace ## stream a live capture and a synthetic PCIe t
 .PHONY: picture
 picture: demo ## remake docs/report.png from the demo's page
 	@board/make/need $(BROWSER_TOOLS)
-	/usr/bin/python3 tests/e2e/browser.py $(DEMO)/report.html docs/report.png
+	/usr/bin/python3 tests/helpers/browser.py $(DEMO)/report.html docs/report.png
 
 # The binary as if built a year from now, for which this machine's clock is unset.
 $(OUT)/obj/future_clock.o: platform/base/clock.c $(OUT)/flags FORCE

@@ -11,5 +11,5 @@ $(OUT)/codec_speed: $(OUT)/obj/tests/bench/codec_speed.o $(OUT)/libauxtap.a
 
 bench: all $(OUT)/codec_speed ## measure auxtap beside its peers; T="readers ..." picks parts
 	@board/make/need $(BENCH_TOOLS)
-	@AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) PYTHONPATH=tests/e2e \
+	@AUXTAP_BUILD=$(abspath $(BUILD)) AUXTAP_CACHE=$(abspath $(CACHE)) PYTHONPATH=tests/helpers \
 		/usr/bin/python3 tests/bench/run.py $(T)

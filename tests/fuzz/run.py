@@ -50,7 +50,7 @@ def main(result, seconds, seed, *programs):
         sys.exit(f'DURATION and SEED: got "{seconds}" and "{seed}", expected whole numbers, '
                  "and at least 1 second")
     sys.dont_write_bytecode = True
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "helpers"))
     running = {program: start(program, seconds, seed) for program in map(Path, programs)}
     passed = sum(finish(*pair) for pair in running.items())
     tally = f"{passed} passed, {len(running) - passed} failed, 0 skipped"

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "proto/serial/armour.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 static void a_line_is_plain_text_and_any_changed_character_shows(void **state)
 {

@@ -10,8 +10,8 @@
 #include <lz4.h>
 
 #include "proto/codec/codec.h"
-#include "tests/unit/draw.h"
-#include "tests/unit/ptt_traffic.h"
+#include "tests/helpers/unit/draw.h"
+#include "tests/helpers/unit/ptt_traffic.h"
 
 #define FRAME	  CODEC_MAX_RAW_BYTES
 #define BMC_FRAME ((size_t)64 << 10)

@@ -9,7 +9,7 @@
 
 #include "agent/desk/analyses/events/event_chart.h"
 #include "agent/desk/decode/time_order.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define BUFFERS	 7
 #define ROUNDS	 40

@@ -10,7 +10,7 @@
 #include "agent/node/recorder/recorder.h"
 #include "proto/exchange/receiver.h"
 #include "proto/exchange/sender.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define SCHEDULES    10000
 #define PIECES	     24

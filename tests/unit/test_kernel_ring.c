@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "proto/perf/kernel_ring.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define RING_BYTES 4096
 

@@ -14,7 +14,7 @@
 
 #include "agent/node/recorder/loss_advice.h"
 #include "agent/node/source/perf/drain.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define DATA_BYTES   4096
 #define RECORD_BYTES 56

@@ -10,7 +10,7 @@
 
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_sample.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define PAIR(low, high) ((uint64_t)(high) << 32 | (low))
 

@@ -12,7 +12,7 @@
 #include "proto/codec/codec.h"
 #include "proto/codec/record_filter.h"
 #include "proto/perf/perf_abi.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define FRAME	CODEC_MAX_RAW_BYTES
 #define WORD	sizeof(uint64_t)

@@ -10,7 +10,7 @@
 
 #include "agent/node/recorder/recorder.h"
 #include "proto/codec/trace_kind.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define RING_BYTES  (300 * KIB + 7) /* Not a power of two, so that frames straddle the end. */
 #define NOISE_BYTES (128 * KIB)

@@ -12,7 +12,7 @@
 #include "proto/base/text.h"
 #include "proto/format/frame.h"
 #include "proto/serial/log_scanner.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #define TAG	    0x2a
 #define SEEDS	    100

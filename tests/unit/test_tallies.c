@@ -8,7 +8,7 @@
 #include "agent/desk/base/distribution.h"
 #include "proto/pcie/ptt_clock.h"
 #include "proto/pcie/tlp_text.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 #include <cmocka.h>
 

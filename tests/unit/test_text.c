@@ -10,7 +10,7 @@
 
 #include "proto/base/cpu_set.h"
 #include "proto/base/text.h"
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 static void parses_sizes_and_times(void **state)
 {

@@ -1,24 +1,20 @@
 # SPDX-License-Identifier: MIT
 """SPE, CoreSight, PT and BTS on stand-ins: what is played must arrive, and perf must read it."""
-import collections
-import struct
 from pathlib import Path
 
 import pytest
 
+from aux_captures import EXIT_WITH_LOSS, export, finish, queues, raw_trace, read_export, record
 from crafted_events import report
-from perf_data import AUX, AUXTRACE, PerfData
+from perf_data import AUX
 from product import auxtap, info, needs_corpus, perf
 from profiles import run_commands
 from ptt_model import MIB
 from stand_in import BTS, ETM, PT, SPE, StandIn, branches, cases, info_words, loads, unpadded
 
-AREA = 32 << 10  # Each tape laps it at least three times.
 # A task that runs for a moment, 50 times a second, and starts no other.
 TASK = "sh -c 'mkfifo never.$$; while :; do read -t 0.02 <>never.$$; done'"
-EXIT_WITH_LOSS = 3
 TRUNCATED = 1
-KIND_BTS, NULL_BRANCH = 2, bytes(24)
 SINKS = {"tmc_etr0": 0x5CA1AB1E, "tmc_etf0": 0x0DDBA115}
 
 
@@ -28,45 +24,6 @@ def scope_options(guest, scope):
         return "-a"
     pids = [guest.start(f"exec taskset {1 << cpu} {TASK}").pid for cpu in range(2)]
     return f"-p {min(pids)},{max(pids)}" + " --per-thread" * (scope == "threads")
-
-
-def record(guest, options, area=AREA):
-    capture = guest.share / "aux.axt"
-    capture.unlink(missing_ok=True)
-    size = f"--aux-size {area}" if area else ""
-    return guest.start(f"exec auxtap record -o /share/aux.axt {size} {options}"), capture
-
-
-def finish(job, status=0):
-    job.signal("INT")
-    assert job.wait() == status, job.stderr
-    job.guest.end_jobs()
-
-
-def raw_trace(capture, status=0):
-    return auxtap("export", capture, "--to", "raw", "-o", "-", status=status, text=False).stdout
-
-
-def export(capture, status=0):
-    auxtap("export", capture, "--to", "perf", "-o", "perf.data", status=status)
-    return read_export("perf.data")
-
-
-def read_export(name):
-    exported = PerfData(Path(name).read_bytes())
-    exported.check_container()
-    return exported
-
-
-def queues(exported):
-    """The bytes of each queue. A chunk's padding lies under the start of the next."""
-    traces = collections.defaultdict(bytearray)
-    is_bts = info_words(exported)["kind"] == KIND_BTS
-    for entry in exported.of_type(AUXTRACE):
-        offset, _, queue = struct.unpack_from("<QQI", entry.whole, 16)
-        assert 0 <= len(traces[queue]) - offset < 8
-        traces[queue][offset:] = entry.payload.removesuffix(NULL_BRANCH * is_bts)
-    return [traces[queue] for queue in sorted(traces)]
 
 
 def assert_queues_hold(exported, tapes, pmu=None):

@@ -2,10 +2,10 @@
 """What AUX drivers tell only by a flag: trace that is left out, and a start that fails."""
 import struct
 
+from aux_captures import EXIT_WITH_LOSS, export, finish, raw_trace, record
 from perf_data import AUX
 from product import info, needs_corpus
 from stand_in import ETM, PT, SPE, StandIn, cases
-from test_aux_bytes import EXIT_WITH_LOSS, export, finish, raw_trace, record
 
 PARTIAL, COLLISION = 4, 8
 

@@ -7,7 +7,7 @@ initramfs.
 import shutil
 from pathlib import Path
 
-from guest import CACHE, HERE, TIMEOUT
+from guest import BUILD_GUEST, CACHE, TIMEOUT
 from product import BUILD, run
 
 COMMANDS = """#!/bin/busybox sh
@@ -22,7 +22,7 @@ reboot -f
 
 def test_cycles_opens_and_a_modifier_is_refused_for_its_true_cause():
     files = CACHE / "vm/ast2600"
-    run(HERE / "build", "ast2600", files, timeout=None)
+    run(BUILD_GUEST, "ast2600", files, timeout=None)
     [device_tree] = files.glob("root/usr/lib/*/vexpress-v2p-ca9.dtb")
     shutil.copy(BUILD / "ast2500/auxtap", ".")  # The other ARM binary needs a later core.
     Path("commands").write_text(COMMANDS)

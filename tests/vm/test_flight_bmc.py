@@ -93,7 +93,7 @@ def resident_kib(guest, job):
 
 
 def test_it_is_small_stays_so_and_sleeps(guest, uplink, service):
-    """tests/e2e/test_flight_endurance.py makes the thousand connections, which are slow here."""
+    """test_flight_endurance.py makes the thousand connections, which are slow here."""
     job = service(FLIGHT)
     uplink.collector.process.wait_for("is armed")
     counts = f"cat /proc/uptime; grep ^voluntary /proc/{job.pid}/task/*/status"

@@ -1,32 +1,15 @@
 # SPDX-License-Identifier: MIT
 """The arm64 binary on the unmodified hisi_ptt driver, streaming over TLS to the host."""
 import json
-import os
 import re
-import subprocess
 
 import pytest
 
-from perf_data import AUXTRACE, PerfData
-from product import auxtap, info, perf
+from aux_captures import EXIT_WITH_LOSS, raw_trace
+from product import auxtap, info
+from ptt_captures import (DRIVER_BLOCK, MISSED_ENTRIES, SMALLEST_AREA, assert_perf_reads, interrupt,
+                          produce, record)
 from ptt_model import MIB
-
-DRIVER_BLOCK = 4 * MIB
-SMALLEST_AREA = 16 * MIB
-EXIT_WITH_LOSS = 3
-MISSED_ENTRIES = 1_000_000
-
-
-def record(guest, uplink, tracers, options=""):
-    """Start record, and wait until it has enabled the tracers."""
-    events = " ".join(f"-e {tracer.event}" for tracer in tracers)
-    job = guest.start(f"exec auxtap record {events} {options} {uplink.options}")
-    job.until(lambda: all(tracer.starts() for tracer in tracers), "the start of tracing")
-    return job
-
-
-def produce(job, tracer, total):
-    job.until(lambda: tracer.produced() >= total, f"{total} bytes of trace")
 
 
 def produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead):
@@ -39,15 +22,6 @@ def produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead):
         job.until(lambda: arrived() >= reached, f"{reached} bytes at the collector")
         tracer.set(limit=min(reached + lead, total))
     produce(job, tracer, total)
-
-
-def interrupt(job, status=0):
-    job.signal("INT")
-    assert job.wait() == status, job.stderr
-
-
-def raw_trace(capture, status=0):
-    return auxtap("export", capture, "--to", "raw", "-o", "-", status=status, text=False).stdout
 
 
 def assert_lossless(capture, aux_bytes):
@@ -69,30 +43,6 @@ def overflow(job, tracer):
     produce(job, tracer, resumes_at * tracer.entry_bytes + DRIVER_BLOCK + MIB)
     assert tracer.starts() == starts + 1
     return resumes_at
-
-
-def count_dumped_entries(perf_data, most):
-    """The whole dump is gigabytes of text, so grep reads it."""
-    with subprocess.Popen(["perf", "report", "-D", "-i", perf_data],
-                          stdout=subprocess.PIPE) as dump:
-        count = int(subprocess.check_output(["grep", "-c", "-m", str(most), "Header DW3"],
-                                            stdin=dump.stdout))
-    assert dump.returncode == 0 or count == most
-    return count
-
-
-def assert_perf_reads(exported, trace, entry_bytes):
-    """perf walks every record. To dump them all takes it minutes, hence `make test-dump`."""
-    recording = PerfData(exported.read_bytes())
-    recording.check_container()
-    assert recording.aux_by_queue() == trace
-    counts = perf("report", "--stats", "-i", exported).stdout
-    walked = re.search(r" AUXTRACE events:\s*(\d+)", counts)
-    assert int(walked[1]) == len(recording.of_type(AUXTRACE))
-
-    entries = len(trace) // entry_bytes
-    most = entries + 1 if os.environ.get("DUMP_WHOLE") else (DRIVER_BLOCK + MIB) // entry_bytes
-    assert count_dumped_entries(exported, most) == min(most, entries)
 
 
 @pytest.mark.parametrize("words", [8, 4], ids=["8dw", "4dw"])

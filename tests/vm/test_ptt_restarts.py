@@ -8,11 +8,11 @@ import json
 
 import pytest
 
+from aux_captures import EXIT_WITH_LOSS, export, queues, raw_trace
 from product import auxtap, info
+from ptt_captures import (DRIVER_BLOCK, MISSED_ENTRIES, SMALLEST_AREA, assert_perf_reads, interrupt,
+                          produce, record)
 from ptt_model import MIB
-from test_aux_bytes import export, queues
-from test_hisi_ptt import (DRIVER_BLOCK, EXIT_WITH_LOSS, MISSED_ENTRIES, SMALLEST_AREA,
-                           assert_perf_reads, interrupt, produce, raw_trace, record)
 
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
 on_the_older_core = pytest.mark.parametrize("guest", ["middle_server"], indirect=True)

@@ -7,33 +7,18 @@ import resource
 import signal
 import stat
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import collectors
-from collectors import AGENT, HOST, Collector, Keys
-from product import AUXTAP, ROOT, auxtap, binary, has_started, info, run, wait_until
+import replays
+from collectors import AGENT, HOST, SERVER, Collector, Keys, delaying
+from product import AUXTAP, auxtap, binary, has_started, info, run, wait_until
+from replays import raw
 
 keys, collector = collectors.keys, collectors.collector
-SERVER = f"extendedKeyUsage=serverAuth\nsubjectAltName=IP:{HOST}"
-
-
-@pytest.fixture(scope="module")
-def trace(tmp_path_factory):
-    path = tmp_path_factory.mktemp("trace") / "perf.data"
-    run(sys.executable, ROOT / "tests/tools/ptt-workload", path, "--mib", 2)
-    return path
-
-
-@pytest.fixture
-def replay(trace):
-    return ["record", "--replay", trace]
-
-
-def raw(capture):
-    return auxtap("export", capture, "--to", "raw", "-o", "-", text=False).stdout
+trace, replay = replays.trace, replays.replay
 
 
 def test_a_file_is_private_and_replaced_only_by_force(replay):
@@ -81,12 +66,6 @@ def test_a_collector_gets_what_a_file_does(replay, collector, host):
     assert re.fullmatch(r"0{12}-\d{12}\.axt", segment.name)
     assert info(segment)["complete"]
     assert raw(segment) == raw("auxtap.axt")
-
-
-def delaying(calls, when="1+"):
-    """The words that make these system calls of a program take 3 s."""
-    return ["strace", "-Df", "-o", os.devnull, "-e", f"trace={calls}",
-            "-e", f"inject={calls}:delay_enter=3s:when={when}"]
 
 
 def test_the_agent_ends_only_when_a_slow_collector_has_sealed(replay, start, keys):

@@ -14,12 +14,12 @@ import pytest
 import axt
 import collectors
 import perf_data
-import test_link
+import replays
 from crafted import CLOCK_ID, causes, live, raw, save, traced
 from product import AUXTAP, TIMEOUT, auxtap, info, wait_until
 
 keys, collector = collectors.keys, collectors.collector
-trace, replay = test_link.trace, test_link.replay
+trace, replay = replays.trace, replays.replay
 
 
 def folder(store="store", agent="node1", name=b"one"):

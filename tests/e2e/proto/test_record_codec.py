@@ -9,15 +9,11 @@ import pytest
 import axt
 import axt_codec
 import perf_data
+from c_types import Span
 from crowd import OPENING
 from product import CORPUS, ROOT, auxtap, needs_corpus, run
-from test_codec import Span
 
-CODEC_AT, SWITCH = 6, 14
-
-
-def codecs(path):
-    return {frame[CODEC_AT] for frame in axt.split(Path(path).read_bytes())}
+SWITCH = 14
 
 
 def records_in(path):
@@ -40,13 +36,14 @@ def synthetic_records():
 def test_synthetic_records_decode_in_the_second_decoder():
     records = b"".join(synthetic_records())
     auxtap("record", "--replay", "-", "-o", "a.axt", input=OPENING + records, text=False)
-    assert axt_codec.RECORDS in codecs("a.axt") and records_in("a.axt") == records
+    assert axt_codec.RECORDS in axt.codecs(Path("a.axt").read_bytes())
+    assert records_in("a.axt") == records
 
 
 def filtered_by(name, *flags):
     path, raw = Path(f"{name}.so").resolve(), b"".join(synthetic_records())
-    run("gcc", "-shared", "-fPIC", "-I.", *flags, "proto/codec/record_encode.c", "proto/base/bytes.c",
-        "-o", path, cwd=ROOT)
+    run("gcc", "-shared", "-fPIC", "-I.", *flags, "proto/codec/record_encode.c",
+        "proto/base/bytes.c", "-o", path, cwd=ROOT)
     state, out, spare = (ctypes.create_string_buffer(len(raw)) for _ in range(3))
     size = ctypes.CDLL(str(path)).record_filter_encode(state, Span(raw, len(raw)), out, spare)
     return out.raw[:size]
@@ -60,7 +57,7 @@ def test_the_portable_compare_gives_what_the_vector_one_does():
 @pytest.mark.parametrize("name", ["armv7-six-events", "i686-six-events", "aarch64-three-events"])
 def test_real_recordings_decode_alike_in_both_decoders(name):
     auxtap("record", "--replay", CORPUS / f"{name}.data", "-o", "a.axt")
-    assert axt_codec.RECORDS in codecs("a.axt")
+    assert axt_codec.RECORDS in axt.codecs(Path("a.axt").read_bytes())
     exported = auxtap("export", "a.axt", "--to", "perf", "-o", "-", text=False).stdout
     records = records_in("a.axt")
     assert len(records) > 50000

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import crafted
-from product import AUXTAP, ROOT, TIMEOUT, auxtap, info, perf, run, wait_until
+from product import AUXTAP, KEPT, ROOT, TIMEOUT, auxtap, info, perf, run, wait_until
 
 FAST = "--pace", "100M"
 WIRE_CHARS = 78
@@ -160,10 +160,9 @@ def test_any_line_of_any_block_is_printed_again_as_it_was():
 @pytest.mark.parametrize("name, lost", [("console-two-groups.log", slice(230, 270)),
                                         ("console-stride-2.log", slice(150, 240))])
 def test_a_kept_log_in_each_version_of_the_lines_is_repaired(name, lost):
-    kept = Path(__file__).with_name("kept")
-    lines = (kept / name).read_bytes().splitlines(keepends=True)
+    lines = (KEPT / name).read_bytes().splitlines(keepends=True)
     del lines[lost]
-    assert recovered(b"".join(lines)).read_bytes() == (kept / "codecs-0-to-3.axt").read_bytes()
+    assert recovered(b"".join(lines)).read_bytes() == (KEPT / "codecs-0-to-3.axt").read_bytes()
 
 
 def test_a_live_capture_prints_after_ctrl_c_and_draws_no_status_line(terminal):

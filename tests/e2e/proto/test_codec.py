@@ -8,15 +8,12 @@ from pathlib import Path
 import pytest
 
 import axt_codec
+from c_types import Span
 from product import BUILD, CORPUS, ROOT, needs_corpus, run
 
 FRAME = 256 << 10
 FRAMING = 88
 HINT_HISI_PTT, HINT_CORESIGHT = 2, 3
-
-
-class Span(ctypes.Structure):
-    _fields_ = [("data", ctypes.c_char_p), ("bytes", ctypes.c_size_t)]
 
 
 class Traffic(ctypes.Structure):
@@ -31,9 +28,8 @@ def build_library(tmp_path_factory):
     cache = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
     lz4 = max(cache.glob("src/lz4-*/lib"))
     path = tmp_path_factory.mktemp("codec") / "codec.so"
-    sources = [*ROOT.glob("proto/ptt_*.c"), *ROOT.glob("proto/record_*.c"), "proto/base/bytes.c",
-               "proto/codec/codec.c", "proto/codec/coresight_filter.c", "tests/unit/ptt_traffic.c",
-               lz4 / "lz4.c"]
+    sources = [*ROOT.glob("proto/codec/*.c"), "proto/base/bytes.c",
+               "tests/helpers/unit/ptt_traffic.c", lz4 / "lz4.c"]
     run("gcc", "-shared", "-fPIC", "-Os", "-I.", "-I", lz4, *sources, "-o", path, cwd=ROOT)
     library = ctypes.CDLL(str(path))
     library.codec_scratch_bytes.restype = library.codec_encode.restype = ctypes.c_size_t

@@ -17,6 +17,7 @@ from product import AUXTAP, TIMEOUT, auxtap, run, wait_until
 AGENT = "node1"
 HOST = "127.0.0.1"
 METRICS = ("--metrics", f"{HOST}:0")
+SERVER = f"extendedKeyUsage=serverAuth\nsubjectAltName=IP:{HOST}"
 
 
 def hold_port():
@@ -136,3 +137,9 @@ def keys(tmp_path):
 @pytest.fixture
 def collector(start, keys):
     return Collector(start, keys)
+
+
+def delaying(calls, when="1+"):
+    """The words that make these system calls of a program take 3 s."""
+    return ["strace", "-Df", "-o", os.devnull, "-e", f"trace={calls}",
+            "-e", f"inject={calls}:delay_enter=3s:when={when}"]

@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 
 import collectors
-import test_link
+import replays
 import wire_peer
 from collectors import AGENT, HOST, Collector, Keys
 from crafted import raw, save, traced
+from flights import MARK, arm
 from held_replay import finish_held, start_held
 from product import TIMEOUT, auxtap, info, wait_until
-from test_flight import MARK, arm
 
 keys, collector = collectors.keys, collectors.collector
-trace, replay = test_link.trace, test_link.replay
+trace, replay = replays.trace, replays.replay
 DISARMED = 0x85
 
 
@@ -147,7 +147,7 @@ def test_the_last_window_is_followed_by_disarmed(start, keys, listener):
 
 
 def test_a_slow_collector_still_hears_of_the_end(start, keys):
-    collector = Collector(start, keys, wrapper=test_link.delaying("accept4", when="3+"))
+    collector = Collector(start, keys, wrapper=collectors.delaying("accept4", when="3+"))
     agent = arm(start, "-e", MARK, "--dumps", 1, *collector.output())
     collector.process.wait_for("is armed")
     agent.signal(signal.SIGUSR2)

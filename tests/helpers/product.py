@@ -17,6 +17,7 @@ BUILD = Path(os.environ.get("AUXTAP_BUILD", ROOT / "build"))
 CACHE = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
 AUXTAP = BUILD / "auxtap"
 CORPUS = ROOT.parent / "shared" / "corpus"
+KEPT = ROOT / "tests/e2e/kept"
 TIMEOUT = 120
 BUILD_TIMEOUT = 900
 SIZE_LIMITS = {"x86_64": 1_500_000, "arm64": 1_500_000, "ast2600": 384_000, "ast2500": 384_000}

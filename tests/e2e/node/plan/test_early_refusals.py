@@ -10,7 +10,7 @@ import pytest
 
 import crafted
 from collectors import AGENT, HOST, Keys, hold_port
-from product import auxtap, has_started
+from product import KEPT, auxtap, has_started
 
 RECORD = "record", "-e", "cpu-clock:u", "--duration", "10ms"
 TLS = "-o tls://{address} --linger 10ms --ca {keys}/ca.pem --cert {keys}/"
@@ -104,7 +104,7 @@ def test_a_dry_run_that_passes_leaves_no_trace(spell, listener, words):
 
 
 def test_a_dry_run_leaves_an_earlier_ring_file_alone():
-    kept = lzma.decompress((Path(__file__).with_name("kept") / "ring.xz").read_bytes())
+    kept = lzma.decompress((KEPT / "ring.xz").read_bytes())
     Path("ring").write_bytes(kept)
     auxtap(*RECORD, "--ring-file", "ring", "--dry-run", "true")
     assert os.listdir() == ["ring"] and Path("ring").read_bytes() == kept

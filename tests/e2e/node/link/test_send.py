@@ -9,14 +9,14 @@ import pytest
 
 import axt
 import collectors
-import test_link
+import replays
 from collectors import AGENT, Keys
 from product import AUXTAP, auxtap, info, wait_until
-from test_link import raw
+from replays import raw
 from wire_peer import RECEIPT
 
 keys, collector = collectors.keys, collectors.collector
-trace, replay = test_link.trace, test_link.replay
+trace, replay = replays.trace, replays.replay
 WHOLE, SPOOL = Path("auxtap.axt"), Path("spool")
 
 

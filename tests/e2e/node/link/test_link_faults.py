@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 import collectors
-import test_link
-from collectors import HOST, Collector
+import replays
+from collectors import HOST, SERVER, Collector
 from held_replay import finish_held, start_held
 from product import AUXTAP, BUILD, ROOT, auxtap, info, make, run, wait_until
-from test_link import SERVER, raw
+from replays import raw
 
 keys, collector = collectors.keys, collectors.collector
-trace, replay = test_link.trace, test_link.replay
+trace, replay = replays.trace, replays.replay
 NEAR, FAR = "192.0.2.1", "192.0.2.2"
 UNSET = "the clock is unset"
 

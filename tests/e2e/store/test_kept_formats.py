@@ -13,12 +13,10 @@ import pytest
 
 import axt
 import collectors
-import test_record_codec
 from crafted import causes, save
-from product import auxtap, info
+from product import KEPT, auxtap, info
 
 keys = collectors.keys
-KEPT = Path(__file__).with_name("kept")
 LOSS = 3
 DIGESTS = {
     "codecs-0-to-3.axt": {
@@ -48,7 +46,7 @@ def values(summary, *names):
                                           ("codecs-4-and-5.axt", {0, 1, 4, 5})])
 def test_a_capture_in_each_codec(name, codecs):
     data = (KEPT / name).read_bytes()
-    assert test_record_codec.codecs(KEPT / name) == codecs
+    assert axt.codecs(data) == codecs
     assert info(KEPT / name)["complete"]
     check_exports(KEPT / name)
     trace = b"".join(frame.data for frame in axt.read(data)[1] if frame.type == axt.AUX)

@@ -9,23 +9,8 @@ from pathlib import Path
 import pytest
 
 from collectors import collector, keys  # noqa: F401
-from product import AUXTAP, ROOT, auxtap, info, perf, run, wait_until
-
-# A system call that nothing else makes, with an argument that a filter can pick.
-MARK = "syscalls:sys_enter_getpgid"
-ON_MARK = f"{MARK} if pid == 4000001"
-BUSY = "syscalls:sys_enter_getppid"
-
-
-def mark(number=4000001):
-    with pytest.raises(ProcessLookupError):
-        os.getpgid(number)
-
-
-def arm(start, *words, **options):
-    agent = start(AUXTAP, "record", "--flight", "--after", "0s", *words, **options)
-    agent.wait_for("armed")
-    return agent
+from flights import BUSY, MARK, ON_MARK, arm, mark
+from product import ROOT, auxtap, info, perf, run, wait_until
 
 
 def script(capture, fields):

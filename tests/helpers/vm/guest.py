@@ -1,16 +1,13 @@
 # SPDX-License-Identifier: MIT
 """A long-lived QEMU guest that runs shell commands on request."""
 import itertools
-import os
-import pathlib
 import shutil
 import subprocess
 import time
 
-from product import BUILD, has_started
+from product import BUILD, CACHE, ROOT, has_started
 
-HERE = pathlib.Path(__file__).resolve().parent
-CACHE = pathlib.Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
+BUILD_GUEST = ROOT / "tests/vm/build"
 HOST_ADDRESS = "10.0.2.2"  # The host's loopback, as a guest sees it.
 TIMEOUT = 300
 # With a thread for each CPU, guests have oopsed as if QEMU 7.2 ran code that the kernel had patched
@@ -97,7 +94,7 @@ class Guest:
 
     def __init__(self, name, machine, board, share, kernel_options="console=ttyAMA0"):
         files = CACHE / "vm" / name
-        subprocess.run([HERE / "build", name, files], check=True)
+        subprocess.run([BUILD_GUEST, name, files], check=True)
         self.share, self.jobs, self.numbers = share, [], itertools.count()
         shutil.copy(BUILD / board / "auxtap", share)
         with open(share / "console", "wb") as console:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "tests/unit/ptt_traffic.h"
+#include "tests/helpers/unit/ptt_traffic.h"
 
-#include "tests/unit/draw.h"
+#include "tests/helpers/unit/draw.h"
 
 enum {
 	READ = 0x00,

@@ -24,6 +24,7 @@ START_NS = 10**9
 Frame = collections.namedtuple("Frame", "type flags run source seq time_ns meta data")
 
 crc32c = mkPredefinedCrcFun("crc-32c")
+CODEC_AT = 6
 
 
 def encode(frame, codec=0, version=1):
@@ -130,3 +131,7 @@ class Capture:
 
     def segment(self, start=0, stop=None):
         return b"".join(self.description() + self.frames[start:stop])
+
+
+def codecs(data):
+    return {frame[CODEC_AT] for frame in split(data)}

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+"""Arms a flight recorder, and makes events that it can record or fire on."""
+import os
+
+import pytest
+
+from product import AUXTAP
+
+# A system call that nothing else makes, with an argument that a filter can pick.
+MARK = "syscalls:sys_enter_getpgid"
+ON_MARK = f"{MARK} if pid == 4000001"
+BUSY = "syscalls:sys_enter_getppid"
+
+
+def mark(number=4000001):
+    with pytest.raises(ProcessLookupError):
+        os.getpgid(number)
+
+
+def arm(start, *words, **options):
+    agent = start(AUXTAP, "record", "--flight", "--after", "0s", *words, **options)
+    agent.wait_for("armed")
+    return agent
