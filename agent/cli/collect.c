@@ -35,7 +35,7 @@ static const struct option options[] = {
 	  option_text, OPTION_FIELD(collector_settings, crl) },
 	{ "max-captures", 0, "N", "how many one agent may send at once (default 1024)",
 	  option_number, OPTION_FIELD(collector_settings, max_captures), .min = 1,
-	  .max = MAX_SESSIONS },
+	  .max = MAX_CONNECTIONS },
 	{ "segment-size", 0, "SIZE", "seal a file once it is this large (default 256M)",
 	  option_size, OPTION_FIELD(collector_settings, limits.bytes), .min = 4 * KIB,
 	  .max = MOST_BYTES },

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/base/agent_name.h"
 #include "agent/base/credentials.h"
 #include "agent/base/entropy.h"
 #include "agent/base/revocation_file.h"
 #include "agent/base/shell_word.h"
 #include "agent/base/writer.h"
 #include "agent/cli/options/options.h"
-#include "agent/desk/collector/store.h"
 #include "platform/base/clock.h"
 #include "platform/base/random.h"
 #include "platform/fs/folder.h"

@@ -5,39 +5,39 @@
 #include <stdlib.h>
 
 #include "agent/base/entropy.h"
-#include "agent/desk/collector/fence.h"
-#include "agent/desk/collector/loop.h"
-#include "agent/desk/collector/monitor.h"
+#include "agent/desk/collector/confine.h"
+#include "agent/desk/collector/connection/loop.h"
+#include "agent/desk/collector/metrics_server.h"
 #include "platform/base/limits.h"
 #include "platform/fs/file.h"
 #include "platform/process/service.h"
 #include "platform/process/wait.h"
 #include "platform/tls/tls.h"
 
-#define MAX_LOOPS		64
-#define MAX_LISTEN_ADDRESSES	8
-#define DESCRIPTORS_PER_SESSION 2 /* The socket and the segment. */
-#define DESCRIPTORS_PER_THREAD	2
-#define DESCRIPTORS_BESIDES	20
-#define FLEET_SESSIONS		1024 /* With room for fewer, it says what to set. */
-#define ACCEPT_PAUSE_NS		(100 * NS_PER_MS)
-#define AGE_CHECK_NS		(60 * NS_PER_S)
-#define DEFAULT_MAX_CAPTURES	1024
-#define MAX_NEWCOMERS_PER_HOST	256
-#define STRANGER_LINES_A_MINUTE 20
-#define AGENT_LINES_A_MINUTE	120
+#define MAX_LOOPS		   64
+#define MAX_LISTEN_ADDRESSES	   8
+#define DESCRIPTORS_PER_CONNECTION 2 /* The socket and the segment. */
+#define DESCRIPTORS_PER_THREAD	   2
+#define DESCRIPTORS_BESIDES	   20
+#define FLEET_CONNECTIONS	   1024 /* With room for fewer, it says what to set. */
+#define ACCEPT_PAUSE_NS		   (100 * NS_PER_MS)
+#define AGE_CHECK_NS		   (60 * NS_PER_S)
+#define DEFAULT_MAX_CAPTURES	   1024
+#define MAX_PENDING_PER_HOST	   256
+#define ADDRESS_LINES_A_MINUTE	   20
+#define AGENT_LINES_A_MINUTE	   120
 
 struct collector {
 	const struct collector_settings *settings;
 	struct services services;
 	struct shipper shipper;
-	struct keeper keeper;
-	struct monitor monitor;
+	struct housekeeping housekeeping;
+	struct metrics_server metrics_server;
 	int listener, signals;
 	struct address address, metrics_address;
 	struct loop *loops;
-	size_t loop_count, loops_wanted, max_sessions;
-	bool crowded; /* Said, and not over yet. */
+	size_t loop_count, loops_wanted, max_connections;
+	bool is_full; /* It cannot accept more, and has logged that. */
 };
 
 static enum status start_listening(const char *option, const struct endpoint *endpoint,
@@ -67,26 +67,26 @@ static enum status plan_capacity(struct collector *collector, size_t max_capture
 	size_t cpus = tls_is_thread_safe() ? allowed_cpus() : 1, loops = MIN(cpus, MAX_LOOPS);
 	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS) +
 			  collector->shipper.job_count +
-			  (collector->settings->metrics.given ? MONITOR_CLIENTS : 0);
+			  (collector->settings->metrics.given ? METRICS_SERVER_CLIENTS : 0);
 	size_t descriptors = allowed_descriptors();
 	struct services *services = &collector->services;
 	size_t share;
 
-	if (descriptors < reserved + DESCRIPTORS_PER_SESSION)
+	if (descriptors < reserved + DESCRIPTORS_PER_CONNECTION)
 		return fail("a limit of %zu open files is too low; raise it with ulimit -n",
 			    descriptors);
-	collector->max_sessions =
-		MIN((descriptors - reserved) / DESCRIPTORS_PER_SESSION, MAX_SESSIONS);
-	services->counters.max_connections = collector->max_sessions;
-	if (collector->max_sessions < FLEET_SESSIONS)
+	collector->max_connections =
+		MIN((descriptors - reserved) / DESCRIPTORS_PER_CONNECTION, MAX_CONNECTIONS);
+	services->counters.max_connections = collector->max_connections;
+	if (collector->max_connections < FLEET_CONNECTIONS)
 		say("a hard limit of %zu open files allows %zu agents; for more, set ulimit -Hn or LimitNOFILE to %zu",
-		    descriptors, collector->max_sessions,
-		    reserved + (size_t)DESCRIPTORS_PER_SESSION * MAX_SESSIONS);
+		    descriptors, collector->max_connections,
+		    reserved + (size_t)DESCRIPTORS_PER_CONNECTION * MAX_CONNECTIONS);
 	collector->loops_wanted = loops;
-	/* However few the places, one peer's newcomers and captures leave some for the others. */
-	share = MAX(collector->max_sessions / 3, 1);
-	services->lobby.seats = MIN(MAX_NEWCOMERS_PER_HOST, share);
-	services->claims.max_per_agent =
+	/* One peer gets at most a third for pending connections, and a third for captures. */
+	share = MAX(collector->max_connections / 3, 1);
+	services->pending_limit.max_per_host = MIN(MAX_PENDING_PER_HOST, share);
+	services->capture_locks.max_per_agent =
 		max_captures ? max_captures : MIN(DEFAULT_MAX_CAPTURES, share);
 	return STATUS_OK;
 }
@@ -106,9 +106,9 @@ static enum status start_threads(struct collector *collector)
 		error = loop_start(&collector->loops[collector->loop_count++]);
 	if (!error &&
 	    (inventory->ships || inventory->deletes || has_quota || settings->metrics.given))
-		error = keeper_start(&collector->keeper, has_quota);
+		error = housekeeping_start(&collector->housekeeping, has_quota);
 	if (!error && settings->metrics.given)
-		error = monitor_start(&collector->monitor);
+		error = metrics_server_start(&collector->metrics_server);
 	return error ? fail("cannot start a thread: %s", error_text(error)) : STATUS_OK;
 }
 
@@ -120,8 +120,8 @@ static void stop_threads(struct collector *collector)
 	for (size_t i = 0; i < collector->loop_count; i++)
 		loop_join(&collector->loops[i]);
 	disk_pool_stop(&collector->services.disks);
-	keeper_stop(&collector->keeper);
-	monitor_stop(&collector->monitor);
+	housekeeping_stop(&collector->housekeeping);
+	metrics_server_stop(&collector->metrics_server);
 	free(collector->loops);
 }
 
@@ -129,72 +129,72 @@ static void stop_threads(struct collector *collector)
 static struct loop *idlest_loop(const struct collector *collector)
 {
 	struct loop *idlest = collector->loops;
-	size_t sessions = 0;
+	size_t connections = 0;
 
 	for (size_t i = 0; i < collector->loop_count; i++) {
-		sessions += collector->loops[i].session_count;
-		if (collector->loops[i].session_count < idlest->session_count)
+		connections += collector->loops[i].connection_count;
+		if (collector->loops[i].connection_count < idlest->connection_count)
 			idlest = &collector->loops[i];
 	}
-	return sessions < collector->max_sessions ? idlest : NULL;
+	return connections < collector->max_connections ? idlest : NULL;
 }
 
-static struct lobby_bench *find_seat(struct services *services, const struct address *peer)
+static struct pending_count *count_pending(struct services *services, const struct address *peer)
 {
 	struct address_text host = address_host_text(peer);
-	struct lobby_bench *bench = lobby_enter(&services->lobby, host.text);
+	struct pending_count *pending_count = pending_add(&services->pending_limit, host.text);
 
-	services->counters.crowded_out += !bench;
-	if (!bench && log_allows(&services->stranger_log, host.text))
+	services->counters.over_pending_limit += !pending_count;
+	if (!pending_count && log_allows(&services->address_log, host.text))
 		say("%s: no session: it has %zu handshakes under way", host.text,
-		    services->lobby.seats);
-	return bench;
+		    services->pending_limit.max_per_host);
+	return pending_count;
 }
 
 static int admit(struct collector *collector, struct loop *loop)
 {
-	struct lobby_bench *bench;
-	struct session *session;
+	struct pending_count *pending_count;
+	struct connection *connection;
 	struct address peer;
 	int fd = socket_accept(collector->listener, &peer);
 
 	if (fd < 0)
 		return fd == -EAGAIN || fd == -ECONNABORTED ? 0 : fd;
-	bench = find_seat(&collector->services, &peer);
-	if (!bench) {
+	pending_count = count_pending(&collector->services, &peer);
+	if (!pending_count) {
 		file_close(&fd);
 		return 0;
 	}
-	session = session_new(&collector->services, &loop->mailbox, fd, &peer, bench);
-	if (!session) {
-		lobby_leave(&bench);
+	connection = connection_new(&collector->services, &loop->mailbox, fd, &peer, pending_count);
+	if (!connection) {
+		pending_remove(&pending_count);
 		file_close(&fd);
 		return -ENOMEM;
 	}
-	loop_adopt(loop, session);
+	loop_adopt(loop, connection);
 	return 0;
 }
 
-/* Returns false if newcomers must wait in the kernel's queue for now. */
+/* Returns false if new connections must wait in the kernel's queue for now. */
 static bool accept_one(struct collector *collector)
 {
 	struct loop *loop = idlest_loop(collector);
 	int error = loop ? admit(collector, loop) : 0;
-	bool is_news = !collector->crowded && (!loop || error) &&
-		       log_allows(&collector->services.stranger_log, "the listener");
+	bool should_log = !collector->is_full && (!loop || error) &&
+			  log_allows(&collector->services.address_log, "the listener");
 
-	if (is_news && !loop)
-		say("full with %zu connections, so others wait; %s", collector->max_sessions,
-		    collector->max_sessions < MAX_SESSIONS ? "raise the limit with ulimit -n"
-							   : "add another collector");
-	if (is_news && error)
+	if (should_log && !loop)
+		say("full with %zu connections, so others wait; %s", collector->max_connections,
+		    collector->max_connections < MAX_CONNECTIONS ? "raise the limit with ulimit -n"
+								 : "add another collector");
+	if (should_log && error)
 		say("cannot accept connections: %s", error_text(error));
-	collector->crowded = !loop || error;
-	return !collector->crowded;
+	collector->is_full = !loop || error;
+	return !collector->is_full;
 }
 
 /* Returns false when it is time to stop. */
-static bool obey_signal(struct collector *collector)
+static bool handle_signal(struct collector *collector)
 {
 	int number = signals_next(collector->signals).number;
 
@@ -219,7 +219,7 @@ static void serve(struct collector *collector)
 	say("listening on %s, storing in %s", address_text(&collector->address).text,
 	    collector->services.store.root);
 	service_notify(SERVICE_READY);
-	while (!fds[0].revents || obey_signal(collector)) {
+	while (!fds[0].revents || handle_signal(collector)) {
 		uint64_t pulse_ns = service_pulse(), check_ns = clock_steady_ns() + AGE_CHECK_NS;
 
 		wait_for(fds, ARRAY_SIZE(fds), MIN(pulse_ns, check_ns));
@@ -247,21 +247,22 @@ static enum status run_threads(struct collector *collector)
 	return status;
 }
 
-static void wire_up(struct collector *collector, const struct collector_settings *settings)
+static void collector_init(struct collector *collector, const struct collector_settings *settings)
 {
 	struct services *services = &collector->services;
 
 	collector->settings = settings;
-	collector->listener = collector->monitor.listener = services->store.lock = -1;
-	collector->monitor.inventory = collector->keeper.inventory = &services->inventory;
-	collector->keeper.shipper = &collector->shipper;
-	collector->keeper.retention = settings->retention;
+	collector->listener = collector->metrics_server.listener = services->store.lock = -1;
+	collector->metrics_server.inventory = collector->housekeeping.inventory =
+		&services->inventory;
+	collector->housekeeping.shipper = &collector->shipper;
+	collector->housekeeping.retention = settings->retention;
 	services->keyring = (struct keyring){ .paths = settings->credentials,
 					      .crl_path = settings->crl,
 					      .lock = LOCK_INITIALIZER };
-	services->stranger_log.lock = services->agent_log.lock = (struct lock)LOCK_INITIALIZER;
-	services->claims.lock = services->accounts.lock = (struct lock)LOCK_INITIALIZER;
-	services->stranger_log.lines_a_minute = STRANGER_LINES_A_MINUTE;
+	services->address_log.lock = services->agent_log.lock = (struct lock)LOCK_INITIALIZER;
+	services->capture_locks.lock = services->accounts.lock = (struct lock)LOCK_INITIALIZER;
+	services->address_log.lines_a_minute = ADDRESS_LINES_A_MINUTE;
 	services->agent_log.lines_a_minute = AGENT_LINES_A_MINUTE;
 	services->limits = settings->limits;
 	services->inventory.store = &services->store;
@@ -271,7 +272,7 @@ static void wire_up(struct collector *collector, const struct collector_settings
 	services->inventory.deletes = settings->retention.bytes || settings->retention.age_ns;
 }
 
-static enum status open_doors(struct collector *collector)
+static enum status prepare_to_serve(struct collector *collector)
 {
 	const struct collector_settings *settings = collector->settings;
 	enum status status =
@@ -287,7 +288,8 @@ static enum status open_doors(struct collector *collector)
 					 &collector->address, &collector->listener);
 	if (!status && settings->metrics.given)
 		status = start_listening("--metrics", &settings->metrics.endpoint,
-					 &collector->metrics_address, &collector->monitor.listener);
+					 &collector->metrics_address,
+					 &collector->metrics_server.listener);
 	return status ? status : plan_capacity(collector, (size_t)settings->max_captures);
 }
 
@@ -301,13 +303,13 @@ enum status collector_run(const struct collector_settings *settings)
 	if (!collector)
 		return fail("out of memory");
 	services = &collector->services;
-	wire_up(collector, settings);
+	collector_init(collector, settings);
 	error = inventory_init(&services->inventory);
 	status = error ? fail("cannot start: %s", error_text(error)) : STATUS_OK;
 	if (!status)
-		status = open_doors(collector);
+		status = prepare_to_serve(collector);
 	if (!status)
-		status = fence_collector(settings);
+		status = confine_collector(settings);
 	if (!status)
 		status = store_open(&services->store, settings->dir);
 	if (!status)
@@ -317,7 +319,7 @@ enum status collector_run(const struct collector_settings *settings)
 	accounts_free(&services->accounts);
 	store_close(&services->store);
 	file_close(&collector->listener);
-	file_close(&collector->monitor.listener);
+	file_close(&collector->metrics_server.listener);
 	keyring_close(&services->keyring);
 	free(collector);
 	return status;

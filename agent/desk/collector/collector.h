@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Accepts agents and deals them out to one loop for each core. */
+/* Accepts connections, and hands each to one of the event loops, of which each core has one. */
 #ifndef AUXTAP_AGENT_DESK_COLLECTOR_COLLECTOR_H
 #define AUXTAP_AGENT_DESK_COLLECTOR_COLLECTOR_H
 
 #include "agent/base/credentials.h"
-#include "agent/desk/collector/keeper.h"
-#include "agent/desk/collector/session.h"
+#include "agent/desk/collector/connection/connection.h"
+#include "agent/desk/collector/storage/housekeeping.h"
 #include "platform/sandbox/privilege.h"
 #include "proto/base/endpoint.h"
 
-#define MAX_SESSIONS 16384
+#define MAX_CONNECTIONS 16384
 
 struct listening {
 	bool given;

@@ -55,7 +55,7 @@ static int name_length(const char *family)
 	return (int)strcspn(family, " ");
 }
 
-/* With no type, the name tells. */
+/* If type is NULL, a name that ends in _total is a counter, and any other a gauge. */
 static void begin_family(struct writer *out, const char *family, const char *type)
 {
 	write_format(out, "# HELP auxtap_%s\n# TYPE auxtap_%.*s %s\n", family, name_length(family),
@@ -65,7 +65,7 @@ static void begin_family(struct writer *out, const char *family, const char *typ
 						 : "gauge");
 }
 
-/* No value of a label needs escaping: an agent's name is as strict as our own words. */
+/* Labels need no escaping: a valid agent name has no quote, backslash or newline. */
 static void write_labelled(struct writer *out, const char *family, const char *label,
 			   const char *word, uint64_t value)
 {
@@ -117,7 +117,7 @@ static void write_refusals(struct writer *out, const struct counters *counters)
 	for (size_t code = REFUSE_NONE + 1; code < REFUSAL_CODES; code++)
 		write_labelled(out, family, "cause", causes[code], counters->refusals[code]);
 	write_labelled(out, family, "cause", "handshake", counters->failed_handshakes);
-	write_labelled(out, family, "cause", "crowded", counters->crowded_out);
+	write_labelled(out, family, "cause", "crowded", counters->over_pending_limit);
 }
 
 static void write_intake(struct writer *out, const struct inventory *inventory)
@@ -206,7 +206,7 @@ void metrics_write(struct writer *out, const struct inventory *inventory,
 	write_agents(out, newest);
 }
 
-const char *metrics_trouble(const struct inventory *inventory)
+const char *metrics_unhealthy_reason(const struct inventory *inventory)
 {
 	const struct counters *counters = inventory->counters;
 

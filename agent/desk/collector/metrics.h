@@ -4,7 +4,7 @@
 #define AUXTAP_AGENT_DESK_COLLECTOR_METRICS_H
 
 #include "agent/base/writer.h"
-#include "agent/desk/collector/inventory.h"
+#include "agent/desk/collector/storage/inventory.h"
 
 /* The most that metrics_write() writes for the accounts from this one on. */
 size_t metrics_bound(const struct account *newest);
@@ -12,6 +12,6 @@ void metrics_write(struct writer *out, const struct inventory *inventory,
 		   const struct account *newest);
 
 /* NULL if the collector can take another agent, or else why not. */
-const char *metrics_trouble(const struct inventory *inventory);
+const char *metrics_unhealthy_reason(const struct inventory *inventory);
 
 #endif
