@@ -33,7 +33,10 @@ UNIT_MBEDTLS_CFLAGS := -fno-sanitize=all
 $(eval $(call variant,$(UNIT),UNIT))
 
 $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
-	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@
+	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@ \
+		$(WRAPPED:%=-Wl,--wrap=%)
+
+$(UNIT)/test_core_trial: private WRAPPED := perf_event_try
 
 # The whole program under ThreadSanitizer, for tests/e2e/node/session/test_threads.py.
 THREADS := $(BUILD)/threads

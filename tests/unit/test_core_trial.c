@@ -23,7 +23,10 @@ static struct {
 static const struct plan_settings settings;
 static struct plan plan;
 
-int perf_event_try(const struct perf_attr *attr, int tid, int cpu)
+/* tests.mk has the linker send the calls of perf_event_try() here. */
+int fake_try(const struct perf_attr *attr, int tid, int cpu) __asm__("__wrap_perf_event_try");
+
+int fake_try(const struct perf_attr *attr, int tid, int cpu)
 {
 	(void)tid;
 	assert_in_range(cpu, 0, CPUS - 1);
