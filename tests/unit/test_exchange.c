@@ -19,7 +19,7 @@
 #define MAX_SEQ	     (FIRST_SEQ + PIECES + 1) /* A gap stands for at least one piece. */
 #define MAX_DATA     90
 #define MAX_FRAME    (FRAME_HEADER_BYTES + AUX_PLACE_BYTES + MAX_DATA)
-#define LEDGER_LINES (PENDING_GAPS_SHARED + SOURCES)
+#define PENDING_GAPS (PENDING_GAPS_SHARED + SOURCES)
 #define RING_BYTES   1700
 #define CHUNK_BYTES  500
 #define MAX_STEPS    200000
@@ -35,7 +35,7 @@ struct path {
 struct world {
 	uint64_t seed, now_ns;
 	uint8_t storage[RING_BYTES], description[FRAME_HEADER_BYTES], encoded[MAX_FRAME];
-	struct pending_gap lines[LEDGER_LINES];
+	struct pending_gap gaps[PENDING_GAPS];
 	struct recorder recorder;
 	uint64_t pieces, offered[SOURCES];
 	struct sender sender;
@@ -99,7 +99,7 @@ static void begin(struct world *world, unsigned int seed)
 					       .run = RUN,
 					       .next_seq = FIRST_SEQ,
 					       .wake = wake_nobody,
-					       .ledger = { world->lines, LEDGER_LINES, 0 },
+					       .pending = { world->gaps, PENDING_GAPS, 0 },
 					       .frame = world->encoded } };
 	frame_encode(&description, CODEC_HINT_BYTES, NULL, world->description);
 	delivery.description = (struct span){ world->description, sizeof(world->description) };
