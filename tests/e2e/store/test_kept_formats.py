@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A sample of each stored format, as release 0.1.0 wrote it, opens whole and gives the same bytes.
+"""A sample of each stored format, in each of its versions, opens whole and gives the same bytes.
 
 The files in kept/ are synthetic. They stand for what users keep, so never write one anew: a new
 codec or layout gets a new file.
@@ -28,6 +28,9 @@ DIGESTS = {
     "ring": {
         "raw": "195b4cea22bdeb046f6cbe13a928e9d1833cafbbaa58328cedd58a823fbb8390",
         "perf": "fb01bb0821545076cd974e2e5e69ef74ba70cbd844eb5854fe79e16a378808ec"},
+    "ring-version-2": {
+        "raw": "d2677d7a01b4cbe87d67421120809d8c72c7158115bdbdc50edb0d28b659bd2d",
+        "perf": "0ddc7f17f8200976dabd290faef9cbd7c608568ea0b2b2b12ed1418560aea164"},
     "store": {"perf": "4d33fc6784f1057aaf2be722cdfbca2c09828c224391b5116c77a138f1ec2ba1"},
 }
 
@@ -70,6 +73,19 @@ def test_a_ring_file_that_has_wrapped():
     # The ring has overwritten the record that names the task.
     assert " synthetic " in auxtap("dump", ring, status=LOSS).stdout
     check_exports(ring, LOSS)
+
+
+def test_a_ring_file_of_version_2_with_a_window_and_history_behind_it(start, keys):
+    ring = save("ring-version-2", lzma.decompress((KEPT / "ring-version-2.xz").read_bytes()))
+    summary = info(ring, status=LOSS)
+    assert causes(summary) == ["missing tail"]
+    assert values(summary, "aux_bytes", "trigger") == [5 * 2048, "signal"]
+    check_exports(ring, LOSS)
+    collector = collectors.Collector(start, keys)
+    auxtap("send", ring, *collector.output(), status=LOSS)
+    window = info(collector.store / collectors.AGENT / "d31852ee0ccc03f97965133318920fc8")
+    assert values(window, "complete", "aux_bytes") == [True, 3 * 2048]
+    assert len(collector.captures()) == 2
 
 
 def test_a_store_of_sealed_segments():
