@@ -31,13 +31,13 @@ def hold_port():
 class Keys:
     """A CA of its own, with certificates for a collector on loopback and for one agent."""
 
-    def __init__(self, folder):
-        self.folder = Path(folder)
+    def __init__(self, folder, program=AUXTAP):
+        self.folder, self.program = Path(folder), program
         self.ca = self.folder / "ca.pem"
         self.add("--collector", f"{HOST},::1,localhost", "--agent", AGENT)
 
     def add(self, *words):
-        auxtap("keygen", "--dir", self.folder, *words)
+        run(self.program, "keygen", "--dir", self.folder, *words)
 
     def pem(self, name):
         return self.folder / f"{name}.pem"
@@ -58,16 +58,17 @@ class Keys:
 class Collector:
     """`auxtap collect` on a port that stays its own while it is down."""
 
-    def __init__(self, start, keys, store="store", cert=None, host=HOST, more=(), **options):
+    def __init__(self, start, keys, store="store", cert=None, host=HOST, more=(),
+                 program=AUXTAP, **options):
         self.keys, self.store, self.host = keys, Path(store), host
         self._holder = hold_port()
         self.port = self._holder.getsockname()[1]
         self._start, self._cert = start, cert or keys.pem(HOST)
-        self.more = more
+        self.more, self.program = more, program
         self.start(**options)
 
     def start(self, wrapper=(), **options):
-        self.process = self._start(*wrapper, AUXTAP, "collect", "--listen",
+        self.process = self._start(*wrapper, self.program, "collect", "--listen",
                                    f"{self.host}:{self.port}", "--dir", self.store,
                                    "--ca", self.keys.ca, "--cert", self._cert, *self.more,
                                    **options)

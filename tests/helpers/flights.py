@@ -9,6 +9,8 @@ from product import AUXTAP
 # A system call that nothing else makes, with an argument that a filter can pick.
 MARK = "syscalls:sys_enter_getpgid"
 ON_MARK = f"{MARK} if pid == 4000001"
+# The options that record the marks of this process alone, and deliver them promptly.
+MARKS_ONLY = "-e", MARK, "--flush", "10ms", "--per-thread", "-p", os.getpid()
 BUSY = "syscalls:sys_enter_getppid"
 
 
@@ -17,7 +19,7 @@ def mark(number=4000001):
         os.getpgid(number)
 
 
-def arm(start, *words, **options):
-    agent = start(AUXTAP, "record", "--flight", "--after", "0s", *words, **options)
+def arm(start, *words, program=AUXTAP, **options):
+    agent = start(program, "record", "--flight", "--after", "0s", *words, **options)
     agent.wait_for("armed")
     return agent

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: MIT
+"""A release's agent with today's collector, and the reverse. The PCIe traffic is synthetic."""
+import os
+import signal
+
+import pytest
+
+import collectors
+import replays
+from collectors import AGENT, METRICS, Collector
+from crafted import raw
+from flights import MARKS_ONLY, arm, mark
+from product import AUXTAP, info, run, wait_until
+
+keys = collectors.keys
+trace, replay = replays.trace, replays.replay
+ARMED = f'agent_armed{{agent="{AGENT}"}}'
+
+
+@pytest.fixture(params=["old agent", "old collector"])
+def agent(request, release):
+    return release if request.param == "old agent" else AUXTAP
+
+
+@pytest.fixture
+def collector(agent, release, start, keys):
+    return Collector(start, keys, more=METRICS, program=release if agent == AUXTAP else AUXTAP)
+
+
+def test_a_stream_arrives_whole(agent, collector, replay, trace):
+    run(agent, *replay, *collector.output())
+    assert info(collector.capture())["complete"]
+    assert raw(collector.capture()) == raw(trace) != b""
+
+
+def test_a_stream_resumes_after_the_collector_is_killed(agent, collector, start):
+    recorder = start(agent, "record", *MARKS_ONLY, *collector.output())
+    recorder.wait_for_start()
+    mark()
+    wait_until(lambda: collector.stored_samples() == 1, "the first sample")
+    collector.process.kill()
+    mark()
+    collector.start()
+    wait_until(lambda: collector.stored_samples() == 2, "the second sample")
+    recorder.signal(signal.SIGINT)
+    recorder.finish()
+    stored = info(collector.capture())
+    assert (stored["complete"], stored["gaps"], stored["samples"]) == (True, [], 2)
+
+
+def test_each_flight_window_is_a_capture(agent, collector, start):
+    recorder = arm(start, *MARKS_ONLY, "--dumps", 2, *collector.output(), program=agent)
+    for number in 1, 2:
+        for _ in range(number):
+            mark()
+        recorder.signal(signal.SIGUSR2)
+        collector.await_metric(f'agent_flight_windows_total{{agent="{AGENT}"}}', number)
+    recorder.finish()
+    windows = sorted((window["samples"], window["complete"], window["trigger"], window["gaps"])
+                     for window in map(info, collector.captures()))
+    assert windows == [(1, True, "signal", []), (2, True, "signal", [])]
+
+
+def test_standby_returns_after_a_restart_and_ends_by_intent(agent, collector, start):
+    recorder = arm(start, *MARKS_ONLY, *collector.output(), program=agent)
+    collector.await_metric(ARMED, 1)
+    collector.stop()
+    collector.start()
+    collector.await_metric(ARMED, 1)
+    recorder.signal(signal.SIGTERM)
+    recorder.finish()
+    collector.await_metric(ARMED, 0)
+    assert "its flight recorder has ended" in collector.stop() and not collector.captures()
+
+
+def test_a_spool_is_emptied(agent, collector, replay, trace):
+    spooling = agent, *replay, *collector.output(), "--spool", "spool"
+    collector.stop()
+    run(*spooling, "--linger", "10ms", status=1)
+    assert len(os.listdir("spool")) == 1
+    collector.start()
+    run(*spooling)
+    assert not os.listdir("spool")
+    assert [raw(capture) for capture in collector.captures()] == [raw(trace)] * 2
