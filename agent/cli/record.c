@@ -185,7 +185,7 @@ static enum status record_live(struct record_settings *settings, struct session 
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
 		status = plan_build(plan, &settings->events);
-	settings->link.rehearsal = settings->dry_run;
+	settings->link.dry_run = settings->dry_run;
 	if (!status)
 		status = link_open(&session->link, &settings->link);
 	if (!status && settings->dry_run)

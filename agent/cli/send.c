@@ -45,7 +45,7 @@ static bool await_room(struct sending *sending, size_t bytes)
 	return !fds[1].revents;
 }
 
-static enum status pour(struct sending *sending, struct stored *stored)
+static enum status push_frames(struct sending *sending, struct stored *stored)
 {
 	uint64_t missing = 0;
 	struct span frame;
@@ -69,15 +69,15 @@ static enum status send_stored(struct sending *sending, struct stored *stored, c
 	struct delivery delivery = { .id = stored->id,
 				     .run = stored->run,
 				     .first_seq = stored->first_seq,
-				     .description = { stored->opening.frames,
-						      stored->opening.bytes },
+				     .description = { stored->description.frames,
+						      stored->description.bytes },
 				     .ring = &sending->ring };
 	enum status status = link_open(&sending->link, &sending->settings);
 
 	frame_ring_init(&sending->ring, sending->storage, RING_BYTES);
 	if (!status)
 		status = link_start(sending->link, &delivery);
-	if (!status && (status = pour(sending, stored)))
+	if (!status && (status = push_frames(sending, stored)))
 		say("%s was not sent in full; it is unchanged, and can be sent again", name);
 	sending->stopped = status && !stored->failed;
 	if (!status) {

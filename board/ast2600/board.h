@@ -34,6 +34,12 @@
 	X(kmsg) \
 	X(silence)
 
+#define BOARD_SINKS(X) \
+	X(tls) \
+	X(console) \
+	X(serial) \
+	X(file)
+
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(send) \

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "agent/base/stop_signal.h"
-#include "agent/node/link/sink.h"
-#include "agent/node/link/windows.h"
+#include "agent/node/link/sink_table.h"
+#include "agent/node/link/window_delivery.h"
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
 #include "platform/process/thread.h"
@@ -14,33 +14,19 @@
 
 #define DEFAULT_SPOOL_BYTES (256 * MIB)
 
-/* The first whose prefix matches takes the destination. The file sink takes any. */
-static const struct sink_ops *const sinks[] = { &tls_sink, &console_sink, &serial_sink,
-						&file_sink };
-
 struct link {
-	const struct sink_ops *ops;
+	const struct sink_row *row;
 	struct sink sink;
-	struct feed feed;
+	struct sink_io io;
 	struct user user;
 	struct thread thread;
-	atomic_bool confined, stopped, failed;
-	bool given_up; /* A signal has ended a wait for the thread. */
+	bool interrupted; /* A signal has ended a wait for the thread. */
 };
 
-static bool takes(const struct sink_ops *ops, const char *destination)
+/* No mapping can be empty. */
+static size_t state_bytes(const struct sink_row *row)
 {
-	return ops->is_whole_name ? !strcmp(destination, ops->prefix)
-				  : starts_with(destination, ops->prefix);
-}
-
-static const struct sink_ops *sink_for(const char *destination)
-{
-	size_t i = 0;
-
-	while (i + 1 < ARRAY_SIZE(sinks) && !takes(sinks[i], destination))
-		i++;
-	return sinks[i];
+	return MAX(row->state_bytes, 1);
 }
 
 const char *link_destination(const struct link_settings *settings)
@@ -50,71 +36,56 @@ const char *link_destination(const struct link_settings *settings)
 
 size_t link_memory_bytes(const struct link_settings *settings)
 {
-	const struct sink_ops *ops = sink_for(link_destination(settings));
+	const struct sink_row *row = sink_row_for(link_destination(settings));
 
-	return memory_taken(sizeof(struct link)) + memory_taken(ops->state_bytes) +
-	       memory_taken(ops->extra_bytes ? ops->extra_bytes(settings) : 0) +
+	return memory_taken(sizeof(struct link)) + memory_taken(state_bytes(row)) +
+	       memory_taken(row->extra_bytes ? row->extra_bytes(settings) : 0) +
 	       memory_taken(settings->spool ? sizeof(struct spool_folder) : 0) +
 	       thread_memory_bytes();
 }
 
 bool link_takes_several(const struct link_settings *settings)
 {
-	return sink_for(settings->destination)->takes_several;
-}
+	const struct sink_row *row = sink_row_for(settings->destination);
 
-static enum status check_settings(const struct sink_ops *ops, const struct link_settings *settings)
-{
-	const struct console_settings *console = &settings->console;
-
-	if (!ops->is_console &&
-	    (console->budget_ns || console->pace || console->parity.given || console->resend))
-		return misuse(
-			"--budget, --pace, --parity and --resend apply only to -o console and -o serial:TTY");
-	if (settings->keep_bytes && (ops != &file_sink || !settings->windows))
-		return misuse("--keep-size applies only to --flight with -o FILE");
-	if (settings->spool_bytes && !settings->spool)
-		return misuse("--spool-size applies only to --spool");
-	if (!ops->is_collector && (settings->spool || settings->bandwidth || settings->server_name))
-		return misuse(
-			"--spool, --bandwidth and --server-name apply only to -o tls://HOST:PORT");
-	return STATUS_OK;
+	/* With no such sink, link_open() has the clearer refusal. */
+	return !row || row->takes_several;
 }
 
 static enum status open_spool(struct link *link, const struct link_settings *settings)
 {
-	link->feed.spool = memory_reserve(sizeof(struct spool_folder));
-	if (!link->feed.spool)
+	link->io.spool = memory_reserve(sizeof(struct spool_folder));
+	if (!link->io.spool)
 		return fail("out of memory");
 	link->sink.confinement.needs |= NEED_FILES;
 	link->sink.confinement.folder = settings->spool;
-	return spool_open(link->feed.spool, settings->spool,
+	return spool_open(link->io.spool, settings->spool,
 			  settings->spool_bytes ? settings->spool_bytes : DEFAULT_SPOOL_BYTES);
 }
 
 static enum status open_sink(struct link *link, struct link_settings settings)
 {
-	struct feed *feed = &link->feed;
+	struct sink_io *io = &link->io;
 
-	feed->link_wakeup = wakeup_open();
-	feed->producer_wakeup = wakeup_open();
-	if (feed->link_wakeup < 0 || feed->producer_wakeup < 0)
+	io->link_wakeup = wakeup_open();
+	io->capture_wakeup = wakeup_open();
+	if (io->link_wakeup < 0 || io->capture_wakeup < 0)
 		return fail("cannot set up the link: %s",
-			    error_text(MIN(feed->link_wakeup, feed->producer_wakeup)));
+			    error_text(MIN(io->link_wakeup, io->capture_wakeup)));
 	settings.destination = link_destination(&settings);
-	link->ops = sink_for(settings.destination);
-	if (check_settings(link->ops, &settings))
+	link->row = sink_row_for(settings.destination);
+	if (sink_check_settings(&settings))
 		return STATUS_USAGE;
 	link->user = settings.user;
-	link->sink.rehearsal = settings.rehearsal;
-	feed->ending = feed->windows = link->sink.windows = settings.windows;
-	feed->yield_ns = CLOCK_NEVER;
-	frame_ring_init(&feed->nothing, NULL, SIZE_MAX);
+	link->sink.dry_run = settings.dry_run;
+	io->windows = link->sink.windows = settings.windows;
+	io->deadline_ns = CLOCK_NEVER;
+	frame_ring_init(&io->empty_ring, NULL, SIZE_MAX);
 	link->sink.name = settings.destination;
-	link->sink.state = memory_reserve(link->ops->state_bytes);
+	link->sink.state = memory_reserve(state_bytes(link->row));
 	if (!link->sink.state)
 		return fail("out of memory");
-	return link->ops->open(&link->sink, &settings);
+	return link->row->open(&link->sink, &settings);
 }
 
 enum status link_open(struct link **link, const struct link_settings *settings)
@@ -141,12 +112,12 @@ bool link_uses_stdout(const struct link *link)
 
 bool link_prints_on_stdout(const struct link *link)
 {
-	return link->ops->is_console && link->sink.uses_stdout;
+	return link->row->prints_text && link->sink.uses_stdout;
 }
 
 bool link_is_one_shot(const struct link *link)
 {
-	return link->ops->is_console;
+	return link->row->is_one_shot;
 }
 
 uint64_t link_one_shot_bytes(const struct link *link)
@@ -161,7 +132,7 @@ unsigned int link_needs_to_close(const struct link *link)
 
 struct spool_folder *link_spool(const struct link *link)
 {
-	return link->feed.spool;
+	return link->io.spool;
 }
 
 const char *link_name(const struct link *link)
@@ -169,13 +140,15 @@ const char *link_name(const struct link *link)
 	return link->sink.name;
 }
 
-/* After a failure the producer has yet to hear of it, and to add its last frames. */
-static void spool_the_rest(struct feed *feed)
+/* After a failure the capture thread has yet to hear of it, and to add its last frames. */
+static void spool_the_rest(struct sink_io *io, enum status status)
 {
-	wakeup_send(feed->producer_wakeup);
-	while (!feed->ending && !feed->abandoned)
-		feed_wait(feed, -1, 0, CLOCK_NEVER);
-	spool_save(feed->spool, &feed->delivery, true);
+	if (status)
+		handover_link_saves(&io->handover);
+	wakeup_send(io->capture_wakeup);
+	while (!sink_io_is_complete(io) && !sink_io_must_stop(io))
+		sink_io_wait(io, -1, 0, CLOCK_NEVER);
+	spool_save(io->spool, &io->delivery, true);
 }
 
 /* Whether this thread, as it is now confined, can make the files that come only later. */
@@ -184,47 +157,49 @@ static enum status check_folder(const struct link *link)
 	const char *folder = link->sink.confinement.folder;
 	int error;
 
-	if (!folder || (!link->feed.spool && !link->feed.windows))
+	if (!folder || (!link->io.spool && !link->io.windows))
 		return STATUS_OK;
 	error = path_probe_folder(folder);
 	/* A full spool is still worth delivering. */
 	if (error && error != -ENOSPC && error != -EDQUOT)
 		return fail("--%s: cannot write in %s: %s; it must be writable, also by any --user",
-			    link->feed.spool ? "spool" : "output", folder, error_text(error));
+			    link->io.spool ? "spool" : "output", folder, error_text(error));
 	return STATUS_OK;
 }
 
-static enum status settle(struct link *link)
+static enum status prepare_thread(struct link *link)
 {
 	enum status status = confine_thread(&link->user, &link->sink.confinement);
 
 	if (!status)
 		status = check_folder(link);
-	return !status && link->ops->settle ? link->ops->settle(&link->sink) : status;
+	return !status && link->row->prepare ? link->row->prepare(&link->sink) : status;
 }
 
-static void deliver(struct link *link)
+static enum status deliver(struct link *link)
 {
-	wakeup_send(link->feed.producer_wakeup);
-	if (link->feed.windows)
-		link->failed = deliver_windows(link->ops, &link->sink, &link->feed) != STATUS_OK;
-	else
-		link->failed = link->ops->deliver(&link->sink, &link->feed) != STATUS_OK;
-	if (link->feed.spool && !link->feed.windows)
-		spool_the_rest(&link->feed);
+	enum status status;
+
+	wakeup_send(link->io.capture_wakeup);
+	if (link->io.windows)
+		return deliver_windows(link->row, &link->sink, &link->io);
+	status = link->row->deliver(&link->sink, &link->io);
+	if (link->io.spool)
+		spool_the_rest(&link->io, status);
+	return status;
 }
 
-static void run_sink(void *argument)
+static void run_thread(void *argument)
 {
 	struct link *link = argument;
+	enum status status = prepare_thread(link);
 
-	link->confined = settle(link) == STATUS_OK;
-	if (!link->confined)
-		link->failed = true;
-	else if (!link->sink.rehearsal)
-		deliver(link);
-	link->stopped = true;
-	wakeup_send(link->feed.producer_wakeup);
+	if (!status)
+		handover_link_started(&link->io.handover);
+	if (!status && !link->sink.dry_run)
+		status = deliver(link);
+	handover_link_ended(&link->io.handover, status != STATUS_OK);
+	wakeup_send(link->io.capture_wakeup);
 }
 
 enum status link_start(struct link *link, const struct delivery *delivery)
@@ -232,61 +207,60 @@ enum status link_start(struct link *link, const struct delivery *delivery)
 	enum status status;
 	int error;
 
-	link->feed.delivery = *delivery;
-	status = link->ops->start(&link->sink, &link->feed.delivery);
+	link->io.delivery = *delivery;
+	status = link->row->start ? link->row->start(&link->sink, &link->io.delivery) : STATUS_OK;
 	if (status)
 		return status;
-	error = thread_start(&link->thread, run_sink, link);
+	error = thread_start(&link->thread, run_thread, link);
 	if (error)
 		return fail("cannot start the link thread: %s", error_text(error));
-	while (!link->confined && !link->stopped)
+	while (link->io.handover.link == LINK_STARTING)
 		wait_for(&(struct pollfd){ link_wakeup(link), POLLIN, 0 }, 1, CLOCK_NEVER);
-	return link->confined ? STATUS_OK : STATUS_FAILED;
+	return link->io.handover.link == LINK_REFUSED ? STATUS_FAILED : STATUS_OK;
 }
 
 void link_wake(struct link *link)
 {
-	wakeup_send(link->feed.link_wakeup);
+	wakeup_send(link->io.link_wakeup);
 }
 
 void link_offer(struct link *link, const struct delivery *delivery)
 {
-	link->feed.offer = *delivery;
-	link->feed.busy = true;
+	handover_offer_window(&link->io.handover, delivery);
 	link_wake(link);
 }
 
 void link_disarm(struct link *link)
 {
-	link->feed.disarmed = true;
+	link->io.handover.disarmed = true;
 }
 
 bool link_is_busy(const struct link *link)
 {
-	return link->feed.busy;
+	return handover_has_window(&link->io.handover);
 }
 
 int link_wakeup(const struct link *link)
 {
-	return link->feed.producer_wakeup;
+	return link->io.capture_wakeup;
 }
 
 void link_want_room(struct link *link)
 {
-	link->feed.room_wanted = true;
-	atomic_thread_fence(memory_order_seq_cst);
+	handover_ask_for_room(&link->io.handover);
+	/* A one-shot sink starts to deliver on this request. */
 	if (link->sink.one_shot_bytes)
 		link_wake(link);
 }
 
 bool link_failed(const struct link *link)
 {
-	return link->failed;
+	return handover_link_has_failed(&link->io.handover);
 }
 
 static void stop_thread(struct link *link)
 {
-	link->feed.abandoned = true;
+	handover_stop(&link->io.handover);
 	link_wake(link);
 	thread_join(&link->thread);
 }
@@ -294,14 +268,14 @@ static void stop_thread(struct link *link)
 static enum status report_undelivered(const struct link *link)
 {
 	const struct frame_ring *ring =
-		link->feed.busy ? link->feed.offer.ring : link->feed.delivery.ring;
+		link_is_busy(link) ? link->io.handover.window.ring : link->io.delivery.ring;
 	uint64_t tail = frame_ring_tail(ring), bytes = frame_ring_head(ring) - tail, frames = 0;
 	struct frame_header header;
 
 	for (uint64_t at = tail; !frame_ring_header(ring, at, &header); at += frame_bytes(&header))
 		frames++;
 	if (!frames)
-		return link->failed ? STATUS_FAILED : STATUS_OK;
+		return link_failed(link) ? STATUS_FAILED : STATUS_OK;
 	return fail("%" PRIu64 " %s (%" PRIu64 " bytes) not delivered to %s", frames,
 		    frames == 1 ? "frame" : "frames", bytes, link->sink.name);
 }
@@ -310,10 +284,10 @@ static void wait_for_thread(struct link *link, int signals_fd, bool until_free)
 {
 	struct pollfd fds[] = { { link_wakeup(link), POLLIN, 0 }, { signals_fd, POLLIN, 0 } };
 
-	link->feed.hurried = true;
 	link_wake(link);
-	while (!link->stopped && (!until_free || link->feed.busy) &&
-	       !(link->given_up |= stop_requested(signals_fd))) {
+	while (!handover_link_has_ended(&link->io.handover) &&
+	       (!until_free || link_is_busy(link)) &&
+	       !(link->interrupted |= stop_requested(signals_fd))) {
 		wait_for(fds, ARRAY_SIZE(fds), CLOCK_NEVER);
 		wakeup_clear(link_wakeup(link));
 	}
@@ -321,13 +295,14 @@ static void wait_for_thread(struct link *link, int signals_fd, bool until_free)
 
 bool link_await(struct link *link, int signals_fd)
 {
+	handover_await(&link->io.handover);
 	wait_for_thread(link, signals_fd, true);
-	return !link->stopped && !link->feed.busy;
+	return !handover_link_has_ended(&link->io.handover) && !link_is_busy(link);
 }
 
 enum status link_finish(struct link *link, int signals_fd)
 {
-	link->feed.ending = link->feed.closing = true;
+	handover_finish(&link->io.handover);
 	wait_for_thread(link, signals_fd, false);
 	stop_thread(link);
 	return report_undelivered(link);
@@ -339,16 +314,17 @@ void link_close(struct link *link)
 		return;
 	stop_thread(link);
 	if (link->sink.state) {
-		link->ops->close(&link->sink);
-		memory_release(link->sink.state, link->ops->state_bytes);
+		if (link->row->close)
+			link->row->close(&link->sink);
+		memory_release(link->sink.state, state_bytes(link->row));
 	}
-	if (link->feed.spool) {
-		spool_close(link->feed.spool);
-		if (link->sink.rehearsal)
-			spool_unmake(link->feed.spool);
-		memory_release(link->feed.spool, sizeof(struct spool_folder));
+	if (link->io.spool) {
+		spool_close(link->io.spool);
+		if (link->sink.dry_run)
+			spool_remove_new_folders(link->io.spool);
+		memory_release(link->io.spool, sizeof(struct spool_folder));
 	}
-	file_close(&link->feed.link_wakeup);
-	file_close(&link->feed.producer_wakeup);
+	file_close(&link->io.link_wakeup);
+	file_close(&link->io.capture_wakeup);
 	memory_release(link, sizeof(*link));
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The link thread: takes whole frames from the ring to a sink. The calls here are the producer's
- * side of it. None of them allocates after link_start(), and only link_finish() waits.
+ * The link thread: takes whole frames from the ring to a sink. The calls here are the capture
+ * thread's side of it. None of them allocates after link_start(), and only link_finish() waits.
  */
 #ifndef AUXTAP_AGENT_NODE_LINK_LINK_H
 #define AUXTAP_AGENT_NODE_LINK_LINK_H
@@ -40,7 +40,7 @@ struct link_settings {
 	bool force;
 	/* For --dry-run: link_open() and link_start() make all their checks, but deliver nothing,
 	 * connect to nothing and leave nothing behind. */
-	bool rehearsal;
+	bool dry_run;
 };
 
 struct link;
@@ -72,7 +72,7 @@ enum status link_start(struct link *link, const struct delivery *delivery);
 bool link_is_one_shot(const struct link *link);
 /* For such a link, once it has started: the most bytes of frames that it has time for. */
 uint64_t link_one_shot_bytes(const struct link *link);
-/* enum need: what the producer's thread must keep, to close a link that has started. */
+/* enum need: what the capture thread's thread must keep, to close a link that has started. */
 unsigned int link_needs_to_close(const struct link *link);
 
 /*
@@ -91,9 +91,9 @@ void link_disarm(struct link *link);
 void link_wake(struct link *link);
 
 /*
- * A wakeup (platform/process/wait.h) for the producer. It rings when the link has failed for good,
- * and once after each link_want_room(), when the ring has gained room. Look at the ring again after
- * asking.
+ * A wakeup (platform/process/wait.h) for the capture thread. It rings when the link has failed for
+ * good, and once after each link_want_room(), when the ring has gained room. Look at the ring again
+ * after asking.
  */
 int link_wakeup(const struct link *link);
 void link_want_room(struct link *link);

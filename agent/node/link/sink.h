@@ -1,43 +1,58 @@
 /* SPDX-License-Identifier: MIT */
-/* A kind of destination. A new one is a file with its sink_ops, and a row in link.c. */
+/*
+ * A sink is a kind of destination. Each is one file with a row, and a board's BOARD_SINKS lists the
+ * rows that it carries.
+ */
 #ifndef AUXTAP_AGENT_NODE_LINK_SINK_H
 #define AUXTAP_AGENT_NODE_LINK_SINK_H
 
-#include "agent/node/link/feed.h"
+#include "agent/node/link/sink_io.h"
 
 struct sink {
-	const char *name; /* For messages. */
+	/* The link sets these before open. */
+	const char *name; /* For messages. It is the destination, unless open changes it. */
+	bool windows;	  /* deliver is called once for each window of a flight recorder. */
+	bool dry_run;	  /* See struct link_settings. */
+	void *state;	  /* The row's state_bytes, which are resident and start as zeros. */
+
+	/* The row sets these, in open or in start. */
 	bool uses_stdout;
-	uint64_t one_shot_bytes; /* See link_one_shot_bytes(). Set by start. */
-	bool windows;		 /* It is delivered to once for each window. Set before open. */
-	bool rehearsal;		 /* See struct link_settings. Set before open. */
-	struct confinement confinement; /* What the link thread needs. Set by open. */
-	void *state;			/* sink_ops.state_bytes of zeroed, resident memory. */
+	uint64_t one_shot_bytes;	/* See link_one_shot_bytes(). */
+	struct confinement confinement; /* What the link thread needs. */
 };
 
-struct sink_ops {
-	const char *prefix; /* Of the destinations that it takes. */
-	bool is_whole_name; /* Nothing may follow the prefix. */
-	bool is_console;    /* It takes struct console_settings. */
-	bool takes_several; /* Captures, one after another. */
-	bool is_collector;  /* It takes --server-name, --bandwidth and --spool. */
+/* The groups of options that only some sinks take. */
+enum sink_options {
+	SINK_TAKES_PRINTING = 1 << 0,  /* --budget, --pace, --parity and --resend */
+	SINK_TAKES_KEEP_SIZE = 1 << 1, /* --keep-size */
+	SINK_TAKES_NETWORK = 1 << 2,   /* --spool, --bandwidth and --server-name */
+};
+
+/* Only open and deliver are required. */
+struct sink_row {
+	/* Its destinations: this word, or any that starts so. The longest prefix wins. */
+	const char *word, *prefix;
+	const char *usage;    /* For messages. */
+	unsigned int options; /* enum sink_options. The link refuses the others. */
+	bool takes_several;   /* One destination takes one capture after another. */
+	bool is_one_shot;     /* See link_is_one_shot(). */
+	bool prints_text;     /* What it writes is lines of text. */
 	size_t state_bytes;
-	/* What it reserves besides its state. May be NULL. */
+
+	/* What it reserves besides its state. */
 	size_t (*extra_bytes)(const struct link_settings *settings);
 	/* Checks the settings and takes all that it will need, but leaves no trace outside. */
 	enum status (*open)(struct sink *sink, const struct link_settings *settings);
 	/* The last step that may allocate. */
 	enum status (*start)(struct sink *sink, const struct delivery *delivery);
-	/* The link thread, once it is confined, and before anything is recorded. May be NULL. */
-	enum status (*settle)(struct sink *sink);
-	/* The link thread: returns once the feed is exhausted or abandoned, or on a failure. */
-	enum status (*deliver)(struct sink *sink, struct feed *feed);
-	/* Between two windows: returns once the feed is busy, closing or abandoned. May be NULL. */
-	void (*stand_by)(struct sink *sink, struct feed *feed);
+	/* On the link thread, once that is confined, and before anything is recorded. */
+	enum status (*prepare)(struct sink *sink);
+	/* On the link thread. Returns once io is drained or says to stop, or on a failure. */
+	enum status (*deliver)(struct sink *sink, struct sink_io *io);
+	/* On the link thread, between two windows. Returns once the handover has another task. */
+	void (*stand_by)(struct sink *sink, struct sink_io *io);
 	/* Follows every open, also a failed one. */
 	void (*close)(struct sink *sink);
 };
-
-extern const struct sink_ops console_sink, file_sink, serial_sink, tls_sink;
 
 #endif

@@ -32,7 +32,7 @@ static unsigned int count_absent_folders(const char *path)
 	return count;
 }
 
-void spool_unmake(const struct spool_folder *spool)
+void spool_remove_new_folders(const struct spool_folder *spool)
 {
 	char at[PATH_MAX];
 
@@ -49,7 +49,7 @@ enum status spool_open(struct spool_folder *spool, const char *path, uint64_t li
 	error = folder_make(path);
 	spool->path = path;
 	spool->limit_bytes = limit_bytes;
-	spool->parcel.fd = spool->listing.fd = -1;
+	spool->file.fd = spool->listing.fd = -1;
 	if (!error)
 		error = folder_open(&spool->listing, path);
 	return error ? fail("--spool: cannot use %s: %s", path, error_text(error)) : STATUS_OK;
@@ -57,7 +57,7 @@ enum status spool_open(struct spool_folder *spool, const char *path, uint64_t li
 
 void spool_close(struct spool_folder *spool)
 {
-	file_close(&spool->parcel.fd);
+	file_close(&spool->file.fd);
 	folder_close(&spool->listing);
 }
 
@@ -184,27 +184,27 @@ bool spool_save(struct spool_folder *spool, const struct delivery *delivery, boo
 	return !error;
 }
 
-struct adoption {
+struct limited_file {
 	int fd;
 	uint64_t room;
 };
 
 static int write_within_room(void *context, struct span bytes)
 {
-	struct adoption *adoption = context;
+	struct limited_file *output = context;
 
-	if (bytes.bytes > adoption->room)
+	if (bytes.bytes > output->room)
 		return -EFBIG;
-	adoption->room -= bytes.bytes;
-	return file_write(adoption->fd, bytes.data, bytes.bytes);
+	output->room -= bytes.bytes;
+	return file_write(output->fd, bytes.data, bytes.bytes);
 }
 
 /* It takes its name only once it is whole. The same part of the same image takes the same name. */
-static int adopt_part(struct spool_folder *spool, struct span image, enum ring_image_part part,
-		      const struct user *user, char path[PATH_MAX])
+static int save_image_part(struct spool_folder *spool, struct span image, enum ring_image_part part,
+			   const struct user *user, char path[PATH_MAX])
 {
-	struct adoption adoption = { .room = room_bytes(spool) };
-	uint64_t room = adoption.room;
+	struct limited_file output = { .room = room_bytes(spool) };
+	uint64_t room = output.room;
 	char whole[PATH_MAX], partial[PATH_MAX];
 	int error;
 
@@ -212,31 +212,31 @@ static int adopt_part(struct spool_folder *spool, struct span image, enum ring_i
 		    crc32c(0, image.data, image.bytes), part == RING_IMAGE_WINDOW ? "-window" : "");
 	error = path_format(partial, "%s.partial", whole);
 	path_remove(partial);
-	adoption.fd = error ? error : file_create(partial);
-	error = MIN(adoption.fd, 0);
+	output.fd = error ? error : file_create(partial);
+	error = MIN(output.fd, 0);
 	if (!error)
 		error = ring_image_unroll(image, part,
-					  (struct byte_sink){ write_within_room, &adoption });
+					  (struct byte_sink){ write_within_room, &output });
 	if (!error && user->name)
-		error = file_give(adoption.fd, user->uid, user->gid);
-	if (!error && adoption.room < room) {
-		error = file_sync(adoption.fd);
+		error = file_give(output.fd, user->uid, user->gid);
+	if (!error && output.room < room) {
+		error = file_sync(output.fd);
 		error = error ? error : path_rename(partial, whole, true);
 		text_copy(path, PATH_MAX, whole);
 	}
 	path_remove(partial);
-	file_close(&adoption.fd);
+	file_close(&output.fd);
 	return error;
 }
 
-bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
-		 char path[PATH_MAX])
+bool spool_save_ring_file(struct spool_folder *spool, struct span image, const struct user *user,
+			  char path[PATH_MAX])
 {
 	int lock = lock_folder(spool), error = 0;
 
 	if (ring_image_has_window(image))
-		error = adopt_part(spool, image, RING_IMAGE_WINDOW, user, path);
-	error = error ? error : adopt_part(spool, image, RING_IMAGE_HISTORY, user, path);
+		error = save_image_part(spool, image, RING_IMAGE_WINDOW, user, path);
+	error = error ? error : save_image_part(spool, image, RING_IMAGE_HISTORY, user, path);
 	folder_sync(spool->path);
 	file_close(&lock);
 	if (error)
@@ -247,7 +247,7 @@ bool spool_adopt(struct spool_folder *spool, struct span image, const struct use
 	return !error;
 }
 
-void spool_start_over(struct spool_folder *spool)
+void spool_rescan(struct spool_folder *spool)
 {
 	folder_close(&spool->listing);
 	folder_open(&spool->listing, spool->path);
@@ -256,37 +256,37 @@ void spool_start_over(struct spool_folder *spool)
 
 static struct span fetch(void *context, uint64_t position, uint64_t end)
 {
-	struct parcel *parcel = context;
-	size_t bytes = (size_t)MIN(end - position, sizeof(parcel->window));
-	ssize_t got = bytes ? file_read_at(parcel->fd, parcel->window, bytes, position) : 0;
+	struct spool_file *file = context;
+	size_t bytes = (size_t)MIN(end - position, sizeof(file->buffer));
+	ssize_t got = bytes ? file_read_at(file->fd, file->buffer, bytes, position) : 0;
 
 	if (got == (ssize_t)bytes)
-		return (struct span){ parcel->window, bytes };
-	parcel->error = got < 0 ? (int)got : -EIO;
-	return (struct span){ parcel->window, 0 };
+		return (struct span){ file->buffer, bytes };
+	file->error = got < 0 ? (int)got : -EIO;
+	return (struct span){ file->buffer, 0 };
 }
 
-static bool read_id(struct parcel *parcel, const struct frame_header *header)
+static bool read_id(struct spool_file *file, const struct frame_header *header)
 {
 	uint64_t at = FRAME_HEADER_BYTES + (uint64_t)header->meta_bytes;
-	struct span id = fetch(parcel, at, at + CAPTURE_ID_BYTES);
+	struct span id = fetch(file, at, at + CAPTURE_ID_BYTES);
 
-	memcpy(parcel->delivery.id.bytes, id.data, id.bytes);
-	parcel->delivery.run = header->run;
+	memcpy(file->delivery.id.bytes, id.data, id.bytes);
+	file->delivery.run = header->run;
 	return id.bytes && header->type == FRAME_DESCRIPTION && !header->seq;
 }
 
 /* Whether it is a description and then frames with none missing. The collector checks bodies. */
-static bool survey(struct parcel *parcel, uint64_t file_bytes)
+static bool scan(struct spool_file *file, uint64_t file_bytes)
 {
-	struct delivery *delivery = &parcel->delivery;
+	struct delivery *delivery = &file->delivery;
 	uint64_t at = 0, frames = 0;
 	struct frame_header header;
 
-	*delivery = (struct delivery){ .ring = &parcel->positions, .fetch = fetch, .file = parcel };
-	parcel->error = 0;
+	*delivery = (struct delivery){ .ring = &file->positions, .fetch = fetch, .file = file };
+	file->error = 0;
 	for (; at + FRAME_HEADER_BYTES <= file_bytes; at += frame_bytes(&header)) {
-		if (delivery_header(delivery, at, &header) || (!at && !read_id(parcel, &header)))
+		if (delivery_header(delivery, at, &header) || (!at && !read_id(file, &header)))
 			return false;
 		if (at + frame_bytes(&header) > file_bytes)
 			break;
@@ -300,53 +300,52 @@ static bool survey(struct parcel *parcel, uint64_t file_bytes)
 			return false;
 	}
 	if (frames && at < file_bytes)
-		say("%s was cut short; its last %" PRIu64 " bytes are no whole frame", parcel->path,
+		say("%s was cut short; its last %" PRIu64 " bytes are no whole frame", file->path,
 		    file_bytes - at);
-	parcel->positions.tail = delivery->description.bytes;
-	parcel->positions.head = at;
+	file->positions.tail = delivery->description.bytes;
+	file->positions.head = at;
 	return frames;
 }
 
-bool spool_claim(struct spool_folder *spool)
+bool spool_claim_file(struct spool_folder *spool)
 {
-	struct parcel *parcel = &spool->parcel;
+	struct spool_file *file = &spool->file;
 	struct file_status status;
 
-	while (parcel->fd < 0 && next_file(spool, &spool->listing, parcel->path, &status)) {
-		int fd = status.bytes ? file_open(parcel->path) : -ENOENT;
+	while (file->fd < 0 && next_file(spool, &spool->listing, file->path, &status)) {
+		int fd = status.bytes ? file_open(file->path) : -ENOENT;
 
 		if (fd < 0 && fd != -ENOENT)
-			say("cannot open %s: %s", parcel->path, error_text(fd));
+			say("cannot open %s: %s", file->path, error_text(fd));
 		/* Whoever had the lock before may have added to the file, or removed it. */
-		if (fd < 0 || !file_lock(fd) || path_status(parcel->path, &status)) {
+		if (fd < 0 || !file_lock(fd) || path_status(file->path, &status)) {
 			file_close(&fd);
 			continue;
 		}
-		parcel->fd = fd;
-		if (survey(parcel, status.bytes))
+		file->fd = fd;
+		if (scan(file, status.bytes))
 			break;
-		say("%s is damaged, and stays; auxtap send delivers its intact frames",
-		    parcel->path);
-		file_close(&parcel->fd);
+		say("%s is damaged, and stays; auxtap send delivers its intact frames", file->path);
+		file_close(&file->fd);
 	}
-	return parcel->fd >= 0;
+	return file->fd >= 0;
 }
 
-void spool_settle(struct spool_folder *spool)
+void spool_release_file(struct spool_folder *spool)
 {
-	struct parcel *parcel = &spool->parcel;
+	struct spool_file *file = &spool->file;
 	bool stays;
 	int error;
 
-	if (parcel->fd < 0)
+	if (file->fd < 0)
 		return;
-	stays = frame_ring_tail(&parcel->positions) != frame_ring_head(&parcel->positions);
+	stays = frame_ring_tail(&file->positions) != frame_ring_head(&file->positions);
 	spool->undelivered |= stays;
 	if (stays)
-		say("%s is not delivered, and stays", parcel->path);
-	else if ((error = path_remove(parcel->path)) && error != -ENOENT)
-		say("delivered %s, but cannot remove it: %s", parcel->path, error_text(error));
+		say("%s is not delivered, and stays", file->path);
+	else if ((error = path_remove(file->path)) && error != -ENOENT)
+		say("delivered %s, but cannot remove it: %s", file->path, error_text(error));
 	else
-		say("delivered %s, and removed it", parcel->path);
-	file_close(&parcel->fd);
+		say("delivered %s, and removed it", file->path);
+	file_close(&file->fd);
 }

@@ -13,13 +13,13 @@
 #include "proto/exchange/sender.h"
 
 /* A file of the spool, locked against other agents while it is delivered. */
-struct parcel {
+struct spool_file {
 	int fd; /* -1 for none. */
 	int error;
 	char path[PATH_MAX];
 	struct delivery delivery;
 	struct frame_ring positions;
-	uint8_t window[TLS_RECORD_BYTES];
+	uint8_t buffer[TLS_RECORD_BYTES];
 };
 
 struct spool_folder {
@@ -27,7 +27,7 @@ struct spool_folder {
 	uint64_t limit_bytes;
 	unsigned int made_folders; /* By spool_open(): the spool, and those above it. */
 	struct folder listing;
-	struct parcel parcel;
+	struct spool_file file;
 	bool undelivered; /* A file has stayed since the last start over. */
 };
 
@@ -35,7 +35,7 @@ struct spool_folder {
 enum status spool_open(struct spool_folder *spool, const char *path, uint64_t limit_bytes);
 void spool_close(struct spool_folder *spool);
 /* Removes the folders that spool_open() made, if they are still empty. */
-void spool_unmake(const struct spool_folder *spool);
+void spool_remove_new_folders(const struct spool_folder *spool);
 
 bool spool_has_room(const struct spool_folder *spool, const struct delivery *delivery);
 /* Saves and syncs as much of the ring as fits, and says what it did. Returns whether that is all.
@@ -43,15 +43,15 @@ bool spool_has_room(const struct spool_folder *spool, const struct delivery *del
 bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance);
 
 /* Saves and syncs all that a ring file holds, for user to deliver. Returns whether it did. */
-bool spool_adopt(struct spool_folder *spool, struct span image, const struct user *user,
-		 char path[PATH_MAX]);
+bool spool_save_ring_file(struct spool_folder *spool, struct span image, const struct user *user,
+			  char path[PATH_MAX]);
 
 /* Offers every file again. */
-void spool_start_over(struct spool_folder *spool);
+void spool_rescan(struct spool_folder *spool);
 
-/* Takes the next file that no other agent has, as spool->parcel. Each is offered once. */
-bool spool_claim(struct spool_folder *spool);
-/* Removes the parcel if all of it was acknowledged, and otherwise says that it stays. */
-void spool_settle(struct spool_folder *spool);
+/* Takes the next file that no other agent has, as spool->file. Each is offered once. */
+bool spool_claim_file(struct spool_folder *spool);
+/* Removes the file if all of it was acknowledged, and otherwise says that it stays. */
+void spool_release_file(struct spool_folder *spool);
 
 #endif

@@ -10,47 +10,48 @@ static struct span found_frame(const struct frame_scan *scan)
 	return (struct span){ scan->input->window, frame_bytes(&scan->header) };
 }
 
-static void append(struct stored *stored, struct opening *opening, struct span frame)
+static void append(struct stored *stored, struct stored_description *description, struct span frame)
 {
-	size_t bytes = opening->bytes + frame.bytes;
+	size_t bytes = description->bytes + frame.bytes;
 
 	if (stored->failed)
 		return;
-	if (bytes > opening->capacity) {
+	if (bytes > description->capacity) {
 		uint8_t *grown = bytes > RECEIVER_MAX_DESCRIPTION_BYTES
 					 ? NULL
-					 : realloc(opening->frames, 2 * bytes);
+					 : realloc(description->frames, 2 * bytes);
 
 		if (!grown) {
 			say("the description of %s is too large", stored->group.files->path);
 			stored->failed = true;
 			return;
 		}
-		opening->frames = grown;
-		opening->capacity = 2 * bytes;
+		description->frames = grown;
+		description->capacity = 2 * bytes;
 	}
-	memcpy(opening->frames + opening->bytes, frame.data, frame.bytes);
-	opening->bytes = bytes;
+	memcpy(description->frames + description->bytes, frame.data, frame.bytes);
+	description->bytes = bytes;
 }
 
 /* A collector takes no description with a part missing, and readers take this one for damage. */
-static void stand_in(struct stored *stored, struct opening *opening, uint8_t flags)
+static void add_placeholder(struct stored *stored, struct stored_description *description,
+			    uint8_t flags)
 {
 	struct frame_header header = { .type = FRAME_DESCRIPTION,
 				       .flags = flags,
 				       .run = stored->run,
-				       .seq = opening->count++ };
+				       .seq = description->count++ };
 	uint8_t encoded[FRAME_HEADER_BYTES];
 
 	frame_header_encode(&header, encoded);
-	append(stored, opening, (struct span){ encoded, sizeof(encoded) });
-	opening->lost++;
+	append(stored, description, (struct span){ encoded, sizeof(encoded) });
+	description->lost++;
 }
 
-static struct opening read_opening(struct stored *stored, struct capture_file *file)
+static struct stored_description read_description(struct stored *stored, struct capture_file *file)
 {
 	const struct frame_header *header = &file->scan.header;
-	struct opening opening = { 0 };
+	struct stored_description description = { 0 };
 	bool ended = false;
 
 	for (; capture_file_find(file, &stored->failed) && !frame_is_numbered(header);
@@ -58,21 +59,22 @@ static struct opening read_opening(struct stored *stored, struct capture_file *f
 		if (ended || header->type >= FRAME_FIRST_MESSAGE)
 			continue;
 		if (header->type == FRAME_DESCRIPTION) {
-			if (header->seq < opening.count || header->seq >= MAX_DESCRIPTION_FRAMES)
+			if (header->seq < description.count ||
+			    header->seq >= MAX_DESCRIPTION_FRAMES)
 				continue;
-			while (opening.count < header->seq)
-				stand_in(stored, &opening, 0);
-			opening.count++;
+			while (description.count < header->seq)
+				add_placeholder(stored, &description, 0);
+			description.count++;
 			ended = header->flags & FRAME_ENDS_DESCRIPTION;
 		}
-		append(stored, &opening, found_frame(&file->scan));
+		append(stored, &description, found_frame(&file->scan));
 	}
 	if (!ended)
-		stand_in(stored, &opening, FRAME_ENDS_DESCRIPTION);
-	return opening;
+		add_placeholder(stored, &description, FRAME_ENDS_DESCRIPTION);
+	return description;
 }
 
-static void keep_better(struct opening *best, struct opening other)
+static void keep_better(struct stored_description *best, struct stored_description other)
 {
 	bool better = !best->count || other.count - other.lost > best->count - best->lost;
 
@@ -93,7 +95,7 @@ enum status stored_open(struct stored *stored, struct file_group group)
 	if (!file_heap_init(&stored->waiting, group.count))
 		return fail("out of memory");
 	for (size_t i = 0; i < group.count && !stored->failed; i++) {
-		keep_better(&stored->opening, read_opening(stored, &group.files[i]));
+		keep_better(&stored->description, read_description(stored, &group.files[i]));
 		if (group.files[i].scan.found)
 			file_heap_push(&stored->waiting, &group.files[i]);
 		/* A lone file stays open, so that it is sent whole even if it is removed now. */
@@ -129,21 +131,21 @@ struct span stored_next(struct stored *stored)
 {
 	while (!stored->failed && !stored->ended) {
 		struct capture_file *file = stored->current,
-				    *rival = file_heap_top(&stored->waiting);
+				    *other = file_heap_top(&stored->waiting);
 		bool wanted = file && skip_to_wanted(stored, file);
 		uint64_t seq = wanted ? file->scan.header.seq : 0;
 
 		if (wanted &&
-		    (seq == stored->next_seq || !rival || seq <= rival->scan.header.seq)) {
+		    (seq == stored->next_seq || !other || seq <= other->scan.header.seq)) {
 			stored->missing += seq - stored->next_seq;
 			stored->next_seq = seq + 1;
 			stored->ended = file->scan.header.type == FRAME_END;
 			return found_frame(&file->scan);
 		}
-		if (!rival)
+		if (!other)
 			break;
 		file_heap_pop(&stored->waiting);
-		stored->current = rival;
+		stored->current = other;
 		if (file)
 			capture_file_park(file);
 		if (wanted)
@@ -171,7 +173,7 @@ enum status stored_report(const struct stored *stored, const char *name)
 
 	if (stored->failed)
 		return STATUS_FAILED;
-	if (!stray && !cut && !stored->missing && !stored->opening.lost)
+	if (!stray && !cut && !stored->missing && !stored->description.lost)
 		return STATUS_OK;
 	say("%s is cut or damaged, and only its intact frames were sent; auxtap info has more",
 	    name);
@@ -183,5 +185,5 @@ void stored_close(struct stored *stored)
 	for (size_t i = 0; i < stored->group.count; i++)
 		capture_file_park(&stored->group.files[i]);
 	file_heap_free(&stored->waiting);
-	free(stored->opening.frames);
+	free(stored->description.frames);
 }

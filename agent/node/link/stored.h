@@ -6,7 +6,7 @@
 #include "agent/store/file_heap.h"
 
 /* Encoded description frames, with an empty one in the place of each that is lost. */
-struct opening {
+struct stored_description {
 	uint8_t *frames;
 	size_t bytes, capacity;
 	uint64_t count, lost;
@@ -14,7 +14,7 @@ struct opening {
 
 struct stored {
 	struct file_group group;
-	struct opening opening; /* The best of any file. */
+	struct stored_description description; /* The best of any file. */
 	struct capture_id id;
 	uint32_t run;
 	uint64_t first_seq, next_seq;

@@ -39,8 +39,8 @@ static int rescue(const char *path, struct span image, struct spool_folder *spoo
 
 	if (header && header->marks.head == header->marks.tail)
 		return path_remove(path);
-	error = spool && spool_adopt(spool, image, user, saved) ? path_remove(path)
-								: set_aside(path, saved);
+	error = spool && spool_save_ring_file(spool, image, user, saved) ? path_remove(path)
+									 : set_aside(path, saved);
 	if (!error)
 		say("what the last agent left in %s is now %s", path, saved);
 	return error;

@@ -37,30 +37,30 @@ uint64_t printer_capacity(const struct printer *printer)
 /* Where a position of the ring lies in the dump. */
 static uint64_t offset_of(const struct printer *printer, uint64_t position)
 {
-	return printer->feed->delivery.description.bytes + position - printer->first_at;
+	return printer->io->delivery.description.bytes + position - printer->first_at;
 }
 
 static uint64_t bytes_so_far(const struct printer *printer)
 {
-	return offset_of(printer, frame_ring_head(printer->feed->delivery.ring));
+	return offset_of(printer, frame_ring_head(printer->io->delivery.ring));
 }
 
-void printer_begin(struct printer *printer, struct feed *feed)
+void printer_begin(struct printer *printer, struct sink_io *io)
 {
-	bool whole = feed->ending;
+	bool whole = sink_io_is_complete(io);
 	uint64_t most_bytes;
 
-	printer->feed = feed;
-	printer->first_at = frame_ring_tail(feed->delivery.ring);
+	printer->io = io;
+	printer->first_at = frame_ring_tail(io->delivery.ring);
 	printer->lines = 0;
 	most_bytes = whole ? bytes_so_far(printer) : printer_capacity(printer);
 	printer->encoder.stride = armour_stride(most_bytes, printer->encoder.parity);
 	printer->encoder.last = false;
 }
 
-void printer_forecast(const struct printer *printer, char *text, size_t text_size)
+void printer_estimate(const struct printer *printer, char *text, size_t text_size)
 {
-	bool whole = printer->feed->ending;
+	bool whole = sink_io_is_complete(printer->io);
 	uint64_t lines = armour_line_count(bytes_so_far(printer), printer->encoder.parity,
 					   printer->encoder.stride);
 	uint64_t pace = printer->pace ? printer->pace : USUAL_BAUD / SERIAL_BITS_PER_CHAR;
@@ -79,14 +79,14 @@ static int print_line(struct printer *printer, char *text, size_t length)
 
 	if (printer->pace)
 		printer->due_ns = start_ns + (length + LINE_END_CHARS) * NS_PER_S / printer->pace;
-	while (!printer->feed->abandoned && clock_steady_ns() < start_ns)
-		feed_wait(printer->feed, -1, 0, start_ns);
-	if (printer->feed->abandoned)
+	while (!sink_io_must_stop(printer->io) && clock_steady_ns() < start_ns)
+		sink_io_wait(printer->io, -1, 0, start_ns);
+	if (sink_io_must_stop(printer->io))
 		return -ECANCELED;
 	if (printer->needs_return)
 		text[length++] = '\r';
 	text[length++] = '\n';
-	return feed_write(printer->feed, printer->fd, (struct span){ (uint8_t *)text, length });
+	return sink_io_write(printer->io, printer->fd, (struct span){ (uint8_t *)text, length });
 }
 
 static int print_plain(struct printer *printer, const char *news)
@@ -114,10 +114,10 @@ static int print_numbered(struct printer *printer, uint32_t number)
 	return print_line(printer, text, ARMOUR_LINE_CHARS);
 }
 
-/* Some of the dump's bytes from offset on. None if the producer has made no more yet. */
+/* Some of the dump's bytes from offset on. None if the capture thread has made no more yet. */
 static struct span peek(const struct printer *printer, uint64_t offset)
 {
-	const struct delivery *delivery = &printer->feed->delivery;
+	const struct delivery *delivery = &printer->io->delivery;
 	struct span description = delivery->description;
 
 	if (offset < description.bytes)
@@ -129,8 +129,8 @@ static struct span peek(const struct printer *printer, uint64_t offset)
 
 static void release_frames_before(const struct printer *printer, uint64_t offset)
 {
-	struct feed *feed = printer->feed;
-	struct frame_ring *ring = feed->delivery.ring;
+	struct sink_io *io = printer->io;
+	struct frame_ring *ring = io->delivery.ring;
 	uint64_t at = frame_ring_tail(ring);
 	struct frame_header header;
 
@@ -138,7 +138,7 @@ static void release_frames_before(const struct printer *printer, uint64_t offset
 	       offset_of(printer, at) + frame_bytes(&header) <= offset)
 		at += frame_bytes(&header);
 	frame_ring_release(ring, at);
-	feed_made_room(feed);
+	sink_io_made_room(io);
 }
 
 static uint64_t row_offset(const struct printer *printer, uint32_t block, unsigned int row)
@@ -149,16 +149,17 @@ static uint64_t row_offset(const struct printer *printer, uint32_t block, unsign
 	       armour_row_bytes(encoder);
 }
 
-/* Frames are released as they are copied: the producer may need their room to fill this row. */
+/* Frames are released as they are copied: the capture thread may need their room to fill this row.
+ */
 static int load_row(struct printer *printer, uint32_t block, unsigned int row)
 {
 	struct packer rows =
 		packer_over(printer->encoder.rows, armour_row_bytes(&printer->encoder));
 	uint64_t start = row_offset(printer, block, row);
-	struct feed *feed = printer->feed;
+	struct sink_io *io = printer->io;
 
 	while (rows.bytes < rows.capacity) {
-		bool ending = feed->ending;
+		bool ending = sink_io_is_complete(io);
 		struct span span = peek(printer, start + rows.bytes);
 
 		if (span.bytes) {
@@ -167,10 +168,10 @@ static int load_row(struct printer *printer, uint32_t block, unsigned int row)
 				release_frames_before(printer, start + rows.bytes);
 		} else if (ending) {
 			break;
-		} else if (feed->abandoned) {
+		} else if (sink_io_must_stop(io)) {
 			return -ECANCELED;
 		} else {
-			feed_wait(feed, -1, 0, CLOCK_NEVER);
+			sink_io_wait(io, -1, 0, CLOCK_NEVER);
 		}
 	}
 	armour_take_row(&printer->encoder, row, rows.bytes);
@@ -180,9 +181,9 @@ static int load_row(struct printer *printer, uint32_t block, unsigned int row)
 /* Logs of one tag are merged, so all that changes the lines must change the tag. */
 static uint32_t choose_tag(const struct printer *printer)
 {
-	const struct delivery *delivery = &printer->feed->delivery;
+	const struct delivery *delivery = &printer->io->delivery;
 	uint64_t extent[] = { delivery->first_seq,
-			      printer->feed->ending ? bytes_so_far(printer) : 0,
+			      sink_io_is_complete(printer->io) ? bytes_so_far(printer) : 0,
 			      printer->encoder.stride };
 	uint32_t sum = crc32c(0, delivery->id.bytes, sizeof(delivery->id.bytes));
 
@@ -224,7 +225,7 @@ int printer_print_dump(struct printer *printer)
 	int error = print_line(printer, text, 0);
 
 	encoder->tag = choose_tag(printer);
-	printer_forecast(printer, text, sizeof(text));
+	printer_estimate(printer, text, sizeof(text));
 	if (!error)
 		error = print_plain(printer, text);
 	for (uint32_t block = 0; !error && !encoder->last; block++) {

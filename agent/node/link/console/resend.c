@@ -12,25 +12,25 @@
 #define CTRL_C	     '\003' /* A raw port passes it on as it is. */
 
 /* A byte at a time, since what follows the last request is the shell's. */
-static int read_char(struct feed *feed, int fd)
+static int read_char(struct sink_io *io, int fd)
 {
 	uint64_t deadline_ns = clock_steady_ns() + SILENCE_NS;
 	ssize_t got = -EAGAIN;
 	uint8_t c = 0;
 
-	while (got == -EAGAIN && !feed->abandoned && clock_steady_ns() < deadline_ns)
-		if (feed_wait(feed, fd, POLLIN, deadline_ns))
+	while (got == -EAGAIN && !sink_io_must_stop(io) && clock_steady_ns() < deadline_ns)
+		if (sink_io_wait(io, fd, POLLIN, deadline_ns))
 			got = file_read_some(fd, &c, 1);
 	return got == 1 ? c : CTRL_C;
 }
 
 /* Returns false when no more will come. A line that is too long comes back empty. */
-static bool read_line(struct feed *feed, int fd, char line[REQUEST_SIZE])
+static bool read_line(struct sink_io *io, int fd, char line[REQUEST_SIZE])
 {
 	size_t length = 0;
 	int c;
 
-	while ((c = read_char(feed, fd)) != '\n' && c != '\r' && c != CTRL_C)
+	while ((c = read_char(io, fd)) != '\n' && c != '\r' && c != CTRL_C)
 		if (c && length < REQUEST_SIZE)
 			line[length++] = (char)c;
 	line[length % REQUEST_SIZE] = '\0';
@@ -66,7 +66,7 @@ int resend_serve(struct printer *printer, int fd)
 		line + snprintf(tag, sizeof(tag), PRINTER_TAG_FORMAT " ", printer->encoder.tag);
 	int error = 0;
 
-	while (!error && read_line(printer->feed, fd, line)) {
+	while (!error && read_line(printer->io, fd, line)) {
 		if (!starts_with(line, tag))
 			continue;
 		if (!strcmp(request, "done"))

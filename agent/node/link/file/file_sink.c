@@ -108,7 +108,7 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 	}
 	sink->uses_stdout = file_status_is_stdout(&status);
 	/* Opening a FIFO would wait for its reader, and closing it would end that. */
-	if (sink->rehearsal && path_is_fifo(path))
+	if (sink->dry_run && path_is_fifo(path))
 		return STATUS_OK;
 	return use_stream(sink, file_open_for_writing(path));
 }
@@ -138,7 +138,7 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 	(void)delivery;
 	if (!output->path[0]) {
 		/* A reader that has stalled must not keep Ctrl-C from working. */
-		if (!output->regular && !sink->rehearsal)
+		if (!output->regular && !sink->dry_run)
 			output->restore_blocking = file_set_blocking(output->fd, false);
 		return STATUS_OK;
 	}
@@ -147,7 +147,7 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 	sink->confinement = (struct confinement){ NEED_FILES, output->folder };
 	if (sink->windows)
 		return STATUS_OK;
-	if (!sink->rehearsal)
+	if (!sink->dry_run)
 		return create_file(sink);
 	error = path_probe_folder(output->folder);
 	return error ? fail("cannot create %s: %s", sink->name, error_text(error)) : STATUS_OK;
@@ -181,29 +181,29 @@ static uint64_t batch_end(const struct frame_ring *ring, uint64_t start)
 	return end;
 }
 
-static int write_frames(const struct output *output, struct feed *feed)
+static int write_frames(const struct output *output, struct sink_io *io)
 {
-	struct frame_ring *ring = feed->delivery.ring;
+	struct frame_ring *ring = io->delivery.ring;
 
-	while (!feed_exhausted(feed)) {
+	while (!sink_io_is_drained(io)) {
 		uint64_t at = frame_ring_tail(ring), end = batch_end(ring, at);
 
-		if (at == end && feed->abandoned && !feed->ending)
+		if (at == end && sink_io_must_stop(io) && !sink_io_is_complete(io))
 			return -ECANCELED;
 		if (at == end) {
-			feed_wait(feed, -1, 0, CLOCK_NEVER);
+			sink_io_wait(io, -1, 0, CLOCK_NEVER);
 			continue;
 		}
 		while (at < end) {
 			struct span span = frame_ring_peek(ring, at, end);
-			int error = feed_write(feed, output->fd, span);
+			int error = sink_io_write(io, output->fd, span);
 
 			if (error)
 				return error;
 			at += span.bytes;
 		}
 		frame_ring_release(ring, end);
-		feed_made_room(feed);
+		sink_io_made_room(io);
 	}
 	return 0;
 }
@@ -223,26 +223,26 @@ static void set_aside(const struct output *output)
 	hint("what was written can be read, and is in %s", error ? output->path : partial);
 }
 
-static int write_capture(const struct output *output, struct feed *feed)
+static int write_capture(const struct output *output, struct sink_io *io)
 {
-	int error = feed_write(feed, output->fd, feed->delivery.description);
+	int error = sink_io_write(io, output->fd, io->delivery.description);
 
 	if (!error)
-		error = write_frames(output, feed);
+		error = write_frames(output, io);
 	return !error && output->regular ? file_sync(output->fd) : error;
 }
 
 /* A window takes its name once it is whole. */
-static enum status deliver_window(struct output *output, struct feed *feed)
+static enum status deliver_window(struct output *output, struct sink_io *io)
 {
 	char partial[PATH_MAX], id[CAPTURE_ID_TEXT_SIZE];
 	int error;
 
-	capture_id_text(&feed->delivery.id, id);
+	capture_id_text(&io->delivery.id, id);
 	error = path_format(partial, PARTIAL_WINDOW_FORMAT, output->path, id);
 	output->fd = error ? error : file_create(partial);
 	output->regular = true;
-	error = output->fd < 0 ? output->fd : write_capture(output, feed);
+	error = output->fd < 0 ? output->fd : write_capture(output, io);
 	file_close(&output->fd);
 	if (error)
 		return fail("cannot write a window to %s: %s", partial, error_text(error));
@@ -253,14 +253,14 @@ static enum status deliver_window(struct output *output, struct feed *feed)
 	return STATUS_OK;
 }
 
-static enum status deliver_to_output(struct sink *sink, struct feed *feed)
+static enum status deliver_to_output(struct sink *sink, struct sink_io *io)
 {
 	struct output *output = sink->state;
 	int error;
 
 	if (sink->windows && output->path[0])
-		return deliver_window(output, feed);
-	error = write_capture(output, feed);
+		return deliver_window(output, io);
+	error = write_capture(output, io);
 	if (!error)
 		return STATUS_OK;
 	if (error != -ECANCELED)
@@ -283,12 +283,14 @@ static void close_output(struct sink *sink)
 		file_close(&output->fd);
 }
 
-const struct sink_ops file_sink = {
+const struct sink_row file_sink = {
 	.prefix = "",
+	.usage = "FILE",
+	.options = SINK_TAKES_KEEP_SIZE,
 	.state_bytes = sizeof(struct output),
 	.open = open_output,
 	.start = start_output,
-	.settle = find_earlier_windows,
+	.prepare = find_earlier_windows,
 	.deliver = deliver_to_output,
 	.close = close_output,
 };

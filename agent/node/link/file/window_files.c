@@ -11,7 +11,7 @@
 /* Leaves room to count on from any number that is found. */
 #define MAX_FOUND_NUMBER INT32_MAX
 
-struct holding {
+struct disk_usage {
 	uint64_t bytes;
 	uint32_t oldest, newest;
 };
@@ -69,25 +69,25 @@ static uint64_t own_bytes(struct window_files *files, uint32_t number, bool trus
 }
 
 /* Reading every file again after each window would take too long, so known names are trusted. */
-static int survey(struct window_files *files, struct holding *holding)
+static int scan(struct window_files *files, struct disk_usage *usage)
 {
 	struct folder listing;
 	char path[PATH_MAX];
 	const char *name;
 
-	*holding = (struct holding){ .oldest = UINT32_MAX };
+	*usage = (struct disk_usage){ .oldest = UINT32_MAX };
 	folder_open(&listing, files->folder);
 	while ((name = folder_next(&listing))) {
 		uint32_t number = number_of(files, name);
 		bool known = number > files->highest_foreign && number <= files->newest;
-		bool matters = number > (files->keep_bytes ? 0 : holding->newest);
+		bool matters = number > (files->keep_bytes ? 0 : usage->newest);
 		uint64_t bytes = matters ? own_bytes(files, number, known, path) : 0;
 
 		if (!bytes)
 			continue;
-		holding->bytes += bytes;
-		holding->oldest = MIN(holding->oldest, number);
-		holding->newest = MAX(holding->newest, number);
+		usage->bytes += bytes;
+		usage->oldest = MIN(usage->oldest, number);
+		usage->newest = MAX(usage->newest, number);
 	}
 	folder_close(&listing);
 	return listing.error;
@@ -95,10 +95,10 @@ static int survey(struct window_files *files, struct holding *holding)
 
 int window_files_resume(struct window_files *files)
 {
-	struct holding holding;
-	int error = survey(files, &holding);
+	struct disk_usage usage;
+	int error = scan(files, &usage);
 
-	files->newest = holding.newest;
+	files->newest = usage.newest;
 	return error;
 }
 
@@ -119,14 +119,13 @@ int window_files_add(struct window_files *files, const char *partial, bool repla
 	return error;
 }
 
-/* Returns whether to survey again: the next number is not ours, so the sum may be wrong too. */
-static bool delete_in_succession(struct window_files *files, struct holding holding)
+/* Returns whether to scan again: the next number is not ours, so the sum may be wrong too. */
+static bool delete_in_succession(struct window_files *files, struct disk_usage usage)
 {
 	char path[PATH_MAX];
 
-	for (; holding.bytes > files->keep_bytes && holding.oldest < files->newest;
-	     holding.oldest++) {
-		uint64_t bytes = own_bytes(files, holding.oldest, false, path);
+	for (; usage.bytes > files->keep_bytes && usage.oldest < files->newest; usage.oldest++) {
+		uint64_t bytes = own_bytes(files, usage.oldest, false, path);
 		int error;
 
 		if (!bytes)
@@ -138,18 +137,18 @@ static bool delete_in_succession(struct window_files *files, struct holding hold
 			break;
 		}
 		say("deleted %s, to stay within --keep-size", path);
-		holding.bytes -= MIN(bytes, holding.bytes);
+		usage.bytes -= MIN(bytes, usage.bytes);
 	}
 	return false;
 }
 
 void window_files_trim(struct window_files *files)
 {
-	struct holding holding;
+	struct disk_usage usage;
 	int error = 0;
 
-	while (files->keep_bytes && !(error = survey(files, &holding)) &&
-	       delete_in_succession(files, holding))
+	while (files->keep_bytes && !(error = scan(files, &usage)) &&
+	       delete_in_succession(files, usage))
 		continue;
 	if (error)
 		say("cannot list %s, so --keep-size may be passed: %s", files->folder,

@@ -5,48 +5,49 @@
 
 #include "platform/base/random.h"
 
-static bool parse_contact(struct contact *contact, const char *text, size_t length)
+static bool parse_collector(struct collector_entry *collector, const char *text, size_t length)
 {
-	size_t prefix = strlen(ROSTER_PREFIX), skipped = starts_with(text, ROSTER_PREFIX) * prefix;
+	size_t prefix = strlen(TLS_SCHEME), skipped = starts_with(text, TLS_SCHEME) * prefix;
 
-	return snprintf(contact->name, sizeof(contact->name), ROSTER_PREFIX "%.*s",
-			(int)(length - skipped), text + skipped) < (int)sizeof(contact->name) &&
-	       !strchr(contact->name, ' ') &&
-	       !endpoint_parse(&contact->endpoint, contact->name + prefix) &&
-	       contact->endpoint.host[0] && contact->endpoint.port;
+	return snprintf(collector->name, sizeof(collector->name), TLS_SCHEME "%.*s",
+			(int)(length - skipped), text + skipped) < (int)sizeof(collector->name) &&
+	       !strchr(collector->name, ' ') &&
+	       !endpoint_parse(&collector->endpoint, collector->name + prefix) &&
+	       collector->endpoint.host[0] && collector->endpoint.port;
 }
 
-static enum status parse_contacts(struct collector_list *roster,
-				  const struct link_settings *settings)
+static enum status parse_collectors(struct collector_list *collectors,
+				    const struct link_settings *settings)
 {
 	const char *rest = settings->destination;
 
 	do {
-		struct contact *contact = &roster->contacts[roster->count];
+		struct collector_entry *collector = &collectors->entries[collectors->count];
 		size_t length;
 
 		rest += strspn(rest, " ");
 		length = strcspn(rest, ",");
-		if (roster->count == ROSTER_MAX_COLLECTORS)
+		if (collectors->count == MAX_COLLECTORS)
 			return misuse(
 				"--output: more than %d collectors; put a balancer before them",
-				ROSTER_MAX_COLLECTORS);
-		if (!parse_contact(contact, rest, length))
+				MAX_COLLECTORS);
+		if (!parse_collector(collector, rest, length))
 			return misuse(
 				"--output: got \"%s\", expected tls://HOST:PORT or tls://[IPV6]:PORT, "
 				"with a port from 1 to 65535, or several with commas",
 				settings->destination);
-		contact->server_name =
-			settings->server_name ? settings->server_name : contact->endpoint.host;
-		roster->count++;
+		collector->server_name =
+			settings->server_name ? settings->server_name : collector->endpoint.host;
+		collectors->count++;
 		rest += length;
 	} while (*rest++);
 	return STATUS_OK;
 }
 
-enum status collector_list_open(struct collector_list *roster, const struct link_settings *settings)
+enum status collector_list_open(struct collector_list *collectors,
+				const struct link_settings *settings)
 {
-	enum status status = parse_contacts(roster, settings);
+	enum status status = parse_collectors(collectors, settings);
 	uint16_t random;
 
 	if (status)
@@ -54,33 +55,33 @@ enum status collector_list_open(struct collector_list *roster, const struct link
 	if (settings->server_name && strlen(settings->server_name) >= HOST_NAME_SIZE)
 		return misuse("--server-name: got \"%s\", expected at most %d characters",
 			      settings->server_name, HOST_NAME_SIZE - 1);
-	for (size_t i = 0; i < roster->count && !status; i++)
-		status = resolver_open(&roster->contacts[i].resolver, &roster->contacts[i].endpoint,
-				       &settings->user);
+	for (size_t i = 0; i < collectors->count && !status; i++)
+		status = resolver_open(&collectors->entries[i].resolver,
+				       &collectors->entries[i].endpoint, &settings->user);
 	random_fill(&random, sizeof(random));
-	roster->current = &roster->contacts[random * roster->count / (UINT16_MAX + 1)];
+	collectors->current = &collectors->entries[random * collectors->count / (UINT16_MAX + 1)];
 	return status;
 }
 
-void collector_list_close(struct collector_list *roster)
+void collector_list_close(struct collector_list *collectors)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		resolver_close(&roster->contacts[i].resolver);
+	for (size_t i = 0; i < collectors->count; i++)
+		resolver_close(&collectors->entries[i].resolver);
 }
 
-bool collector_list_move_on(struct collector_list *roster)
+bool collector_list_move_on(struct collector_list *collectors)
 {
-	if (++roster->current == roster->contacts + roster->count)
-		roster->current = roster->contacts;
-	if (++roster->failures == roster->count)
-		roster->failures = 0;
-	return !roster->failures;
+	if (++collectors->current == collectors->entries + collectors->count)
+		collectors->current = collectors->entries;
+	if (++collectors->failures == collectors->count)
+		collectors->failures = 0;
+	return !collectors->failures;
 }
 
-bool collector_list_all_refuse(const struct collector_list *roster)
+bool collector_list_all_refuse(const struct collector_list *collectors)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		if (roster->contacts[i].standing != STANDING_REFUSING)
+	for (size_t i = 0; i < collectors->count; i++)
+		if (collectors->entries[i].health != HEALTH_REFUSING)
 			return false;
 	return true;
 }

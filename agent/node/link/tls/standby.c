@@ -3,99 +3,100 @@
 
 #include <errno.h>
 
-#include "agent/node/link/tls/uplink.h"
+#include "agent/node/link/tls/client.h"
 
 /* Only a person cures a refusal, and a handshake is dear to a BMC. */
 #define REFUSED_PAUSE_NS (60 * NS_PER_S)
 
-static bool still_wanted(struct uplink *uplink)
+static bool still_wanted(struct client *client)
 {
-	const struct feed *feed = uplink->feed;
+	const struct sink_io *io = client->io;
 	uint64_t now_ns = clock_steady_ns();
 
-	if (feed->busy || feed->abandoned)
+	if (handover_has_window(&io->handover) || sink_io_must_stop(io))
 		return false;
-	if (!feed->closing)
+	if (!handover_is_finished(&io->handover))
 		return true;
-	uplink->give_up_ns = MIN(uplink->give_up_ns, uplink_parting_deadline(uplink));
-	return feed->disarmed && uplink->announced &&
-	       uplink->roster.current->standing == STANDING_GOOD && now_ns < uplink->give_up_ns;
+	client->give_up_ns = MIN(client->give_up_ns, client_shutdown_deadline(client));
+	return io->handover.disarmed && client->announced &&
+	       client->collectors.current->health == HEALTH_GOOD && now_ns < client->give_up_ns;
 }
 
-static void note_welcome(struct contact *contact)
+static void note_welcome(struct collector_entry *collector)
 {
-	if (contact->standby_told)
-		say("in contact with %s", contact->name);
-	contact->standing = contact->standby_told = STANDING_GOOD;
+	if (collector->reported_health)
+		say("in contact with %s", collector->name);
+	collector->health = collector->reported_health = HEALTH_GOOD;
 }
 
 /* Returns 0 once DISARMED is out. */
-static int keep_contact(struct uplink *uplink, struct sender *sender)
+static int stay_connected(struct client *client, struct sender *sender)
 {
-	uplink->announced = true;
+	client->announced = true;
 	for (;;) {
-		int result = uplink_exchange(uplink, sender);
+		int result = client_exchange(client, sender);
 		bool idle = !result && sender->state == SENDER_STREAMING;
 
-		if (!uplink_survives(result))
+		if (!client_is_connected(result))
 			return result;
 		if (idle && sender->disarmed)
 			return 0;
 		if (idle)
-			note_welcome(uplink->roster.current);
-		if (!still_wanted(uplink))
+			note_welcome(client->collectors.current);
+		if (!still_wanted(client))
 			return -ECANCELED;
 		/* The collector's heartbeats are read when ours is due, which halves the wake-ups.
 		 */
-		if (idle && uplink->give_up_ns != CLOCK_NEVER)
+		if (idle && client->give_up_ns != CLOCK_NEVER)
 			sender_disarm(sender);
 		else
-			uplink_rest(uplink, sender, result,
-				    idle ? POLLRDHUP : tls_events(uplink->tls));
+			client_wait(client, sender, result,
+				    idle ? POLLRDHUP : tls_events(client->tls));
 	}
 }
 
-static void report_trouble(struct uplink *uplink, const struct sender *sender, int error)
+static void report_error(struct client *client, const struct sender *sender, int error)
 {
-	struct contact *contact = uplink->roster.current;
-	char cause[ROSTER_CAUSE_SIZE];
+	struct collector_entry *collector = client->collectors.current;
+	char cause[CAUSE_TEXT_SIZE];
 
-	uplink_judge(uplink, sender, error, cause);
-	if (contact->standing <= contact->standby_told)
+	client_classify_error(client, sender, error, cause);
+	if (collector->health <= collector->reported_health)
 		return;
-	contact->standby_told = contact->standing;
-	say("no contact with %s: %s; recording goes on", contact->name, cause);
-	uplink_hint(uplink, error);
+	collector->reported_health = collector->health;
+	say("no contact with %s: %s; recording goes on", collector->name, cause);
+	client_hint(client, error);
 }
 
-void standby_keep(struct sink *sink, struct feed *feed)
+void standby_run(struct sink *sink, struct sink_io *io)
 {
-	struct uplink *uplink = sink->state;
-	struct sender *sender = &uplink->turns.own;
+	struct client *client = sink->state;
+	struct sender *sender = &client->scheduler.live;
 
-	uplink->feed = feed;
-	uplink->carry_on = still_wanted;
-	uplink->give_up_ns = CLOCK_NEVER;
-	uplink->grace_bytes = 0;
-	sender_init(sender, &(struct delivery){ .ring = &feed->nothing });
+	client->io = io;
+	client->should_continue = still_wanted;
+	client->give_up_ns = CLOCK_NEVER;
+	client->grace_bytes = 0;
+	sender_init(sender, &(struct delivery){ .ring = &io->empty_ring });
 	sender->standby = true;
-	while (still_wanted(uplink)) {
-		int error = uplink_connect(uplink, sender);
+	while (still_wanted(client)) {
+		int error = client_connect(client, sender);
 
 		if (!error)
-			error = keep_contact(uplink, sender);
+			error = stay_connected(client, sender);
 		if (error && error != -ECANCELED)
-			report_trouble(uplink, sender, error);
-		if (uplink->tls && error == -EKEYREJECTED)
-			uplink_take_leave(uplink);
-		else if (uplink->tls)
-			tls_end(uplink->tls);
-		uplink_hang_up(uplink, sender);
-		if (!error || error == -ECANCELED || feed->closing)
+			report_error(client, sender, error);
+		if (client->tls && error == -EKEYREJECTED)
+			client_shut_down(client);
+		else if (client->tls)
+			tls_end(client->tls);
+		client_disconnect(client, sender);
+		if (!error || error == -ECANCELED || handover_is_finished(&io->handover))
 			break;
-		if (collector_list_move_on(&uplink->roster))
-			uplink_back_off(
-				uplink, sender,
-				collector_list_all_refuse(&uplink->roster) ? REFUSED_PAUSE_NS : 0);
+		if (collector_list_move_on(&client->collectors))
+			client_back_off(client, sender,
+					collector_list_all_refuse(&client->collectors)
+						? REFUSED_PAUSE_NS
+						: 0);
 	}
 }

@@ -5,7 +5,7 @@
 
 #include "agent/node/link/sink.h"
 
-/* sink_ops.stand_by, for a sink whose state is a struct uplink. */
-void standby_keep(struct sink *sink, struct feed *feed);
+/* sink_row.stand_by, for a sink whose state is a struct client. */
+void standby_run(struct sink *sink, struct sink_io *io);
 
 #endif

@@ -2,18 +2,18 @@
 /* Carries the sender's bytes to a collector, and connects again whenever it has to. */
 #include <errno.h>
 
+#include "agent/node/link/tls/client.h"
 #include "agent/node/link/tls/standby.h"
-#include "agent/node/link/tls/uplink.h"
 #include "platform/base/random.h"
 #include "platform/fs/file.h"
 
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
 
 /* What follows a connection. */
-enum sequel {
-	SEQUEL_AT_ONCE,
-	SEQUEL_BACK_OFF,
-	SEQUEL_NONE, /* Every collector refuses for good. */
+enum next_attempt {
+	NEXT_AT_ONCE,
+	NEXT_BACK_OFF,
+	NEXT_NONE, /* Every collector refuses for good. */
 };
 
 static void block_on_entropy(int channel, const void *unused)
@@ -23,181 +23,184 @@ static void block_on_entropy(int channel, const void *unused)
 	random_await();
 }
 
-static enum status open_uplink(struct sink *sink, const struct link_settings *settings)
+static enum status open_client(struct sink *sink, const struct link_settings *settings)
 {
-	struct uplink *uplink = sink->state;
+	struct client *client = sink->state;
 	enum status status;
 
 	sink->confinement.needs = NEED_NETWORK;
-	uplink->linger_ns = settings->linger_ns ? settings->linger_ns : DEFAULT_LINGER_NS;
-	uplink->pace.rate = settings->bandwidth;
-	uplink->stored = settings->stored;
+	client->linger_ns = settings->linger_ns ? settings->linger_ns : DEFAULT_LINGER_NS;
+	client->pace.rate = settings->bandwidth;
+	client->stored = settings->stored;
 	/* First, so that the helpers never hold the key. */
-	status = collector_list_open(&uplink->roster, settings);
+	status = collector_list_open(&client->collectors, settings);
 	/* The link only looks at the pool, but it fills far sooner while some process blocks on it.
 	 */
-	if (!status && !sink->rehearsal && !random_is_ready())
-		helper_fork(&uplink->entropy_helper, &settings->user, block_on_entropy, NULL);
+	if (!status && !sink->dry_run && !random_is_ready())
+		helper_fork(&client->entropy_helper, &settings->user, block_on_entropy, NULL);
 	return status ? status
-		      : credentials_load(&uplink->credentials, TLS_AGENT, &settings->credentials);
+		      : credentials_load(&client->credentials, TLS_AGENT, &settings->credentials);
 }
 
-static void note_progress(struct uplink *uplink)
+static void note_progress(struct client *client)
 {
-	struct contact *contact = uplink->roster.current;
+	struct collector_entry *collector = client->collectors.current;
 
-	uplink->give_up_ns = CLOCK_NEVER;
-	feed_made_room(uplink->feed);
-	if (uplink->troubled)
-		say("%s is taking the capture", contact->name);
-	uplink->troubled = false;
-	uplink->roster.failures = 0;
-	contact->standing = STANDING_GOOD;
-	contact->trouble[0] = '\0';
+	client->give_up_ns = CLOCK_NEVER;
+	sink_io_made_room(client->io);
+	if (client->reported_failure)
+		say("%s is taking the capture", collector->name);
+	client->reported_failure = false;
+	client->collectors.failures = 0;
+	collector->health = HEALTH_GOOD;
+	collector->reported_cause[0] = '\0';
 }
 
-static enum status start_uplink(struct sink *sink, const struct delivery *delivery)
+static enum status start_client(struct sink *sink, const struct delivery *delivery)
 {
-	struct uplink *uplink = sink->state;
+	struct client *client = sink->state;
 
 	(void)delivery;
-	uplink->fd = -1;
+	client->fd = -1;
 	return STATUS_OK;
 }
 
 /* Passes freed room on, and returns whether there is still a reason to go on. */
-static bool carry_on(struct uplink *uplink)
+static bool should_continue(struct client *client)
 {
-	struct feed *feed = uplink->feed;
+	struct sink_io *io = client->io;
 	uint64_t now_ns = clock_steady_ns();
 
-	if (turns_advanced(&uplink->turns))
-		note_progress(uplink);
-	if (uplink->give_up_ns == CLOCK_NEVER &&
-	    (feed->hurried || (uplink->stored && turns_own_backlog(&uplink->turns)))) {
-		uplink->give_up_ns = now_ns + uplink->linger_ns;
-		uplink->grace_bytes =
-			uplink->turns.sender->delivery.description.bytes + 2 * FRAME_MAX_BYTES;
+	if (scheduler_advanced(&client->scheduler))
+		note_progress(client);
+	if (client->give_up_ns == CLOCK_NEVER &&
+	    (handover_is_awaited(&io->handover) ||
+	     (client->stored && scheduler_live_backlog(&client->scheduler)))) {
+		client->give_up_ns = now_ns + client->linger_ns;
+		client->grace_bytes =
+			client->scheduler.sender->delivery.description.bytes + 2 * FRAME_MAX_BYTES;
 	}
-	uplink->give_up_ns = MIN(uplink->give_up_ns, feed->yield_ns);
-	if (feed->between_windows && feed->busy)
+	client->give_up_ns = MIN(client->give_up_ns, io->deadline_ns);
+	if (io->between_windows && handover_has_window(&io->handover))
 		return false;
-	return !feed->abandoned && !turns_done(&uplink->turns) && now_ns < uplink->give_up_ns;
+	return !sink_io_must_stop(io) && !scheduler_is_done(&client->scheduler) &&
+	       now_ns < client->give_up_ns;
 }
 
 /* Returns 0 if the connection has served its turn. */
-static int converse(struct uplink *uplink, struct sender *sender)
+static int exchange_frames(struct client *client, struct sender *sender)
 {
 	for (;;) {
-		int result = uplink_exchange(uplink, sender);
+		int result = client_exchange(client, sender);
 
-		if (!uplink_survives(result))
+		if (!client_is_connected(result))
 			return result;
-		if (!carry_on(uplink))
+		if (!should_continue(client))
 			return -ECANCELED;
-		if (sender->jumped || turns_is_over(&uplink->turns))
+		if (sender->jumped || scheduler_should_switch(&client->scheduler))
 			return 0;
-		uplink_rest(uplink, sender, result, tls_events(uplink->tls));
+		client_wait(client, sender, result, tls_events(client->tls));
 	}
 }
 
 /* Says what went wrong unless it has been said, and picks the collector to try next. */
-static enum sequel handle_trouble(struct uplink *uplink, const struct sender *sender, int error)
+static enum next_attempt handle_error(struct client *client, const struct sender *sender, int error)
 {
 	uint16_t code = sender_was_refused(sender, error) ? sender->refusal.code : REFUSE_NONE;
-	struct collector_list *roster = &uplink->roster;
-	struct contact *contact = roster->current;
-	char cause[ROSTER_CAUSE_SIZE];
-	bool bad_parcel, last;
+	struct collector_list *collectors = &client->collectors;
+	struct collector_entry *collector = collectors->current;
+	char cause[CAUSE_TEXT_SIZE];
+	bool bad_file, last;
 
 	if (code == REFUSE_HOLE_FILLED)
-		return SEQUEL_BACK_OFF;
-	uplink_judge(uplink, sender, error, cause);
+		return NEXT_BACK_OFF;
+	client_classify_error(client, sender, error, cause);
 	/* A damaged file in the spool is no reason to end the recording. */
-	bad_parcel = code == REFUSE_PROTOCOL && turns_drop_parcel(&uplink->turns);
-	last = bad_parcel ||
-	       (roster->failures + 1 == roster->count && collector_list_all_refuse(roster));
-	if (last || strcmp(cause, contact->trouble) != 0) {
-		const char *plan = roster->count > 1 ? "; trying another" : "; retrying";
+	bad_file = code == REFUSE_PROTOCOL && scheduler_skip_file(&client->scheduler);
+	last = bad_file || (collectors->failures + 1 == collectors->count &&
+			    collector_list_all_refuse(collectors));
+	if (last || strcmp(cause, collector->reported_cause) != 0) {
+		const char *plan = collectors->count > 1 ? "; trying another" : "; retrying";
 
-		say("cannot deliver to %s: %s%s", contact->name, cause, last ? "" : plan);
-		uplink_hint(uplink, error);
-		uplink->troubled = true;
+		say("cannot deliver to %s: %s%s", collector->name, cause, last ? "" : plan);
+		client_hint(client, error);
+		client->reported_failure = true;
 	}
-	memcpy(contact->trouble, cause, sizeof(cause));
-	if (bad_parcel) {
-		contact->standing = STANDING_FAILING;
-		return SEQUEL_BACK_OFF;
+	memcpy(collector->reported_cause, cause, sizeof(cause));
+	if (bad_file) {
+		collector->health = HEALTH_FAILING;
+		return NEXT_BACK_OFF;
 	}
 	if (last)
-		return SEQUEL_NONE;
-	return collector_list_move_on(roster) ? SEQUEL_BACK_OFF : SEQUEL_AT_ONCE;
+		return NEXT_NONE;
+	return collector_list_move_on(collectors) ? NEXT_BACK_OFF : NEXT_AT_ONCE;
 }
 
 /* One connection, from start to end. */
-static enum sequel attempt(struct uplink *uplink, struct sender *sender)
+static enum next_attempt attempt(struct client *client, struct sender *sender)
 {
-	int error = uplink_connect(uplink, sender);
-	enum sequel sequel = SEQUEL_AT_ONCE;
+	int error = client_connect(client, sender);
+	enum next_attempt next = NEXT_AT_ONCE;
 
 	if (!error)
-		error = converse(uplink, sender);
-	if (error && error != -ECANCELED && carry_on(uplink))
-		sequel = handle_trouble(uplink, sender, error);
+		error = exchange_frames(client, sender);
+	if (error && error != -ECANCELED && should_continue(client))
+		next = handle_error(client, sender, error);
 	/* Or windows that come often would each wait for the same silent collector. */
-	else if (sender->state != SENDER_STREAMING && clock_steady_ns() >= uplink->feed->yield_ns)
-		collector_list_move_on(&uplink->roster);
+	else if (sender->state != SENDER_STREAMING && clock_steady_ns() >= client->io->deadline_ns)
+		collector_list_move_on(&client->collectors);
 	/* Closing on a collector that is still writing would keep it from reading our alert. */
-	if (uplink->tls && (!error || error == -EKEYREJECTED || turns_done(&uplink->turns)))
-		uplink_take_leave(uplink);
-	uplink_hang_up(uplink, sender);
-	return sequel;
+	if (client->tls &&
+	    (!error || error == -EKEYREJECTED || scheduler_is_done(&client->scheduler)))
+		client_shut_down(client);
+	client_disconnect(client, sender);
+	return next;
 }
 
-static enum status deliver_to_collector(struct sink *sink, struct feed *feed)
+static enum status deliver_to_collector(struct sink *sink, struct sink_io *io)
 {
-	struct uplink *uplink = sink->state;
+	struct client *client = sink->state;
 	bool retry = true;
 
-	uplink->feed = feed;
-	uplink->carry_on = carry_on;
-	uplink->give_up_ns = CLOCK_NEVER;
-	uplink->roster.failures = 0;
-	turns_init(&uplink->turns, feed);
-	while (retry && carry_on(uplink)) {
-		enum sequel sequel;
+	client->io = io;
+	client->should_continue = should_continue;
+	client->give_up_ns = CLOCK_NEVER;
+	client->collectors.failures = 0;
+	scheduler_init(&client->scheduler, io);
+	while (retry && should_continue(client)) {
+		enum next_attempt next;
 
-		turns_begin(&uplink->turns);
-		sequel = attempt(uplink, uplink->turns.sender);
-		turns_end(&uplink->turns);
-		retry = sequel != SEQUEL_NONE;
-		if (sequel != SEQUEL_BACK_OFF)
+		scheduler_begin(&client->scheduler);
+		next = attempt(client, client->scheduler.sender);
+		scheduler_end(&client->scheduler);
+		retry = next != NEXT_NONE;
+		if (next != NEXT_BACK_OFF)
 			continue;
-		if (feed->yield_ns != CLOCK_NEVER)
+		if (io->deadline_ns != CLOCK_NEVER)
 			break;
-		uplink_back_off(uplink, uplink->turns.sender, 0);
+		client_back_off(client, client->scheduler.sender, 0);
 	}
-	if (feed->spool)
-		spool_settle(feed->spool);
-	if (feed->abandoned || (feed_exhausted(feed) && (retry || !feed->windows)) ||
-	    (retry && feed->yield_ns != CLOCK_NEVER))
+	if (io->spool)
+		spool_release_file(io->spool);
+	if (sink_io_must_stop(io) || (sink_io_is_drained(io) && (retry || !io->windows)) ||
+	    (retry && io->deadline_ns != CLOCK_NEVER))
 		return STATUS_OK;
-	if (retry && uplink->awaits_entropy)
+	if (retry && client->awaits_entropy)
 		say("gave up on %s, as no entropy came in %s (--linger)", sink->name,
-		    duration_text(uplink->linger_ns).text);
+		    duration_text(client->linger_ns).text);
 	else if (retry)
 		say("gave up on %s, which acknowledged nothing for %s (--linger)", sink->name,
-		    duration_text(uplink->linger_ns).text);
+		    duration_text(client->linger_ns).text);
 	return STATUS_FAILED;
 }
 
-static void close_uplink(struct sink *sink)
+static void close_client(struct sink *sink)
 {
-	struct uplink *uplink = sink->state;
+	struct client *client = sink->state;
 
-	collector_list_close(&uplink->roster);
-	helper_close(&uplink->entropy_helper);
-	tls_credentials_free(uplink->credentials);
+	collector_list_close(&client->collectors);
+	helper_close(&client->entropy_helper);
+	tls_credentials_free(client->credentials);
 }
 
 static size_t pem_bytes(const char *path)
@@ -213,15 +216,16 @@ static size_t arena_bytes(const struct link_settings *settings)
 			       pem_bytes(settings->credentials.cert));
 }
 
-const struct sink_ops tls_sink = {
-	.prefix = ROSTER_PREFIX,
+const struct sink_row tls_sink = {
+	.prefix = TLS_SCHEME,
+	.usage = TLS_SCHEME "HOST:PORT",
+	.options = SINK_TAKES_NETWORK,
 	.takes_several = true,
-	.is_collector = true,
-	.state_bytes = sizeof(struct uplink),
+	.state_bytes = sizeof(struct client),
 	.extra_bytes = arena_bytes,
-	.open = open_uplink,
-	.start = start_uplink,
+	.open = open_client,
+	.start = start_client,
 	.deliver = deliver_to_collector,
-	.stand_by = standby_keep,
-	.close = close_uplink,
+	.stand_by = standby_run,
+	.close = close_client,
 };

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* One connection at a time to the list's current collector, for a sender's bytes. */
+#ifndef AUXTAP_AGENT_NODE_LINK_TLS_CLIENT_H
+#define AUXTAP_AGENT_NODE_LINK_TLS_CLIENT_H
+
+#include "agent/node/link/pace.h"
+#include "agent/node/link/tls/collector_list.h"
+#include "agent/node/link/tls/scheduler.h"
+
+struct client {
+	struct sink_io *io;
+	/* Asked before every wait: whether there is still a reason to go on. */
+	bool (*should_continue)(struct client *client);
+	int fd;
+	struct tls *tls;
+	struct tls_credentials *credentials;
+	bool stored;
+	bool reported_failure; /* A failure to deliver was the last thing said. */
+	bool announced;	       /* A collector may count this agent as armed. */
+	bool awaits_entropy; /* That has been said, and the pool was not ready at the last look. */
+	struct helper entropy_helper;
+	struct pace pace;
+	uint64_t linger_ns;
+	uint64_t give_up_ns;  /* CLOCK_NEVER while the capture thread goes on. */
+	uint64_t grace_bytes; /* May still be paced out without counting against --linger. */
+	struct scheduler scheduler;
+	struct collector_list collectors;
+};
+
+/* Returns 0 once the collector is verified and the sender greets it. Hang up either way. */
+int client_connect(struct client *client, struct sender *sender);
+/*
+ * Reads and writes what it can. Returns 0 if all is sent, -EINPROGRESS if more can be when due,
+ * -EAGAIN if the socket is full, or what ended the connection.
+ */
+int client_exchange(struct client *client, struct sender *sender);
+bool client_is_connected(int result);
+/* Sleeps until the next exchange is due, given the last one's result, or the socket has events. */
+void client_wait(struct client *client, const struct sender *sender, int result, short events);
+/* When to stop waiting for a collector that is owed no more frames. */
+uint64_t client_shutdown_deadline(const struct client *client);
+/* Announces the end, and waits for the collector's. */
+void client_shut_down(struct client *client);
+void client_disconnect(struct client *client, struct sender *sender);
+
+/* Before hanging up: sets the collector's health by the error, and words its cause. */
+void client_classify_error(struct client *client, const struct sender *sender, int error,
+			   char cause[CAUSE_TEXT_SIZE]);
+/* What to do about the error, if anything. */
+void client_hint(const struct client *client, int error);
+/* Waits out the sender's back-off, and at least least_ns. */
+void client_back_off(struct client *client, struct sender *sender, uint64_t least_ns);
+
+#endif
