@@ -55,7 +55,7 @@ $(THREADS)/auxtap: $(THREADS)/obj/$(MAIN:.c=.o) $(THREADS)/libauxtap.a \
 		-Wl,--wrap=confine_thread,--wrap=pthread_attr_setstack
 
 .PHONY: unit-tools test test-programs threads-program test-unit test-e2e test-crowd test-vm demo
-.PHONY: test-tools vm-guests
+.PHONY: test-slow test-tools vm-guests
 
 threads-program: $(THREADS)/auxtap
 
@@ -66,18 +66,21 @@ unit-tools:
 test-tools:
 	@board/make/need $(E2E_TOOLS) $(VM_TOOLS) $(FUZZ_TOOLS) $(LINT_TOOLS)
 
-test: ## the unit tests, then the end-to-end tests
-	@status=0; for suite in unit e2e $(if $(T),,crowd); do $(MAKE) test-$$suite || status=1; done; \
-		exit $$status
+test: ## the unit tests, then the end-to-end tests that are not slow
+	@status=0; for suite in unit e2e; do $(MAKE) test-$$suite || status=1; done; exit $$status
 
 test-programs: $(UNIT_CHOSEN)
 
 test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit/test_ring.c alone
 	@tests/unit/run $(RESULTS)/$@.txt $^
 
-test-e2e: all ## pytest against the static binary; T=WORD picks tests by name
+test-e2e: all ## pytest against the static binary; T=WORD picks tests by name, slow ones too
 	@board/make/need $(E2E_TOOLS)
-	$(PYTEST) -n $(WORKERS) --dist loadgroup $(if $(T),,--ignore $(CROWD)) tests/e2e
+	$(PYTEST) -n $(WORKERS) --dist loadgroup $(if $(T),,-m 'not slow') tests/e2e
+
+test-slow: all ## the end-to-end tests that are marked slow, but for test-crowd's
+	@board/make/need $(E2E_TOOLS)
+	$(PYTEST) -n $(WORKERS) --dist loadgroup -m slow --ignore $(CROWD) tests/e2e
 
 CROWD := tests/e2e/desk/collector/test_crowd.py
 

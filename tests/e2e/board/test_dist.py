@@ -13,6 +13,7 @@ import pytest
 from main_job import do_main_job
 from product import AUXTAP, BUILD, CACHE, ROOT, auxtap, binary, make, run
 
+pytestmark = pytest.mark.slow
 HOST_BOARD = AUXTAP.resolve().parent.name
 # It is cross-compiled, and optimised at link time.
 BMC_BOARD = "ast2500"

@@ -12,6 +12,7 @@ import pytest
 from main_job import do_main_job
 from product import AUXTAP, BUILD, BUILD_TIMEOUT, ROOT, make, run
 
+pytestmark = pytest.mark.slow
 HOST_BOARD = AUXTAP.resolve().parent.name
 WORK = BUILD / "image"
 LAYER = ROOT / "board/packaging/yocto"

@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: MIT
 """A thousand agents on one collector. `make bench` has the times."""
+import pytest
+
 from collectors import METRICS, Collector, keys  # noqa: F401
 from crowd import Crowd
 
+pytestmark = pytest.mark.slow
 AGENTS = 1000
 
 
