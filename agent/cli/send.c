@@ -22,7 +22,7 @@ struct sending {
 	void *storage;
 	int signals;
 	uint64_t frames;
-	bool stopped; /* By the link or a signal. A file that cannot be read stops no other. */
+	bool stopped; /* By the link or a signal, but never by an unreadable file. */
 };
 
 /* Returns false if the link has given up, or a signal has come. */
@@ -51,8 +51,10 @@ static enum status push_frames(struct sending *sending, struct stored *stored)
 	struct span frame;
 
 	for (sending->frames = 0; (frame = stored_next(stored)).bytes; sending->frames++) {
-		/* The numbers may jump only where the ring is empty, though a console does not
-		 * care. */
+		/*
+		 * A sender lets the frames' numbers jump only while the ring is empty. A one-shot
+		 * sink does not care, and would never empty it.
+		 */
 		bool jumps = stored->missing != missing && !link_one_shot_bytes(sending->link);
 
 		if (!await_room(sending, jumps ? RING_BYTES : frame.bytes))

@@ -5,7 +5,7 @@
 
 #include "proto/format/frame_meta.h"
 
-/* A gap that claims more is no measure, and must not overflow a sum. */
+/* A gap that claims more is not believable, and must not overflow a sum. */
 #define MAX_COUNTED_LOSS (1024 * GIB)
 
 void receiver_init(struct receiver *receiver, uint64_t now_ns)
@@ -83,7 +83,7 @@ static const char *misplaced(const struct receiver *receiver, const struct frame
 }
 
 /* The meta is never compressed, so this needs no codec. */
-static void count_news(struct mark *mark, const struct frame_splitter *splitter)
+static void count_gaps_and_triggers(struct mark *mark, const struct frame_splitter *splitter)
 {
 	struct span meta = { splitter->meta, splitter->header.meta_bytes };
 	struct note note;
@@ -108,7 +108,7 @@ static void count_frame(struct receiver *receiver, const struct frame_header *he
 	}
 	if (!frame_is_numbered(header))
 		return;
-	count_news(&receiver->received, &receiver->splitter);
+	count_gaps_and_triggers(&receiver->received, &receiver->splitter);
 	receiver->has_end |= header->type == FRAME_END;
 	if (++receiver->received.seq == receiver->hole.end_seq)
 		receiver_refuse(receiver, REFUSE_HOLE_FILLED, "the store holds what follows");
@@ -142,7 +142,10 @@ static void refuse_damage(struct receiver *receiver, int error)
 				error == -EMSGSIZE ? "a frame is too large" : "a frame is damaged");
 }
 
-/* Readers want the identity first, and nothing unnumbered after the description. */
+/*
+ * The receipt goes just before the description's last frame, because readers want the identity
+ * first, and nothing unnumbered after the description.
+ */
 static void insert_receipt(struct receiver *receiver, struct packer *append)
 {
 	const struct frame_header *next = &receiver->splitter.header;
@@ -155,7 +158,10 @@ static void insert_receipt(struct receiver *receiver, struct packer *append)
 	receiver->receipt_due = false;
 }
 
-/* Dribbling bytes out buys no time, and before the hello nothing does. */
+/*
+ * A peer that sends only a few bytes at a time still counts as silent. Before the hello, only a
+ * whole frame counts.
+ */
 static void note_progress(struct receiver *receiver, int split, size_t bytes, uint64_t now_ns)
 {
 	if (split == SPLIT_BODY && receiver->state != RECEIVER_NEW)

@@ -3,6 +3,17 @@
  * The collector's side of one connection, with no I/O. It checks frames as they stream by and says
  * what to append to a segment. A frame is received, then written, then synced, and only then
  * acknowledged.
+ *
+ * The peer's bytes move its state, through receiver_input(), except where a call is named:
+ *
+ *   NEW          A HELLO leads to GREETED, or to STANDBY if it says so.
+ *   STANDBY      Only heartbeats and DISARMED come.
+ *   GREETED      receiver_welcome() leads to DESCRIPTION.
+ *   DESCRIPTION  The description's last frame leads to FRAMES.
+ *   FRAMES       Numbered frames come, in order.
+ *   REFUSING     Any state above leads here, by a fault of the peer, a filled hole or
+ *                receiver_refuse(). receiver_close() leads to CLOSED.
+ *   CLOSED       The last ACK and the REFUSE go out.
  */
 #ifndef AUXTAP_PROTO_EXCHANGE_RECEIVER_H
 #define AUXTAP_PROTO_EXCHANGE_RECEIVER_H
@@ -86,7 +97,7 @@ bool receiver_wants_sync(const struct receiver *receiver);
 void receiver_sync_begins(struct receiver *receiver);
 void receiver_sync_ended(struct receiver *receiver, bool succeeded);
 
-/* Ends the session. With REFUSE_NONE, for a peer that has gone, no REFUSE is sent. */
+/* Ends the connection. With REFUSE_NONE, for a peer that has gone, no REFUSE is sent. */
 void receiver_refuse(struct receiver *receiver, enum refusal_code code, const char *text);
 /* Lets the REFUSE out, after the last ACK. */
 void receiver_close(struct receiver *receiver);

@@ -91,7 +91,10 @@ uint64_t sender_back_off(struct sender *sender, uint32_t random)
 	return half_ns + half_ns * random / UINT32_MAX;
 }
 
-/* A connection carries frames with none left out, so one after a jump is offered anew. */
+/*
+ * A connection carries frames with none left out, so a frame that follows a jump in the numbers
+ * needs a new connection.
+ */
 static void notice_jump(struct sender *sender)
 {
 	struct frame_header header;
@@ -117,7 +120,9 @@ static struct span next_frames(struct sender *sender)
 		return (struct span){ delivery->description.data + described,
 				      delivery->description.bytes - described };
 	if (sender->send_at == sender->batch_end) {
-		/* The head is read first: a frame that came after the release could be one to skip.
+		/*
+		 * The head is read before the release. A frame that came after it could be one that
+		 * the collector already has.
 		 */
 		uint64_t head = frame_ring_head(delivery->ring);
 
@@ -181,8 +186,10 @@ static int take_message(struct sender *sender)
 		return sender->state == SENDER_STREAMING ? acknowledge(sender, message.seq)
 							 : -EPROTO;
 	case WIRE_HEARTBEAT:
-		/* Nothing is acknowledged on standby, so this is what shows that a connection
-		 * lasts. */
+		/*
+		 * Nothing is acknowledged on standby, so only a heartbeat shows that the connection
+		 * works.
+		 */
 		if (sender->standby)
 			sender->backoff_ns = SENDER_FIRST_BACKOFF_NS;
 		return 0;

@@ -2,6 +2,14 @@
 /*
  * The agent's side of the exchange, with no I/O. It is the ring's consumer for one capture, across
  * any number of connections, and releases only what a collector has acknowledged.
+ *
+ * One thread moves its state, by these calls:
+ *
+ *   OFFLINE    sender_connected() posts the HELLO, and leads to GREETING.
+ *   GREETING   A WELCOME in sender_input() leads to STREAMING.
+ *   STREAMING  sender_output() lends the description and then the frames. Each ACK releases some.
+ *
+ * sender_disconnected() leads from any state back to OFFLINE.
  */
 #ifndef AUXTAP_PROTO_EXCHANGE_SENDER_H
 #define AUXTAP_PROTO_EXCHANGE_SENDER_H

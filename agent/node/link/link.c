@@ -140,7 +140,10 @@ const char *link_name(const struct link *link)
 	return link->sink.name;
 }
 
-/* After a failure the capture thread has yet to hear of it, and to add its last frames. */
+/*
+ * After a failure the capture thread is still recording. This tells it, waits for its last frames,
+ * and saves what is undelivered.
+ */
 static void spool_the_rest(struct sink_io *io, enum status status)
 {
 	if (status)

@@ -17,7 +17,7 @@ struct parity_setting {
 	unsigned int rows; /* Of a whole block. */
 };
 
-/* Zero leaves each as it is by default. */
+/* A field that is zero has its default. */
 struct console_settings {
 	uint64_t budget_ns, pace;
 	struct parity_setting parity;
@@ -38,8 +38,10 @@ struct link_settings {
 	uint64_t keep_bytes; /* Of windows in files. 0 for no limit. */
 	struct user user;
 	bool force;
-	/* For --dry-run: link_open() and link_start() make all their checks, but deliver nothing,
-	 * connect to nothing and leave nothing behind. */
+	/*
+	 * For --dry-run: link_open() and link_start() make all their checks, but deliver nothing,
+	 * connect to nothing and leave nothing behind.
+	 */
 	bool dry_run;
 };
 
@@ -55,30 +57,31 @@ bool link_takes_several(const struct link_settings *settings);
 
 /* Checks the settings and takes what the sink needs, but leaves no trace if closed unstarted. */
 enum status link_open(struct link **link, const struct link_settings *settings);
-/* Whether the sink writes to stdout, which a traced command must then keep off. */
+/* Whether the sink writes to stdout, which a traced command must then not use. */
 bool link_uses_stdout(const struct link *link);
-/* Whether it writes text there, which a live line would break into. */
+/* Whether it writes text there, which the status line would break into. */
 bool link_prints_on_stdout(const struct link *link);
 /* NULL for none. It is the caller's to use until link_start(). */
 struct spool_folder *link_spool(const struct link *link);
 /* The destination, for messages. */
 const char *link_name(const struct link *link);
 
-/* The thread is confined when this returns. The link borrows what delivery points to until it is
- * closed. */
-enum status link_start(struct link *link, const struct delivery *delivery);
-/* Whether the sink waits for the capture's end, or for link_want_room(), before it takes a frame.
+/*
+ * The thread is confined when this returns. The link borrows what delivery points to until it is
+ * closed.
  */
+enum status link_start(struct link *link, const struct delivery *delivery);
+/* Whether the sink takes no frame before the capture ends or link_want_room() is called. */
 bool link_is_one_shot(const struct link *link);
 /* For such a link, once it has started: the most bytes of frames that it has time for. */
 uint64_t link_one_shot_bytes(const struct link *link);
-/* enum need: what the capture thread's thread must keep, to close a link that has started. */
+/* enum need: what the capture thread must keep, to close a link that has started. */
 unsigned int link_needs_to_close(const struct link *link);
 
 /*
  * Flight mode: hands over one whole capture, in a ring that gains no more frames. The link is busy,
- * and borrows what the delivery points to, until that is delivered or spooled. Its wakeup then
- * rings.
+ * and borrows what the delivery points to, until that is delivered or spooled. It then wakes the
+ * capture thread through link_wakeup().
  */
 void link_offer(struct link *link, const struct delivery *delivery);
 bool link_is_busy(const struct link *link);
@@ -91,9 +94,9 @@ void link_disarm(struct link *link);
 void link_wake(struct link *link);
 
 /*
- * A wakeup (platform/process/wait.h) for the capture thread. It rings when the link has failed for
- * good, and once after each link_want_room(), when the ring has gained room. Look at the ring again
- * after asking.
+ * A wakeup (platform/process/wait.h) for the capture thread. It becomes readable when the link has
+ * failed for good, and once after each link_want_room(), when the ring has gained room. Look at the
+ * ring again after asking.
  */
 int link_wakeup(const struct link *link);
 void link_want_room(struct link *link);

@@ -18,7 +18,10 @@ static inline size_t pace_step(const struct pace *pace, size_t bytes)
 	return pace->rate ? (size_t)MIN(bytes, pace->rate / PACE_WRITES_PER_S + 1) : bytes;
 }
 
-/* Returns the time that the bytes take. A late wake-up is made good, but an idle spell is not. */
+/*
+ * Returns the time that the bytes take. Time lost to a late wake-up is made up for, but time spent
+ * idle earns no burst.
+ */
 static inline uint64_t pace_spend(struct pace *pace, size_t bytes, uint64_t now_ns)
 {
 	uint64_t slack_ns = MIN(now_ns, NS_PER_S / PACE_WRITES_PER_S);

@@ -88,7 +88,10 @@ static uint64_t room_bytes(const struct spool_folder *spool)
 	return room;
 }
 
-/* Keeps two agents from counting on the same room. A frozen one must not cost us the capture. */
+/*
+ * The lock keeps two agents from counting on the same free room. The wait for it is limited, since
+ * an agent that is frozen while it holds the lock must not cost us the capture.
+ */
 static int lock_folder(const struct spool_folder *spool)
 {
 	uint64_t deadline_ns = clock_steady_ns() + LOCK_PATIENCE_NS;
@@ -137,7 +140,7 @@ static int write_file(const struct spool_folder *spool, const struct delivery *d
 
 	if (fd < 0)
 		return fd;
-	/* No other agent tries a file while it is empty. */
+	/* This cannot lose a race, because other agents pass over a file that is empty. */
 	file_lock(fd);
 	error = write_frames(fd, delivery, room_bytes(spool), saved);
 	if (*saved == tail)
@@ -199,7 +202,10 @@ static int write_within_room(void *context, struct span bytes)
 	return file_write(output->fd, bytes.data, bytes.bytes);
 }
 
-/* It takes its name only once it is whole. The same part of the same image takes the same name. */
+/*
+ * The file gets its final name only once it is whole. That name comes from the image's checksum, so
+ * an agent that is killed here and tries again leaves no second copy.
+ */
 static int save_image_part(struct spool_folder *spool, struct span image, enum ring_image_part part,
 			   const struct user *user, char path[PATH_MAX])
 {
@@ -276,7 +282,10 @@ static bool read_id(struct spool_file *file, const struct frame_header *header)
 	return id.bytes && header->type == FRAME_DESCRIPTION && !header->seq;
 }
 
-/* Whether it is a description and then frames with none missing. The collector checks bodies. */
+/*
+ * Sets up the delivery of a file, and returns whether it holds a description and then frames with
+ * none missing. Only the headers are read, since the collector checks the bodies.
+ */
 static bool scan(struct spool_file *file, uint64_t file_bytes)
 {
 	struct delivery *delivery = &file->delivery;

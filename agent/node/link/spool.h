@@ -28,7 +28,7 @@ struct spool_folder {
 	unsigned int made_folders; /* By spool_open(): the spool, and those above it. */
 	struct folder listing;
 	struct spool_file file;
-	bool undelivered; /* A file has stayed since the last start over. */
+	bool undelivered; /* A file has stayed since spool_rescan(). */
 };
 
 /* Makes the folder. Close the spool either way. */
@@ -38,7 +38,9 @@ void spool_close(struct spool_folder *spool);
 void spool_remove_new_folders(const struct spool_folder *spool);
 
 bool spool_has_room(const struct spool_folder *spool, const struct delivery *delivery);
-/* Saves and syncs as much of the ring as fits, and says what it did. Returns whether that is all.
+/*
+ * Saves and syncs as much of the ring as fits, and tells the user. Returns whether all of it
+ * fitted.
  */
 bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance);
 
@@ -46,10 +48,10 @@ bool spool_save(struct spool_folder *spool, const struct delivery *delivery, boo
 bool spool_save_ring_file(struct spool_folder *spool, struct span image, const struct user *user,
 			  char path[PATH_MAX]);
 
-/* Offers every file again. */
+/* Starts the listing again, so that every file is tried once more. */
 void spool_rescan(struct spool_folder *spool);
 
-/* Takes the next file that no other agent has, as spool->file. Each is offered once. */
+/* Locks the next file that no other agent has, as spool->file. Returns false at the end. */
 bool spool_claim_file(struct spool_folder *spool);
 /* Removes the file if all of it was acknowledged, and otherwise says that it stays. */
 void spool_release_file(struct spool_folder *spool);

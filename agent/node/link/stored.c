@@ -33,7 +33,10 @@ static void append(struct stored *stored, struct stored_description *description
 	description->bytes = bytes;
 }
 
-/* A collector takes no description with a part missing, and readers take this one for damage. */
+/*
+ * Adds an empty frame in the place of a lost part of the description. A collector refuses a
+ * description with a part missing, and readers report an empty part as damage.
+ */
 static void add_placeholder(struct stored *stored, struct stored_description *description,
 			    uint8_t flags)
 {
@@ -154,7 +157,7 @@ struct span stored_next(struct stored *stored)
 	return (struct span){ 0 };
 }
 
-/* Whether it is meant to stop short of the capture's end. */
+/* Whether the file is a segment or a spooled part, which rightly lacks the capture's end. */
 static bool is_segment(const struct stored *stored)
 {
 	struct seq_range range;

@@ -65,8 +65,7 @@ enum status deliver_windows(const struct sink_row *row, struct sink *sink, struc
 			break;
 		status = deliver_window(row, sink, io, &spooled);
 	}
-	/* A window may have been offered just as the sink failed, and must still reach the spool.
-	 */
+	/* A window may have been offered just as the sink failed. It must still reach the spool. */
 	if (handover_has_window(&io->handover) && io->delivery.ring == &io->empty_ring) {
 		handover_link_gives_up(&io->handover);
 		deliver_window(row, sink, io, &spooled);

@@ -100,7 +100,9 @@ enum status console_deliver(struct sink *sink, struct sink_io *io)
 	char estimate[ARMOUR_LINE_CHARS];
 	int error;
 
-	/* A capture thread that waits for room has more than the ring holds, which streams through.
+	/*
+	 * Printing starts when the capture has ended. It starts earlier if the capture thread asks
+	 * for room, since the capture is then larger than the ring.
 	 */
 	while (!sink_io_is_complete(io) && !handover_wants_room(&io->handover) &&
 	       !sink_io_must_stop(io))

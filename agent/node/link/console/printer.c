@@ -9,7 +9,7 @@
 #include "platform/net/serial.h"
 #include "proto/base/crc32c.h"
 
-#define LINE_END_CHARS 2 /* On the wire, whoever adds the CR. */
+#define LINE_END_CHARS 2 /* CR and LF, whether we add the CR or the terminal does. */
 #define WIRE_CHARS     (ARMOUR_LINE_CHARS + LINE_END_CHARS)
 #define PLAIN_LINES    2 /* The first and the last. */
 #define USUAL_BAUD     115200
@@ -178,7 +178,10 @@ static int load_row(struct printer *printer, uint32_t block, unsigned int row)
 	return 0;
 }
 
-/* Logs of one tag are merged, so all that changes the lines must change the tag. */
+/*
+ * recover merges the logs that have the same tag, so anything that changes the lines must change
+ * the tag too.
+ */
 static uint32_t choose_tag(const struct printer *printer)
 {
 	const struct delivery *delivery = &printer->io->delivery;

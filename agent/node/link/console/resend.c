@@ -11,7 +11,7 @@
 #define REQUEST_SIZE 4096
 #define CTRL_C	     '\003' /* A raw port passes it on as it is. */
 
-/* A byte at a time, since what follows the last request is the shell's. */
+/* Reads one byte at a time, because what follows the last request is meant for the shell. */
 static int read_char(struct sink_io *io, int fd)
 {
 	uint64_t deadline_ns = clock_steady_ns() + SILENCE_NS;

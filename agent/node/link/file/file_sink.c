@@ -67,7 +67,7 @@ static enum status choose_file(struct sink *sink, const char *path, int error)
 		return refuse_existing(sink);
 	if (ends_with(path, "/"))
 		error = -EISDIR;
-	/* A link stays, and what it leads to is replaced. */
+	/* A symbolic link stays, and the file that it leads to is replaced. */
 	else if (!error && output->force)
 		error = path_resolve(path, output->path);
 	else if (!error || error == -ENOENT)
@@ -88,7 +88,7 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 			 (!error && status.type == FILE_REGULAR && file_status_is_stdout(&status));
 
 	output->fd = -1;
-	/* Under --keep-size the numbers tell the age, so they never start over. */
+	/* Under --keep-size the numbers tell which window is oldest, so they never start over. */
 	output->force = settings->force && !settings->keep_bytes;
 	output->windows = (struct window_files){ output->path, output->folder,
 						 .keep_bytes = settings->keep_bytes };
@@ -107,7 +107,7 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 		return use_stream(sink, FD_STDOUT);
 	}
 	sink->uses_stdout = file_status_is_stdout(&status);
-	/* Opening a FIFO would wait for its reader, and closing it would end that. */
+	/* Opening a FIFO would wait for its reader, and closing it would end the reader's input. */
 	if (sink->dry_run && path_is_fifo(path))
 		return STATUS_OK;
 	return use_stream(sink, file_open_for_writing(path));
@@ -116,7 +116,10 @@ static enum status open_output(struct sink *sink, const struct link_settings *se
 static enum status create_file(struct sink *sink)
 {
 	struct output *output = sink->state;
-	/* A new file, since the old one's mode and its open descriptors may not be private. */
+	/*
+	 * The old file is removed and not reused, because others may be able to read it or have it
+	 * open.
+	 */
 	int error = output->force ? path_remove(output->path) : 0;
 
 	if (error && error != -ENOENT)
@@ -142,7 +145,7 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 			output->restore_blocking = file_set_blocking(output->fd, false);
 		return STATUS_OK;
 	}
-	/* To set the file aside after an error, or to make one for each window. */
+	/* The thread needs the folder to rename the file after an error, or to make windows. */
 	path_parent(output->folder, output->path);
 	sink->confinement = (struct confinement){ NEED_FILES, output->folder };
 	if (sink->windows)
@@ -153,7 +156,10 @@ static enum status start_output(struct sink *sink, const struct delivery *delive
 	return error ? fail("cannot create %s: %s", sink->name, error_text(error)) : STATUS_OK;
 }
 
-/* As --user, who will have to read and delete them. --force starts the numbers over. */
+/*
+ * Finds the number that earlier runs have reached, unless --force starts the numbers over. This
+ * runs as --user, who will have to read and delete those windows.
+ */
 static enum status find_earlier_windows(struct sink *sink)
 {
 	struct output *output = sink->state;
@@ -170,7 +176,10 @@ static enum status find_earlier_windows(struct sink *sink)
 	return STATUS_OK;
 }
 
-/* The end of about one full frame's worth, so that room comes back while a backlog is written. */
+/*
+ * A batch is about one full frame long, so that the ring regains room while a backlog is being
+ * written.
+ */
 static uint64_t batch_end(const struct frame_ring *ring, uint64_t start)
 {
 	struct frame_header header;
@@ -208,7 +217,10 @@ static int write_frames(const struct output *output, struct sink_io *io)
 	return 0;
 }
 
-/* Takes the final name from a file that lacks its end, without costing an earlier one its own. */
+/*
+ * Renames a file that lacks its end to NAME.partial, or to a numbered name if an earlier partial
+ * file has that one.
+ */
 static void set_aside(const struct output *output)
 {
 	char partial[PATH_MAX];

@@ -16,7 +16,7 @@ struct disk_usage {
 	uint32_t oldest, newest;
 };
 
-/* 0 unless path_numbered() makes this very name. */
+/* The number of the window that has this name, or 0 if no window would have it. */
 static uint32_t number_of(const struct window_files *files, const char *name)
 {
 	const char *first = path_name(files->first_path), *digits = name;
@@ -25,7 +25,7 @@ static uint32_t number_of(const struct window_files *files, const char *name)
 
 	if (!strcmp(name, first))
 		return 1;
-	/* They part at the dash before the number. */
+	/* The two names first differ at the dash before the number. */
 	while (*digits == first[digits - name])
 		digits++;
 	if (*digits++ != '-' || take_number(&digits, 10, &number) || number > MAX_FOUND_NUMBER ||

@@ -10,7 +10,7 @@
 
 #define CONNECT_NS	(5 * NS_PER_S)
 #define ENTROPY_POLL_NS (100 * NS_PER_MS)
-/* Between two looks at the acknowledgements, which are what frees the ring. */
+/* After this many TLS records the acknowledgements are read, since they free the ring. */
 #define RECORDS_PER_BATCH     8
 #define RECORD_OVERHEAD_BYTES 22
 
@@ -30,7 +30,7 @@ static int await(struct client *client, int fd, short events, uint64_t since_ns,
 	return -ECANCELED;
 }
 
-/* An answer that comes late serves the next attempt. */
+/* If the answer comes too late for this attempt, the next attempt uses it. */
 static int look_up(struct client *client)
 {
 	struct resolver *resolver = &client->collectors.current->resolver;
@@ -84,7 +84,10 @@ static int run_handshake(struct client *client)
 	return error;
 }
 
-/* The handshake would block for it, deaf to --linger, to signals and to the spool's turn. */
+/*
+ * Waits for the kernel's random pool. The handshake would block on it, and meanwhile ignore
+ * --linger, signals and the time at which a window must be spooled.
+ */
 static int await_entropy(struct client *client)
 {
 	while (!random_is_ready()) {
@@ -129,7 +132,10 @@ static int take_replies(struct client *client, struct sender *sender)
 	return error;
 }
 
-/* Under --bandwidth one frame may take longer than --linger, through no fault of the collector. */
+/*
+ * Charges bytes to --bandwidth. At a low rate one frame may take longer than --linger, through no
+ * fault of the collector, so that time is added to the limit.
+ */
 static void spend(struct client *client, size_t bytes, uint64_t now_ns)
 {
 	uint64_t cost_ns = pace_spend(&client->pace, bytes + RECORD_OVERHEAD_BYTES, now_ns);
@@ -191,7 +197,10 @@ uint64_t client_shutdown_deadline(const struct client *client)
 	return clock_steady_ns() + MIN(client->linger_ns, WIRE_SILENCE_NS);
 }
 
-/* The collector closes once it has sealed, so whatever runs after us finds the final names. */
+/*
+ * The collector closes its side only after it has sealed the segment. Waiting for that lets
+ * whatever runs after this agent find the files under their final names.
+ */
 void client_shut_down(struct client *client)
 {
 	struct sink_io *io = client->io;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One connection at a time to the list's current collector, for a sender's bytes. */
+/*
+ * The agent's TLS client. It has one connection at a time, to the current collector of its list,
+ * and carries a sender's bytes over it.
+ */
 #ifndef AUXTAP_AGENT_NODE_LINK_TLS_CLIENT_H
 #define AUXTAP_AGENT_NODE_LINK_TLS_CLIENT_H
 
@@ -17,7 +20,7 @@ struct client {
 	bool stored;
 	bool reported_failure; /* A failure to deliver was the last thing said. */
 	bool announced;	       /* A collector may count this agent as armed. */
-	bool awaits_entropy; /* That has been said, and the pool was not ready at the last look. */
+	bool awaits_entropy;   /* The random pool is not ready, and the user knows. */
 	struct helper entropy_helper;
 	struct pace pace;
 	uint64_t linger_ns;
@@ -27,7 +30,7 @@ struct client {
 	struct collector_list collectors;
 };
 
-/* Returns 0 once the collector is verified and the sender greets it. Hang up either way. */
+/* Returns 0 once the collector is verified and the sender greets it. Disconnect either way. */
 int client_connect(struct client *client, struct sender *sender);
 /*
  * Reads and writes what it can. Returns 0 if all is sent, -EINPROGRESS if more can be when due,
@@ -37,16 +40,16 @@ int client_exchange(struct client *client, struct sender *sender);
 bool client_is_connected(int result);
 /* Sleeps until the next exchange is due, given the last one's result, or the socket has events. */
 void client_wait(struct client *client, const struct sender *sender, int result, short events);
-/* When to stop waiting for a collector that is owed no more frames. */
+/* When to stop waiting for a collector that has all its frames. */
 uint64_t client_shutdown_deadline(const struct client *client);
-/* Announces the end, and waits for the collector's. */
+/* Announces the connection's end, and waits for the collector to close its side. */
 void client_shut_down(struct client *client);
 void client_disconnect(struct client *client, struct sender *sender);
 
-/* Before hanging up: sets the collector's health by the error, and words its cause. */
+/* Before disconnecting: sets the collector's health by the error, and describes its cause. */
 void client_classify_error(struct client *client, const struct sender *sender, int error,
 			   char cause[CAUSE_TEXT_SIZE]);
-/* What to do about the error, if anything. */
+/* Tells the user what to do about the error, if there is any advice. */
 void client_hint(const struct client *client, int error);
 /* Waits out the sender's back-off, and at least least_ns. */
 void client_back_off(struct client *client, struct sender *sender, uint64_t least_ns);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The collectors that a destination names, and whose turn it is. */
+/* The collectors that a destination names, and which of them is in use. */
 #ifndef AUXTAP_AGENT_NODE_LINK_TLS_COLLECTOR_LIST_H
 #define AUXTAP_AGENT_NODE_LINK_TLS_COLLECTOR_LIST_H
 

@@ -52,7 +52,10 @@ static bool file_is_finished(const struct scheduler *scheduler)
 	       (!backlog(&scheduler->spooled) || scheduler->io->spool->file.error);
 }
 
-/* A turn lasts until a frame is through, or a slow link would never finish one. */
+/*
+ * A time slice lasts at least until one frame is acknowledged, or a slow link would never finish a
+ * frame.
+ */
 bool scheduler_should_switch(const struct scheduler *scheduler)
 {
 	bool due = clock_steady_ns() - scheduler->began_ns >= SLICE_NS;
@@ -66,7 +69,7 @@ bool scheduler_should_switch(const struct scheduler *scheduler)
 		(due && (scheduler->progressed || !backlog(&scheduler->live))));
 }
 
-/* A file that gets nowhere must not keep the recording from trying. */
+/* A spooled file that makes no progress must not keep the live capture from being tried. */
 void scheduler_begin(struct scheduler *scheduler)
 {
 	bool was_spooled = scheduler->sender == &scheduler->spooled;

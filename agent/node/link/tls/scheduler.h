@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One connection carries one capture, so the recording and the spool's files take turns. */
+/*
+ * One connection carries one capture, so the live capture and the spool's files share the link in
+ * time slices. The scheduler chooses which sender gets the next connection.
+ */
 #ifndef AUXTAP_AGENT_NODE_LINK_TLS_SCHEDULER_H
 #define AUXTAP_AGENT_NODE_LINK_TLS_SCHEDULER_H
 
@@ -8,9 +11,9 @@
 struct scheduler {
 	struct sink_io *io;
 	struct sender live, spooled;
-	struct sender *sender; /* Whose turn it is. */
+	struct sender *sender; /* The one that has the current time slice. */
 	bool has_file;
-	bool progressed;   /* Something was acknowledged in this turn. */
+	bool progressed;   /* Something was acknowledged in this time slice. */
 	uint64_t seen_seq; /* The sender's oldest, when last looked at. */
 	uint64_t began_ns;
 };
@@ -24,11 +27,11 @@ void scheduler_end(struct scheduler *scheduler);
 bool scheduler_advanced(struct scheduler *scheduler);
 /* The bytes in the recording's ring. */
 uint64_t scheduler_live_backlog(const struct scheduler *scheduler);
-/* Whether the connection should make way. */
+/* Whether the connection should end, so that the other sender gets one. */
 bool scheduler_should_switch(const struct scheduler *scheduler);
 /* Whether nothing is left, and nothing will come. */
 bool scheduler_is_done(const struct scheduler *scheduler);
-/* Leaves the spool's file where it is. Returns false if it is not its turn. */
+/* Gives up on the spool's file, which stays. Returns false if the live capture is being sent. */
 bool scheduler_skip_file(struct scheduler *scheduler);
 
 #endif

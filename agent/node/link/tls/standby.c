@@ -5,7 +5,7 @@
 
 #include "agent/node/link/tls/client.h"
 
-/* Only a person cures a refusal, and a handshake is dear to a BMC. */
+/* A refusal lasts until someone mends it, and each handshake costs a BMC much CPU time. */
 #define REFUSED_PAUSE_NS (60 * NS_PER_S)
 
 static bool still_wanted(struct client *client)
@@ -29,7 +29,7 @@ static void note_welcome(struct collector_entry *collector)
 	collector->health = collector->reported_health = HEALTH_GOOD;
 }
 
-/* Returns 0 once DISARMED is out. */
+/* Returns 0 once DISARMED has been sent, or else the error that ended the connection. */
 static int stay_connected(struct client *client, struct sender *sender)
 {
 	client->announced = true;
@@ -45,7 +45,9 @@ static int stay_connected(struct client *client, struct sender *sender)
 			note_welcome(client->collectors.current);
 		if (!still_wanted(client))
 			return -ECANCELED;
-		/* The collector's heartbeats are read when ours is due, which halves the wake-ups.
+		/*
+		 * An idle connection does not wake for the collector's heartbeats. It reads them
+		 * when its own is due, which halves the wake-ups.
 		 */
 		if (idle && client->give_up_ns != CLOCK_NEVER)
 			sender_disarm(sender);

@@ -9,7 +9,7 @@
 
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
 
-/* What follows a connection. */
+/* When to connect again, after a connection has ended. */
 enum next_attempt {
 	NEXT_AT_ONCE,
 	NEXT_BACK_OFF,
@@ -32,9 +32,11 @@ static enum status open_client(struct sink *sink, const struct link_settings *se
 	client->linger_ns = settings->linger_ns ? settings->linger_ns : DEFAULT_LINGER_NS;
 	client->pace.rate = settings->bandwidth;
 	client->stored = settings->stored;
-	/* First, so that the helpers never hold the key. */
+	/* The helper processes are forked before the key is loaded, so that they never hold it. */
 	status = collector_list_open(&client->collectors, settings);
-	/* The link only looks at the pool, but it fills far sooner while some process blocks on it.
+	/*
+	 * The link never blocks on the kernel's random pool, but the pool fills far sooner while
+	 * some process does.
 	 */
 	if (!status && !sink->dry_run && !random_is_ready())
 		helper_fork(&client->entropy_helper, &settings->user, block_on_entropy, NULL);
@@ -65,7 +67,10 @@ static enum status start_client(struct sink *sink, const struct delivery *delive
 	return STATUS_OK;
 }
 
-/* Passes freed room on, and returns whether there is still a reason to go on. */
+/*
+ * Tells the capture thread of any freed room, and updates the time at which to give up. Returns
+ * whether the delivery should go on.
+ */
 static bool should_continue(struct client *client)
 {
 	struct sink_io *io = client->io;
@@ -87,7 +92,7 @@ static bool should_continue(struct client *client)
 	       now_ns < client->give_up_ns;
 }
 
-/* Returns 0 if the connection has served its turn. */
+/* Returns 0 if the connection should make way for another, or else the error that ended it. */
 static int exchange_frames(struct client *client, struct sender *sender)
 {
 	for (;;) {
@@ -146,10 +151,13 @@ static enum next_attempt attempt(struct client *client, struct sender *sender)
 		error = exchange_frames(client, sender);
 	if (error && error != -ECANCELED && should_continue(client))
 		next = handle_error(client, sender, error);
-	/* Or windows that come often would each wait for the same silent collector. */
+	/*
+	 * The window's time ran out before the collector answered. The next one is tried, or each
+	 * later window would wait for the same silent collector.
+	 */
 	else if (sender->state != SENDER_STREAMING && clock_steady_ns() >= client->io->deadline_ns)
 		collector_list_move_on(&client->collectors);
-	/* Closing on a collector that is still writing would keep it from reading our alert. */
+	/* A collector that is still writing when we close would never read our TLS alert. */
 	if (client->tls &&
 	    (!error || error == -EKEYREJECTED || scheduler_is_done(&client->scheduler)))
 		client_shut_down(client);
