@@ -33,10 +33,11 @@ UNIT_MBEDTLS_CFLAGS := -fno-sanitize=all
 $(eval $(call variant,$(UNIT),UNIT))
 
 $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
-	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $^ $(LIBRARY_LDLIBS) -lcmocka -o $@ \
-		$(WRAPPED:%=-Wl,--wrap=%)
+	$(call say,LD) $(HOSTCC) $(UNIT_LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) \
+		$(LIBRARY_LDLIBS) -lcmocka -o $@ $(WRAPPED:%=-Wl,--wrap=%)
 
 $(UNIT)/test_core_trial: private WRAPPED := perf_event_try
+include tests/helpers/simulation/simulation.mk
 
 # The whole program under ThreadSanitizer, for tests/e2e/node/session/test_threads.py.
 THREADS := $(BUILD)/threads

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: MIT
+"""The simulation of the flight recorder must notice each fault that the recorder has had."""
+import re
+from pathlib import Path
+
+import pytest
+
+from product import BUILD, ROOT, make, run
+
+UNIT = BUILD / "unit"
+MODELS = sorted((ROOT / "tests/helpers/simulation").glob("*.c"))
+
+# The file under agent/node, its right and its wrong text, and the rule that must break.
+FAULTS = {
+    "a loss that no record follows is not listed": (
+        "source/perf/perf_source.c",
+        "lost_records_count(buffer, perf->recorder);\n\treturn", ";\n\treturn",
+        "a window lacks a sample that no gap lists"),
+    "a trigger shares the buffer of the samples": (
+        "source/perf/buffer_set.c",
+        "event->trigger != buffer->trigger", "buffer->trigger",
+        "a hit made no window"),
+    "a hit is drained ahead of older samples": (
+        "source/perf/perf_source.c",
+        "drain_history(perf, hit_ns);", "",
+        "a sample from before the trigger was dropped"),
+    "only one trigger on an event sees its hits": (
+        "session/flight/trigger_matcher.c",
+        "if (trigger->row->see_hit &&", "if (trigger == matcher->triggers &&",
+        "a silence fired although there were hits"),
+    "a ring file forgets the id of its window": (
+        "session/flight/window.c",
+        "if (run->ring_file.header)", "if (false)",
+        "a sample is stored twice"),
+    "a window claims the time that it waited": (
+        "session/flight/flight.c",
+        "flight->state = FLIGHT_CLOSING;",
+        "flight->state = FLIGHT_CLOSING; flight->window.end_ns = recorder_now(flight->recorder);",
+        "a window lacks a sample that no gap lists"),
+}
+
+
+@pytest.mark.parametrize("path, right, wrong, rule", FAULTS.values(), ids=FAULTS)
+def test_the_simulation_fails_if(path, right, wrong, rule):
+    source = (ROOT / "agent/node" / path).read_text()
+    assert source.count(right) == 1
+    Path("mutant.c").write_text(source.replace(right, wrong))
+    make("test-programs", "T=simulation")
+    faked = re.findall(r"^FAKE\([^,]*, (\w+)\)", "".join(map(Path.read_text, MODELS)), re.M)
+    run("gcc", "-fsanitize=address,undefined", "-D_GNU_SOURCE", "-I", ROOT, "mutant.c",
+        UNIT / "obj/tests/unit/test_simulation.o",
+        *(UNIT / "obj" / model.relative_to(ROOT).with_suffix(".o") for model in MODELS),
+        UNIT / "libauxtap.a", "-lcmocka", *(f"-Wl,--wrap={name}" for name in faked), "-o", "mutant")
+    assert rule in run("./mutant", status=1, env={"RULE": rule}).stderr

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The rules of docs/flight.md. Together they say that each sample is in exactly one capture, or in
+ * a listed gap, or lies outside every window: it was overwritten as history, or came while the ring
+ * waited for the link. The last three rules keep that excuse from covering too much.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "tests/helpers/simulation/world.h"
+
+#define for_each_sample(each, outcome)                       \
+	for (const struct sample *each = (outcome)->samples; \
+	     (each) < (outcome)->samples + (outcome)->sample_count; (each)++)
+#define for_each_capture(each, outcome)                               \
+	for (const struct stored_capture *each = (outcome)->captures; \
+	     (each) < (outcome)->captures + (outcome)->capture_count; (each)++)
+
+/* The recorder keeps room for one piece, and overwrites history a whole piece at a time. */
+#define LEAST_HISTORY_BYTES (RING_BYTES - 2 * (68 * KIB))
+
+/* Each rule returns the time of a breach, or 0. */
+typedef uint64_t rule_function(const struct outcome *outcome, const struct schedule *schedule);
+
+/* A kill takes with it whatever is in a ring that has no file. */
+static bool must_deliver(const struct schedule *schedule, size_t session)
+{
+	return !schedule->sessions[session].is_killed || schedule->sessions[session].has_ring_file;
+}
+
+static bool is_whole(const struct stored_capture *capture)
+{
+	return capture->end_ns && capture->frames == capture->end_seq - capture->identity.first_seq;
+}
+
+static bool is_missing(const struct sample *sample, const struct stored_capture *capture,
+		       uint64_t until_ns)
+{
+	return !sample->copies && sample->time_ns > capture->identity.start_ns &&
+	       sample->time_ns <= until_ns;
+}
+
+/* The first window of a session has the whole ring to itself. */
+static bool is_first_window(const struct outcome *outcome, const struct stored_capture *window)
+{
+	for_each_capture(other, outcome) if (other->offered_ns &&
+					     other->session == window->session &&
+					     other->offered_ns < window->offered_ns) return false;
+	return window->offered_ns && is_whole(window);
+}
+
+static uint64_t stored_twice(const struct outcome *outcome, const struct schedule *schedule)
+{
+	(void)schedule;
+	for_each_sample(sample, outcome) if (sample->copies > 1) return sample->time_ns;
+	return 0;
+}
+
+static uint64_t window_not_delivered(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for_each_capture(capture, outcome) if (capture->offered_ns &&
+					       must_deliver(schedule, capture->session) &&
+					       !(is_whole(capture) &&
+						 capture->trigger_ns)) return capture->offered_ns;
+	return 0;
+}
+
+/* A gap has a count, and does not say which samples it stands for. */
+static uint64_t loss_not_listed(const struct outcome *outcome, const struct schedule *schedule)
+{
+	(void)schedule;
+	for_each_capture(capture, outcome)
+	{
+		uint64_t missing = 0;
+
+		if (!capture->offered_ns || !is_whole(capture))
+			continue;
+		for_each_sample(
+			sample,
+			outcome) if (is_missing(sample, capture, capture->end_ns) &&
+				     ++missing > capture->listed_records) return sample->time_ns;
+	}
+	return 0;
+}
+
+/* With no window in it, a ring file holds all that was read since its oldest frame. */
+static uint64_t ring_file_incomplete(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for (size_t session = 0; session < schedule->session_count; session++) {
+		const struct session_schedule *own = &schedule->sessions[session];
+		bool may_have_fired = own->silence_ns;
+		uint64_t start_ns = 0;
+
+		for (size_t i = 0; i < own->action_count; i++)
+			may_have_fired |= own->actions[i].kind == ACTION_HIT ||
+					  own->actions[i].kind == ACTION_SIGNAL;
+		if (!own->is_killed || !own->has_ring_file || may_have_fired)
+			continue;
+		for_each_capture(capture, outcome) if (capture->session == session) start_ns =
+			MAX(start_ns, capture->identity.start_ns);
+		for_each_sample(sample, outcome) if (sample->session == session &&
+						     sample->time_ns > start_ns &&
+						     !sample->copies && !sample->is_lost &&
+						     !sample->is_unread) return sample->time_ns;
+	}
+	return 0;
+}
+
+static uint64_t false_silence(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for_each_capture(capture, outcome)
+	{
+		if (!capture->offered_ns || !capture->by_silence)
+			continue;
+		for_each_sample(
+			hit, outcome) if (hit->is_hit && hit->session == capture->session &&
+					  hit->time_ns < capture->trigger_ns &&
+					  capture->trigger_ns - hit->time_ns <
+						  schedule->sessions[hit->session]
+							  .silence_ns) return capture->trigger_ns;
+	}
+	return 0;
+}
+
+/* A hit opens a window, unless it comes while another is open. */
+static uint64_t trigger_lost(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for_each_sample(hit, outcome)
+	{
+		bool has_window = false;
+
+		if (!hit->is_hit || schedule->sessions[hit->session].is_killed)
+			continue;
+		for_each_capture(capture, outcome) has_window |=
+			capture->session == hit->session && capture->trigger_ns <= hit->time_ns &&
+			hit->time_ns <= capture->offered_ns;
+		if (!has_window)
+			return hit->time_ns;
+	}
+	return 0;
+}
+
+static uint64_t history_dropped(const struct outcome *outcome, const struct schedule *schedule)
+{
+	(void)schedule;
+	for_each_capture(capture, outcome)
+	{
+		if (!is_first_window(outcome, capture))
+			continue;
+		for_each_sample(
+			sample,
+			outcome) if (!sample->is_lost &&
+				     is_missing(sample, capture,
+						capture->trigger_ns)) return sample->time_ns;
+	}
+	return 0;
+}
+
+static uint64_t overwritten_early(const struct outcome *outcome, const struct schedule *schedule)
+{
+	(void)schedule;
+	for_each_capture(
+		capture,
+		outcome) if (is_first_window(outcome, capture) && capture->identity.first_seq &&
+			     capture->bytes <
+				     LEAST_HISTORY_BYTES) return capture->identity.start_ns;
+	return 0;
+}
+
+static const struct {
+	rule_function *find_breach;
+	const char *text;
+} rules[] = {
+	{ stored_twice, "a sample is stored twice" },
+	{ window_not_delivered, "a window did not arrive whole" },
+	{ loss_not_listed, "a window lacks a sample that no gap lists" },
+	{ ring_file_incomplete, "a ring file's capture lacks a sample" },
+	{ false_silence, "a silence fired although there were hits" },
+	{ trigger_lost, "a hit made no window" },
+	{ history_dropped, "a sample from before the trigger was dropped" },
+	{ overwritten_early, "history was overwritten while there was room" },
+};
+
+unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule,
+			   const char *only)
+{
+	unsigned int broken = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		bool is_chosen = !only || !strcmp(only, rules[i].text);
+		uint64_t time_ns = is_chosen ? rules[i].find_breach(outcome, schedule) : 0;
+
+		if (time_ns)
+			fprintf(stderr, "%s, at %" PRIu64 " ns\n", rules[i].text, time_ns);
+		broken += time_ns != 0;
+	}
+	return broken;
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The flight recorder through 10,000 seeded schedules: see tests/helpers/simulation/world.h.
+ * With SEED=N in the environment it plays that one alone, and tells what happens. With RULE=TEXT
+ * it checks only that rule of check.c.
+ */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <stdlib.h>
+
+#include "tests/helpers/simulation/world.h"
+
+#define SCHEDULES 10000
+
+/* How many captures there were of each kind that the rules are about. */
+struct coverage {
+	unsigned int windows, with_gaps, cut_short, overwritten, by_silence, from_ring_files;
+};
+
+static void add_coverage(struct coverage *coverage)
+{
+	for (size_t i = 0; i < world.outcome.capture_count; i++) {
+		const struct stored_capture *capture = &world.outcome.captures[i];
+
+		coverage->windows += capture->offered_ns && capture->end_ns;
+		coverage->with_gaps += capture->listed_records != 0;
+		coverage->cut_short += capture->is_cut_short;
+		coverage->overwritten += capture->identity.first_seq != 0;
+		coverage->by_silence += capture->by_silence;
+		coverage->from_ring_files += !capture->offered_ns && capture->frames;
+	}
+}
+
+static void play(uint64_t seed)
+{
+	world_run(seed);
+	if (outcome_check(&world.outcome, &world.schedule, getenv("RULE")))
+		fail_msg("SEED=%llu breaks the rules above", (unsigned long long)seed);
+}
+
+static void each_sample_is_stored_once_or_listed_or_was_history(void **state)
+{
+	const char *chosen = getenv("SEED");
+	struct coverage coverage = { 0 };
+
+	(void)state;
+	if (chosen) {
+		world.is_verbose = true;
+		play(strtoull(chosen, NULL, 10));
+		return;
+	}
+	for (uint64_t seed = 0; seed < SCHEDULES; seed++) {
+		play(seed);
+		add_coverage(&coverage);
+	}
+	print_message("%u windows, and %u captures from ring files\n", coverage.windows,
+		      coverage.from_ring_files);
+	assert_true(coverage.windows > SCHEDULES);
+	assert_true(coverage.with_gaps > SCHEDULES / 50);
+	assert_true(coverage.cut_short > SCHEDULES / 50);
+	assert_true(coverage.overwritten > SCHEDULES / 50);
+	assert_true(coverage.by_silence > SCHEDULES / 50);
+	assert_true(coverage.from_ring_files > SCHEDULES / 50);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_sample_is_stored_once_or_listed_or_was_history),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
