@@ -33,7 +33,7 @@ struct record_settings {
 	struct flight_settings flight;
 	struct link_settings link;
 	uint64_t ring_bytes, duration_ns;
-	const char *ring_path;
+	const char *ring_path, *socket_path;
 	bool dry_run, json;
 };
 
@@ -45,6 +45,8 @@ static const struct option options[] = {
 	  .max = MAX_RING_BYTES },
 	{ "ring-file", 0, "PATH", "keep the ring in this file, where it outlives a crash",
 	  option_text, OPTION_FIELD(record_settings, ring_path) },
+	{ "socket", 0, "PATH", "listen here for auxtap trigger and auxtap mark", option_text,
+	  OPTION_FIELD(record_settings, socket_path) },
 	{ "keep-size", 0, "SIZE", "with --flight and -o FILE, delete the oldest windows past this",
 	  option_size, OPTION_FIELD(record_settings, link.keep_bytes), .min = 1,
 	  .max = MAX_KEEP_BYTES },
@@ -99,6 +101,9 @@ static enum status set_up_flight(struct record_settings *settings,
 		return misuse("--ring: got %s, but --flight needs at least %s",
 			      size_text(settings->ring_bytes).text,
 			      size_text(FLIGHT_MIN_RING_BYTES).text);
+	if (flight->on_demand && (settings->replay.path || !flight->after_ns))
+		return misuse(
+			"--on-demand records only for --after, so it needs a live trace and a time above 0");
 	if (flight->triggers && settings->replay.path)
 		return misuse("--trigger %s needs a live trace; a replay has only SIGUSR2",
 			      flight->triggers->text);
@@ -108,6 +113,7 @@ static enum status set_up_flight(struct record_settings *settings,
 	settings->link.windows = settings->events.flight = flight->enabled;
 	if (flight->enabled && triggers_complete(&flight->triggers))
 		return STATUS_FAILED;
+	settings->events.on_demand = flight->on_demand;
 	settings->events.triggers = flight->triggers;
 	return STATUS_OK;
 }
@@ -237,6 +243,7 @@ static enum status run(int argc, char **argv)
 		return status;
 	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
+	session.socket_path = settings.socket_path;
 	session.ring_path = settings.ring_path;
 	session.user = settings.link.user;
 	session.duration_ns = settings.duration_ns;

@@ -42,8 +42,7 @@ bool decoder_piece(struct decoder *decoder, const struct frame_scan *scan, struc
 				 .source = header->source,
 				 .seq = header->seq,
 				 .time_ns = header->time_ns };
-	if (header->type != FRAME_RECORDS && header->type != FRAME_AUX &&
-	    header->type != FRAME_GAP && header->type != FRAME_LOG && header->type != FRAME_NOTE)
+	if (!piece_has_content(piece))
 		return true;
 	if (decoder->skims && (header->type == FRAME_RECORDS || header->type == FRAME_AUX))
 		return true;

@@ -19,6 +19,19 @@ struct piece {
 	struct span data;	/* Valid until the next piece is asked for. */
 };
 
+/* Whether it tells of the recording, and holds nothing that a source has traced. */
+static inline bool piece_is_about_recording(const struct piece *piece)
+{
+	return piece->type == FRAME_NOTE || piece->type == FRAME_TRIGGER_HIT;
+}
+
+/* False for the end, and for a type that is newer than this reader. */
+static inline bool piece_has_content(const struct piece *piece)
+{
+	return piece->type >= FRAME_RECORDS && piece->type <= FRAME_TRIGGER_HIT &&
+	       piece->type != FRAME_END;
+}
+
 /* A gap that a reader finds, of which it knows neither the source nor the size. */
 static inline struct piece piece_of_unknown_gap(enum gap_cause cause)
 {

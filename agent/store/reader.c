@@ -198,8 +198,7 @@ bool reader_next(struct reader *reader, struct piece *piece)
 			reader->capture.damaged |= !gap_has_source(&piece->gap);
 			return true;
 		}
-		if (piece->type == FRAME_RECORDS || piece->type == FRAME_AUX ||
-		    piece->type == FRAME_LOG || piece->type == FRAME_NOTE)
+		if (piece_has_content(piece))
 			return true;
 	}
 	return false;

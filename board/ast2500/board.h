@@ -31,7 +31,9 @@
 	X(failure) \
 	X(tracepoint) \
 	X(kmsg) \
-	X(silence)
+	X(silence) \
+	X(slow) \
+	X(stop)
 
 #define BOARD_SINKS(X) \
 	X(tls) \
@@ -42,6 +44,8 @@
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(send) \
+	X(trigger) \
+	X(mark) \
 	X(record)
 /* clang-format on */
 

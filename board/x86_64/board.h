@@ -34,7 +34,9 @@
 	X(failure) \
 	X(tracepoint) \
 	X(kmsg) \
-	X(silence)
+	X(silence) \
+	X(slow) \
+	X(stop)
 
 #define BOARD_SINKS(X) \
 	X(tls) \
@@ -45,6 +47,8 @@
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(record) \
+	X(trigger) \
+	X(mark) \
 	X(send) \
 	X(tune) \
 	X(keygen) \

@@ -66,6 +66,8 @@ static const struct rule rules[] = {
 	ALLOW_IF(NEED_NETWORK, socket, 0, UINT32_MAX, AF_INET6),
 	ALLOW(NEED_NETWORK, connect), ALLOW(NEED_NETWORK, getsockopt), ALLOW(NEED_NETWORK, setsockopt),
 
+	ALLOW(NEED_ACCEPT, accept4),
+
 	ALLOW(NEED_FILES, openat), ALLOW(NEED_FILES, unlinkat), ALLOW(NEED_FILES, flock),
 	ALLOW(NEED_FILES, renameat), ALLOW(NEED_FILES, renameat2),
 

@@ -10,6 +10,7 @@ enum need {
 	NEED_NETWORK = 1 << 2,	/* Make TCP connections. */
 	NEED_FILES = 1 << 3,	/* Create, rename and remove files. */
 	NEED_TERMINAL = 1 << 4, /* Change the settings of a terminal that is open. */
+	NEED_ACCEPT = 1 << 5,	/* Take connections on a socket that listens. */
 };
 
 /* For the calling thread, which has given up new privileges. -EINVAL: the kernel has no seccomp. */

@@ -25,11 +25,17 @@ int note_decode(struct note *note, struct span meta)
 const char *note_kind_name(uint32_t kind)
 {
 	static const char *const names[] = {
-		[NOTE_TRIGGER] = "trigger",	      [NOTE_CUT_SHORT] = "ended early",
-		[NOTE_SKIPPED] = "triggers skipped",  [NOTE_CPU_OFFLINE] = "went offline",
-		[NOTE_CPU_ONLINE] = "came online",    [NOTE_DEVICE_REMOVED] = "device removed",
-		[NOTE_DEVICE_BACK] = "device back",   [NOTE_CLOCK_STEP] = "clock stepped",
+		[NOTE_TRIGGER] = "trigger",
+		[NOTE_CUT_SHORT] = "ended early",
+		[NOTE_SKIPPED] = "triggers skipped",
+		[NOTE_CPU_OFFLINE] = "went offline",
+		[NOTE_CPU_ONLINE] = "came online",
+		[NOTE_DEVICE_REMOVED] = "device removed",
+		[NOTE_DEVICE_BACK] = "device back",
+		[NOTE_CLOCK_STEP] = "clock stepped",
 		[NOTE_WINDOW_ENDED] = "window ended",
+		[NOTE_REASON] = "reason",
+		[NOTE_MARK] = "mark",
 	};
 
 	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "unknown";

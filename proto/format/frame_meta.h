@@ -58,6 +58,8 @@ enum note_kind {
 	NOTE_DEVICE_BACK,
 	NOTE_CLOCK_STEP,   /* The value is the wall clock at the note's time, in ns since 1970. */
 	NOTE_WINDOW_ENDED, /* In a ring file. What follows may not join up with it. */
+	NOTE_REASON,	   /* The text says why the trigger fired. */
+	NOTE_MARK,	   /* The text is a user's. */
 };
 
 /* FRAME_NOTE: something that happened to the recording. The frame's data is a text, or empty. */

@@ -233,7 +233,7 @@ int ring_image_unroll(struct span image, enum ring_image_part part, struct byte_
 	emit_description(&unroller, cursor_over(description));
 	emit_frames(&unroller);
 	names.bytes = (size_t)MIN(header->names_bytes, names.bytes);
-	if (tail && !unroller.window && unroller.last.type != FRAME_END)
+	if ((tail || header->version != '1') && !unroller.window && unroller.last.type != FRAME_END)
 		emit_names(&unroller, cursor_over(names));
 	return unroller.error;
 }

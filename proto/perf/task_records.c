@@ -23,6 +23,7 @@ struct life {
 struct ended {
 	uint32_t tid;
 	bool needed;  /* A live child has its name and maps from it. */
+	bool matters; /* It, or a child that has its name and maps from it. */
 	bool renewed; /* The number is another task's by now. */
 	uint64_t time_ns;
 };
@@ -101,9 +102,9 @@ static struct ended *find(struct sweep *sweep, uint32_t tid)
  * Collects the tasks that ended longest ago. It passes over the first few, which earlier sweeps had
  * to keep.
  */
-static void gather(const struct task_records *book, size_t skipped, struct sweep *sweep)
+static void gather(const struct task_records *kept, size_t skipped, struct sweep *sweep)
 {
-	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct cursor cursor = cursor_over(packer_span(&kept->records));
 	struct perf_record record;
 
 	sweep->count = 0;
@@ -117,12 +118,15 @@ static void gather(const struct task_records *book, size_t skipped, struct sweep
 				(struct ended){ .tid = life_of(&record).tid,
 						.time_ns = life_of(&record).time_ns };
 	}
+	for (size_t i = 0; kept->matters && i < sweep->count; i++)
+		sweep->tasks[i].matters = sweep->tasks[i].tid >= CODE_NUMBERS ||
+					  kept->matters(kept->context, sweep->tasks[i].tid);
 	qsort(sweep->tasks, sweep->count, sizeof(*sweep->tasks), by_tid);
 }
 
-static void spare_what_lives(const struct task_records *book, struct sweep *sweep)
+static void find_needed(const struct task_records *kept, struct sweep *sweep)
 {
-	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct cursor cursor = cursor_over(packer_span(&kept->records));
 	struct perf_record record;
 
 	while (perf_record_take(&cursor, &record)) {
@@ -137,6 +141,8 @@ static void spare_what_lives(const struct task_records *book, struct sweep *swee
 			child->renewed = true;
 		if (parent && !child)
 			parent->needed = true;
+		if (parent && child && child->matters)
+			parent->matters = true;
 	}
 }
 
@@ -149,74 +155,78 @@ static bool is_obsolete(const struct perf_record *record, const struct ended *ta
 }
 
 /* Returns how many of the sweep's ends stay. */
-static size_t forget(struct task_records *book, struct sweep *sweep)
+static size_t forget(struct task_records *kept, struct sweep *sweep)
 {
-	struct cursor cursor = cursor_over(packer_span(&book->records));
+	struct cursor cursor = cursor_over(packer_span(&kept->records));
 	struct perf_record record;
 	size_t kept_ends = 0;
 
-	book->records.bytes = 0;
+	kept->records.bytes = 0;
 	while (perf_record_take(&cursor, &record)) {
 		const struct ended *task = find(sweep, owner_of(&record));
 		bool is_end = ends_a_life(&record);
 
-		if (task && is_obsolete(&record, task))
+		if (task && is_obsolete(&record, task)) {
+			if (task->matters)
+				kept->save(kept->context, &record);
 			continue;
+		}
 		kept_ends += task && is_end;
-		memmove(book->records.storage + book->records.bytes, record.whole.data,
+		memmove(kept->records.storage + kept->records.bytes, record.whole.data,
 			record.whole.bytes);
-		book->records.bytes += record.whole.bytes;
+		kept->records.bytes += record.whole.bytes;
 	}
 	return kept_ends;
 }
 
-static size_t room(const struct task_records *book)
+static size_t room(const struct task_records *kept)
 {
-	return book->records.capacity - book->records.bytes;
+	return kept->records.capacity - kept->records.bytes;
 }
 
-static void publish(struct task_records *book, size_t bytes)
+static void publish(struct task_records *kept, size_t bytes)
 {
-	if (book->whole_bytes)
-		*book->whole_bytes = bytes;
+	if (kept->whole_bytes)
+		*kept->whole_bytes = bytes;
 }
 
-static void make_room(struct task_records *book)
+static void make_room(struct task_records *kept)
 {
 	struct sweep sweep;
 	size_t kept_ends = 0;
 
-	book->ends = 0;
-	publish(book, 0);
+	kept->ends = 0;
+	publish(kept, 0);
 	do {
-		gather(book, kept_ends, &sweep);
-		spare_what_lives(book, &sweep);
-		kept_ends += forget(book, &sweep);
-	} while (sweep.count == SWEEP_TASKS && room(book) < book->records.capacity / FREE_SHARE);
-	book->ends += sweep.count == SWEEP_TASKS;
-	publish(book, book->records.bytes);
+		gather(kept, kept_ends, &sweep);
+		find_needed(kept, &sweep);
+		kept_ends += forget(kept, &sweep);
+	} while (sweep.count == SWEEP_TASKS && room(kept) < kept->records.capacity / FREE_SHARE);
+	kept->ends += sweep.count == SWEEP_TASKS;
+	publish(kept, kept->records.bytes);
 }
 
-void task_records_add(struct task_records *book, const struct perf_record *record)
+bool task_records_add(struct task_records *kept, const struct perf_record *record)
 {
 	bool is_end = ends_a_life(record);
 	/*
 	 * Some room is kept for the records of a task's end, since only those let anything be
 	 * forgotten.
 	 */
-	size_t wanted = record->whole.bytes + (is_end ? 0 : book->records.capacity / ENDS_SHARE);
+	size_t wanted = record->whole.bytes + (is_end ? 0 : kept->records.capacity / ENDS_SHARE);
 
 	if (!is_end && record->type != PERF_RECORD_FORK && record->type != PERF_RECORD_COMM &&
 	    record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2 &&
 	    record->type != PERF_RECORD_AUX_OUTPUT_HW_ID && record->type != PERF_RECORD_KSYMBOL)
-		return;
-	if (room(book) < wanted && book->ends)
-		make_room(book);
-	if (room(book) < wanted) {
-		book->overflowed = true;
-		return;
+		return false;
+	if (room(kept) < wanted && kept->ends)
+		make_room(kept);
+	if (room(kept) < wanted) {
+		kept->overflowed = true;
+		return false;
 	}
-	put_bytes(&book->records, record->whole.data, record->whole.bytes);
-	book->ends += is_end;
-	publish(book, book->records.bytes);
+	put_bytes(&kept->records, record->whole.data, record->whole.bytes);
+	kept->ends += is_end;
+	publish(kept, kept->records.bytes);
+	return true;
 }

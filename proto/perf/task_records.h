@@ -16,9 +16,14 @@ struct task_records {
 	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
 	_Atomic uint64_t
 		*whole_bytes; /* If set: how much of it is whole records, at any instant. */
+	/* If set, they say which tasks still matter, and take the records of those that are
+	 * forgotten. */
+	bool (*matters)(void *context, uint32_t tid);
+	void (*save)(void *context, const struct perf_record *record);
+	void *context;
 };
 
-/* Takes any record, and ignores those that name nothing. */
-void task_records_add(struct task_records *book, const struct perf_record *record);
+/* Takes any record, and ignores those that name nothing. Returns whether it has kept this one. */
+bool task_records_add(struct task_records *kept, const struct perf_record *record);
 
 #endif

@@ -132,6 +132,10 @@ def event_syntax():
             b"config1:0-7,32-35")
 
 
+def control():
+    yield from (b"mark text\n", b"trigger\r\n", b"copy 4096 a reason\n")
+
+
 def config():
     return (b'\xef\xbb\xbf# note\r\nAll_CPUs\r\nring = 1M # why\noutput = "%H \\" #%%.axt"\n',
             b"filter = comm == 'a #b'\n; flight = no\nforce=ON", b"\xff\xfea\0")

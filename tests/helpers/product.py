@@ -118,7 +118,8 @@ class Process:
         self.signal(signal.SIGCONT)
 
     def finish(self, status=0):
-        assert self.popen.wait(TIMEOUT) == status, self.stderr
+        ended = self.popen.wait(TIMEOUT)
+        assert status is None or ended == status, self.stderr
         return self.stderr
 
     def kill(self):

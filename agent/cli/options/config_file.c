@@ -27,8 +27,8 @@ const struct option config_options[] = {
 static bool is_overridden(const struct option_table *tables, const struct operands *found,
 			  const char *key)
 {
-	/* A filter goes with its event. */
-	struct option_place place = option_find(tables, strcmp(key, "filter") ? key : "event", 0);
+	bool goes_with_event = !strcmp(key, "filter") || !strcmp(key, "optional");
+	struct option_place place = option_find(tables, goes_with_event ? "event" : key, 0);
 
 	return place.option && place.option != config_options &&
 	       found->typed[place.table] & place.bit;

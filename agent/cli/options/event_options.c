@@ -40,6 +40,15 @@ static enum status parse_filter(const struct option *option, const char *text, v
 	return option_text(option, text, &last->filter);
 }
 
+static enum status parse_optional(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+
+	if (!settings->request_count)
+		return misuse("--optional must follow the -e that it applies to");
+	return option_flag(option, text, &settings->requests[settings->request_count - 1].optional);
+}
+
 static enum status parse_cpus(const struct option *option, const char *text, void *field)
 {
 	struct plan_settings *settings = field;
@@ -92,6 +101,8 @@ const struct option event_options[] = {
 	  parse_event, OPTION_ALL_FIELDS },
 	{ "filter", 0, "TEXT", "the kernel's filter for the -e before it", parse_filter,
 	  OPTION_ALL_FIELDS },
+	{ "optional", 0, NULL, "go on without the -e before it, if this machine lacks that",
+	  parse_optional, OPTION_ALL_FIELDS },
 	{ "all-cpus", 'a', NULL, "trace every CPU (the default without a command or -p)",
 	  option_flag, OPTION_FIELD(plan_settings, all_cpus) },
 	{ "cpu", 'C', "CPUS", "trace these CPUs, such as 0-3,8", parse_cpus, OPTION_ALL_FIELDS },

@@ -16,6 +16,8 @@ static void write_opening(const struct report *report, struct writer *out)
 	write_format(out, " (%s)", summary_state(&report->summary));
 	write_string(out, report->summary.trigger.note.kind ? ", triggered by " : "");
 	write_printable(out, report->summary.trigger.text, 0);
+	write_string(out, report->summary.reason[0] ? "\nReason: " : "");
+	write_printable(out, report->summary.reason, 0);
 	write_string(out, report->selection->text[0] ? "\nOnly " : "");
 	write_printable(out, report->selection->text, 0);
 	write_string(out, "\n");

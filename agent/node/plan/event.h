@@ -22,6 +22,8 @@
 	 PERF_SAMPLE_IDENTIFIER)
 
 /* A sample starts with its identifier, the IP, pid and tid, and the time. */
+#define SAMPLE_PID_AT  (2 * sizeof(uint64_t))
+#define SAMPLE_TID_AT  (SAMPLE_PID_AT + sizeof(uint32_t))
 #define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
 /* Any other record ends with the time, the CPU and the identifier. */
 #define SAMPLE_ID_TIME_FROM_END (3 * sizeof(uint64_t))
@@ -42,6 +44,7 @@ static inline uint64_t live_record_time_ns(const struct perf_record *record)
 struct event_request {
 	const char *text;
 	const char *filter; /* NULL for none. */
+	bool optional;	    /* What this machine lacks of it is left out. */
 };
 
 enum scope {
@@ -66,6 +69,7 @@ struct plan_settings {
 	struct sample_settings samples;
 	uint64_t flush_ns;
 	bool flight;
+	bool on_demand; /* The events that -e names are off until a trigger fires. */
 	struct trigger *triggers;
 	struct device *devices;
 	const char *tunes[PLAN_MAX_TUNES]; /* "KNOB=VALUE" */
@@ -83,9 +87,16 @@ struct event {
 	const struct pmu_row *row;
 	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
 	bool fires_trigger;	       /* Each of its hits fires one. */
-	bool only_for_trigger;	       /* No -e asked for it. */
-	char name[EVENT_TEXT_SIZE];    /* As perf will show it. */
-	char pmu[PMU_NAME_SIZE];       /* Its folder in sysfs. */
+	bool is_rare;		       /* A small buffer will do. */
+	bool on_demand;		       /* It is off between flight windows. */
+	/* Events with the same owner share buffers that no others write to. NULL for the common
+	 * ones. */
+	const void *buffer_owner;
+	/* If not 0, a record wakes the agent at once, and its buffer is then left alone this long.
+	 */
+	uint64_t nap_ns;
+	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
+	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
 	uint32_t pmu_type;
 	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
 	bool removed;			  /* That folder has gone since. */
@@ -114,6 +125,8 @@ struct plan {
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
 	bool by_default;     /* The user named no event. */
+	bool lacks_event;    /* The last lookup failed because this machine has no such event. */
+	bool names_apart;    /* A flight recorder keeps the sideband's records out of its ring. */
 	/* The sources that were asked for by name. A plan may have these and no event. */
 	struct source_choice sources;
 	/* Known once the events are open. */

@@ -64,6 +64,7 @@ static enum status add_family(struct plan *plan, const struct pmu_row *row,
 		snprintf(name, sizeof(name), "%s%s", pmu, rest);
 		status = event_add_from_sysfs(plan, row, pmu, name, spec);
 	}
+	plan->lacks_event = !present;
 	if (!present)
 		return refuse_absent(row, row->name);
 	for_each_device(device, plan->settings->devices)
@@ -131,6 +132,7 @@ enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 		return add_source(plan, source, spec);
 	if (owner && in_sysfs)
 		return event_add_from_sysfs(plan, owner, spec->name, spec->text, spec);
+	plan->lacks_event = owner;
 	if (owner)
 		return refuse_absent(owner, spec->name);
 	for_each_row(row) {
@@ -139,5 +141,6 @@ enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 		if (row->add_named && row->add_named(plan, spec, &status))
 			return status;
 	}
+	plan->lacks_event = true;
 	return refuse_unknown(spec, in_sysfs);
 }

@@ -37,6 +37,25 @@ static enum status choose_cpus(struct plan *plan)
 	return STATUS_OK;
 }
 
+/* An optional event that this machine lacks gets one line. Any other mistake is still an error. */
+static enum status add_optional(struct plan *plan, const struct event_spec *spec)
+{
+	struct transcript said = { 0 };
+	enum status status;
+
+	plan->lacks_event = false;
+	messages_divert(&said);
+	status = lookup_event(plan, spec);
+	messages_divert(NULL);
+	if (status && plan->lacks_event) {
+		say("recording without %s, which this machine does not have", spec->text);
+		return STATUS_OK;
+	}
+	for_each_transcript_line(line, &said)
+		(line <= said.text + said.last_message ? say : hint)("%s", line);
+	return status;
+}
+
 static enum status add_request(struct plan *plan, const struct event_request *request)
 {
 	struct event_syntax syntax = { .at = request->text };
@@ -48,7 +67,10 @@ static enum status add_request(struct plan *plan, const struct event_request *re
 	while (!status && (found = event_syntax_next(&syntax, &spec)) > 0) {
 		struct event **added = plan_end(plan);
 
-		status = lookup_event(plan, &spec);
+		if (request->optional && (spec.follows || syntax.in_group))
+			return misuse("--optional does not apply to a group such as %s",
+				      request->text);
+		status = (request->optional ? add_optional : lookup_event)(plan, &spec);
 		if (!status && !*added && (spec.follows || syntax.in_group))
 			return misuse(
 				"%s is no perf event and cannot be in a group; give it an -e of its own",
@@ -194,7 +216,7 @@ static void set_scope(const struct plan *plan, struct event *event)
 		return;
 	/* The kernel maps no buffer for an inherited event that is not tied to a CPU. */
 	event->attr.flags |= plan->per_thread ? 0 : ATTR_INHERIT;
-	if (leads && plan->settings->scope == SCOPE_COMMAND)
+	if (leads && !event->on_demand && plan->settings->scope == SCOPE_COMMAND)
 		event->attr.flags |= ATTR_ENABLE_ON_EXEC;
 }
 
@@ -226,10 +248,15 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = plan_narrow(plan);
 	if (!status)
 		status = plan_check_tuning(plan);
-	if (!status && !plan->count && !plan->sources.count)
+	if (!status && !plan->count && !plan->sources.count && !settings->request_count)
 		status = add_default(plan);
+	for_each_event(event, plan)
+		event->on_demand = settings->on_demand;
 	if (!status)
 		status = plan_add_triggers(plan);
+	if (!status && !plan->count && !plan->sources.count)
+		status = fail(
+			"this machine has none of the optional events, so there is nothing to record");
 	if (!status)
 		status = plan_add_sideband(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {

@@ -43,5 +43,11 @@ enum status plan_add_sideband(struct plan *plan)
 			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
 	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
+	/* Only samples tell which tasks matter, so a trace of tasks needs every record in the ring.
+	 */
+	plan->names_apart = plan->settings->flight;
+	for_each_event(event, plan)
+		plan->names_apart &= !event->row->aux || event->cpu_wide;
+	plan->sideband->buffer_owner = plan->names_apart ? plan->sideband : NULL;
 	return STATUS_OK;
 }

@@ -45,13 +45,15 @@ static const struct trigger_row *row_for(const char *text)
 
 static enum status append(struct trigger **list, const struct trigger_row *row, const char *text)
 {
-	struct trigger *trigger = calloc(1, sizeof(*trigger) + row->state_bytes);
+	struct trigger *trigger = malloc(sizeof(*trigger) + row->state_bytes);
 
 	if (!trigger)
 		return fail("out of memory");
 	*trigger = (struct trigger){
 		.row = row, .text = text, .state = trigger + 1, .due_ns = CLOCK_NEVER
 	};
+	/* Unlike calloc(), this makes the pages resident. */
+	explicit_bzero(trigger->state, row->state_bytes);
 	while (*list)
 		list = &(*list)->next;
 	*list = trigger;

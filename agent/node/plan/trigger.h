@@ -16,7 +16,9 @@ struct trigger {
 	struct trigger *next;
 	const struct trigger_row *row;
 	const char *text; /* As typed. */
-	void *state;	  /* The row's state_bytes, which start as zeros. */
+	const char
+		*reason; /* Its row may set this before it fires, to say more than the text does. */
+	void *state;	 /* The row's state_bytes, which start as zeros. */
 	/* It fires at this time unless its row moves it, and then has CLOCK_NEVER again. */
 	uint64_t due_ns;
 };
@@ -27,6 +29,7 @@ struct trigger {
 /* A sample of an event that some trigger watches. */
 struct hit {
 	size_t event; /* Its place in the plan. */
+	uint32_t tid;
 	uint64_t time_ns;
 	uint64_t
 		lost_until_ns; /* If its buffer was full, later hits may be lost up to this time. */
@@ -38,6 +41,7 @@ struct trigger_row {
 	const char *word, *prefix;
 	const char *usage; /* For messages. */
 	bool always_armed; /* Under its word, whether or not the user names it. */
+	bool ignores_holdoff;
 	size_t state_bytes;
 
 	/* Takes what follows the prefix. */
@@ -49,8 +53,11 @@ struct trigger_row {
 	/* Each of these returns whether the trigger fires. */
 	bool (*see_hit)(struct trigger *trigger, const struct hit *hit);
 	bool (*see_line)(const struct trigger *trigger, const char *line);
-	bool (*see_signal)(int number);
+	bool (*see_signal)(int number); /* SIGUSR2, or SIGTERM for any that asks for the end. */
 	bool (*see_exit)(const struct child *command);
+	/* After each drain, which has brought all that happened until drained_ns. It may set
+	 * due_ns. */
+	void (*check)(struct trigger *trigger, uint64_t drained_ns);
 };
 
 /* Parses text and appends it to a list, which lasts as long as the process. */

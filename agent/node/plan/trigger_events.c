@@ -5,6 +5,7 @@
 
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/narrow.h"
+#include "platform/process/machine.h"
 #include "proto/base/text.h"
 
 enum status trigger_events_parse(struct trigger_events *events, const struct trigger *trigger,
@@ -36,7 +37,7 @@ static bool is_in_group(const struct event *event)
 
 static bool record_same_hits(const struct event *a, const struct event *b)
 {
-	return !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) &&
+	return !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) && !a->on_demand &&
 	       a->attr.sample_period == 1 && !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }
@@ -72,7 +73,7 @@ static enum status set_up(const struct plan *plan, const struct trigger_events *
 	 * It has a name of its own, so that readers do not count twice a hit that -e records too.
 	 */
 	snprintf(event->name, sizeof(event->name), "trigger/%.240s", event->tracepoint);
-	event->only_for_trigger = true;
+	event->is_rare = events->is_rare;
 	event->filter = events->filter;
 	event->cpu_wide = !plan->per_thread;
 	event->attr.sample_period = 1;
@@ -101,14 +102,23 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 	if (!*added)
 		return misuse("--trigger: \"%s\" matches nothing", trigger->text);
 	events->count = plan->count - before;
-	first = events->count == 1 ? merge_with_duplicate(plan, *added) : *added;
+	/* An event that -e records on some CPUs must not come to be recorded on all. */
+	first = events->count == 1 && !(events->on_all_cpus && plan->settings->cpus_given)
+			? merge_with_duplicate(plan, *added)
+			: *added;
 	events->first = first->number;
 	for (size_t i = 0; first && i < events->count; i++, first = first->next) {
-		if (!first->trigger)
+		if (!first->trigger) {
 			first->trigger = trigger;
+			first->buffer_owner = events->shares ? events->shares : events;
+		}
 		first->fires_trigger |= events->fires_trigger;
-		if (events->fires_trigger)
+		if (events->nap_ns && (!first->nap_ns || events->nap_ns < first->nap_ns))
+			first->nap_ns = events->nap_ns;
+		if (events->fires_trigger || events->nap_ns)
 			first->attr.wakeup_watermark = 1;
+		if (events->on_all_cpus)
+			machine_online_cpus(&first->cpus);
 	}
 	return STATUS_OK;
 }

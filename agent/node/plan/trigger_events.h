@@ -8,16 +8,21 @@
 
 struct trigger_events {
 	char name[EVENT_TEXT_SIZE];
-	char *filter;	     /* NULL for none. */
-	bool by_device;	     /* --device narrows them. */
-	bool fires_trigger;  /* Each hit does, so it must wake the recorder. */
+	char *filter;	/* NULL for none. */
+	bool by_device; /* --device narrows them. */
+	/* The row sets these. The first three are as in struct event. */
+	bool fires_trigger, is_rare;
+	uint64_t nap_ns;
+	bool on_all_cpus;		     /* Even outside -C. */
+	const struct trigger_events *shares; /* If set, they use the buffers of those events. */
+
 	size_t first, count; /* Their places in the plan. */
 };
 
 /* From the first length characters of text. */
 enum status trigger_events_parse(struct trigger_events *events, const struct trigger *trigger,
 				 const char *text, size_t length);
-/* Adds them to the plan, unless it has them, and gives them the trigger's own buffers. */
+/* Adds them to the plan, unless it has them, and gives them buffers of their own. */
 enum status trigger_events_plan(struct trigger_events *events, const struct trigger *trigger,
 				struct plan *plan);
 

@@ -150,6 +150,7 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	if (core_present()) {
 		*status = add_on_each_pmu(plan, spec, is_generic ? &generic : NULL);
 	} else {
+		plan->lacks_event = true;
 		*status = fail("%s: this machine has no core PMU to count it", spec->text);
 		explain_absence();
 	}

@@ -155,7 +155,8 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	if (expansion.unsampled[0])
 		say("-e %s leaves out what perf events cannot sample: %s", spec->name,
 		    expansion.unsampled);
-	if (!*status && !expansion.matched)
+	plan->lacks_event = !*status && !expansion.matched;
+	if (plan->lacks_event)
 		*status = refuse_unknown(spec->name);
 	else if (!*status && plan->count == before && !plan->settings->devices)
 		*status = misuse("-e %s has no tracepoint left to record; see auxtap list",

@@ -156,6 +156,8 @@ static void push_gaps(struct recorder *recorder)
 
 bool recorder_add(struct recorder *recorder, const struct piece *piece)
 {
+	if (recorder->divert && recorder->divert(recorder->admit_context, piece))
+		return false;
 	return !recorder->ended &&
 	       recorder_commit(recorder, piece,
 			       piece_compress(piece, recorder->scratch, recorder->frame));
@@ -184,7 +186,7 @@ bool recorder_commit(struct recorder *recorder, const struct piece *piece,
 	recorder->round_ended = false;
 	if (piece->type == FRAME_AUX)
 		recorder->totals.aux_bytes += piece->data.bytes;
-	else if (piece->type != FRAME_NOTE)
+	else if (!piece_is_about_recording(piece))
 		recorder->totals.record_bytes += piece->data.bytes;
 	if (frame_ring_head(&recorder->ring) - recorder->woken_at >=
 	    recorder->ring.capacity / WAKE_SHARE)
@@ -201,7 +203,7 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece)
 	if (piece->type == FRAME_AUX) {
 		gap.aux_offset = piece->place.offset;
 		gap.aux_bytes = piece->data.bytes;
-	} else if (piece->type == FRAME_NOTE) {
+	} else if (piece_is_about_recording(piece)) {
 		gap.records = 1;
 	} else if (piece->type == FRAME_LOG) {
 		gap.records = log_line_count(piece->data, NULL);
@@ -233,11 +235,12 @@ void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap)
 		push_gaps(recorder);
 }
 
-void recorder_note(struct recorder *recorder, struct note note, const char *text)
+bool recorder_note(struct recorder *recorder, struct note note, const char *text)
 {
-	recorder_add(recorder, &(struct piece){ .type = FRAME_NOTE,
-						.note = note,
-						.data = { (const uint8_t *)text, strlen(text) } });
+	return recorder_add(recorder,
+			    &(struct piece){ .type = FRAME_NOTE,
+					     .note = note,
+					     .data = { (const uint8_t *)text, strlen(text) } });
 }
 
 void recorder_end_round(struct recorder *recorder)

@@ -32,7 +32,9 @@ struct recorder {
 	void *wake_context;
 	/* If set, it sees each piece once encoded. False leaves the piece out, with no gap. */
 	bool (*admit)(void *context, const struct piece *piece, size_t stored_bytes);
-	void *admit_context;
+	/* If set, it sees each piece first. True means that it has taken the piece itself. */
+	bool (*divert)(void *context, const struct piece *piece);
+	void *admit_context; /* For both. */
 	/*
 	 * No round is ever ended, so that perf holds every sample back until it has read all names.
 	 */
@@ -83,7 +85,8 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece);
 /* Lists a loss. If the gap has no occurrences it counts as one, and if it has no time it is now. */
 void recorder_gap(struct recorder *recorder, uint16_t source, struct gap gap);
 
-void recorder_note(struct recorder *recorder, struct note note, const char *text);
+/* Returns whether it was stored. */
+bool recorder_note(struct recorder *recorder, struct note note, const char *text);
 
 /* Every kernel buffer has been drained once more. */
 void recorder_end_round(struct recorder *recorder);

@@ -12,6 +12,23 @@
 
 #define MODE_STATE_TEXT_SIZE 96
 
+/* Why a trigger fires. All that it points to is only lent, except for the trigger's text. */
+struct cause {
+	const char *trigger; /* As the window will name it. */
+	const char *reason;  /* NULL for none. */
+	struct span sample;  /* The record of the hit, if it was one. */
+	uint64_t time_ns;
+	bool ignores_holdoff;
+};
+
+/* Where the windows are, for whoever waits for one. They count from 1. */
+struct window_progress {
+	uint64_t offered; /* The last one that the link was given, */
+	uint64_t at, end; /* and its place in the ring. */
+	uint64_t safe;	  /* The last one that is delivered or spooled. */
+	bool pinned;	  /* The one on offer is being copied, and must stay in the ring. */
+};
+
 /* What the session gives a mode to work with. */
 struct run {
 	struct session *session;
@@ -19,6 +36,7 @@ struct run {
 	struct ring_file ring_file;
 	struct delivery delivery;
 	uint8_t *description_frames; /* The delivery's, but writable. */
+	struct window_progress windows;
 	int stop_signals;
 	void *state; /* The row's state_bytes, which start as zeros. */
 };
@@ -32,6 +50,8 @@ struct mode_row {
 	bool (*suits)(const struct session *session);
 	/* The room that it needs for the tasks' names, given what the running tasks' take. */
 	size_t (*names_bytes)(const struct session *session);
+	/* What open maps besides that. */
+	size_t (*other_bytes)(const struct plan *plan);
 	/* Takes all its memory. The link has not started yet. */
 	enum status (*open)(struct run *run);
 	/* The link has started, and the sources have not. */
@@ -40,6 +60,9 @@ struct mode_row {
 	/* After a drain that began at drained_ns, on the capture's clock. */
 	void (*see_signal)(struct run *run, int number, uint64_t drained_ns);
 	void (*see_exit)(struct run *run, const struct child *command, uint64_t drained_ns);
+	/* Fires on request, and sets the id of window windows.offered + 1. Returns false if it is
+	 * busy. */
+	bool (*fire)(struct run *run, const struct cause *cause, struct capture_id *id);
 	/* Also sets when it must be called next, on the steady clock. */
 	enum status (*step)(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns);
 	/* Whether the recording has all that it was asked for. */

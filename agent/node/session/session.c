@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "agent/base/stop_signal.h"
+#include "agent/node/session/control_socket.h"
 #include "agent/node/session/mode.h"
 #include "agent/node/session/status_line.h"
 #include "agent/node/source/changes.h"
@@ -21,7 +22,8 @@ enum {
 	POLL_SIGNALS,
 	POLL_OTHER_SIGNALS,
 	POLL_LINK,
-	POLL_SOURCE
+	POLL_CONTROL,
+	POLL_SOURCE = POLL_CONTROL + CONTROL_POLLS
 };
 
 #define DECLARE(name) extern const struct mode_row name##_mode;
@@ -34,6 +36,7 @@ static const struct mode_row *const modes[] = { BOARD_MODES(ADDRESS) };
 struct loop {
 	struct run run;
 	const struct mode_row *mode;
+	struct control_socket control;
 	struct status_line status_line;
 	struct pollfd *polls;
 	uint64_t boot_wall_ns;
@@ -135,7 +138,9 @@ static enum status open_loop(struct loop *loop)
 	if (run->stop_signals < 0 || loop->other_signals < 0)
 		return fail("cannot watch for signals: %s",
 			    error_text(MIN(run->stop_signals, loop->other_signals)));
-	return STATUS_OK;
+	loop->control.run = run;
+	loop->control.mode = loop->mode;
+	return control_open(&loop->control, run->session->socket_path);
 }
 
 /* Everything that takes memory happens here. */
@@ -167,7 +172,8 @@ static enum status start(struct loop *loop)
 {
 	struct session *session = loop->run.session;
 	enum status status = sources_start(&session->sources, &loop->run.recorder);
-	unsigned int needs = session->sources.needs | link_needs_to_close(session->link);
+	unsigned int needs = session->sources.needs | link_needs_to_close(session->link) |
+			     (session->socket_path ? NEED_ACCEPT : 0u);
 	bool ends_by_itself = session->command || session->duration_ns || !session->sources.is_live;
 	int error;
 
@@ -207,9 +213,10 @@ static void wait_for_work(struct loop *loop, uint64_t end_ns)
 	struct link *link = loop->run.session->link;
 	struct pollfd *polls = loop->polls;
 	uint64_t deadline_ns = sources_arm(sources, polls + POLL_SOURCE);
+	uint64_t control_ns = control_arm(&loop->control, polls + POLL_CONTROL);
 	uint64_t pulse_ns = service_pulse();
 
-	end_ns = MIN(end_ns, pulse_ns);
+	end_ns = MIN(end_ns, MIN(pulse_ns, control_ns));
 	if (sources_want_room(sources)) {
 		link_want_room(link);
 		if (recorder_has_room(&loop->run.recorder))
@@ -265,22 +272,26 @@ static enum status capture(struct loop *loop)
 
 	while (!status && !ends && goes_on(loop)) {
 		uint64_t drained_ns;
+		bool stops;
 
 		recorder_flush(&run->recorder);
 		show_status(loop);
 		wait_for_work(loop, MIN(end_ns, step_ns));
 		if (session->sources.is_live)
 			changes_of_clock(&run->recorder, &loop->boot_wall_ns);
-		ends = (loop->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals)) ||
-		       clock_steady_ns() >= end_ns;
-		if (ends && !loop->polls[POLL_OTHER_SIGNALS].revents)
-			break;
+		stops = loop->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals);
+		ends = stops || clock_steady_ns() >= end_ns;
 		drained_ns = recorder_now(&run->recorder);
 		status = sources_drain(&session->sources, loop->polls + POLL_SOURCE);
 		if (loop->polls[POLL_OTHER_SIGNALS].revents)
 			take_other_signals(loop, drained_ns);
-		if (!status && loop->mode->step)
+		control_read(&loop->control, loop->polls + POLL_CONTROL, drained_ns);
+		if (stops && loop->mode->see_signal)
+			loop->mode->see_signal(run, SIGTERM, drained_ns);
+		if (!status && !ends && loop->mode->step)
 			status = loop->mode->step(run, drained_ns, &step_ns);
+		if (control_write(&loop->control))
+			step_ns = 0;
 	}
 	return status;
 }
@@ -312,12 +323,16 @@ static enum status finish(struct loop *loop, enum status status)
 	messages_wait_at_most(MESSAGE_WAIT_NS);
 	service_notify(SERVICE_STOPPING);
 	status = status ? status : stopped;
+	control_finish_copy(&loop->control);
 	loop->mode->finish(&loop->run, !status);
+	control_finish_copy(&loop->control);
 	progress_clear();
 	end_command(session);
 	if (!status)
 		link_disarm(session->link);
 	delivered = link_finish(session->link, loop->run.stop_signals);
+	if (!link_is_busy(session->link))
+		loop->run.windows.safe = loop->run.windows.offered;
 	return loop->mode->summarise(&loop->run, status ? status : delivered);
 }
 
@@ -341,7 +356,7 @@ static struct run run_of(struct session *session)
 
 enum status session_run(struct session *session)
 {
-	struct loop loop = { .run = run_of(session), .other_signals = -1 };
+	struct loop loop = { .run = run_of(session), .control.listener = -1, .other_signals = -1 };
 	enum status status = choose_mode(session, &loop.mode);
 	bool keep_ring = false;
 
@@ -354,6 +369,7 @@ enum status session_run(struct session *session)
 		status = finish(&loop, status ? status : capture(&loop));
 		keep_ring = loop.mode->has_undelivered(&loop.run);
 	}
+	control_close(&loop.control);
 	close_run(&loop.run, keep_ring);
 	if (loop.run.state && loop.mode->close)
 		loop.mode->close(&loop.run);
@@ -368,6 +384,8 @@ enum status session_check(struct session *session)
 	struct run run = run_of(session);
 	enum status status = session->ring_path ? ring_file_check(session->ring_path) : STATUS_OK;
 
+	if (!status)
+		status = control_check(session->socket_path);
 	/* As for a ring in a file, the recorder then takes only its working memory. */
 	if (!status && recorder_init(&run.recorder, true, session->ring_bytes, 0))
 		status = fail("out of memory");
@@ -392,7 +410,8 @@ enum status session_estimate(const struct session *session, struct plan *plan,
 	if (!status)
 		cost->working_bytes += memory_taken(recorder_memory_bytes(session->ring_bytes)) -
 				       session->ring_bytes +
-				       memory_taken(names_bytes(mode, session));
+				       memory_taken(names_bytes(mode, session)) +
+				       (mode->other_bytes ? mode->other_bytes(plan) : 0);
 	return status;
 }
 

@@ -11,6 +11,7 @@
 struct session {
 	size_t ring_bytes;
 	const char *ring_path;		      /* NULL for a ring in memory only. */
+	const char *socket_path;	      /* NULL for none. */
 	uint64_t duration_ns;		      /* 0 for no limit. */
 	char *const *command;		      /* NULL for none. */
 	const struct flight_settings *flight; /* NULL unless it is a flight recorder. */

@@ -51,6 +51,8 @@ struct source_ops {
 	uint64_t (*next_trigger_ns)(struct source *source);
 	/* Moves what happened until then, and no more. */
 	void (*drain_until)(struct source *source, uint64_t until_ns);
+	/* A trigger has fired: switches on what --on-demand keeps off, until the next flush. */
+	enum status (*demand)(struct source *source);
 	/* Moves all that has happened, even if the hardware must stop for it, and lists every loss.
 	 */
 	enum status (*flush)(struct source *source);

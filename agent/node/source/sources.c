@@ -147,6 +147,14 @@ enum status sources_drain(struct sources *sources, const struct pollfd *polls)
 	return status;
 }
 
+enum status sources_demand(struct sources *sources)
+{
+	for_each_source(source, sources)
+		if (source->ops->demand && source->ops->demand(source))
+			return STATUS_FAILED;
+	return STATUS_OK;
+}
+
 enum status sources_flush(struct sources *sources)
 {
 	enum status status = STATUS_OK;

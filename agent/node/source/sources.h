@@ -28,6 +28,7 @@ void sources_close(struct sources *sources);
 
 enum status sources_start(struct sources *sources, struct recorder *recorder);
 uint64_t sources_arm(struct sources *sources, struct pollfd *polls);
+enum status sources_demand(struct sources *sources);
 /* These three keep what is older than a trigger ahead of it, whichever source has either. */
 enum status sources_drain(struct sources *sources, const struct pollfd *polls);
 enum status sources_flush(struct sources *sources);

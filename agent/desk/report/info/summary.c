@@ -90,6 +90,8 @@ void summary_take(struct summary *summary, const struct piece *piece)
 		summary->log_lines += log_line_count(piece->data, NULL);
 	} else if (piece->type == FRAME_NOTE) {
 		summary_count_note(summary, piece);
+	} else if (piece->type == FRAME_TRIGGER_HIT) {
+		summary_count_hit(summary, piece);
 	} else if (piece->type == FRAME_AUX) {
 		uint32_t kind = piece->place.kind;
 

@@ -8,7 +8,8 @@
 #include "agent/store/reader.h"
 #include "proto/base/text.h"
 
-#define SUMMARY_LABEL "%-10s"
+#define NOTE_TEXT_SIZE 512
+#define SUMMARY_LABEL  "%-10s"
 
 struct listed_gap {
 	struct gap gap;
@@ -23,7 +24,7 @@ struct recording_loss {
 
 struct listed_note {
 	struct note note;
-	char text[512];
+	char text[NOTE_TEXT_SIZE];
 };
 
 struct summary {
@@ -37,7 +38,9 @@ struct summary {
 	bool has_damage;
 	struct recording_loss recording_loss;
 	struct stash gaps, notes;
-	struct listed_note trigger; /* Its kind is 0 unless this is a flight window. */
+	struct listed_note trigger;  /* Its kind is 0 unless this is a flight window. */
+	char reason[NOTE_TEXT_SIZE]; /* Why that fired, or empty. */
+	size_t hits;		     /* Of triggers. */
 };
 
 /* Free the summary even if this fails. */
@@ -54,6 +57,8 @@ const char *summary_state(const struct summary *summary);
 uint64_t summary_duration_ns(const struct summary *summary);
 
 void summary_count_note(struct summary *summary, const struct piece *piece);
+/* The sample that fired a trigger counts as a note of its reason. */
+void summary_count_hit(struct summary *summary, const struct piece *piece);
 void summary_write_notes(struct summary *summary, struct writer *out);
 void summary_write_notes_json(struct summary *summary, struct json *json);
 

@@ -2,8 +2,12 @@
 /* What happened to a recording: its trigger, and the like. */
 #include <inttypes.h>
 
+#include "agent/desk/decode/hit_text.h"
 #include "agent/desk/report/info/summary.h"
 #include "proto/base/text.h"
+
+/* A window has one, and a ring file at most three. Each takes a pass over the description. */
+#define MAX_HITS 4
 
 void summary_count_note(struct summary *summary, const struct piece *piece)
 {
@@ -14,9 +18,27 @@ void summary_count_note(struct summary *summary, const struct piece *piece)
 	if (piece->data.bytes)
 		memcpy(listed.text, piece->data.data,
 		       MIN(piece->data.bytes, sizeof(listed.text) - 1));
-	if (listed.note.kind == NOTE_TRIGGER)
+	if (listed.note.kind == NOTE_TRIGGER) {
 		summary->trigger = listed;
+		summary->reason[0] = '\0';
+	} else if (listed.note.kind == NOTE_REASON) {
+		text_copy(summary->reason, sizeof(summary->reason), listed.text);
+	}
 	stash_append(&summary->notes, &listed, sizeof(listed));
+}
+
+void summary_count_hit(struct summary *summary, const struct piece *piece)
+{
+	char text[NOTE_TEXT_SIZE];
+
+	if (summary->hits++ >= MAX_HITS)
+		return;
+	hit_text(summary->capture, piece->data, text, sizeof(text));
+	if (text[0])
+		summary_count_note(
+			summary,
+			&(struct piece){ .note = { NOTE_REASON, summary->trigger.note.time_ns, 0 },
+					 .data = { (const uint8_t *)text, strlen(text) } });
 }
 
 static bool next_note(struct summary *summary, uint64_t *at, struct listed_note *listed)
@@ -53,6 +75,7 @@ void summary_write_notes_json(struct summary *summary, struct json *json)
 
 	json_string(json, "trigger", trigger->note.kind ? trigger->text : NULL);
 	json_number_or_null(json, "trigger_ns", trigger->note.time_ns, trigger->note.kind);
+	json_string(json, "reason", summary->reason[0] ? summary->reason : NULL);
 	json_begin_array(json, "notes");
 	for (uint64_t at = 0; next_note(summary, &at, &listed) && !json->out->error;) {
 		json_begin_object(json, NULL);

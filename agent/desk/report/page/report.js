@@ -14,6 +14,7 @@ function heading() {
 			report.span_ns && nanoseconds(report.span_ns),
 		report.samples && counted(report.samples, "sample"),
 		capture.trigger && `trigger: ${capture.trigger}`,
+		capture.reason && `reason: ${capture.reason}`,
 		capture.lost_bytes && `${bytes(capture.lost_bytes)} lost`,
 		capture.state,
 	];

@@ -5,6 +5,7 @@
 
 #include "agent/node/session/flight/piece_times.h"
 #include "agent/node/session/flight/window.h"
+#include "platform/base/random.h"
 #include "proto/base/text.h"
 
 static struct frame_ring *ring_of(const struct flight *flight)
@@ -34,14 +35,19 @@ static void restart_history(struct flight *flight)
 /* Frees what the link is done with, then as much history as it takes for any piece to fit. */
 static void make_room(struct flight *flight)
 {
+	struct window_progress *windows = &flight->run->windows;
 	struct frame_ring *ring = ring_of(flight);
 	uint64_t kept_from =
 		flight->state == FLIGHT_ARMED ? frame_ring_head(ring) : flight->window.trigger_at;
 	struct frame_header header;
 
-	flight->delivering = flight->delivering && link_is_busy(flight->run->session->link);
+	if (flight->delivering && !link_is_busy(flight->run->session->link)) {
+		windows->safe = windows->offered;
+		flight->delivering = windows->pinned;
+	}
 	if (flight->delivering) {
-		frame_ring_release(ring, frame_ring_tail(&flight->delivered));
+		if (!windows->pinned)
+			frame_ring_release(ring, frame_ring_tail(&flight->delivered));
 		return;
 	}
 	if (flight->history.suspended)
@@ -55,25 +61,48 @@ static void make_room(struct flight *flight)
 	}
 }
 
-/* It may come in the middle of a drain, so it only marks the place. */
-void flight_fire(void *context, const struct trigger *trigger, uint64_t time_ns)
+/* It may come in the middle of a drain, so it only marks the place, and copies the cause. */
+static bool open_window(struct flight *flight, const struct cause *cause)
 {
-	struct flight *flight = context;
+	struct window *window = &flight->window;
 
-	if (flight->state != FLIGHT_ARMED || time_ns < flight->holdoff_until_ns ||
-	    flight_is_done(flight->run)) {
+	if (flight->state != FLIGHT_ARMED || flight_is_done(flight->run) ||
+	    (cause->time_ns < flight->holdoff_until_ns && !cause->ignores_holdoff)) {
 		flight->skipped++;
-		return;
+		return false;
 	}
-	flight->state = FLIGHT_AFTER;
-	flight->window = (struct window){ .trigger = trigger->text,
-					  .trigger_at = frame_ring_head(ring_of(flight)),
-					  .trigger_ns = time_ns,
-					  .end_ns = time_ns };
-	flight->holdoff_until_ns = time_ns + flight->settings->holdoff_ns;
 	/* From here on, what does not fit is loss. */
 	if (flight->history.suspended)
 		restart_history(flight);
+	flight->state = FLIGHT_AFTER;
+	*window = (struct window){ .trigger = cause->trigger,
+				   .trigger_at = frame_ring_head(ring_of(flight)),
+				   .trigger_ns = cause->time_ns,
+				   .end_ns = cause->time_ns };
+	random_fill(&window->id, sizeof(window->id));
+	text_copy(window->reason, sizeof(window->reason), cause->reason ? cause->reason : "");
+	flight->sample.bytes = 0;
+	if (cause->sample.bytes && cause->sample.bytes <= flight->sample.capacity)
+		put_bytes(&flight->sample, cause->sample.data, cause->sample.bytes);
+	flight->holdoff_until_ns = cause->time_ns + flight->settings->holdoff_ns;
+	/* With its events off until now, it has no history. */
+	if (flight->settings->on_demand)
+		flight->history.since_ns = MAX(flight->history.since_ns, cause->time_ns);
+	return true;
+}
+
+void flight_fire(void *context, const struct cause *cause)
+{
+	open_window(context, cause);
+}
+
+bool flight_request(struct run *run, const struct cause *cause, struct capture_id *id)
+{
+	struct flight *flight = run->state;
+	bool fired = open_window(flight, cause);
+
+	*id = flight->window.id;
+	return fired;
 }
 
 /* A replay makes its data as it hands it over, and a trace has no times that we could read. */
@@ -107,32 +136,25 @@ static void list_refused(struct flight *flight, const struct piece *piece)
 					   .records = times.within_limit });
 }
 
-static void keep_names(struct flight *flight, const struct piece *piece)
+bool flight_divert(void *context, const struct piece *piece)
 {
-	struct cursor cursor = cursor_over(piece->data);
-	bool had_overflowed = flight->names.overflowed;
-	struct perf_record record;
+	struct flight *flight = context;
 
-	while (piece->type == FRAME_RECORDS && perf_record_take(&cursor, &record))
-		if (record.type != PERF_RECORD_SAMPLE)
-			task_records_add(&flight->names, &record);
-	if (flight->names.overflowed && !had_overflowed) {
-		say("more tasks and maps than there is room to remember, so a window may not name them all");
-		hint("a larger --ring makes more room");
-	}
+	return names_take(&flight->names, piece);
 }
 
 bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 {
 	struct flight *flight = context;
 
-	if (flight->state != FLIGHT_CLOSING) {
-		trigger_matcher_see(&flight->matcher, piece, recorder_now(flight->recorder));
-		keep_names(flight, piece);
-	}
+	trigger_matcher_see(&flight->matcher, piece, recorder_now(flight->recorder));
 	make_room(flight);
-	if (flight->state == FLIGHT_CLOSING || piece->type == FRAME_NOTE)
+	if (flight->state == FLIGHT_CLOSING || piece_is_about_recording(piece))
 		return true;
+	/* A window that has ended still needs the names of its tasks. */
+	if (flight->names.writing &&
+	    (flight->state == FLIGHT_FULL || flight->state == FLIGHT_SEALED))
+		return recorder_fits(flight->recorder, stored_bytes);
 	if (flight->state == FLIGHT_ARMED && !recorder_fits(flight->recorder, stored_bytes))
 		flight->history.suspended = flight->recorder->between_windows = true;
 	if (flight->state == FLIGHT_AFTER &&
@@ -152,24 +174,33 @@ bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 	return keeps_data(flight);
 }
 
-/* While an earlier window fills the ring, the note waits. */
+/* While an earlier window fills the ring, the notes wait. */
 static void note_trigger(struct flight *flight)
 {
-	if (!flight->window.trigger)
+	struct recorder *recorder = flight->recorder;
+	struct window *window = &flight->window;
+	uint64_t time_ns = window->trigger_ns;
+	size_t bytes;
+
+	if (!window->trigger)
 		return;
-	if (!flight->window.announced)
-		say("triggered by %s, with %s of history", flight->window.trigger,
-		    duration_text(flight->window.trigger_ns -
-				  MIN(flight->history.since_ns, flight->window.trigger_ns))
-			    .text);
-	flight->window.announced = true;
+	if (!window->announced)
+		say("triggered by %s, with %s of history%s%s", window->trigger,
+		    duration_text(time_ns - MIN(flight->history.since_ns, time_ns)).text,
+		    window->reason[0] ? ": " : "", window->reason);
+	window->announced = true;
 	make_room(flight);
-	if (flight->delivering &&
-	    !recorder_fits(flight->recorder, FRAME_BOUND(strlen(flight->window.trigger))))
+	bytes = FRAME_BOUND(strlen(window->trigger)) + FRAME_BOUND(strlen(window->reason)) +
+		FRAME_BOUND(flight->sample.bytes);
+	if (flight->delivering && !recorder_fits(recorder, bytes))
 		return;
-	recorder_note(flight->recorder, (struct note){ NOTE_TRIGGER, flight->window.trigger_ns, 0 },
-		      flight->window.trigger);
-	flight->window.trigger = NULL;
+	recorder_note(recorder, (struct note){ NOTE_TRIGGER, time_ns, 0 }, window->trigger);
+	if (window->reason[0])
+		recorder_note(recorder, (struct note){ NOTE_REASON, time_ns, 0 }, window->reason);
+	if (flight->sample.bytes)
+		recorder_add(recorder, &(struct piece){ .type = FRAME_TRIGGER_HIT,
+							.data = packer_span(&flight->sample) });
+	window->trigger = NULL;
 }
 
 static void hand_over(struct flight *flight)
@@ -215,8 +246,10 @@ enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline
 	uint64_t end_ns = flight->window.trigger_ns + flight->settings->after_ns;
 	enum status status = STATUS_OK;
 
+	if (flight->state == FLIGHT_AFTER)
+		status = sources_demand(&run->session->sources);
 	note_trigger(flight);
-	if (flight->state == FLIGHT_AFTER || flight->state == FLIGHT_FULL)
+	if (!status && (flight->state == FLIGHT_AFTER || flight->state == FLIGHT_FULL))
 		status = end_when_due(flight, end_ns);
 	make_room(flight);
 	if (flight->state == FLIGHT_SEALED && !flight->delivering)
@@ -232,7 +265,7 @@ bool flight_is_done(const struct run *run)
 {
 	const struct flight *flight = run->state;
 
-	return flight->most_windows && flight->windows == flight->most_windows;
+	return flight->most_windows && run->windows.offered == flight->most_windows;
 }
 
 /* An open window is delivered even after a failure, unless a signal ends the wait for the link. */
@@ -249,5 +282,5 @@ void flight_finish(struct run *run, bool complete)
 		hand_over(flight);
 	else
 		say("window %" PRIu64 " is lost, since the one before it was still being delivered",
-		    flight->windows + 1);
+		    run->windows.offered + 1);
 }

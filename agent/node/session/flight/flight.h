@@ -17,14 +17,15 @@
 #ifndef AUXTAP_AGENT_NODE_SESSION_FLIGHT_FLIGHT_H
 #define AUXTAP_AGENT_NODE_SESSION_FLIGHT_FLIGHT_H
 
+#include "agent/node/session/flight/names.h"
 #include "agent/node/session/flight/trigger_matcher.h"
 #include "agent/node/session/mode.h"
-#include "proto/perf/task_records.h"
+#include "proto/exchange/control.h"
 
 #define FLIGHT_MIN_RING_BYTES (256 * KIB)
 
 struct flight_settings {
-	bool enabled;
+	bool enabled, on_demand;
 	struct trigger *triggers;
 	uint64_t after_ns, holdoff_ns;
 	uint64_t dumps; /* 0 for no limit. */
@@ -48,7 +49,9 @@ struct history {
 
 /* The window that is open, or the last one. */
 struct window {
+	struct capture_id id;
 	const char *trigger; /* What fired it, until the note of that is in the ring. */
+	char reason[CONTROL_TEXT_SIZE];
 	uint64_t trigger_at, trigger_ns;
 	uint64_t end_ns; /* The time of its newest data, and then of its end. */
 	bool has_commit; /* A tracer has delivered in full since the trigger. */
@@ -60,25 +63,28 @@ struct flight {
 	const struct flight_settings *settings;
 	struct recorder *recorder;
 	struct trigger_matcher matcher;
-	struct task_records names; /* Repeated in each window, since the ring overwrites them. */
+	struct names names;
 
 	enum flight_state state;
 	struct history history;
 	struct window window;
+	struct packer sample; /* The one that fired the window, if it fits. */
 	uint64_t holdoff_until_ns;
 	uint64_t skipped; /* Triggers since the last window. */
 
 	bool delivering;
 	struct frame_ring delivered; /* The window that the link is reading. */
-	uint64_t windows, most_windows, windows_with_gaps;
+	uint64_t most_windows, windows_with_gaps;
 	uint32_t gap_causes; /* gap_cause_bit() of each gap in a window. */
 };
 
 /* The hooks of the matcher and of the recorder. The context is the flight. */
-void flight_fire(void *context, const struct trigger *trigger, uint64_t time_ns);
+void flight_fire(void *context, const struct cause *cause);
+bool flight_divert(void *context, const struct piece *piece);
 bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes);
 
-/* These two are the operations step and finish of mode.h. */
+/* These are the operations fire, step and finish of mode.h. */
+bool flight_request(struct run *run, const struct cause *cause, struct capture_id *id);
 enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns);
 void flight_finish(struct run *run, bool complete);
 /* Whether it has made as many windows as it was asked for. */

@@ -8,6 +8,9 @@
 #include "platform/process/memory.h"
 
 #define LEAST_SPARE_NAMES_BYTES ((size_t)32 << 10)
+#define SAMPLE_BYTES                                                                 \
+	((size_t)4 << 10) /* For the sample that fired, besides a copy of the stack. \
+			   */
 
 static bool suits(const struct session *session)
 {
@@ -22,9 +25,20 @@ static size_t names_bytes(const struct session *session)
 	       MAX(session->ring_bytes / 32, LEAST_SPARE_NAMES_BYTES);
 }
 
+static size_t sample_bytes(const struct plan *plan)
+{
+	return SAMPLE_BYTES + (plan ? (size_t)plan->settings->samples.stack_bytes : 0);
+}
+
+static size_t other_bytes(const struct plan *plan)
+{
+	return memory_taken(sample_bytes(plan));
+}
+
 static enum status open_flight(struct run *run)
 {
 	const struct session *session = run->session;
+	const struct plan *plan = session->plan;
 	struct ring_file *file = &run->ring_file;
 	struct flight *flight = run->state;
 	size_t bytes = names_bytes(session);
@@ -34,14 +48,18 @@ static enum status open_flight(struct run *run)
 		.settings = session->flight,
 		.recorder = &run->recorder,
 		.matcher = { session->flight->triggers, flight_fire, flight },
-		.names = { .records = packer_over(
-				   file->header ? file->names : memory_reserve(bytes), bytes),
-			   .whole_bytes = file->header ? &file->header->names_bytes : NULL },
+		.names.kept = { .records = packer_over(
+					file->header ? file->names : memory_reserve(bytes), bytes),
+				.whole_bytes = file->header ? &file->header->names_bytes : NULL },
+		.names.recorder = &run->recorder,
+		.names.apart = plan && plan->names_apart,
+		.sample = packer_over(memory_reserve(sample_bytes(plan)), sample_bytes(plan)),
 		.most_windows = session->flight->dumps,
 	};
-	if (!flight->names.records.storage)
+	if (!flight->names.kept.records.storage || !flight->sample.storage)
 		return fail("out of memory");
-	return trigger_matcher_open(&flight->matcher, session->plan ? session->plan->events : NULL,
+	names_start(&flight->names);
+	return trigger_matcher_open(&flight->matcher, plan ? plan->events : NULL,
 				    &session->description);
 }
 
@@ -53,6 +71,7 @@ static void start(struct run *run)
 
 	recorder->wake = NULL;
 	recorder->one_round = true;
+	recorder->divert = flight_divert;
 	recorder->admit = flight_admit;
 	recorder->admit_context = flight;
 	if (flight->most_windows != 1 && link_uses_stdout(link) && !link_prints_on_stdout(link)) {
@@ -93,8 +112,8 @@ static void show_state(const struct run *run, char text[MODE_STATE_TEXT_SIZE])
 
 	snprintf(text, MODE_STATE_TEXT_SIZE, "history %s s  %s  %" PRIu64 " window%s",
 		 ratio_text(now_ns - since_ns, NS_PER_S).text,
-		 has_window_open(run) ? "TRIGGERED" : "armed", flight->windows,
-		 plural(flight->windows));
+		 has_window_open(run) ? "TRIGGERED" : "armed", run->windows.offered,
+		 plural(run->windows.offered));
 }
 
 static enum status summarise(const struct run *run, enum status status)
@@ -103,9 +122,9 @@ static enum status summarise(const struct run *run, enum status status)
 
 	if (status)
 		return status;
-	if (flight->windows)
-		say("delivered %" PRIu64 " window%s to %s", flight->windows,
-		    plural(flight->windows), link_name(run->session->link));
+	if (run->windows.offered)
+		say("delivered %" PRIu64 " window%s to %s", run->windows.offered,
+		    plural(run->windows.offered), link_name(run->session->link));
 	else
 		say("no trigger fired, so nothing was delivered");
 	window_say_skipped(flight);
@@ -127,8 +146,10 @@ static void close_flight(struct run *run)
 	struct flight *flight = run->state;
 
 	trigger_matcher_close(&flight->matcher);
-	if (!flight->names.whole_bytes)
-		memory_release(flight->names.records.storage, flight->names.records.capacity);
+	memory_release(flight->sample.storage, flight->sample.capacity);
+	if (!flight->names.kept.whole_bytes)
+		memory_release(flight->names.kept.records.storage,
+			       flight->names.kept.records.capacity);
 }
 
 const struct mode_row flight_mode = {
@@ -136,10 +157,12 @@ const struct mode_row flight_mode = {
 	.greeting = "; armed, and waiting for a trigger",
 	.suits = suits,
 	.names_bytes = names_bytes,
+	.other_bytes = other_bytes,
 	.open = open_flight,
 	.start = start,
 	.see_signal = see_signal,
 	.see_exit = see_exit,
+	.fire = flight_request,
 	.step = flight_step,
 	.is_done = flight_is_done,
 	.is_busy = has_window_open,

@@ -58,6 +58,14 @@ void trigger_matcher_start(struct trigger_matcher *matcher, uint64_t now_ns)
 			trigger->row->start(trigger, now_ns);
 }
 
+static void fire(struct trigger_matcher *matcher, const struct trigger *trigger, struct cause cause)
+{
+	cause.trigger = trigger->text;
+	cause.reason = cause.reason ? cause.reason : trigger->reason;
+	cause.ignores_holdoff = trigger->row->ignores_holdoff;
+	matcher->fire(matcher->context, &cause);
+}
+
 static void see_sample(struct trigger_matcher *matcher, const struct perf_record *sample,
 		       uint64_t lost_until_ns)
 {
@@ -68,17 +76,20 @@ static void see_sample(struct trigger_matcher *matcher, const struct perf_record
 
 	if (!found)
 		return;
-	hit = (struct hit){ found->event, live_record_time_ns(sample), lost_until_ns };
+	hit = (struct hit){ found->event, load_le32(sample->body.data + SAMPLE_TID_AT),
+			    live_record_time_ns(sample), lost_until_ns };
 	for_each_trigger(trigger, matcher->triggers)
 		if (trigger->row->see_hit && trigger->row->see_hit(trigger, &hit))
-			matcher->fire(matcher->context, trigger, hit.time_ns);
+			fire(matcher, trigger,
+			     (struct cause){ .sample = sample->whole, .time_ns = hit.time_ns });
 }
 
 static void see_line(struct trigger_matcher *matcher, const struct log_line *line)
 {
 	for (const struct trigger *trigger = matcher->triggers;
 	     (trigger = trigger_for_line(trigger, line->text)); trigger = trigger->next)
-		matcher->fire(matcher->context, trigger, line->time_ns);
+		fire(matcher, trigger,
+		     (struct cause){ .reason = line->text, .time_ns = line->time_ns });
 }
 
 void trigger_matcher_see(struct trigger_matcher *matcher, const struct piece *piece,
@@ -100,7 +111,7 @@ void trigger_matcher_see_signal(struct trigger_matcher *matcher, int number, uin
 {
 	for_each_trigger(trigger, matcher->triggers)
 		if (trigger->row->see_signal && trigger->row->see_signal(number))
-			matcher->fire(matcher->context, trigger, time_ns);
+			fire(matcher, trigger, (struct cause){ .time_ns = time_ns });
 }
 
 void trigger_matcher_see_exit(struct trigger_matcher *matcher, const struct child *command,
@@ -108,7 +119,7 @@ void trigger_matcher_see_exit(struct trigger_matcher *matcher, const struct chil
 {
 	for_each_trigger(trigger, matcher->triggers)
 		if (trigger->row->see_exit && trigger->row->see_exit(command))
-			matcher->fire(matcher->context, trigger, time_ns);
+			fire(matcher, trigger, (struct cause){ .time_ns = time_ns });
 }
 
 uint64_t trigger_matcher_check_time(struct trigger_matcher *matcher, uint64_t drained_ns)
@@ -116,9 +127,14 @@ uint64_t trigger_matcher_check_time(struct trigger_matcher *matcher, uint64_t dr
 	uint64_t next_ns = CLOCK_NEVER;
 
 	for_each_trigger(trigger, matcher->triggers) {
+		if (trigger->row->check)
+			trigger->row->check(trigger, drained_ns);
 		if (trigger->due_ns <= drained_ns) {
-			matcher->fire(matcher->context, trigger, trigger->due_ns);
+			fire(matcher, trigger, (struct cause){ .time_ns = trigger->due_ns });
 			trigger->due_ns = CLOCK_NEVER;
+			/* The row may have a later time to give. */
+			if (trigger->row->check)
+				trigger->row->check(trigger, drained_ns);
 		}
 		next_ns = MIN(next_ns, trigger->due_ns);
 	}

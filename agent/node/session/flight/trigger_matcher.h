@@ -4,12 +4,11 @@
 #define AUXTAP_AGENT_NODE_SESSION_FLIGHT_TRIGGER_MATCHER_H
 
 #include "agent/node/plan/trigger.h"
-#include "agent/store/description.h"
-#include "agent/store/piece.h"
+#include "agent/node/session/mode.h"
 
 struct trigger_matcher {
 	struct trigger *triggers;
-	void (*fire)(void *context, const struct trigger *trigger, uint64_t time_ns);
+	void (*fire)(void *context, const struct cause *cause);
 	void *context;
 
 	struct watched_id *ids; /* Of the events that triggers watch, in order. */

@@ -4,19 +4,6 @@
 #include <inttypes.h>
 
 #include "agent/node/recorder/loss_advice.h"
-#include "platform/base/random.h"
-
-/* Their first records were overwritten, or went with an earlier window. */
-static void repeat_names(struct flight *flight)
-{
-	struct cursor rest = cursor_over(packer_span(&flight->names.records));
-	struct piece piece = { .type = FRAME_RECORDS };
-
-	while (flight->history.at && rest.left) {
-		piece.data = perf_records_take(&rest, flight->recorder->piece_bytes);
-		recorder_add(flight->recorder, &piece);
-	}
-}
 
 void window_say_skipped(const struct flight *flight)
 {
@@ -38,7 +25,9 @@ static void write_last_frames(struct flight *flight)
 		recorder_note(flight->recorder,
 			      (struct note){ NOTE_SKIPPED, end_ns, flight->skipped }, "");
 	flight->skipped = 0;
-	repeat_names(flight);
+	/* Otherwise the ring still has every one of those records. */
+	if (flight->names.apart || flight->history.at)
+		names_repeat(&flight->names);
 	recorder_finish(flight->recorder, true, end_ns);
 }
 
@@ -82,7 +71,7 @@ static struct identity give_identity(const struct flight *flight)
 	struct frame_header first;
 
 	frame_ring_header(ring, flight->history.at, &first);
-	random_fill(&identity.id, sizeof(identity.id));
+	identity.id = flight->window.id;
 	identity.first_seq = first.seq;
 	identity.start_ns = MIN(flight->history.since_ns, flight->window.trigger_ns);
 	identity.start_wall_ns =
@@ -96,6 +85,7 @@ static struct identity give_identity(const struct flight *flight)
 void window_deliver(struct flight *flight)
 {
 	const struct frame_ring *ring = &flight->recorder->ring;
+	struct window_progress *windows = &flight->run->windows;
 	struct delivery delivery = flight->run->delivery;
 	char id[CAPTURE_ID_TEXT_SIZE];
 	struct identity identity;
@@ -104,11 +94,13 @@ void window_deliver(struct flight *flight)
 	write_last_frames(flight);
 	identity = give_identity(flight);
 	gap_causes = gap_causes_of_history(flight);
-	flight->windows++;
+	windows->offered++;
+	windows->at = flight->history.at;
+	windows->end = frame_ring_head(ring);
 	flight->windows_with_gaps += gap_causes != 0;
 	flight->gap_causes |= gap_causes;
 	capture_id_text(&identity.id, id);
-	say("window %" PRIu64 " is capture %s: %s, in %s%s", flight->windows, id,
+	say("window %" PRIu64 " is capture %s: %s, in %s%s", windows->offered, id,
 	    duration_text(flight->window.end_ns - identity.start_ns).text,
 	    size_text(frame_ring_head(ring) - flight->history.at).text,
 	    gap_causes ? ", with gaps" : "");

@@ -27,6 +27,7 @@ static enum status plan_events(struct trigger *trigger, struct plan *plan)
 {
 	struct silence *silence = trigger->state;
 
+	silence->events.is_rare = true;
 	return trigger_events_plan(&silence->events, trigger, plan);
 }
 

@@ -6,7 +6,7 @@ static enum status parse(struct trigger *trigger, const char *rest)
 {
 	struct trigger_events *events = trigger->state;
 
-	events->fires_trigger = true;
+	events->fires_trigger = events->is_rare = true;
 	return trigger_events_parse(events, trigger, rest, strlen(rest));
 }
 

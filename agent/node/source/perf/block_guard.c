@@ -35,7 +35,7 @@ uint64_t block_guard_check(struct buffer *buffer)
 	/* Behind the guard the driver may have begun a block for which there is no room. */
 	if (!trace->restarted && head - map->aux.tail < map->aux.bytes)
 		return head;
-	buffer_disable(buffer);
+	buffer_disable(buffer, EVENTS_ALL);
 	return UINT64_MAX;
 }
 

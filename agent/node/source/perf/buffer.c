@@ -70,23 +70,27 @@ enum status buffer_open(struct buffer *buffer, const struct plan *plan)
 	return STATUS_OK;
 }
 
-static bool is_open_leader(const struct handle *handle)
+/* Only leaders are switched, and their groups go with them. */
+static bool is_chosen(const struct handle *handle, unsigned int choice)
 {
-	return handle->fd >= 0 && handle->event->leader == handle->event;
+	const struct event *event = handle->event;
+
+	return handle->fd >= 0 && event->leader == event &&
+	       !(choice & (event->on_demand ? EVENTS_BUT_ON_DEMAND : EVENTS_ONLY_ON_DEMAND)) &&
+	       !(choice & EVENTS_BUT_ON_EXEC && event->attr.flags & ATTR_ENABLE_ON_EXEC);
 }
 
-enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time)
+enum status buffer_enable(struct buffer *buffer, const struct plan *plan, unsigned int choice)
 {
-	buffer->enabled = true;
-	/* Backwards, since the sideband is the last event and must miss nothing that the rest see.
-	 */
+	buffer->enabled = !(choice & EVENTS_BUT_ON_DEMAND && buffer->tracer);
+	/* This goes backwards, since the sideband is the last event and must miss nothing. */
 	for (size_t i = buffer->handle_count; i--;) {
 		const struct handle *handle = &buffer->handles[i];
 		const struct perf_attr *attr = &handle->event->attr;
 		uint64_t lost;
 		int error;
 
-		if (!is_open_leader(handle) || (first_time && attr->flags & ATTR_ENABLE_ON_EXEC))
+		if (!is_chosen(handle, choice))
 			continue;
 		error = perf_event_enable(handle->fd);
 		if (!error && attr->flags & ATTR_PINNED)
@@ -97,11 +101,11 @@ enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool f
 	return STATUS_OK;
 }
 
-void buffer_disable(struct buffer *buffer)
+void buffer_disable(struct buffer *buffer, unsigned int choice)
 {
 	buffer->enabled = false;
 	for_each_handle(handle, buffer)
-		if (is_open_leader(handle))
+		if (is_chosen(handle, choice))
 			perf_event_disable(handle->fd);
 }
 
@@ -121,6 +125,7 @@ void buffer_close(struct buffer *buffer)
 {
 	buffer->aux_base = buffer_aux_offset(buffer, buffer->map.aux.tail);
 	buffer->lost = (struct lost_records){ 0 };
+	buffer->seen_tail = buffer->seen_aux_tail = 0;
 	buffer->epoch++;
 	buffer->watched = buffer->handle_count;
 	perf_unmap(&buffer->map);

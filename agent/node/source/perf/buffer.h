@@ -39,8 +39,8 @@ struct trace_state {
 
 struct buffer {
 	uint16_t source;
-	const struct event *tracer;    /* The AUX event, or NULL. */
-	const struct trigger *trigger; /* The trigger whose hits it takes, or NULL. */
+	const struct event *tracer; /* The AUX event, or NULL. */
+	const void *owner;	    /* The buffer_owner of its events. */
 	int cpu;
 	uint32_t queue; /* perf decodes the AUX data of each queue apart. */
 	size_t data_bytes;
@@ -55,8 +55,10 @@ struct buffer {
 	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
 	/* We have enabled it, though the kernel may have stopped its events since. */
 	bool enabled;
-	bool paused;	   /* Disabled, until the drain has restarted it. */
-	uint64_t aux_base; /* The AUX bytes of earlier epochs. */
+	uint64_t nap_ns, nap_until_ns;	   /* See struct event. It is not polled until then. */
+	uint64_t seen_tail, seen_aux_tail; /* Its tails after the last pass. */
+	bool paused;			   /* Disabled, until the drain has restarted it. */
+	uint64_t aux_base;		   /* The AUX bytes of earlier epochs. */
 	struct lost_records lost;
 	struct trace_state trace;
 };
@@ -73,10 +75,17 @@ static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
 
 /* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */
 enum status buffer_open(struct buffer *buffer, const struct plan *plan);
-/* The first time, it leaves alone the events that the command's exec will enable. */
-enum status buffer_enable(struct buffer *buffer, const struct plan *plan, bool first_time);
+/* Which of a buffer's events to switch. */
+enum buffer_events {
+	EVENTS_ALL = 0,
+	EVENTS_BUT_ON_EXEC = 1 << 0, /* The command's exec will enable those. */
+	EVENTS_BUT_ON_DEMAND = 1 << 1,
+	EVENTS_ONLY_ON_DEMAND = 1 << 2,
+};
+
+enum status buffer_enable(struct buffer *buffer, const struct plan *plan, unsigned int choice);
 /* An AUX driver commits what it holds before this returns. */
-void buffer_disable(struct buffer *buffer);
+void buffer_disable(struct buffer *buffer, unsigned int choice);
 /*
  * The offset in the capture of a position in the AUX area. Where the area is no multiple of the
  * trace's entries, the driver skips the rest at its end, and those bytes have no offset.

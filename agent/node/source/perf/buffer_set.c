@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "agent/node/plan/pmu.h"
-#include "agent/node/plan/trigger.h"
 #include "agent/node/source/perf/locked_memory.h"
 #include "platform/base/limits.h"
 #include "platform/fs/procfs.h"
@@ -82,7 +81,7 @@ static enum status list_threads(struct buffer_set *set, const struct plan_settin
 
 static bool writes_little(const struct plan *plan, const struct event *event, int cpu)
 {
-	return event->only_for_trigger || (cpu != ANY_CPU && !cpu_set_has(&plan->cpus, cpu));
+	return event->is_rare || (cpu != ANY_CPU && !cpu_set_has(&plan->cpus, cpu));
 }
 
 /*
@@ -94,13 +93,14 @@ static void add_handles(struct buffer_set *set, const struct plan *plan, struct 
 	for_each_event(event, plan) {
 		bool follows = event_follows_tasks(plan, event);
 
-		if (event_tracer(event) != buffer->tracer || event->trigger != buffer->trigger ||
+		if (event_tracer(event) != buffer->tracer || event->buffer_owner != buffer->owner ||
 		    (!follows && thread) ||
 		    (buffer->cpu != ANY_CPU && !cpu_set_has(&event->cpus, buffer->cpu)))
 			continue;
 		if (event != buffer->tracer &&
 		    (!writes_little(plan, event, buffer->cpu) || plan->settings->buffer_bytes))
 			buffer->data_bytes = plan->buffer_bytes;
+		buffer->nap_ns = MAX(buffer->nap_ns, event->nap_ns);
 		if (set->handles)
 			set->handles[set->handle_count] = (struct handle){
 				.event = event,
@@ -150,15 +150,31 @@ static void add_buffer_set(struct buffer_set *set, const struct plan *plan, stru
 	}
 }
 
+static bool is_first_of_owner(const struct plan *plan, const struct event *event)
+{
+	const struct event *first = plan->events;
+
+	while (first->buffer_owner != event->buffer_owner)
+		first = first->next;
+	return first == event;
+}
+
 static void add_buffers(struct buffer_set *set, const struct plan *plan)
 {
 	uint32_t lone_tracers = 0;
+	struct cpu_set cpus = { 0 };
 
 	set->buffer_count = set->handle_count = 0;
-	add_buffer_set(set, plan, (struct buffer){ 0 },
-		       plan->sideband ? &plan->sideband->cpus : &plan->cpus);
-	for (const struct trigger *each = plan->settings->triggers; each; each = each->next)
-		add_buffer_set(set, plan, (struct buffer){ .trigger = each }, &plan->cpus);
+	for_each_event(event, plan)
+		for_each_cpu(cpu, &event->cpus)
+			cpu_set_add(&cpus, cpu);
+	if (plan->names_apart)
+		add_buffer_set(set, plan, (struct buffer){ .owner = plan->sideband }, &cpus);
+	add_buffer_set(set, plan, (struct buffer){ 0 }, &cpus);
+	for_each_event(event, plan)
+		if (event->trigger && is_first_of_owner(plan, event))
+			add_buffer_set(set, plan, (struct buffer){ .owner = event->buffer_owner },
+				       &cpus);
 	for_each_event(event, plan) {
 		if (event->aux_bytes && event->row->aux->one_per_pmu)
 			add_buffer(set, plan,

@@ -9,7 +9,8 @@
 #define BUFFER_SET_MAX_HANDLES 1000000
 
 struct buffer_set {
-	struct buffer *buffers; /* The shared ones first, then each trigger's and each tracer's. */
+	struct buffer *
+		buffers; /* The sideband's and the common ones, then each trigger's and tracer's. */
 	size_t buffer_count;
 	struct handle *handles;
 	size_t handle_count;

@@ -185,7 +185,10 @@ uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
 
 	if (head <= buffer->map.data.tail)
 		return CLOCK_NEVER;
-	cursor.left = (size_t)MIN(head - buffer->map.data.tail, PERF_RECORD_MAX_BYTES);
+	kernel_ring_copy(&buffer->map.data, scratch, PERF_RECORD_HEADER_BYTES);
+	cursor.left = (size_t)MIN(
+		head - buffer->map.data.tail,
+		perf_record_claimed_bytes((struct span){ scratch, PERF_RECORD_HEADER_BYTES }));
 	kernel_ring_copy(&buffer->map.data, scratch, cursor.left);
 	return perf_record_take(&cursor, &record) ? live_record_time_ns(&record) : 0;
 }

@@ -8,6 +8,7 @@
 #include "agent/node/source/perf/aux_drain.h"
 #include "agent/node/source/perf/describe.h"
 #include "agent/node/source/perf/drain.h"
+#include "agent/node/source/perf/drain_order.h"
 #include "agent/node/source/perf/hotplug.h"
 #include "agent/node/source/perf/task_snapshot.h"
 #include "agent/node/source/source.h"
@@ -40,20 +41,13 @@ struct perf_source {
 	struct cpu_set online; /* As far as notes have told. */
 	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
 				  clock. */
+	bool idle;	       /* The events that run on demand are off. */
 	enum status status;    /* The first failure. */
 };
 
 static void note_status(struct perf_source *perf, enum status status)
 {
 	perf->status = perf->status ? perf->status : status;
-}
-
-/*
- * The buffer of a trigger such as silence is drained like any other, since its hits do not fire it.
- */
-static bool fires_on_hit(const struct buffer *buffer)
-{
-	return buffer->trigger && buffer->handles->event->fires_trigger;
 }
 
 static void schedule_flush(const struct perf_source *perf, struct buffer *buffer)
@@ -68,10 +62,13 @@ static void schedule_flush(const struct perf_source *perf, struct buffer *buffer
 
 static void enable(struct perf_source *perf, struct buffer *buffer, bool first_time)
 {
+	unsigned int choice =
+		(first_time ? EVENTS_BUT_ON_EXEC : 0u) | (perf->idle ? EVENTS_BUT_ON_DEMAND : 0u);
+
 	if (!perf->status && (first_time || hotplug_can_trace(buffer)))
-		note_status(perf, buffer_enable(buffer, perf->plan, first_time));
+		note_status(perf, buffer_enable(buffer, perf->plan, choice));
 	schedule_flush(perf, buffer);
-	if (buffer->tracer && buffer->tracer->removed)
+	if (buffer->tracer && (buffer->tracer->removed || perf->idle))
 		buffer->flush_at_ns = CLOCK_NEVER;
 	buffer->paused = false;
 }
@@ -103,7 +100,7 @@ static void pause_tracer(struct perf_source *perf, struct buffer *buffer)
 		if (other != buffer &&
 		    (other->tracer != buffer->tracer || !other->tracer->flush_ns))
 			continue;
-		buffer_disable(other);
+		buffer_disable(other, EVENTS_ALL);
 		other->paused = true;
 	}
 }
@@ -123,56 +120,25 @@ static void resume_tracer(struct perf_source *perf, struct buffer *buffer)
 	enable(perf, buffer, false);
 }
 
-/* The trigger's buffer that holds the oldest hit, if that is no later than *until_ns. */
-static struct buffer *find_oldest_hit(const struct perf_source *perf, uint64_t *until_ns)
+static struct drain drain_of(struct perf_source *perf)
 {
-	struct buffer *oldest = NULL;
-
-	for_each_buffer(buffer, &perf->set) {
-		uint64_t time_ns = fires_on_hit(buffer) ? buffer_oldest_ns(buffer, perf->scratch)
-							: CLOCK_NEVER;
-
-		if (time_ns != CLOCK_NEVER && time_ns <= *until_ns) {
-			*until_ns = time_ns;
-			oldest = buffer;
-		}
-	}
-	return oldest;
+	return (struct drain){ perf->plan, &perf->set, perf->recorder, perf->scratch };
 }
 
-/* A trace carries no time that we could read, so a tracer's backlog all counts as history. */
-static void drain_history(struct perf_source *perf, uint64_t until_ns)
-{
-	for_each_buffer(buffer, &perf->set) {
-		uint64_t aux_tail = buffer->map.aux.tail;
-
-		if (buffer->tracer)
-			buffer_drain(buffer, perf->recorder, perf->scratch);
-		else if (!fires_on_hit(buffer))
-			buffer_drain_until(buffer, perf->recorder, perf->scratch, until_ns);
-		/* A tracer that delivers by itself is not stopped. */
-		if (buffer->tracer && buffer->map.aux.tail != aux_tail && !buffer->tracer->flush_ns)
-			schedule_flush(perf, buffer);
-	}
-}
-
-/*
- * A trigger fires when its hit reaches the recorder. All that is older goes first and all that is
- * newer after it, on whichever CPU, so that the hit's place in the ring divides the two.
- */
 static void drain_until(struct perf_source *perf, uint64_t until_ns)
 {
-	uint64_t hit_ns = until_ns;
-	struct buffer *hit = find_oldest_hit(perf, &hit_ns);
+	struct drain drain = drain_of(perf);
 
-	if (hit) {
-		drain_history(perf, hit_ns);
-		buffer_drain_until(hit, perf->recorder, perf->scratch, hit_ns);
-		for_each_buffer(buffer, &perf->set)
-			if (fires_on_hit(buffer))
-				buffer_drain_until(buffer, perf->recorder, perf->scratch, until_ns);
+	drain_in_order(&drain, until_ns);
+	for_each_buffer(buffer, &perf->set) {
+		/* A tracer that delivers by itself is not stopped. */
+		if (buffer->map.aux.tail != buffer->seen_aux_tail && !buffer->tracer->flush_ns)
+			schedule_flush(perf, buffer);
+		if (buffer->nap_ns && buffer->map.data.tail != buffer->seen_tail)
+			buffer->nap_until_ns = perf->pass_ns + buffer->nap_ns;
+		buffer->seen_tail = buffer->map.data.tail;
+		buffer->seen_aux_tail = buffer->map.aux.tail;
 	}
-	drain_history(perf, until_ns);
 }
 
 static void drain_all(struct perf_source *perf)
@@ -275,6 +241,7 @@ static enum status perf_start(struct source *source)
 	perf->recorder = perf->snapshot.recorder = source->recorder;
 	perf->pass_ns = clock_steady_ns();
 	perf->count_at_ns = perf->pass_ns + DRAIN_EVERY_NS;
+	perf->idle = perf->plan->settings->on_demand;
 	machine_online_cpus(&perf->online);
 	follow_machine(perf, true);
 	for_each_buffer(buffer, &perf->set)
@@ -298,9 +265,13 @@ static uint64_t perf_arm(struct source *source, struct pollfd *polls)
 		perf->pass_ns + (settings->flush_ns ? MIN(settings->flush_ns, every_ns) : every_ns);
 
 	for_each_buffer(buffer, &perf->set) {
+		bool naps = buffer->nap_until_ns > perf->pass_ns;
+
 		deadline_ns = MIN(deadline_ns, buffer->flush_at_ns);
+		deadline_ns = MIN(deadline_ns, naps ? buffer->nap_until_ns : CLOCK_NEVER);
 		polls[buffer->source] = (struct pollfd){
-			.fd = has_tasks_left(buffer) ? buffer->handles[buffer->watched].fd : -1,
+			.fd = has_tasks_left(buffer) && !naps ? buffer->handles[buffer->watched].fd
+							      : -1,
 			.events = POLLIN,
 		};
 	}
@@ -350,10 +321,9 @@ static void count_losses(struct perf_source *perf)
 
 static uint64_t perf_next_trigger_ns(struct source *source)
 {
-	uint64_t time_ns = CLOCK_NEVER;
+	struct drain drain = drain_of(source->state);
 
-	find_oldest_hit(source->state, &time_ns);
-	return time_ns;
+	return drain_next_trigger_ns(&drain);
 }
 
 static void perf_drain_until(struct source *source, uint64_t until_ns)
@@ -381,14 +351,32 @@ static enum status perf_drain(struct source *source, const struct pollfd *polls)
 	return perf->status;
 }
 
+static enum status perf_demand(struct source *source)
+{
+	struct perf_source *perf = source->state;
+
+	if (!perf->idle)
+		return STATUS_OK;
+	perf->idle = false;
+	for_each_buffer(buffer, &perf->set) {
+		if (!perf->status && hotplug_can_trace(buffer))
+			note_status(perf, buffer_enable(buffer, perf->plan, EVENTS_ONLY_ON_DEMAND));
+		schedule_flush(perf, buffer);
+	}
+	return perf->status;
+}
+
 /* What a tracer misses meanwhile falls between two flight windows, and is no gap in either. */
 static enum status perf_flush(struct source *source)
 {
 	struct perf_source *perf = source->state;
 
+	perf->idle = perf->plan->settings->on_demand;
 	for_each_buffer(buffer, &perf->set) {
 		if (buffer->tracer && !buffer->paused)
 			pause_tracer(perf, buffer);
+		else if (perf->idle)
+			buffer_disable(buffer, EVENTS_ONLY_ON_DEMAND);
 		buffer->flush_at_ns = CLOCK_NEVER;
 	}
 	drain_all(perf);
@@ -407,7 +395,7 @@ static enum status perf_stop(struct source *source)
 	 * last.
 	 */
 	for (size_t i = perf->set.buffer_count; i--;)
-		buffer_disable(&perf->set.buffers[i]);
+		buffer_disable(&perf->set.buffers[i], EVENTS_ALL);
 	drain_until(perf, CLOCK_NEVER);
 	for_each_buffer(buffer, &perf->set)
 		buffer_list_last_losses(buffer, perf->recorder, true);
@@ -454,6 +442,7 @@ static enum status perf_open(struct source *source, const struct source_setup *s
 		.drain = perf_drain,
 		.next_trigger_ns = perf_next_trigger_ns,
 		.drain_until = perf_drain_until,
+		.demand = perf_demand,
 		.flush = perf_flush,
 		.stop = perf_stop,
 		.close = perf_close,

@@ -33,7 +33,19 @@ do_compile() {
 
 do_install() {
     oe_runmake install DESTDIR=${D}
+
+    # OpenBMC's dreport runs the plugins that are linked from the folder of each type of dump.
+    install -D -m 755 ${S}/board/packaging/dreport/auxtap ${D}${datadir}/dreport.d/plugins.d/auxtap
+    for type in core user elog checkstop; do
+        install -d ${D}${datadir}/dreport.d/pl_$type.d
+        ln -s ../plugins.d/auxtap ${D}${datadir}/dreport.d/pl_$type.d/E30auxtap
+    done
 }
+
+# The plugin needs bash, so it is a package of its own.
+PACKAGES =+ "${PN}-dreport"
+FILES:${PN}-dreport = "${datadir}/dreport.d"
+RDEPENDS:${PN}-dreport = "${PN} bash"
 
 SYSTEMD_SERVICE:${PN} = "auxtap@.service"
 SYSTEMD_AUTO_ENABLE = "disable"

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/decode/hit_text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "agent/desk/decode/event_details.h"
+#include "proto/base/text.h"
+
+#define SHOWN_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)
+
+struct room {
+	struct event_details details;
+	char text[16 * PERF_RECORD_MAX_BYTES]; /* It holds any sample, however it is spelled. */
+};
+
+static void write_hit(struct room *room, const struct event_item *item, char *text, size_t size)
+{
+	struct writer out = writer_over(-1, room->text, sizeof(room->text) - 1);
+
+	room->details.out = &out;
+	write_string(&out, item->type->format->name);
+	write_format(&out, " in thread %" PRIu32 " on CPU %" PRIu32 ":", item->sample.tid,
+		     item->sample.cpu);
+	event_details_write(&room->details, item);
+	room->text[out.buffered] = '\0';
+	text_copy(text, size, room->text);
+}
+
+void hit_text(const struct capture *capture, struct span data, char *text, size_t size)
+{
+	const struct event_table *table = &capture->events;
+	struct event_item item = { .kind = ITEM_SAMPLE, .fields = SHOWN_FIELDS };
+	struct event_type *types = event_types_build(capture);
+	struct room *room = calloc(1, sizeof(*room));
+	struct cursor cursor = cursor_over(data);
+	const struct event_entry *event = NULL;
+	struct perf_record record;
+
+	text[0] = '\0';
+	if (types && room && perf_record_take(&cursor, &record))
+		event = event_of_sample(table, record.body);
+	item.type = event ? &types[event - table->events] : NULL;
+	if (item.type && item.type->format &&
+	    !perf_sample_parse(&item.sample, &item.type->attr, &record))
+		write_hit(room, &item, text, size);
+	event_types_free(types, table->event_count);
+	free(room);
+}

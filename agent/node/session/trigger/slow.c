@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Fires when a thread has hit START, and within a time neither hits END nor exits.
+ *
+ * Hits arrive out of order, from several buffers on each CPU. So each thread's entry keeps only the
+ * time of its latest START and of its latest END, and is judged after a drain, when all hits up to
+ * some moment are in. Only START wakes the agent. END has other buffers, which wake it when they
+ * are half full, so that a flood is drained in time even while START's are left alone.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/node/plan/trigger_events.h"
+#include "platform/base/clock.h"
+
+#define MAX_THREADS    2048
+#define MAX_LIMIT_NS   NS_PER_DAY
+#define NAPS_PER_LIMIT 4
+#define MAX_NAP_NS     NS_PER_S
+
+struct thread_hits {
+	uint32_t tid;
+	uint64_t start_ns, end_ns;
+};
+
+struct slow {
+	struct trigger_events start, end, exit;
+	uint64_t limit_ns;
+	uint64_t unsure_until_ns; /* The END of a START up to this time may have been lost. */
+	bool said_crowded;
+	char reason[EVENT_TEXT_SIZE * 2];
+	size_t count;
+	struct thread_hits threads[MAX_THREADS]; /* In order of tid. */
+};
+
+static enum status parse(struct trigger *trigger, const char *rest)
+{
+	struct slow *slow = trigger->state;
+	const char *dots = strstr(rest, ".."), *comma = strrchr(rest, ',');
+	const char *end = dots ? dots + strlen("..") + strspn(dots + strlen(".."), " ") : NULL;
+	enum status status;
+
+	if (!dots || !comma || comma < end ||
+	    parse_duration(comma + 1 + strspn(comma + 1, " "), &slow->limit_ns) ||
+	    slow->limit_ns < NS_PER_MS || slow->limit_ns > MAX_LIMIT_NS)
+		return misuse(
+			"--trigger: got \"%s\", expected two events and a time from 1 ms to 1 d, as in slow:i2c:i2c_write..i2c:i2c_result,100ms",
+			trigger->text);
+	status = trigger_events_parse(&slow->start, trigger, rest, (size_t)(dots - rest));
+	return status ? status
+		      : trigger_events_parse(&slow->end, trigger, end, (size_t)(comma - end));
+}
+
+static enum status plan_events(struct trigger *trigger, struct plan *plan)
+{
+	struct slow *slow = trigger->state;
+	enum status status;
+
+	slow->start.nap_ns = MIN(slow->limit_ns / NAPS_PER_LIMIT, MAX_NAP_NS);
+	/* A thread may move to any CPU before it ends. */
+	slow->end.on_all_cpus = true;
+	slow->exit = (struct trigger_events){ .name = "sched:sched_process_exit",
+					      .on_all_cpus = true,
+					      .shares = &slow->end };
+	status = trigger_events_plan(&slow->start, trigger, plan);
+	status = status ? status : trigger_events_plan(&slow->end, trigger, plan);
+	if (!status && slow->start.first == slow->end.first)
+		return misuse(
+			"--trigger %s starts and ends at the same hits; silence: waits for the next one",
+			trigger->text);
+	return status ? status : trigger_events_plan(&slow->exit, trigger, plan);
+}
+
+/* Returns the thread's entry, which it makes if need be, or NULL if there is no room. */
+static struct thread_hits *entry_of(struct slow *slow, uint32_t tid)
+{
+	size_t low = 0, high = slow->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (slow->threads[middle].tid < tid)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low < slow->count && slow->threads[low].tid == tid)
+		return &slow->threads[low];
+	if (slow->count == MAX_THREADS)
+		return NULL;
+	memmove(&slow->threads[low + 1], &slow->threads[low],
+		(slow->count++ - low) * sizeof(*slow->threads));
+	slow->threads[low] = (struct thread_hits){ .tid = tid };
+	return &slow->threads[low];
+}
+
+static bool see_hit(struct trigger *trigger, const struct hit *hit)
+{
+	struct slow *slow = trigger->state;
+	bool ends = trigger_events_have(&slow->end, hit) || trigger_events_have(&slow->exit, hit);
+	struct thread_hits *thread;
+
+	if (ends)
+		slow->unsure_until_ns = MAX(slow->unsure_until_ns, hit->lost_until_ns);
+	/* The idle tasks all have id 0, and so has every task outside our PID namespace. */
+	if (!hit->tid || (!ends && !trigger_events_have(&slow->start, hit)))
+		return false;
+	thread = entry_of(slow, hit->tid);
+	if (thread && ends)
+		thread->end_ns = MAX(thread->end_ns, hit->time_ns);
+	else if (thread)
+		thread->start_ns = MAX(thread->start_ns, hit->time_ns);
+	else if (ends)
+		slow->unsure_until_ns = MAX(slow->unsure_until_ns, hit->time_ns);
+	if (!thread && !slow->said_crowded)
+		say("%s watches at most %d threads at a time, and may miss a slow one",
+		    trigger->text, MAX_THREADS);
+	slow->said_crowded |= !thread;
+	return false;
+}
+
+static void check(struct trigger *trigger, uint64_t drained_ns)
+{
+	struct slow *slow = trigger->state;
+	size_t kept = 0;
+
+	trigger->due_ns = CLOCK_NEVER;
+	for (size_t i = 0; i < slow->count; i++) {
+		struct thread_hits thread = slow->threads[i];
+		bool is_open = thread.start_ns > MAX(thread.end_ns, slow->unsure_until_ns);
+		uint64_t due_ns = thread.start_ns + slow->limit_ns;
+
+		if (is_open && due_ns < trigger->due_ns) {
+			trigger->due_ns = due_ns;
+			if (due_ns <= drained_ns)
+				snprintf(slow->reason, sizeof(slow->reason),
+					 "thread %" PRIu32
+					 " hit %.200s, and then not %.200s for %s",
+					 thread.tid, slow->start.name, slow->end.name,
+					 duration_text(slow->limit_ns).text);
+		}
+		/* An END that came during the drain is kept, since its START may be yet to come. */
+		if (is_open ? due_ns > drained_ns : thread.end_ns >= drained_ns)
+			slow->threads[kept++] = thread;
+	}
+	slow->count = kept;
+	trigger->reason = slow->reason;
+}
+
+const struct trigger_row slow_trigger = {
+	.prefix = "slow:",
+	.usage = "slow:START..END,TIME",
+	.state_bytes = sizeof(struct slow),
+	.parse = parse,
+	.plan = plan_events,
+	.see_hit = see_hit,
+	.check = check,
+};
