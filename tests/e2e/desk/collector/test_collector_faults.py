@@ -49,6 +49,7 @@ def strace(*words):
     return ["strace", "-Df", "-o", "calls", *words]
 
 
+@pytest.mark.slow
 def test_slow_peers_delay_no_other_and_are_dropped(collector):
     def dropped():
         return len(re.findall("took over 15 s|was silent", collector.process.stderr))

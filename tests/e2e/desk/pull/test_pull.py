@@ -72,6 +72,7 @@ def push(console, binary, status=0):
 PUSHED = Path("r a'm/auxtap-pull/auxtap")
 
 
+@pytest.mark.slow
 def test_a_fifth_of_the_lines_lost_each_way(node, trace):
     console = node(auxtap=AUXTAP)
     console.damage(1, lines=0.2)
@@ -156,6 +157,7 @@ def test_a_via_command_that_ends_is_quoted():
     assert "has ended" in said and "no route" in said and not os.listdir()
 
 
+@pytest.mark.slow
 def test_a_refusal_survives_loss(node):
     console = node(auxtap=AUXTAP)
     console.damage(4, lines=0.2)

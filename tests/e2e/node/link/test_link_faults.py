@@ -49,6 +49,7 @@ def assert_arrives(agent, collector):
     assert raw(collector.capture()) == raw("auxtap.axt")
 
 
+@pytest.mark.slow
 def test_both_sides_notice_a_partition_and_the_stream_resumes(stream, start, keys):
     (_, near), (far_pid, far) = network(start), network(start)
     run(*near, "ip", "link", "add", "wire", "type", "veth", "peer", "wire", "netns", far_pid)
@@ -64,6 +65,7 @@ def test_both_sides_notice_a_partition_and_the_stream_resumes(stream, start, key
     assert_arrives(agent, collector)
 
 
+@pytest.mark.slow
 def test_a_stopped_collector_is_noticed(stream, collector):
     agent = stream(collector)
     collector.process.signal(signal.SIGSTOP)
@@ -72,6 +74,7 @@ def test_a_stopped_collector_is_noticed(stream, collector):
     assert_arrives(agent, collector)
 
 
+@pytest.mark.slow
 def test_a_frozen_agent_is_dropped_and_comes_back(stream, collector):
     agent = stream(collector)
     agent.signal(signal.SIGSTOP)

@@ -6,9 +6,12 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from collectors import collector, keys  # noqa: F401
 from product import AUXTAP, wait_until
 
+pytestmark = pytest.mark.slow
 MARK = "syscalls:sys_enter_getsid"
 FLIGHT = [AUXTAP, "record", "-e", MARK, "--flight", "--after", "0s", "--ring", "256K"]
 

@@ -7,6 +7,7 @@ import pytest
 
 from product import BUILD, ROOT, make, run
 
+pytestmark = pytest.mark.slow
 UNIT = BUILD / "unit"
 MODELS = sorted((ROOT / "tests/helpers/simulation").glob("*.c"))
 
