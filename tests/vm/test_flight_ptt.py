@@ -73,8 +73,8 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
         assert report["entries"] == len(entries) and report["finding_counts"]["aer"] == 1
         assert "Bad TLP" in report["findings"][0]["text"]
         assert after != "1h" or "ended early" in [note["kind"] for note in summary["notes"]]
-    # Once at the start and once after each window, unless half the ring cut that off first.
-    assert tracer.starts() == 3 or (after == "1h" and tracer.starts() < 3)
+    # Once at the start and once after each window: never for a trigger.
+    assert tracer.starts() == 3
 
 
 def test_flush_delivers_a_quiet_link(guest, uplink, tracer):
