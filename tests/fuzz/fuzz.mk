@@ -9,7 +9,8 @@ FUZZ_MAINS := $(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_PROGRAMS := $(FUZZ_MAINS:tests/fuzz/%.c=$(FUZZ)/%)
 FUZZ_CHOSEN := $(if $(T),$(addprefix $(FUZZ)/fuzz_,$(T)),$(FUZZ_PROGRAMS))
 FUZZ_SOURCES := $(filter-out $(FUZZ_MAINS),$(wildcard tests/fuzz/*.c)) \
-	$(filter proto/% agent/base/% agent/store/% agent/desk/%,$(SOURCES)) \
+	$(filter-out agent/desk/collector/% agent/desk/pull/%, \
+		$(filter proto/% agent/base/% agent/store/% agent/desk/%,$(SOURCES))) \
 	$(shell grep -L -e mbedtls -e tls_internal platform/*/*.c)
 FUZZ_WITHOUT := mbedtls/%
 FUZZ_NEEDS := fuzz-tools
