@@ -213,7 +213,8 @@ def anonymous_memory(pid):
 def test_no_memory_is_gained_once_events_are_enabled(start, syscaller, collector):  # noqa: F811
     # strace sees the calls, and the sizes show pages that are touched for the first time.
     tracer = start("strace", "-f", "-o", "calls", "-e", "trace=ioctl,mmap,brk,mremap", "--",
-                   AUXTAP, "record", "-e", GETPPID, "-a", "--ring", "1M", *collector.output())
+                   AUXTAP, "record", "-e", GETPPID, "-a", "--ring", "1M", *collector.output(),
+                   "--buffer-size", "2M")  # It holds all of the samples, however slow the agent.
     tracer.wait_for_start()
     pid = int(Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children").read_text())
     before = anonymous_memory(pid)

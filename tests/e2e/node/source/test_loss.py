@@ -6,12 +6,14 @@ import os
 import random
 import re
 import signal
+import struct
 import time
 import uuid
 from pathlib import Path
 
 import pytest
 
+import axt
 from collectors import collector, keys  # noqa: F401
 from product import AUXTAP, auxtap, info, perf, wait_until
 
@@ -62,6 +64,12 @@ def accounted(capture):
     return len(calls_in(capture)) + info(capture, status=None)["lost_records"]
 
 
+def has_a_gap(capture):
+    """Starts no process. The file may end within a frame."""
+    with contextlib.suppress(struct.error):
+        return any(frame[5] == axt.GAP for frame in axt.split(Path(capture).read_bytes()))
+
+
 def lost_for_perf(capture):
     auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force", status=None)
     lines = perf("script", "-i", "perf.data", "--show-lost-events").stdout
@@ -87,6 +95,8 @@ def test_a_stream_that_is_killed_has_listed_its_last_loss(start):
     agent = record(start, "--buffer-size", "16K")
     with agent.frozen():
         call(5000)
+    # The readers are children of this process. While the buffer is full, their maps are lost too.
+    wait_until(lambda: has_a_gap("auxtap.axt"), "the drain")
     wait_until(lambda: accounted("auxtap.axt") == 5000, "the gap")
 
 
