@@ -1,24 +1,31 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/export.h"
+
+#include <stdio.h>
+
 #include "agent/base/output_file.h"
 #include "agent/cli/options/selection_options.h"
+#include "board.h"
 #include "proto/base/text.h"
 
-#define FORMAT_NAMES "perf|raw|csv|jsonl"
-#define TABLE_NAMES  "tlps|events|gaps"
+#define NAMES_SIZE  128
+#define TABLE_NAMES "tlps|events|gaps"
 
 extern const struct command export_command;
 
-static const struct export_format {
-	const char *name;
-	exporter *write;
-	unsigned int flags; /* enum output_flag */
-} formats[] = {
-	{ "perf", export_perf, OUTPUT_BINARY },
-	{ "raw", export_raw, OUTPUT_BINARY },
-	{ "csv", export_csv, 0 },
-	{ "jsonl", export_jsonl, 0 },
-};
+/* A board with no export command need not list any. */
+#ifndef BOARD_EXPORTS
+#define BOARD_EXPORTS(X)
+#endif
+
+#define DECLARE(name) extern const struct export_row name##_export;
+#define ADDRESS(name) &name##_export,
+
+BOARD_EXPORTS(DECLARE)
+static const struct export_row *const formats[] = { BOARD_EXPORTS(ADDRESS) NULL };
+
+/* These texts name the board's formats. name_formats() fills them in. */
+static char format_names[NAMES_SIZE], table_format_names[NAMES_SIZE], usage[2 * NAMES_SIZE];
 
 struct export_settings {
 	const char *format, *table, *output;
@@ -26,7 +33,7 @@ struct export_settings {
 };
 
 static const struct option options[] = {
-	{ "to", 0, FORMAT_NAMES, "perf.data, the AUX bytes of one source after another, or a table",
+	{ "to", 0, format_names, "perf.data, the AUX bytes of one source after another, or a table",
 	  option_text, OPTION_FIELD(export_settings, format) },
 	{ "table", 0, TABLE_NAMES, "which table (default: tlps with a PCIe trace, or else events)",
 	  option_text, OPTION_FIELD(export_settings, table) },
@@ -37,16 +44,33 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static const struct export_format *find_format(const char *name)
+static void append_name(char names[NAMES_SIZE], const char *separator, const char *name)
+{
+	size_t used = strlen(names);
+
+	snprintf(names + used, NAMES_SIZE - used, "%s%s", used ? separator : "", name);
+}
+
+static void name_formats(void)
+{
+	for (size_t i = 0; formats[i]; i++) {
+		append_name(format_names, "|", formats[i]->name);
+		if (formats[i]->is_table)
+			append_name(table_format_names, " or ", formats[i]->name);
+	}
+	snprintf(usage, sizeof(usage), "CAPTURE... --to %s -o FILE [OPTION]...", format_names);
+}
+
+static const struct export_row *find_format(const char *name)
 {
 	struct nearest nearest = { .word = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (!strcmp(name, formats[i].name))
-			return &formats[i];
-		nearest_offer(&nearest, formats[i].name);
+	for (size_t i = 0; formats[i]; i++) {
+		if (!strcmp(name, formats[i]->name))
+			return formats[i];
+		nearest_offer(&nearest, formats[i]->name);
 	}
-	say("--to: got \"%s\", expected " FORMAT_NAMES, name);
+	say("--to: got \"%s\", expected %s", name, format_names);
 	hint_nearest(nearest.best);
 	return NULL;
 }
@@ -92,20 +116,23 @@ static enum status run_export(int argc, char **argv)
 					       { selection_options, &selecting },
 					       { 0 } };
 	struct export_target target = { .selection = &selecting.selection };
-	const struct export_format *format;
+	const struct export_row *format;
 	struct operands operands;
-	enum status status = options_parse(&export_command, tables, argc, argv, &operands);
+	enum status status;
 
+	name_formats();
+	status = options_parse(&export_command, tables, argc, argv, &operands);
 	if (status)
 		return status;
 	if (!settings.format)
-		return misuse("export needs a format: --to " FORMAT_NAMES);
+		return misuse("export needs a format: --to %s", format_names);
 	format = find_format(settings.format);
 	if (!format || (settings.table && find_table(settings.table, &target.table)))
 		return STATUS_USAGE;
-	if (format->flags & OUTPUT_BINARY && (settings.table || operands.given[1]))
-		return misuse("--to %s writes the whole capture; --%s goes with --to csv or jsonl",
-			      format->name, settings.table ? "table" : operands.given[1]->name);
+	if (!format->is_table && (settings.table || operands.given[1]))
+		return misuse("--to %s writes the whole capture; --%s goes with --to %s",
+			      format->name, settings.table ? "table" : operands.given[1]->name,
+			      table_format_names);
 	if (!settings.output)
 		return misuse("export needs somewhere to write: -o FILE, or -o - for stdout");
 	target.path = settings.output;
@@ -116,7 +143,7 @@ static enum status run_export(int argc, char **argv)
 const struct command export_command = {
 	.name = "export",
 	.summary = "write a capture as perf.data, raw trace bytes, CSV or JSON Lines",
-	.usage = "CAPTURE... --to " FORMAT_NAMES " -o FILE [OPTION]...",
+	.usage = usage,
 	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
 		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
 		    "auxtap export auxtap.axt --to raw -o trace.bin\n"

@@ -25,12 +25,8 @@ static enum status write_report(struct reader *reader, const struct selection *s
 				struct output_file *page)
 {
 	struct report *report;
-	enum status status = report_gather(&report, reader, selection);
+	enum status status = report_gather(&report, reader, selection, page != NULL);
 
-	if (!status)
-		status = report_find_headers(report, reader);
-	if (!status && page)
-		status = report_prepare_page(report, reader);
 	progress_clear();
 	if (!status && page) {
 		report_write_page(report, &page->writer);

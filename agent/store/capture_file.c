@@ -54,13 +54,13 @@ bool capture_file_is_arriving(const struct capture_file *file)
 	return file_is_locked(file->scan.input->fd) || path_status(file->path, &named);
 }
 
-void capture_file_park(struct capture_file *file)
+void capture_file_suspend(struct capture_file *file)
 {
 	struct input *input = file->scan.input;
 
 	if (!input || !input->seekable || input->is_copy || input->fd == FD_STDIN)
 		return;
-	file->parked_at = input->position;
+	file->suspended_at = input->position;
 	file->scan.input = NULL;
 	file->scan.found = false;
 	input_close(input);
@@ -106,7 +106,7 @@ enum status capture_file_resume(struct capture_file *file)
 		return STATUS_OK;
 	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
 		return STATUS_FAILED;
-	input_seek(file->scan.input, file->parked_at);
+	input_seek(file->scan.input, file->suspended_at);
 	return STATUS_OK;
 }
 

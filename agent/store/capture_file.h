@@ -17,23 +17,24 @@ struct capture_file {
 	bool has_id;
 	struct capture_id id;
 	uint64_t first_seq, start_wall_ns; /* Of its capture, if it has an id. */
-	/* scan.input is NULL while the file is parked. A stream cannot be, and stays open. */
+	/* scan.input is NULL while the file is suspended. A stream cannot be, and stays open. */
 	struct frame_scan scan;
-	uint64_t parked_at;
+	uint64_t suspended_at;
 };
 
-/* It starts parked. Free it either way. */
+/* It starts suspended. Free it either way. */
 enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder);
 void capture_file_free(struct capture_file *file);
 
 /* What its name says. */
 enum segment_kind capture_file_kind(const struct capture_file *file, struct seq_range *range);
-/* Whether a collector is writing it. It must not be parked. */
+/* Whether a collector is writing it. It must not be suspended. */
 bool capture_file_is_arriving(const struct capture_file *file);
 
-/* Parking gives up the descriptor and the window, but keeps the place and scan.header. */
-void capture_file_park(struct capture_file *file);
-/* One that has vanished stays parked. */
+/* Suspending gives up the descriptor and the window, but keeps the place and scan.header. */
+void capture_file_suspend(struct capture_file *file);
+#define capture_file_park capture_file_suspend
+/* One that has vanished stays suspended. */
 enum status capture_file_resume(struct capture_file *file);
 /* Resumes it, and stops at a frame. Returns false at the end, with *failed set for an error. */
 bool capture_file_find(struct capture_file *file, bool *failed);

@@ -113,7 +113,7 @@ static enum status add_file(struct catalog *catalog, const char *path, bool in_f
 		file_close(&history);
 		return STATUS_FAILED;
 	}
-	capture_file_park(file);
+	capture_file_suspend(file);
 	return history < 0 ? STATUS_OK : add_history(catalog, path, history);
 }
 

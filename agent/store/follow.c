@@ -81,7 +81,7 @@ static bool is_described(const struct capture_file *file, bool *failed)
 	for (; !described && capture_file_find(&copy, failed); frame_scan_accept(&copy.scan))
 		described = frame_is_numbered(header) || (header->type == FRAME_DESCRIPTION &&
 							  header->flags & FRAME_ENDS_DESCRIPTION);
-	capture_file_park(&copy);
+	capture_file_suspend(&copy);
 	return described;
 }
 
@@ -194,7 +194,7 @@ static void keep_place(const struct follow *follow, struct capture_file *file)
 		const struct capture_file *old = &follow->previous[i];
 
 		if (frame_is_numbered(&old->scan.header) && !strcmp(old->path, file->path)) {
-			file->parked_at = old->parked_at;
+			file->suspended_at = old->suspended_at;
 			file->scan.header = old->scan.header;
 		}
 	}

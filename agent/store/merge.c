@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "agent/store/openings.h"
+#include "agent/store/preamble.h"
 #include "proto/base/text.h"
 
 struct merge {
@@ -54,7 +54,7 @@ enum status merge_open(struct merge **opened, struct file_group group, struct ca
 	capture->arriving = group.followed;
 	for (size_t i = 0; i < group.count; i++)
 		capture->arriving |= group.files[i].scan.growing || group.files[i].has_sequel;
-	if (openings_read(group, &merge->decoder, capture, &merge->waiting))
+	if (preambles_read(group, &merge->decoder, capture, &merge->waiting))
 		return STATUS_FAILED;
 	choose_start(merge, file_heap_top(&merge->waiting));
 	return STATUS_OK;
@@ -94,7 +94,7 @@ static struct capture_file *nearest_file(struct merge *merge)
 			return file;
 		merge->current = other;
 		if (file)
-			capture_file_park(file);
+			capture_file_suspend(file);
 		if (!other)
 			break;
 		file_heap_pop(&merge->waiting);
@@ -206,7 +206,7 @@ int merge_next(struct merge *merge, struct piece *piece)
 		/* Another store may have got the frames since it was listed. */
 		merge->doubted = missing && merge->group.followed && !merge->doubted;
 		if (merge->doubted) {
-			capture_file_park(file);
+			capture_file_suspend(file);
 			return 0;
 		}
 		merge->last = file;
@@ -243,7 +243,7 @@ enum status merge_resume(struct merge *merge, struct capture_file *files, size_t
 	for (size_t i = 0; i < count; i++) {
 		if (advance(merge, &files[i]))
 			file_heap_push(&merge->waiting, &files[i]);
-		capture_file_park(&files[i]);
+		capture_file_suspend(&files[i]);
 	}
 	return merge->failed ? STATUS_FAILED : STATUS_OK;
 }
@@ -253,7 +253,7 @@ void merge_close(struct merge *merge)
 	if (!merge)
 		return;
 	if (merge->current)
-		capture_file_park(merge->current);
+		capture_file_suspend(merge->current);
 	file_heap_free(&merge->waiting);
 	free(merge->decoder.scratch);
 	free(merge);

@@ -44,6 +44,23 @@
 	X(serial) \
 	X(file)
 
+#define BOARD_ANALYSES(X) \
+	X(aer) \
+	X(tlp_faults) \
+	X(pcie_traffic) \
+	X(sample_counts) \
+	X(requests) \
+	X(memory_latency) \
+	X(left_to_perf) \
+	X(gaps) \
+	X(pcie_timeline)
+
+#define BOARD_EXPORTS(X) \
+	X(perf) \
+	X(raw) \
+	X(csv) \
+	X(jsonl)
+
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(record) \

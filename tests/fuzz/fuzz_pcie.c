@@ -11,8 +11,7 @@ static void write_report(struct reader *reader, struct writer *out)
 {
 	struct report *report;
 
-	if (!report_gather(&report, reader, &everything) && !report_find_headers(report, reader) &&
-	    !report_prepare_page(report, reader)) {
+	if (!report_gather(&report, reader, &everything, true)) {
 		report_write_text(report, out);
 		report_write_page(report, out);
 	}

@@ -31,14 +31,17 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	return STATUS_OK;
 }
 
+extern const struct export_row perf_export, raw_export;
+static const struct export_row info = { .write = show_info };
+
 static const struct way {
-	exporter *write;
+	const struct export_row *format;
 	int stdout_flags; /* An output that appends cannot seek, and so counts as a pipe. */
 } ways[] = {
-	{ show_info, 0 },
-	{ export_perf, 0 },
-	{ export_perf, O_APPEND },
-	{ export_raw, 0 },
+	{ &info, 0 },
+	{ &perf_export, 0 },
+	{ &perf_export, O_APPEND },
+	{ &raw_export, 0 },
 };
 
 static void read_one_way(char *path, const struct way *way)
@@ -50,7 +53,7 @@ static void read_one_way(char *path, const struct way *way)
 	dup2(output, STDOUT_FILENO);
 	close(output);
 	if (!reader_open(&reader, &path, 1))
-		way->write(reader, &(struct export_target){ .path = "-" });
+		way->format->write(reader, &(struct export_target){ .path = "-" });
 	reader_close(reader);
 }
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #undef fail /* The agent has its own. */
 
-#include "agent/desk/analyses/events/event_chart.h"
+#include "agent/desk/analyses/event_chart.h"
 #include "agent/desk/decode/time_order.h"
 #include "tests/helpers/unit/draw.h"
 

@@ -18,6 +18,8 @@
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/perf_file.h"
 
+extern const struct export_row perf_export, raw_export;
+
 #define CHUNKS	    4
 #define CHUNK_BYTES 64
 #define RUN	    77
@@ -155,13 +157,13 @@ static void check_exports(const struct specimen *capture, size_t size, unsigned 
 	struct specimen out;
 	size_t at = 0;
 
-	export_as(export_raw, capture->bytes, size, false, &out);
+	export_as(raw_export.write, capture->bytes, size, false, &out);
 	assert_int_equal(out.size, (size_t)__builtin_popcount(chunks) * CHUNK_BYTES);
 	for (unsigned int chunk = 0; chunk < CHUNKS; chunk++)
 		for (size_t i = 0; chunks >> chunk & 1 && i < CHUNK_BYTES; i++)
 			assert_int_equal(out.bytes[at++], chunk);
 	for (int pipe = 0; pipe <= 1; pipe++) {
-		if (export_as(export_perf, capture->bytes, size, pipe, &out))
+		if (export_as(perf_export.write, capture->bytes, size, pipe, &out))
 			assert_int_equal(read_chunks(out.bytes, out.size).chunks, chunks);
 		else
 			assert_false(described);
@@ -210,7 +212,7 @@ static void no_prefix_of_a_perf_data_file_passes_for_whole(void **state)
 	unsigned int chunks = 0, stubs = 0;
 
 	(void)state;
-	assert_true(export_as(export_perf, capture.bytes, capture.size, false, &perf));
+	assert_true(export_as(perf_export.write, capture.bytes, capture.size, false, &perf));
 	for (size_t size = 0; size <= perf.size; size++) {
 		struct outcome outcome = read_chunks(perf.bytes, size);
 
@@ -232,10 +234,10 @@ static void flipped_perf_data_is_refused_or_exported_well_formed(void **state)
 
 	(void)state;
 	for (int pipe = 0; pipe <= 1; pipe++) {
-		assert_true(export_as(export_perf, capture.bytes, capture.size, pipe, &perf));
+		assert_true(export_as(perf_export.write, capture.bytes, capture.size, pipe, &perf));
 		for (size_t at = 0; at < perf.size; at++) {
 			perf.bytes[at] ^= UINT8_MAX;
-			if (export_as(export_perf, perf.bytes, perf.size, false, &again)) {
+			if (export_as(perf_export.write, perf.bytes, perf.size, false, &again)) {
 				assert_int_equal(
 					perf_file_header_decode(
 						&header, (struct span){ again.bytes, again.size }),

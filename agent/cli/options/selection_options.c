@@ -6,7 +6,7 @@
 
 #include "agent/desk/decode/event_choice.h"
 #include "agent/desk/decode/tlp_choice.h"
-#include "agent/desk/decode/tlp_walk.h"
+#include "agent/desk/decode/ptt_reader.h"
 
 #define MOST_ITEMS   1024
 #define FS_PER_NS    1000000

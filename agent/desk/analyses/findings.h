@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What a report puts first. All are counted, and the first of each kind are kept. */
+/* What went wrong, which a report puts first. All are counted, and the first of each kind are kept.
+ */
 #ifndef AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 #define AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 
@@ -8,19 +9,17 @@
 #define FINDINGS_PER_KIND 100
 #define FINDING_TEXT_SIZE 640
 
-/* In the order in which a report shows them. */
-enum finding_kind {
-	FINDING_AER,
-	FINDING_FAILED_COMPLETION,
-	FINDING_POISONED,
-	FINDING_ERROR_MESSAGE,
-	FINDING_UNANSWERED_READ,
-	FINDING_TIMEOUT,
-	FINDING_FAILED_REQUEST,
-	FINDING_UNFINISHED_REQUEST,
-	FINDING_UNDECODED,
-	FINDING_GAP,
-	FINDING_KINDS,
+/* A report lists the kinds by rank, and those of one rank in the order of BOARD_ANALYSES. */
+enum finding_rank {
+	RANK_FAULT,	   /* Something went wrong on the traced machine. */
+	RANK_CAPTURE_FLAW, /* A part of the capture is missing or makes no sense. */
+	FINDING_RANKS,
+};
+
+struct finding_kind {
+	const char *key;   /* For JSON: "failed_request". The page shows it with spaces. */
+	const char *title; /* For text: "Failed requests". */
+	enum finding_rank rank;
 };
 
 struct finding {
@@ -39,23 +38,33 @@ struct finding {
 	uint64_t header_matches;
 };
 
-/* Start from all zeros. It is large: keep it off the stack. */
-struct findings {
-	uint64_t counts[FINDING_KINDS];
-	struct finding kept[FINDING_KINDS][FINDINGS_PER_KIND];
+struct finding_list {
+	const struct finding_kind *kind;
+	uint64_t count;
+	struct finding kept[FINDINGS_PER_KIND];
 };
 
+/* There is a list for each kind that an analysis names in its row. */
+struct findings {
+	struct finding_list *lists;
+	size_t list_count;
+};
+
+#define for_each_finding_list(list, findings)               \
+	for (struct finding_list *list = (findings)->lists; \
+	     (list) < (findings)->lists + (findings)->list_count; (list)++)
+
+/* Returns NULL for a kind that no analysis of this board names. */
+struct finding_list *findings_of(const struct findings *findings, const struct finding_kind *kind);
 /* Counts one. Returns it, all zeros, to be filled in, or NULL if enough of its kind are kept. */
-static inline struct finding *findings_add(struct findings *findings, enum finding_kind kind)
-{
-	uint64_t index = findings->counts[kind]++;
+struct finding *findings_add(struct findings *findings, const struct finding_kind *kind);
 
-	return index < FINDINGS_PER_KIND ? &findings->kept[kind][index] : NULL;
-}
+/* Ties a finding to a TLP of the PCIe trace. */
+void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks);
 
-static inline size_t findings_kept(const struct findings *findings, enum finding_kind kind)
+static inline size_t findings_kept(const struct finding_list *list)
 {
-	return (size_t)MIN(findings->counts[kind], FINDINGS_PER_KIND);
+	return (size_t)MIN(list->count, FINDINGS_PER_KIND);
 }
 
 #endif

@@ -15,7 +15,7 @@ enum item_kind {
 	ITEM_LOG,
 	ITEM_GAP,
 	ITEM_NOTE,
-	ITEM_BLIND, /* Samples may be missing from here to until_ns. A gap or a note says why. */
+	ITEM_LOSS, /* Samples may be missing from here to until_ns. A gap or a note says why. */
 };
 
 struct event_item {
@@ -24,7 +24,7 @@ struct event_item {
 	uint64_t clock_ns; /* On the capture's clock. */
 	uint64_t time_ns;  /* Since the capture's start, or its first sample. */
 	uint64_t wall_ns;  /* Since 1970, or 0 if that is not known. */
-	uint64_t until_ns; /* Like time_ns: where a gap or a blind stretch ends. */
+	uint64_t until_ns; /* Like time_ns: where a gap or a loss ends. */
 	uint64_t origin;   /* Its frame's number * FRAME_MAX_RAW_BYTES + its offset in the data. */
 
 	/* Samples and log lines. */

@@ -3,7 +3,7 @@
 #ifndef AUXTAP_AGENT_DESK_DECODE_TLP_PAIRING_H
 #define AUXTAP_AGENT_DESK_DECODE_TLP_PAIRING_H
 
-#include "agent/desk/decode/tlp_walk.h"
+#include "agent/desk/decode/ptt_reader.h"
 
 #define MAX_FLOWS 256
 

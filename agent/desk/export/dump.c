@@ -7,9 +7,9 @@
 
 struct dump {
 	struct writer *out;
-	struct tlp_stream *tlps;
+	struct tlp_decoder *tlps;
 	struct event_dump *events;
-	struct line_layout layout;
+	struct line_format format;
 	bool has_heading;
 };
 
@@ -18,7 +18,7 @@ static void write_heading(struct dump *dump)
 	const struct tracer *tracer = dump->tlps->traced.tracer;
 	char *at = writer_reserve(dump->out, TLP_LINE_SIZE);
 
-	writer_advance(dump->out, spell_tlp_heading(at, &dump->layout, dump->tlps->selection));
+	writer_advance(dump->out, spell_tlp_heading(at, &dump->format, dump->tlps->selection));
 	write_format(dump->out, " (the time field is taken as %s)\n",
 		     ptt_clock_meaning(tracer->clock.kind));
 	dump->has_heading = true;
@@ -26,14 +26,14 @@ static void write_heading(struct dump *dump)
 
 static void write_tlps(struct dump *dump)
 {
-	while (tlp_stream_next(dump->tlps)) {
+	while (tlp_decoder_next(dump->tlps)) {
 		char *at;
 
 		if (!dump->tlps->selected)
 			continue;
 		if (!dump->has_heading)
 			write_heading(dump);
-		at = spell_tlp_line(writer_reserve(dump->out, TLP_LINE_SIZE), &dump->layout,
+		at = spell_tlp_line(writer_reserve(dump->out, TLP_LINE_SIZE), &dump->format,
 				    dump->tlps);
 		writer_advance(dump->out, spell_literal(at, "\n"));
 	}
@@ -41,12 +41,12 @@ static void write_tlps(struct dump *dump)
 
 static enum status dump_piece(struct dump *dump, const struct piece *piece)
 {
-	enum status status = tlp_stream_take(dump->tlps, piece);
+	enum status status = tlp_decoder_take(dump->tlps, piece);
 
 	if (status)
 		return status;
 	event_dump_take(dump->events, piece);
-	if (walk_has_tlps(&dump->tlps->walk)) {
+	if (ptt_reader_has_tlps(&dump->tlps->ptt)) {
 		event_dump_flush(dump->events);
 		write_tlps(dump);
 	}
@@ -58,10 +58,10 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 {
 	struct dump dump = { .out = out };
 	struct piece piece;
-	enum status status = tlp_stream_open(&dump.tlps, reader_capture(reader), selection);
+	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 
 	if (!status) {
-		dump.layout = line_layout_for(dump.tlps, has_words);
+		dump.format = line_format_for(dump.tlps, has_words);
 		status = event_dump_open(&dump.events, reader_capture(reader), selection, out);
 	}
 	while (!status) {
@@ -74,6 +74,6 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 			break;
 	}
 	event_dump_close(dump.events);
-	tlp_stream_close(dump.tlps);
+	tlp_decoder_close(dump.tlps);
 	return status;
 }

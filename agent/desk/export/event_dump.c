@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "agent/desk/base/wording.h"
+#include "agent/desk/decode/event_decoder.h"
 #include "agent/desk/decode/event_details.h"
-#include "agent/desk/decode/event_stream.h"
 #include "proto/base/digits.h"
 
 #define SECONDS_COLUMNS	  5
@@ -20,7 +20,7 @@ struct event_dump {
 	struct writer *out;
 	size_t name_columns;
 	struct event_details details;
-	struct event_stream stream;
+	struct event_decoder decoder;
 };
 
 static char *spell_dash(char *at, size_t columns)
@@ -118,10 +118,10 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 		return fail("out of memory");
 	dump->out = dump->details.out = out;
 	dump->details.registers = register_set_of(capture->identity.arch);
-	if (event_stream_open(&dump->stream, capture, selection, write_line, dump))
+	if (event_decoder_open(&dump->decoder, capture, selection, write_line, dump))
 		return STATUS_FAILED;
 	for (size_t i = 0; i < capture->events.event_count; i++) {
-		const struct event_type *type = &dump->stream.types[i];
+		const struct event_type *type = &dump->decoder.types[i];
 		bool is_sideband = type->attr.type == PERF_TYPE_SOFTWARE &&
 				   type->attr.config == PERF_COUNT_SW_DUMMY;
 
@@ -134,12 +134,12 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 
 void event_dump_take(struct event_dump *dump, const struct piece *piece)
 {
-	event_stream_take(&dump->stream, piece);
+	event_decoder_take(&dump->decoder, piece);
 }
 
 void event_dump_flush(struct event_dump *dump)
 {
-	event_stream_flush(&dump->stream);
+	event_decoder_flush(&dump->decoder);
 }
 
 void event_dump_close(struct event_dump *dump)
@@ -147,7 +147,7 @@ void event_dump_close(struct event_dump *dump)
 	if (!dump)
 		return;
 	if (!dump->out->error)
-		event_stream_warn(&dump->stream);
-	event_stream_close(&dump->stream);
+		event_decoder_warn(&dump->decoder);
+	event_decoder_close(&dump->decoder);
 	free(dump);
 }

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "agent/desk/decode/event_decoder.h"
 #include "agent/desk/decode/event_details.h"
-#include "agent/desk/decode/event_stream.h"
 
 #define TIME_COLUMNS   "row,time_ns,clock_ns,wall_ns,"
 #define ORIGIN_COLUMNS "frame,place"
@@ -17,7 +17,7 @@
 struct event_export {
 	struct table *table;
 	struct event_details details;
-	struct event_stream stream;
+	struct event_decoder decoder;
 	uint8_t fields[FIELDS_BYTES];
 };
 
@@ -31,7 +31,7 @@ static void write_times(struct table *table, uint64_t row, const struct event_it
 
 static void write_origin(struct event_export *export, const struct event_item *item)
 {
-	bool in_frame = !export->stream.capture->is_perf_data &&
+	bool in_frame = !export->decoder.capture->is_perf_data &&
 			(item->kind != ITEM_GAP || gap_has_source(&item->piece->gap));
 
 	table_number_if(export->table, item->origin / FRAME_MAX_RAW_BYTES, in_frame);
@@ -118,14 +118,14 @@ static enum status export_items(struct reader *reader, const struct selection *s
 	export->table = table;
 	export->details.as_json = true;
 	export->details.registers = register_set_of(capture->identity.arch);
-	status = event_stream_open(&export->stream, capture, selection, write_row, export);
+	status = event_decoder_open(&export->decoder, capture, selection, write_row, export);
 	while (!status && !table->out->error && reader_next(reader, &piece))
-		event_stream_take(&export->stream, &piece);
+		event_decoder_take(&export->decoder, &piece);
 	if (!status && !table->out->error) {
-		event_stream_flush(&export->stream);
-		event_stream_warn(&export->stream);
+		event_decoder_flush(&export->decoder);
+		event_decoder_warn(&export->decoder);
 	}
-	event_stream_close(&export->stream);
+	event_decoder_close(&export->decoder);
 	free(export);
 	return status;
 }

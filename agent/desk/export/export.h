@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The formats that a capture can be written in. A new one is a file, and a row in cli/export.c. */
+/*
+ * A format that a capture can be written in. Each is a file or a folder here with a row, and a
+ * board's BOARD_EXPORTS lists the rows that it carries.
+ */
 #ifndef AUXTAP_AGENT_DESK_EXPORT_EXPORT_H
 #define AUXTAP_AGENT_DESK_EXPORT_EXPORT_H
 
@@ -16,7 +19,7 @@ enum export_table {
 struct export_target {
 	const char *path;
 	unsigned int flags; /* enum output_flag */
-	/* Only for CSV and JSON Lines. */
+	/* These are only for a format that is a table. */
 	const struct selection *selection;
 	enum export_table table;
 };
@@ -27,9 +30,11 @@ struct export_target {
  */
 typedef enum status exporter(struct reader *reader, const struct export_target *target);
 
-exporter export_perf;
-exporter export_raw;
-exporter export_csv;
-exporter export_jsonl;
+struct export_row {
+	const char *name;   /* As --to takes it. */
+	unsigned int flags; /* enum output_flag */
+	bool is_table;	    /* It takes --table and a selection. Others write the whole capture. */
+	exporter *write;
+};
 
 #endif

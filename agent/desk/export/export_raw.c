@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "agent/base/output_file.h"
-#include "agent/desk/base/shelf.h"
+#include "agent/desk/base/queue_pool.h"
 #include "agent/desk/export/export.h"
 
-#define SHELF_MEMORY_BYTES ((size_t)1 << 20)
+#define QUEUE_MEMORY_BYTES ((size_t)1 << 20)
 
 /* No source with a lower number has AUX data. */
 static uint16_t first_aux_source(const struct capture *capture)
@@ -19,26 +19,26 @@ static uint16_t first_aux_source(const struct capture *capture)
 	return capture->identity.origin == ORIGIN_REPLAY ? 1 : 0;
 }
 
-static enum status copy_sources(struct reader *reader, struct shelf_queue *queues,
+static enum status copy_sources(struct reader *reader, struct byte_queue *queues,
 				struct writer *out)
 {
-	struct shelf shelf = { .stash.memory_bytes = SHELF_MEMORY_BYTES };
+	struct queue_pool pool = { .spill.memory_bytes = QUEUE_MEMORY_BYTES };
 	const struct capture *capture = reader_capture(reader);
 	uint16_t first = first_aux_source(capture), last = 0;
 	struct piece piece;
 
-	while (!out->error && !shelf.stash.failed && reader_next(reader, &piece)) {
+	while (!out->error && !pool.spill.failed && reader_next(reader, &piece)) {
 		if (piece.type == FRAME_AUX && piece.source == first)
 			write_bytes(out, piece.data.data, piece.data.bytes);
 		else if (piece.type == FRAME_AUX)
-			shelf_put(&shelf, &queues[piece.source], piece.data);
+			queue_pool_put(&pool, &queues[piece.source], piece.data);
 		last = MAX(last, piece.source);
 	}
 	for (size_t source = 0; source <= last; source++)
 		if (queues[source].bytes)
-			shelf_drain(&shelf, &queues[source], out);
-	stash_free(&shelf.stash);
-	if (shelf.stash.failed || reader_status(reader) == STATUS_FAILED)
+			queue_pool_drain(&pool, &queues[source], out);
+	spill_free(&pool.spill);
+	if (pool.spill.failed || reader_status(reader) == STATUS_FAILED)
 		return STATUS_FAILED;
 	if (!out->position)
 		say("%s holds no AUX trace, so the output is empty; --to perf has its records",
@@ -46,9 +46,9 @@ static enum status copy_sources(struct reader *reader, struct shelf_queue *queue
 	return STATUS_OK;
 }
 
-enum status export_raw(struct reader *reader, const struct export_target *target)
+static enum status export_raw(struct reader *reader, const struct export_target *target)
 {
-	struct shelf_queue *queues = calloc(SOURCE_NUMBERS, sizeof(*queues));
+	struct byte_queue *queues = calloc(SOURCE_NUMBERS, sizeof(*queues));
 	struct output_file file;
 	enum status status;
 
@@ -63,3 +63,9 @@ enum status export_raw(struct reader *reader, const struct export_target *target
 	free(queues);
 	return status;
 }
+
+const struct export_row raw_export = {
+	.name = "raw",
+	.flags = OUTPUT_BINARY,
+	.write = export_raw,
+};

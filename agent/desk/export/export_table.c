@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* CSV and JSON Lines. A file holds one table, so that its columns are fixed. */
+#include "agent/desk/export/export_table.h"
+
 #include "agent/base/output_file.h"
-#include "agent/desk/decode/tlp_walk.h"
+#include "agent/desk/decode/ptt_reader.h"
 #include "agent/desk/export/event_export.h"
-#include "agent/desk/export/export.h"
 #include "agent/desk/export/tlp_export.h"
 #include "proto/perf/perf_file.h"
 
@@ -27,8 +27,8 @@ static enum export_table choose_table(const struct capture *capture,
 	return EXPORT_TLPS;
 }
 
-static enum status export_table(struct reader *reader, const struct export_target *target,
-				enum table_format format)
+enum status export_table(struct reader *reader, const struct export_target *target,
+			 enum table_format format)
 {
 	static enum status (*const writers[])(struct reader *, const struct selection *,
 					      struct table *) = {
@@ -49,14 +49,4 @@ static enum status export_table(struct reader *reader, const struct export_targe
 		status = output_file_commit(&file);
 	output_file_close(&file);
 	return status;
-}
-
-enum status export_csv(struct reader *reader, const struct export_target *target)
-{
-	return export_table(reader, target, TABLE_CSV);
-}
-
-enum status export_jsonl(struct reader *reader, const struct export_target *target)
-{
-	return export_table(reader, target, TABLE_JSONL);
 }

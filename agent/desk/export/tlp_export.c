@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/tlp_export.h"
 
+#include "agent/desk/decode/tlp_decoder.h"
 #include "agent/desk/decode/tlp_row.h"
-#include "agent/desk/decode/tlp_stream.h"
 
 #define COLUMNS                                                                     \
 	"entry,tracer,ticks,time_ns," TLP_COLUMNS ",so,latency_ticks,device,model," \
@@ -16,39 +16,39 @@ struct known_device {
 	struct short_text model;
 };
 
-static void write_device(struct table *table, const struct tlp_stream *stream,
+static void write_device(struct table *table, const struct tlp_decoder *decoder,
 			 struct known_device *known)
 {
-	uint16_t id = tlp_requester(&stream->traced.tlp);
+	uint16_t id = tlp_requester(&decoder->traced.tlp);
 	bool named;
 
 	if (!known->asked || known->id != id) {
 		known->asked = true;
 		known->id = id;
-		known->found = pci_names_find(&stream->names, id, &known->function);
+		known->found = pci_names_find(&decoder->names, id, &known->function);
 		if (known->found)
 			known->model = pci_model_text(&known->function);
 	}
-	named = known->found && stream->traced.tlp.type;
+	named = known->found && decoder->traced.tlp.type;
 	table_text(table, named && known->function.names[0] ? known->function.names : NULL);
 	table_word(table, named ? known->model.text : NULL);
 }
 
-static void write_row(struct table *table, const struct tlp_stream *stream,
+static void write_row(struct table *table, const struct tlp_decoder *decoder,
 		      struct known_device *known)
 {
-	const struct traced_tlp *traced = &stream->traced;
+	const struct traced_tlp *traced = &decoder->traced;
 
 	table_number(table, traced->entry);
 	table_text(table, traced->tracer->name);
 	table_number(table, traced->ticks);
-	table_number_if(table, shown_time(stream->selection, traced->ticks),
-			selection_knows_tick(stream->selection));
+	table_number_if(table, shown_time(decoder->selection, traced->ticks),
+			selection_knows_tick(decoder->selection));
 	tlp_write_cells(table, &traced->tlp, (struct span){ traced->bytes, traced->tracer->width });
 	table_number_if(table, !!(load_le32(traced->bytes) & NARROW_SO),
 			traced->tlp.reduced && traced->tlp.type);
-	table_number_if(table, tlp_stream_latency(stream), stream->pair.step == PAIR_LAST);
-	write_device(table, stream, known);
+	table_number_if(table, tlp_decoder_latency(decoder), decoder->pair.step == PAIR_LAST);
+	write_device(table, decoder, known);
 }
 
 static void write_origin(struct table *table, const struct capture *capture,
@@ -63,21 +63,21 @@ enum status tlp_table_export(struct reader *reader, const struct selection *sele
 			     struct table *table)
 {
 	struct known_device known = { 0 };
-	struct tlp_stream *stream;
+	struct tlp_decoder *decoder;
 	struct piece piece;
-	enum status status = tlp_stream_open(&stream, reader_capture(reader), selection);
+	enum status status = tlp_decoder_open(&decoder, reader_capture(reader), selection);
 
 	table_begin(table, COLUMNS);
 	while (!status && !table->out->error && reader_next(reader, &piece)) {
-		status = tlp_stream_take(stream, &piece);
-		for (uint64_t place = 0; tlp_stream_next(stream);
-		     place += stream->traced.tracer->width) {
-			if (!stream->selected)
+		status = tlp_decoder_take(decoder, &piece);
+		for (uint64_t place = 0; tlp_decoder_next(decoder);
+		     place += decoder->traced.tracer->width) {
+			if (!decoder->selected)
 				continue;
-			write_row(table, stream, &known);
+			write_row(table, decoder, &known);
 			write_origin(table, reader_capture(reader), &piece, place);
 		}
 	}
-	tlp_stream_close(stream);
+	tlp_decoder_close(decoder);
 	return status;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The report as JSON, by itself or inside the page. */
 #include "agent/desk/report/page/page.h"
-#include "agent/desk/report/remarks.h"
+#include "agent/desk/report/report.h"
 
 #define PAGE_ROWS 512
 
@@ -26,62 +26,57 @@ static void write_capture(const struct summary *summary, struct json *json)
 	json_end_object(json);
 }
 
-static void write_finding(const struct report *report, enum finding_kind kind,
+static void write_finding(const struct analysis_context *context, const struct finding_kind *kind,
 			  const struct finding *finding, struct json *json)
 {
 	json_begin_object(json, NULL);
-	json_string(json, "kind", finding_key(kind));
+	json_string(json, "kind", kind->key);
 	json_string(json, "text", finding->text);
 	json_string(json, "device", finding->device[0] ? finding->device : NULL);
 	json_number_or_null(json, "entry", finding->entry, finding->has_entry);
 	json_number_or_null(json, "ticks", finding->ticks, finding->has_entry);
 	json_number_or_null(json, "time_ns", finding->time_ns, finding->has_time);
-	if (report->surroundings && finding->has_entry)
-		surroundings_write_json(report->surroundings, json, "context", finding->entry);
+	for_each_analysis(each, context, write_finding_json)
+		each->row->write_finding_json(each, finding, json);
 	json_end_object(json);
 }
 
-static void write_findings(const struct report *report, struct json *json, size_t most_rows)
+static void write_findings(const struct analysis_context *context, struct json *json,
+			   size_t most_rows)
 {
-	const struct findings *findings = &report->findings;
-
 	json_begin_object(json, "finding_counts");
-	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-		json_number(json, finding_key(kind), findings->counts[kind]);
+	for_each_finding_list(list, &context->findings)
+		json_number(json, list->kind->key, list->count);
 	json_end_object(json);
 	json_begin_array(json, "findings");
-	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-		for (size_t i = 0; i < MIN(findings_kept(findings, kind), most_rows); i++)
-			write_finding(report, kind, &findings->kept[kind][i], json);
+	for_each_finding_list(list, &context->findings)
+		for (size_t i = 0; i < MIN(findings_kept(list), most_rows); i++)
+			write_finding(context, list->kind, &list->kept[i], json);
 	json_end_array(json);
-}
-
-static void write_blind_spot(void *json, const char *sentence)
-{
-	json_string(json, NULL, sentence);
 }
 
 static void write_object(struct report *report, struct writer *out, struct form form)
 {
+	const struct analysis_context *context = &report->context;
 	struct json json = { .out = out, .compact = form.for_page };
 
 	json_begin_object(&json, NULL);
 	write_capture(&report->summary, &json);
 	json_string(&json, "selection",
-		    report->selection->text[0] ? report->selection->text : NULL);
-	write_findings(report, &json, form.most_rows);
+		    context->selection->text[0] ? context->selection->text : NULL);
+	write_findings(context, &json, form.most_rows);
 	json_begin_array(&json, "not_seen");
-	remark_on_blind_spots(report, write_blind_spot, &json);
+	for_each_analysis(each, context, list_not_seen)
+		each->row->list_not_seen(each, write_json_sentence, &json);
 	json_end_array(&json);
-	report_write_traffic_json(report, &json, form.most_rows);
-	event_report_write_json(report->events, &json, form.most_rows, form.for_page);
-	if (report->charts) {
-		struct line_layout layout = line_layout_for(report->tlps, false);
-		char heading[TLP_LINE_SIZE];
-
-		spell_tlp_heading(heading, &layout, report->selection);
-		json_string(&json, "context_heading", heading);
-		charts_write_json(report->charts, &json, form.most_rows);
+	for_each_analysis(each, context, write_json)
+		each->row->write_json(each, &json, form.most_rows);
+	json_begin_array(&json, "event_limits");
+	analyses_list_limits(context, write_json_sentence, &json);
+	json_end_array(&json);
+	for_each_analysis(each, context, write_page_json) {
+		if (form.for_page)
+			each->row->write_page_json(each, &json, form.most_rows);
 	}
 	json_end_object(&json);
 }

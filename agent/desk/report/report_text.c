@@ -2,11 +2,11 @@
 /* The report for a terminal: what the capture is, the findings, and then the rest. */
 #include <inttypes.h>
 
-#include "agent/desk/report/remarks.h"
+#include "agent/desk/report/report.h"
 
 #define SHOWN_PER_KIND 10
 
-static void write_opening(const struct report *report, struct writer *out)
+static void write_heading(const struct report *report, struct writer *out)
 {
 	const struct capture *capture = report->summary.capture;
 
@@ -18,8 +18,8 @@ static void write_opening(const struct report *report, struct writer *out)
 	write_printable(out, report->summary.trigger.text, 0);
 	write_string(out, report->summary.reason[0] ? "\nReason: " : "");
 	write_printable(out, report->summary.reason, 0);
-	write_string(out, report->selection->text[0] ? "\nOnly " : "");
-	write_printable(out, report->selection->text, 0);
+	write_string(out, report->context.selection->text[0] ? "\nOnly " : "");
+	write_printable(out, report->context.selection->text, 0);
 	write_string(out, "\n");
 }
 
@@ -33,52 +33,76 @@ static void write_finding(const struct report *report, const struct finding *fin
 			     finding->has_entry ? ", " : ": ");
 	if (finding->has_entry)
 		write_format(out, "entry %" PRIu64 ", at %" PRIu64 " %s: ", finding->entry,
-			     shown_time(report->selection, finding->ticks),
-			     shown_unit(report->selection));
+			     shown_time(report->context.selection, finding->ticks),
+			     shown_unit(report->context.selection));
 	write_printable(out, finding->text, 0);
 	write_string(out, "\n");
 }
 
 static void write_findings(const struct report *report, struct writer *out)
 {
-	const struct findings *findings = &report->findings;
+	const struct findings *findings = &report->context.findings;
 	uint64_t total = 0;
 
-	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-		total += findings->counts[kind];
+	for_each_finding_list(list, findings)
+		total += list->count;
 	if (total)
 		write_format(out, "\nFindings: %" PRIu64 "\n", total);
-	else if (report->ticks.given || !event_report_is_empty(report->events))
+	else if (report->context.ticks.given || report->context.has_events)
 		write_string(out, "\nFindings: none\n");
 	else
 		write_string(
 			out,
 			"\nFindings: none, but there was no TLP, sample or log line to examine\n");
-	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
-		uint64_t count = findings->counts[kind];
+	for_each_finding_list(list, findings) {
+		uint64_t count = list->count;
 
 		if (count)
-			write_format(out, "  %s: %" PRIu64 "\n", finding_title(kind), count);
+			write_format(out, "  %s: %" PRIu64 "\n", list->kind->title, count);
 		for (size_t i = 0; i < MIN(count, SHOWN_PER_KIND); i++)
-			write_finding(report, &findings->kept[kind][i], out);
+			write_finding(report, &list->kept[i], out);
 		if (count > SHOWN_PER_KIND)
 			write_format(out, "    and %" PRIu64 " more\n", count - SHOWN_PER_KIND);
 	}
 }
 
-static void write_blind_spot(void *out, const char *sentence)
+struct bullet_list {
+	struct writer *out;
+	const char *heading; /* It is written before the first sentence, if there is one. */
+};
+
+static void write_bullet(void *to, const char *sentence)
 {
-	write_format(out, "  - %s\n", sentence);
+	struct bullet_list *list = to;
+
+	write_format(list->out, "%s  - %s\n", list->heading, sentence);
+	list->heading = "";
+}
+
+static void write_paragraph(void *out, const char *sentence)
+{
+	write_format(out, "\n%s.\n", sentence);
+}
+
+static void write_sections(const struct analysis_context *context, bool background,
+			   struct writer *out)
+{
+	for_each_analysis(each, context, write_text) {
+		if (each->row->is_background == background)
+			each->row->write_text(each, out);
+	}
 }
 
 void report_write_text(struct report *report, struct writer *out)
 {
-	write_opening(report, out);
+	const struct analysis_context *context = &report->context;
+	struct bullet_list not_seen = { out, "\nWhat this trace could not see\n" };
+
+	write_heading(report, out);
 	write_findings(report, out);
-	if (report->tlps->walk.tracer_count || capture_has_pcie_trace(report->summary.capture))
-		write_string(out, "\nWhat this trace could not see\n");
-	remark_on_blind_spots(report, write_blind_spot, out);
-	if (report->tlps->walk.tracer_count)
-		report_write_traffic_text(report, out);
-	event_report_write_text(report->events, out);
+	for_each_analysis(each, context, list_not_seen)
+		each->row->list_not_seen(each, write_bullet, &not_seen);
+	write_sections(context, false, out);
+	write_sections(context, true, out);
+	analyses_list_limits(context, write_paragraph, out);
 }

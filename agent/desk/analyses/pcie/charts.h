@@ -10,7 +10,7 @@ struct charts;
 
 /* Covers that range of ticks. NULL if memory runs out. */
 struct charts *charts_new(const struct traffic *traffic, struct range ticks);
-/* Counts the stream's current TLP. */
+/* Counts the decoder's current TLP. */
 void charts_count(struct charts *charts, const struct traced_tlp *traced);
 /* kind is a word of our own, and is borrowed. */
 void charts_mark(struct charts *charts, const char *kind, uint64_t ticks, const char *text);

@@ -5,14 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/desk/analyses/pcie/faults.h"
-
 /*
  * A read that is open at the end is overdue once it has waited this many times as long as the
  * slowest answer. Less will do if a later read of its requester has been answered.
  */
 #define OVERDUE_FACTOR	 16
 #define OVERTAKEN_FACTOR 2
+
+const struct finding_kind unanswered_read_finding = { "unanswered_read", "Reads never answered",
+						      RANK_FAULT };
 
 struct read_totals *reads_of(struct reads *reads, uint16_t requester)
 {
@@ -35,22 +36,22 @@ PER_ENTRY struct flow_watch *watch_of(struct reads *reads, const struct flow *fl
 	return watch;
 }
 
-static void suspect(struct flow_watch *watch, const struct flow *flow,
-		    const struct request *request, bool tag_reused)
+static void add_overdue(struct flow_watch *watch, const struct flow *flow,
+			const struct request *request, bool tag_reused)
 {
-	if (watch->suspect_count < FINDINGS_PER_KIND)
-		watch->suspects[watch->suspect_count] =
-			(struct suspect){ *request, flow->tracer->clock.ticks - request->ticks,
+	if (watch->overdue_count < FINDINGS_PER_KIND)
+		watch->overdues[watch->overdue_count] =
+			(struct overdue){ *request, flow->tracer->clock.ticks - request->ticks,
 					  tag_reused };
-	watch->suspect_count++;
+	watch->overdue_count++;
 }
 
 static void count_answer(struct reads *reads, struct flow_watch *watch,
-			 const struct tlp_stream *stream)
+			 const struct tlp_decoder *decoder)
 {
-	const struct tracer *tracer = stream->traced.tracer;
-	const struct request *request = &stream->pair.request;
-	uint64_t latency = tlp_stream_latency(stream);
+	const struct tracer *tracer = decoder->traced.tracer;
+	const struct request *request = &decoder->pair.request;
+	uint64_t latency = tlp_decoder_latency(decoder);
 	struct read_totals *totals = watch->totals;
 
 	watch->has_answers = reads->has_answers[tracer->index] = true;
@@ -58,13 +59,13 @@ static void count_answer(struct reads *reads, struct flow_watch *watch,
 	reads->slowest[tracer->index] = MAX(reads->slowest[tracer->index], latency);
 	if (!request->selected)
 		return;
-	if (tlp_status(&stream->traced.tlp) != TLP_STATUS_SC) {
+	if (tlp_status(&decoder->traced.tlp) != TLP_STATUS_SC) {
 		totals->failed++;
 		return;
 	}
 	if (!request->partly_answered && !distribution_add(&totals->first_latency, latency))
 		reads->out_of_memory = true;
-	if (stream->pair.step != PAIR_LAST)
+	if (decoder->pair.step != PAIR_LAST)
 		return;
 	totals->answered++;
 	totals->split += request->partly_answered;
@@ -73,27 +74,26 @@ static void count_answer(struct reads *reads, struct flow_watch *watch,
 		reads->out_of_memory = true;
 }
 
-void reads_count(struct reads *reads, const struct tlp_stream *stream)
+void reads_count(struct reads *reads, const struct tlp_decoder *decoder)
 {
-	const struct pair *pair = &stream->pair;
+	const struct pair *pair = &decoder->pair;
 	struct flow_watch *watch = watch_of(reads, pair->flow);
 
 	if (pair->step >= PAIR_PART) {
-		count_answer(reads, watch, stream);
+		count_answer(reads, watch, decoder);
 		return;
 	}
 	if (pair->step == PAIR_REOPENED && pair->request.selected)
-		suspect(watch, pair->flow, &pair->request, true);
-	if (stream->selected) {
+		add_overdue(watch, pair->flow, &pair->request, true);
+	if (decoder->selected) {
 		watch->totals->issued++;
 		watch->totals->max_in_flight =
 			MAX(watch->totals->max_in_flight, pair->flow->in_flight);
 	}
 }
 
-void reads_leave_open(void *context, const struct flow *flow, const struct request *request)
+void reads_leave_open(struct reads *reads, const struct flow *flow, const struct request *request)
 {
-	struct reads *reads = context;
 	struct flow_watch *watch = watch_of(reads, flow);
 	uint64_t waited = flow->tracer->clock.ticks - request->ticks;
 	unsigned int factor =
@@ -103,17 +103,20 @@ void reads_leave_open(void *context, const struct flow *flow, const struct reque
 		return;
 	if (reads->has_answers[flow->tracer->index] &&
 	    waited > factor * MAX(reads->slowest[flow->tracer->index], 1))
-		suspect(watch, flow, request, false);
+		add_overdue(watch, flow, request, false);
 	else
 		watch->totals->open++;
 }
 
-/* Its own answers prove it. Otherwise the tracer must show some, and be set to show this side's. */
-static bool shows_answers(const struct reads *reads, const struct tlp_stream *stream,
+/*
+ * Whether the trace would have shown an answer to this flow. It would if it has any for the flow.
+ * Otherwise the tracer must have shown answers to others, and be set to record this side's.
+ */
+static bool shows_answers(const struct reads *reads, const struct tlp_decoder *decoder,
 			  const struct flow *flow)
 {
 	const struct tracer *tracer = flow->tracer;
-	bool is_host = pci_names_is_host(&stream->names, flow->requester);
+	bool is_host = pci_names_is_host(&decoder->names, flow->requester);
 
 	if (reads->flows[flow->index].has_answers)
 		return true;
@@ -122,10 +125,10 @@ static bool shows_answers(const struct reads *reads, const struct tlp_stream *st
 	       tracer->config.direction == (is_host ? PTT_BOTH_CPU_READS : PTT_BOTH);
 }
 
-static void describe(struct finding *finding, const struct tlp_stream *stream,
-		     const struct flow *flow, const struct suspect *suspect)
+static void describe(struct finding *finding, const struct tlp_decoder *decoder,
+		     const struct flow *flow, const struct overdue *overdue)
 {
-	const struct request *request = &suspect->request;
+	const struct request *request = &overdue->request;
 	struct short_text place = { "" };
 
 	if (!(tlp_types[request->type].traits & TLP_IS_CONFIG))
@@ -133,10 +136,10 @@ static void describe(struct finding *finding, const struct tlp_stream *stream,
 	finding_place(finding, flow->requester, request->entry, request->ticks);
 	snprintf(finding->text, sizeof(finding->text),
 		 "%s%s by %s, tag 0x%03x, was %s: %s %" PRIu64 " %s", tlp_types[request->type].name,
-		 place.text, pci_title(&stream->names, flow->requester).text, request->tag,
+		 place.text, pci_title(&decoder->names, flow->requester).text, request->tag,
 		 request->partly_answered ? "answered only in part" : "never answered",
-		 suspect->tag_reused ? "its tag was used again after" : "it was still open after",
-		 shown_time(stream->selection, suspect->waited), shown_unit(stream->selection));
+		 overdue->tag_reused ? "its tag was used again after" : "it was still open after",
+		 shown_time(decoder->selection, overdue->waited), shown_unit(decoder->selection));
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -146,11 +149,12 @@ static int earliest_first(const void *left, const void *right)
 	return (a->entry > b->entry) - (a->entry < b->entry);
 }
 
-/* The earliest are kept, whichever requester's turn comes first. */
+/* Returns a place for a finding, so that the earliest of all requesters are the ones kept. */
 static struct finding *room_for(struct findings *findings, uint64_t entry)
 {
-	struct finding *finding = findings_add(findings, FINDING_UNANSWERED_READ);
-	struct finding *kept = findings->kept[FINDING_UNANSWERED_READ], *latest = kept;
+	struct finding *finding = findings_add(findings, &unanswered_read_finding);
+	struct finding *kept = findings_of(findings, &unanswered_read_finding)->kept,
+		       *latest = kept;
 
 	if (finding)
 		return finding;
@@ -159,31 +163,29 @@ static struct finding *room_for(struct findings *findings, uint64_t entry)
 	return latest->entry > entry ? latest : NULL;
 }
 
-enum status reads_finish(struct reads *reads, struct tlp_stream *stream, struct findings *findings)
+void reads_finish(struct reads *reads, const struct tlp_decoder *decoder, struct findings *findings)
 {
-	pairing_break(&stream->pairing, UINT64_MAX, reads_leave_open, reads);
-	for (unsigned int i = 0; i < stream->pairing.flow_count; i++) {
-		const struct flow *flow = stream->pairing.flows[i];
-		struct flow_watch *watch = watch_of(reads, flow);
-		size_t kept = (size_t)MIN(watch->suspect_count, FINDINGS_PER_KIND);
+	struct finding_list *list = findings_of(findings, &unanswered_read_finding);
 
-		if (!shows_answers(reads, stream, flow))
+	for (unsigned int i = 0; i < decoder->pairing.flow_count; i++) {
+		const struct flow *flow = decoder->pairing.flows[i];
+		struct flow_watch *watch = watch_of(reads, flow);
+		size_t kept = (size_t)MIN(watch->overdue_count, FINDINGS_PER_KIND);
+
+		if (!shows_answers(reads, decoder, flow))
 			continue;
 		watch->totals->answers_visible = true;
-		watch->totals->unanswered += watch->suspect_count;
+		watch->totals->unanswered += watch->overdue_count;
 		for (size_t j = 0; j < kept; j++) {
 			struct finding *finding =
-				room_for(findings, watch->suspects[j].request.entry);
+				room_for(findings, watch->overdues[j].request.entry);
 
 			if (finding)
-				describe(finding, stream, flow, &watch->suspects[j]);
+				describe(finding, decoder, flow, &watch->overdues[j]);
 		}
-		findings->counts[FINDING_UNANSWERED_READ] += watch->suspect_count - kept;
+		list->count += watch->overdue_count - kept;
 	}
-	qsort(findings->kept[FINDING_UNANSWERED_READ],
-	      findings_kept(findings, FINDING_UNANSWERED_READ), sizeof(struct finding),
-	      earliest_first);
-	return reads->out_of_memory ? fail("out of memory") : STATUS_OK;
+	qsort(list->kept, findings_kept(list), sizeof(struct finding), earliest_first);
 }
 
 void reads_free(struct reads *reads)

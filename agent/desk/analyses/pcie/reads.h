@@ -5,7 +5,7 @@
 
 #include "agent/desk/analyses/findings.h"
 #include "agent/desk/base/distribution.h"
-#include "agent/desk/decode/tlp_stream.h"
+#include "agent/desk/decode/tlp_decoder.h"
 
 struct read_totals {
 	uint16_t requester;
@@ -17,7 +17,7 @@ struct read_totals {
 };
 
 /* A read with no answer. That is a finding only if the trace could have shown one. */
-struct suspect {
+struct overdue {
 	struct request request;
 	uint64_t waited;
 	bool tag_reused;
@@ -27,8 +27,8 @@ struct flow_watch {
 	struct read_totals *totals;
 	bool has_answers;
 	uint64_t newest_answered; /* The entry of that request. */
-	uint64_t suspect_count;
-	struct suspect suspects[FINDINGS_PER_KIND];
+	uint64_t overdue_count;
+	struct overdue overdues[FINDINGS_PER_KIND];
 };
 
 /* Start from all zeros. */
@@ -42,11 +42,14 @@ struct reads {
 	bool out_of_memory;
 };
 
-/* Takes the stream's current step, which is not PAIR_NOTHING. */
-void reads_count(struct reads *reads, const struct tlp_stream *stream);
-/* A request_visitor for those that a gap or the end leaves open. context is the reads. */
-request_visitor reads_leave_open;
-enum status reads_finish(struct reads *reads, struct tlp_stream *stream, struct findings *findings);
+extern const struct finding_kind unanswered_read_finding;
+
+/* Takes the decoder's current step, which is not PAIR_NOTHING. */
+void reads_count(struct reads *reads, const struct tlp_decoder *decoder);
+/* Takes a request that a gap or the end leaves open. */
+void reads_leave_open(struct reads *reads, const struct flow *flow, const struct request *request);
+void reads_finish(struct reads *reads, const struct tlp_decoder *decoder,
+		  struct findings *findings);
 
 /* NULL if it made no request. */
 struct read_totals *reads_of(struct reads *reads, uint16_t requester);

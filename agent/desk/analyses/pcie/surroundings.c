@@ -3,17 +3,18 @@
 
 #include <stdlib.h>
 
-#define REACH	     6 /* To either side. */
-#define MOST_CENTRES (FINDING_KINDS * FINDINGS_PER_KIND)
+#define REACH 6 /* This many TLPs are shown on either side of a finding. */
+
+struct line {
+	uint64_t entry;
+	char text[TLP_LINE_SIZE];
+};
 
 struct surroundings {
-	struct line_layout layout;
-	uint64_t centres[MOST_CENTRES]; /* Rising. */
+	struct line_format format;
 	size_t centre_count, next_centre, line_count;
-	struct line {
-		uint64_t entry;
-		char text[TLP_LINE_SIZE];
-	} lines[MOST_CENTRES * (2 * REACH + 1)];
+	struct line *lines;
+	uint64_t centres[]; /* The entries of the findings, in rising order. */
 };
 
 static int rising(const void *left, const void *right)
@@ -23,20 +24,33 @@ static int rising(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-struct surroundings *surroundings_new(const struct findings *findings, struct line_layout layout)
+struct surroundings *surroundings_new(const struct findings *findings, struct line_format format)
 {
-	struct surroundings *around = calloc(1, sizeof(*around));
+	size_t most_centres = findings->list_count * FINDINGS_PER_KIND;
+	struct surroundings *around =
+		calloc(1, sizeof(*around) + most_centres * sizeof(*around->centres));
 
 	if (!around)
 		return NULL;
-	around->layout = layout;
-	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-		for (size_t i = 0; i < findings_kept(findings, kind); i++)
-			if (findings->kept[kind][i].has_entry)
-				around->centres[around->centre_count++] =
-					findings->kept[kind][i].entry;
+	around->format = format;
+	for_each_finding_list(list, findings)
+		for (size_t i = 0; i < findings_kept(list); i++)
+			if (list->kept[i].has_entry)
+				around->centres[around->centre_count++] = list->kept[i].entry;
 	qsort(around->centres, around->centre_count, sizeof(*around->centres), rising);
-	return around;
+	around->lines =
+		calloc(MAX(around->centre_count, 1), (2 * REACH + 1) * sizeof(*around->lines));
+	if (around->lines)
+		return around;
+	free(around);
+	return NULL;
+}
+
+void surroundings_free(struct surroundings *around)
+{
+	if (around)
+		free(around->lines);
+	free(around);
 }
 
 static bool is_near(uint64_t entry, uint64_t centre)
@@ -44,9 +58,9 @@ static bool is_near(uint64_t entry, uint64_t centre)
 	return entry + REACH >= centre && entry <= centre + REACH;
 }
 
-void surroundings_take(struct surroundings *around, const struct tlp_stream *stream)
+void surroundings_take(struct surroundings *around, const struct tlp_decoder *decoder)
 {
-	uint64_t entry = stream->traced.entry;
+	uint64_t entry = decoder->traced.entry;
 	struct line *line = &around->lines[around->line_count];
 
 	while (around->next_centre < around->centre_count &&
@@ -56,7 +70,7 @@ void surroundings_take(struct surroundings *around, const struct tlp_stream *str
 	    !is_near(entry, around->centres[around->next_centre]))
 		return;
 	line->entry = entry;
-	*spell_tlp_line(line->text, &around->layout, stream) = '\0';
+	*spell_tlp_line(line->text, &around->format, decoder) = '\0';
 	around->line_count++;
 }
 

@@ -10,9 +10,10 @@
 struct surroundings;
 
 /* NULL if memory runs out. */
-struct surroundings *surroundings_new(const struct findings *findings, struct line_layout layout);
+struct surroundings *surroundings_new(const struct findings *findings, struct line_format format);
+void surroundings_free(struct surroundings *around);
 /* Takes every TLP, selected or not. */
-void surroundings_take(struct surroundings *around, const struct tlp_stream *stream);
+void surroundings_take(struct surroundings *around, const struct tlp_decoder *decoder);
 void surroundings_write_json(const struct surroundings *around, struct json *json, const char *key,
 			     uint64_t entry);
 

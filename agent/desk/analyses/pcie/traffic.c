@@ -21,13 +21,14 @@ bool tlp_is_interrupt(const struct tlp *tlp)
 		 address % (1 << PAGE_SHIFT) == ITS_DOORBELL));
 }
 
-struct device_traffic *traffic_add_device(struct traffic *traffic, const struct tlp_stream *stream)
+struct device_traffic *traffic_add_device(struct traffic *traffic,
+					  const struct tlp_decoder *decoder)
 {
-	uint16_t id = tlp_requester(&stream->traced.tlp);
+	uint16_t id = tlp_requester(&decoder->traced.tlp);
 	struct device_traffic *device = &traffic->devices[traffic->device_count];
 
 	device->id = id;
-	device->is_host = pci_names_is_host(&stream->names, id);
+	device->is_host = pci_names_is_host(&decoder->names, id);
 	traffic->ranking[traffic->device_count++] = device;
 	traffic->by_id[id] = device;
 	return device;

@@ -4,7 +4,7 @@
 #define AUXTAP_AGENT_DESK_ANALYSES_PCIE_TRAFFIC_H
 
 #include "agent/desk/analyses/pcie/page_tally.h"
-#include "agent/desk/decode/tlp_stream.h"
+#include "agent/desk/decode/tlp_decoder.h"
 
 #define PAYLOAD_SIZES 11 /* Up to 4 bytes, up to 8, and so on to 4096. */
 #define HOT_PAGES     8
@@ -36,7 +36,8 @@ struct traffic {
 };
 
 /* The rare steps of traffic_count(). */
-struct device_traffic *traffic_add_device(struct traffic *traffic, const struct tlp_stream *stream);
+struct device_traffic *traffic_add_device(struct traffic *traffic,
+					  const struct tlp_decoder *decoder);
 bool tlp_is_interrupt(const struct tlp *tlp);
 
 PER_ENTRY void traffic_count_page(struct traffic *traffic, struct device_traffic *device,
@@ -54,10 +55,10 @@ PER_ENTRY void traffic_count_page(struct traffic *traffic, struct device_traffic
 	count->credit += count->credit != UINT32_MAX;
 }
 
-/* Counts the stream's current TLP. */
-PER_ENTRY void traffic_count(struct traffic *traffic, const struct tlp_stream *stream)
+/* Counts the decoder's current TLP. */
+PER_ENTRY void traffic_count(struct traffic *traffic, const struct tlp_decoder *decoder)
 {
-	const struct tlp *tlp = &stream->traced.tlp;
+	const struct tlp *tlp = &decoder->traced.tlp;
 	struct device_traffic *device = traffic->by_id[tlp_requester(tlp)];
 	unsigned int length = tlp_length(tlp);
 
@@ -66,7 +67,7 @@ PER_ENTRY void traffic_count(struct traffic *traffic, const struct tlp_stream *s
 		return;
 	}
 	if (!device)
-		device = traffic_add_device(traffic, stream);
+		device = traffic_add_device(traffic, decoder);
 	device->by_type[tlp->type].tlps++;
 	device->by_type[tlp->type].bytes += tlp_bytes(tlp);
 	device->payload_sizes[31 - __builtin_clz((2 * length - !!length) | 1)] +=

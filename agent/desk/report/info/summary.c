@@ -61,7 +61,7 @@ static void count_gap(struct summary *summary, const struct piece *piece)
 	listed.gap = *gap;
 	listed.time_ns = piece->time_ns;
 	listed.source = piece->source;
-	stash_append(&summary->gaps, &listed, sizeof(listed));
+	spill_append(&summary->gaps, &listed, sizeof(listed));
 	if (gap->aux_bytes != GAP_UNKNOWN)
 		add_saturating(&summary->lost_bytes, gap->aux_bytes);
 	if (gap->records != GAP_UNKNOWN)
@@ -117,15 +117,15 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 void summary_free(struct summary *summary)
 {
 	free(summary->event_samples);
-	stash_free(&summary->gaps);
-	stash_free(&summary->notes);
+	spill_free(&summary->gaps);
+	spill_free(&summary->notes);
 }
 
 struct listed_gap summary_gap(struct summary *summary, uint64_t index)
 {
 	struct listed_gap listed;
 
-	stash_read_at(&summary->gaps, index * sizeof(listed), &listed, sizeof(listed));
+	spill_read_at(&summary->gaps, index * sizeof(listed), &listed, sizeof(listed));
 	return listed;
 }
 

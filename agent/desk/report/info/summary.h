@@ -4,7 +4,8 @@
 #define AUXTAP_AGENT_DESK_REPORT_INFO_SUMMARY_H
 
 #include "agent/base/json.h"
-#include "agent/desk/base/stash.h"
+#include "agent/desk/base/spill_buffer.h"
+#include "agent/desk/decode/recording_loss.h"
 #include "agent/store/reader.h"
 #include "proto/base/text.h"
 
@@ -15,11 +16,6 @@ struct listed_gap {
 	struct gap gap;
 	uint64_t time_ns;
 	uint16_t source;
-};
-
-/* What the kernel's records say was lost before a perf.data file was replayed or read. */
-struct recording_loss {
-	uint64_t records, samples, aux_truncations;
 };
 
 struct listed_note {
@@ -37,7 +33,7 @@ struct summary {
 	uint64_t unsized_gaps;
 	bool has_damage;
 	struct recording_loss recording_loss;
-	struct stash gaps, notes;
+	struct spill_buffer gaps, notes;
 	struct listed_note trigger;  /* Its kind is 0 unless this is a flight window. */
 	char reason[NOTE_TEXT_SIZE]; /* Why that fired, or empty. */
 	size_t hits;		     /* Of triggers. */

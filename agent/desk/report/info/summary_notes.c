@@ -24,7 +24,7 @@ void summary_count_note(struct summary *summary, const struct piece *piece)
 	} else if (listed.note.kind == NOTE_REASON) {
 		text_copy(summary->reason, sizeof(summary->reason), listed.text);
 	}
-	stash_append(&summary->notes, &listed, sizeof(listed));
+	spill_append(&summary->notes, &listed, sizeof(listed));
 }
 
 void summary_count_hit(struct summary *summary, const struct piece *piece)
@@ -45,7 +45,7 @@ static bool next_note(struct summary *summary, uint64_t *at, struct listed_note 
 {
 	if (*at >= summary->notes.bytes)
 		return false;
-	stash_read_at(&summary->notes, *at, listed, sizeof(*listed));
+	spill_read_at(&summary->notes, *at, listed, sizeof(*listed));
 	*at += sizeof(*listed);
 	return true;
 }

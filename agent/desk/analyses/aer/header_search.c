@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/aer/header_search.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/desk/analyses/aer/aer_error.h"
+
+/* What a 4DW entry keeps of the first word. */
+#define REDUCED_BITS (0x7f0003ffu | TLP_T9 | TLP_T8 | TLP_TH)
+
+#define HEADER_SEARCH_BITS 12
+
+#define for_each_header(finding, errors)                                      \
+	for (struct finding *finding = (errors)->kept;                        \
+	     (finding) < (errors)->kept + findings_kept(errors); (finding)++) \
+		if ((finding)->has_header)
+
+struct header_search {
+	struct finding_list *errors;
+	bool wanted[1 << HEADER_SEARCH_BITS]; /* By a hash of the second and third words. */
+	uint64_t read_ns[MAX_TRACERS];	      /* When the last block was read. */
+	uint64_t commit_ns[MAX_TRACERS];      /* What follows was traced after this time. */
+};
+
+static uint32_t hash_of(const uint32_t word[TLP_WORDS])
+{
+	return hash_to_bits((uint64_t)word[1] << 32 | word[2], HEADER_SEARCH_BITS);
+}
+
+static bool matches(const struct tlp *tlp, const uint32_t header[TLP_WORDS])
+{
+	return tlp->word[0] == (header[0] & (tlp->reduced ? REDUCED_BITS : UINT32_MAX)) &&
+	       !memcmp(tlp->word + 1, header + 1, (tlp_header_words(tlp) - 1) * sizeof(*header));
+}
+
+/* If several TLPs match, the likeliest is the last that can have come before the error. */
+static void try_tlp(struct header_search *search, const struct traced_tlp *traced)
+{
+	uint64_t after_ns = search->commit_ns[traced->tracer->index];
+
+	for_each_header(finding, search->errors) {
+		if (!matches(&traced->tlp, finding->header) ||
+		    (finding->has_time && after_ns > finding->time_ns))
+			continue;
+		finding->header_matches++;
+		finding->has_entry = true;
+		finding->entry = traced->entry;
+		finding->ticks = traced->ticks;
+	}
+}
+
+static void search_piece(void *state, struct tlp_decoder *decoder, const struct piece *piece)
+{
+	struct header_search *search = state;
+	struct ptt_reader *ptt = &decoder->ptt;
+	const struct identity *identity = &ptt->capture->identity;
+	bool has_tlps = ptt_reader_has_tlps(ptt);
+	struct traced_tlp traced;
+
+	while (ptt_reader_next(ptt, &traced))
+		if (traced.tlp.type && search->wanted[hash_of(traced.tlp.word)])
+			try_tlp(search, &traced);
+	/* A block filled up before it was read. So all that is certain of the next block's TLPs is
+	 * that they came after the block before this one was read. */
+	if (has_tlps && piece->flags & FRAME_ENDS_COMMIT && identity->origin == ORIGIN_LIVE) {
+		unsigned int index = ptt->tracer->index;
+
+		search->commit_ns[index] = search->read_ns[index];
+		search->read_ns[index] = capture_since_start(ptt->capture, piece->time_ns);
+	}
+}
+
+static void describe_outcomes(struct header_search *search)
+{
+	for_each_header(finding, search->errors) {
+		size_t used = strlen(finding->text), room = sizeof(finding->text) - used;
+
+		if (finding->header_matches > 1)
+			snprintf(finding->text + used, room,
+				 "; the trace has it %" PRIu64 " times, the last as entry %" PRIu64,
+				 finding->header_matches, finding->entry);
+		else if (finding->header_matches)
+			snprintf(finding->text + used, room, "; the trace has it as entry %" PRIu64,
+				 finding->entry);
+		else
+			snprintf(finding->text + used, room, "; the trace does not have it");
+	}
+}
+
+enum status find_logged_headers(struct analysis *analysis)
+{
+	const struct analysis_context *context = analysis->context;
+	struct header_search search = { .errors = findings_of(&context->findings, &aer_finding) };
+	enum status status;
+	bool any = false;
+
+	for_each_header(finding, search.errors)
+		any = search.wanted[hash_of(finding->header)] = true;
+	if (!any || !context->tlps->ptt.entries)
+		return STATUS_OK;
+	status = analysis_reread_tlps(context, search_piece, &search);
+	describe_outcomes(&search);
+	return status;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+/* The block layer's requests. One is known by its disk, its operation and its sector. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "agent/desk/analyses/requests/request_kind.h"
+
+static const struct request_event events[] = {
+	{ "block:block_rq_issue", PHASE_ISSUE },
+	{ "block:block_rq_requeue", PHASE_REQUEUE },
+	{ "block:block_rq_complete", PHASE_RESULT },
+	{ 0 },
+};
+
+/* rwbs has an F for a flush that comes first, and then the operation, which may be F too. */
+static void read_block(struct request_step *step, const struct event_item *item)
+{
+	struct cursor rwbs = cursor_over(item_bytes(item, KNOWN_RWBS));
+	char first = (char)take_u8(&rwbs), second = (char)take_u8(&rwbs);
+
+	step->key.operation = first;
+	if (first == 'F' && second && strchr("WDRN", second))
+		step->key.operation = second;
+	step->key.unit = (uint32_t)item_number(item, KNOWN_DEVICE);
+	/* With no data, the two events disagree on the sector. */
+	if (item_number(item, KNOWN_NR_SECTOR))
+		step->key.tag = item_number(item, KNOWN_SECTOR);
+	else if (step->key.operation == 'W')
+		step->phase = PHASE_NONE; /* The end of a flush sequence, which no driver saw. */
+	request_read_errno(step, item);
+}
+
+static void describe(const struct request_key *key, char text[REQUEST_TEXT_SIZE])
+{
+	const char *operation = key->operation == 'R'	? "read"
+				: key->operation == 'W' ? "write"
+				: key->operation == 'D' ? "discard"
+							: "request";
+
+	if (key->operation == 'F')
+		snprintf(text, REQUEST_TEXT_SIZE, "flush");
+	else
+		snprintf(text, REQUEST_TEXT_SIZE, "%s at sector %" PRIu64, operation, key->tag);
+}
+
+const struct request_kind block_requests = {
+	.name = "block",
+	.events = events,
+	.read = read_block,
+	.describe = describe,
+};

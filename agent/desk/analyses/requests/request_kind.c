@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/requests/request_kind.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* The traced kernel's, which are the same on every architecture that auxtap runs on. */
+#define KERNEL_ETIMEDOUT 110
+#define KERNEL_MAX_ERRNO 4095
+
+#define DECLARE(name) extern const struct request_kind name##_requests;
+#define ADDRESS(name) &name##_requests,
+
+REQUEST_KIND_ROWS(DECLARE)
+const struct request_kind *const request_kinds[REQUEST_KINDS] = { REQUEST_KIND_ROWS(ADDRESS) };
+
+struct request_role request_role_of(const struct event_type *type)
+{
+	for (size_t kind = 0; kind < REQUEST_KINDS; kind++)
+		for (const struct request_event *event = request_kinds[kind]->events; event->name;
+		     event++)
+			if (event_type_is(type, event->name))
+				return (struct request_role){ (uint8_t)kind,
+							      (uint8_t)event->phase };
+	return (struct request_role){ 0, PHASE_NONE };
+}
+
+void request_read_errno(struct request_step *step, const struct event_item *item)
+{
+	int32_t error = (int32_t)item_number(item, KNOWN_ERROR);
+
+	step->timed_out = error == -KERNEL_ETIMEDOUT;
+	if (error < 0)
+		snprintf(step->failure, sizeof(step->failure), "error %" PRId32 " (%s)", error,
+			 error_text(MAX(error, -KERNEL_MAX_ERRNO)));
+}
+
+void request_step_read(struct request_step *step, struct request_role role,
+		       const struct event_item *item)
+{
+	*step = (struct request_step){ .phase = role.phase, .key.kind = role.kind };
+	item_device(item, step->device);
+	request_kinds[role.kind]->read(step, item);
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: MIT
+/* The second half of the decoder: takes each item apart when its turn has come. */
+#include "agent/desk/decode/event_decoder.h"
+
+#include <inttypes.h>
+
+#include "proto/base/text.h"
+
+/* The fields of the tracepoint that stands for log lines in an exported perf.data. */
+enum {
+	LOG_NUMBER,
+	LOG_FACILITY,
+	LOG_LEVEL,
+	LOG_TEXT,
+	LOG_FIELDS
+};
+
+static uint64_t since_start(const struct event_decoder *decoder, uint64_t clock_ns)
+{
+	return decoder->has_start && clock_ns > decoder->start_ns ? clock_ns - decoder->start_ns
+								  : 0;
+}
+
+static void set_time(struct event_decoder *decoder, struct event_item *item)
+{
+	if (item->has_time && item->type && !decoder->has_start) {
+		decoder->start_ns = item->clock_ns;
+		decoder->has_start = true;
+	}
+	item->time_ns = since_start(decoder, item->clock_ns);
+	item->until_ns = MAX(since_start(decoder, item->until_ns), item->time_ns);
+	if (item->has_time && decoder->wall_ns)
+		item->wall_ns = decoder->wall_ns + (item->clock_ns - decoder->wall_at_ns);
+}
+
+static bool is_selected(const struct selection *selection, const struct event_item *item)
+{
+	return item->type->selected && range_holds(selection->rows, item->row) &&
+	       range_holds(selection->time_ns, item->time_ns) &&
+	       (!selection->address.given ||
+		(item->fields & PERF_SAMPLE_ADDR &&
+		 range_holds(selection->address, item->sample.address)));
+}
+
+static void restore_log_line(struct event_item *item)
+{
+	const struct event_field *fields = item->type->format->fields;
+	struct span raw = item->sample.raw;
+	struct span text = tracepoint_field_bytes(&fields[LOG_TEXT].layout, raw);
+	uint64_t numbers[LOG_TEXT] = { 0 };
+
+	if (!text.bytes || text.data[text.bytes - 1])
+		return;
+	for (size_t i = 0; i < LOG_TEXT; i++)
+		tracepoint_field_number(&fields[i].layout, raw, &numbers[i]);
+	item->kind = ITEM_LOG;
+	item->fields = 0;
+	item->task = NULL;
+	item->line = (struct log_line){
+		.number = numbers[LOG_NUMBER],
+		.priority = (uint16_t)(numbers[LOG_FACILITY] * LOG_LEVELS + numbers[LOG_LEVEL]),
+		.text = (const char *)text.data,
+	};
+}
+
+static void open_sample(struct event_decoder *decoder, const struct perf_record *record,
+			struct event_item *item)
+{
+	const struct event_table *table = &decoder->capture->events;
+	const struct event_entry *event = event_of_sample(table, record->body);
+	const struct event_type *type =
+		&decoder->types[event ? (size_t)(event - table->events) : table->event_count];
+
+	item->kind = ITEM_SAMPLE;
+	item->type = type;
+	if (!event || perf_sample_parse(&item->sample, &type->attr, record)) {
+		item->sample = (struct perf_sample){ 0 };
+		decoder->unreadable_samples++;
+		return;
+	}
+	item->fields = type->attr.sample_type;
+	if (item->fields & PERF_SAMPLE_TID)
+		item->task = task_name(&decoder->tasks, item->sample.tid);
+	if (type == decoder->log_type && type->format && type->format->field_count == LOG_FIELDS)
+		restore_log_line(item);
+}
+
+static void open_piece(struct event_decoder *decoder, const struct waiting_piece *waiting,
+		       struct event_item *item)
+{
+	const struct piece *piece = &waiting->piece;
+
+	item->kind = piece->type == FRAME_GAP ? ITEM_GAP : ITEM_NOTE;
+	item->piece = piece;
+	item->text = waiting->text;
+	item->has_time = waiting->has_time;
+	item->until_ns = waiting->has_time ? piece->time_ns : 0;
+	if (item->kind == ITEM_NOTE && piece->note.kind == NOTE_CLOCK_STEP && decoder->is_live) {
+		decoder->wall_ns = piece->note.value;
+		decoder->wall_at_ns = piece->note.time_ns;
+	}
+}
+
+static void deliver(void *context, const struct ordered_item *ordered)
+{
+	struct event_decoder *decoder = context;
+	struct event_item item = { .has_time = ordered->time_ns,
+				   .clock_ns = ordered->time_ns,
+				   .origin = ordered->origin };
+	struct cursor cursor = cursor_over(ordered->data);
+	struct waiting_piece waiting;
+	struct perf_record record;
+
+	if (ordered->kind == WAITING_RECORD) {
+		perf_record_take(&cursor, &record);
+		if (record.type != PERF_RECORD_SAMPLE) {
+			task_names_learn(&decoder->tasks, &record);
+			return;
+		}
+		open_sample(decoder, &record, &item);
+	} else if (ordered->kind == WAITING_LOG) {
+		item.kind = ITEM_LOG;
+		item.type = decoder->log_type;
+		log_line_take(&cursor, &item.line);
+	} else if (ordered->kind == WAITING_PIECE) {
+		memcpy(&waiting, ordered->data.data, ordered->data.bytes);
+		open_piece(decoder, &waiting, &item);
+	} else {
+		item.kind = ITEM_LOSS;
+		item.until_ns = take_u64(&cursor);
+	}
+	set_time(decoder, &item);
+	if (item.type) {
+		item.row = decoder->rows++;
+		item.selected = is_selected(decoder->selection, &item);
+	}
+	decoder->handle(decoder->context, &item);
+}
+
+static void set_clocks(struct event_decoder *decoder)
+{
+	const struct capture *capture = decoder->capture;
+	struct cursor clock = cursor_over(description_find(
+		&capture->description, SECTION_PERF_FEATURE, PERF_FEATURE_CLOCK_DATA));
+
+	decoder->is_live = !capture->is_perf_data && capture->identity.origin == ORIGIN_LIVE;
+	decoder->has_start = decoder->is_live && capture->has_id;
+	if (decoder->has_start) {
+		decoder->start_ns = decoder->wall_at_ns = capture->identity.start_ns;
+		decoder->wall_ns = capture->identity.start_wall_ns;
+		return;
+	}
+	/* What perf record -k leaves: a version and a clock id, and then both times. */
+	take_u64(&clock);
+	decoder->wall_ns = take_u64(&clock);
+	decoder->wall_at_ns = take_u64(&clock);
+}
+
+enum status event_decoder_open(struct event_decoder *decoder, const struct capture *capture,
+			       const struct selection *selection, item_handler *handle,
+			       void *context)
+{
+	decoder->capture = capture;
+	decoder->selection = selection;
+	decoder->handle = handle;
+	decoder->context = context;
+	decoder->order = (struct time_order){ .deliver = deliver, .context = decoder };
+	decoder->types = event_types_build(decoder->capture);
+	if (!decoder->types || !time_order_init(&decoder->order, TIME_ORDER_BYTES))
+		return fail("out of memory for the events of %s", decoder->capture->name);
+	decoder->type_count = decoder->capture->events.event_count + 1;
+	decoder->log_type = &decoder->types[decoder->type_count - 1];
+	for (size_t i = 0; i < decoder->type_count; i++) {
+		struct event_type *type = &decoder->types[i];
+
+		type->selected = selection_has_event(decoder->selection, type->name);
+		if (!strcmp(type->pmu, LOG_EVENT_NAME))
+			decoder->log_type = type;
+	}
+	decoder->coverage = coverage_of(capture);
+	decoder->tasks.in_pid_namespace =
+		description_find(&capture->description, SECTION_PID_NAMESPACE, 0).data;
+	set_clocks(decoder);
+	return STATUS_OK;
+}
+
+void event_decoder_flush(struct event_decoder *decoder)
+{
+	time_order_release(&decoder->order, UINT64_MAX);
+}
+
+uint64_t event_decoder_end_ns(const struct event_decoder *decoder)
+{
+	return since_start(decoder, MAX(decoder->order.newest_ns,
+					decoder->is_live ? decoder->capture->last_ns : 0));
+}
+
+uint64_t event_decoder_whole_ns(const struct event_decoder *decoder)
+{
+	return decoder->is_cut ? since_start(decoder, decoder->whole_until_ns)
+			       : event_decoder_end_ns(decoder);
+}
+
+void event_decoder_warn(const struct event_decoder *decoder)
+{
+	if (decoder->order.overflowed && decoder->order.late)
+		say("%" PRIu64
+		    " records came out of order: more than %s had to wait for their turn",
+		    decoder->order.late, size_text(TIME_ORDER_BYTES).text);
+	if (decoder->compressed_records) {
+		say("records that perf record -z compressed are left out");
+		hint("auxtap report gives the command that unpacks them");
+	}
+}
+
+void event_decoder_close(struct event_decoder *decoder)
+{
+	time_order_free(&decoder->order);
+	event_types_free(decoder->types, decoder->type_count);
+}

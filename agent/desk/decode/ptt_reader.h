@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns the pieces of a capture into TLPs, each with its number and its time. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_PTT_READER_H
+#define AUXTAP_AGENT_DESK_DECODE_PTT_READER_H
+
+#include "agent/store/capture.h"
+#include "agent/store/piece.h"
+#include "proto/pcie/ptt_clock.h"
+#include "proto/pcie/ptt_config.h"
+#include "proto/pcie/ptt_entry.h"
+
+#define MAX_TRACERS 64
+
+/* One source of hisi_ptt entries. */
+struct tracer {
+	unsigned int index;
+	uint16_t source;
+	char name[SECTION_NAME_SIZE];
+	bool has_config;
+	struct ptt_config config;
+	enum ptt_width width;
+	struct ptt_clock clock;
+	uint64_t entries;
+
+	uint64_t next_offset;
+	uint8_t partial_entry[PTT_WIDE]; /* An entry that the last piece began. */
+	size_t partial_bytes;
+};
+
+struct traced_tlp {
+	struct tlp tlp;
+	uint64_t entry; /* Counted from 0, over all tracers, in the order of the capture. */
+	uint64_t ticks; /* Since its tracer's start, less the gaps. */
+	const struct tracer *tracer;
+	const uint8_t *bytes; /* Of the entry. */
+};
+
+/* Start with only capture and clock set. */
+struct ptt_reader {
+	const struct capture *capture;
+	enum ptt_clock_kind clock;
+	struct tracer tracers[MAX_TRACERS];
+	unsigned int tracer_count;
+	uint64_t entries;
+	uint64_t cut_bytes; /* Of entries that a break left unfinished. */
+	uint64_t broken;    /* A bit for each tracer whose trace breaks before this piece's TLPs. */
+
+	struct tracer *tracer;
+	const uint8_t *at, *end;
+	struct span rest; /* Of the piece, while those are in the joined entry. */
+	uint8_t joined_entry[PTT_WIDE];
+	uint64_t truncated_at; /* An offset at which perf's recording breaks, or 0. */
+};
+
+bool capture_has_pcie_trace(const struct capture *capture);
+/* How many tracers it describes. */
+size_t capture_tracer_count(const struct capture *capture);
+
+/* Takes every piece, after ptt_reader_next() has run out. */
+enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece);
+/* The latest time of any tracer. */
+uint64_t ptt_reader_ticks(const struct ptt_reader *ptt);
+
+/* The time of the first tracer that the current piece breaks, or else the latest time. */
+static inline uint64_t ptt_reader_break_ticks(const struct ptt_reader *ptt)
+{
+	return ptt->broken ? ptt->tracers[__builtin_ctzll(ptt->broken)].clock.ticks
+			   : ptt_reader_ticks(ptt);
+}
+
+static inline bool ptt_reader_has_tlps(const struct ptt_reader *ptt)
+{
+	return ptt->at != ptt->end;
+}
+
+PER_ENTRY void ptt_reader_decode(struct tracer *tracer, struct tlp *tlp, const uint8_t *entry,
+				 enum ptt_width width)
+{
+	uint32_t field = ptt_entry_time(entry, width);
+
+	if (ptt_entry_decode(tlp, entry, width))
+		ptt_clock_advance(&tracer->clock, field);
+}
+
+PER_ENTRY bool ptt_reader_next(struct ptt_reader *ptt, struct traced_tlp *traced)
+{
+	struct tracer *tracer = ptt->tracer;
+	const uint8_t *entry = ptt->at;
+
+	if (entry == ptt->end) {
+		if (!ptt->rest.bytes)
+			return false;
+		entry = ptt->rest.data;
+		ptt->end = entry + ptt->rest.bytes;
+		ptt->rest.bytes = 0;
+	}
+	traced->bytes = entry;
+	ptt->at = entry + tracer->width;
+	if (tracer->width == PTT_WIDE)
+		ptt_reader_decode(tracer, &traced->tlp, entry, PTT_WIDE);
+	else
+		ptt_reader_decode(tracer, &traced->tlp, entry, PTT_NARROW);
+	traced->entry = ptt->entries++;
+	traced->ticks = tracer->clock.ticks;
+	traced->tracer = tracer;
+	return true;
+}
+
+#endif

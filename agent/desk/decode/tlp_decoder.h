@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* The TLPs of a capture as every reader wants them: named, paired, and selected or not. */
+#ifndef AUXTAP_AGENT_DESK_DECODE_TLP_DECODER_H
+#define AUXTAP_AGENT_DESK_DECODE_TLP_DECODER_H
+
+#include "agent/desk/base/selection.h"
+#include "agent/desk/decode/pci_names.h"
+#include "agent/desk/decode/tlp_pairing.h"
+
+struct tlp_decoder {
+	const struct selection *selection;
+	struct ptt_reader ptt;
+	struct pairing pairing;
+	struct pci_names names;
+	request_visitor *on_break; /* If set, it hears of the requests that a gap leaves open. */
+	void *context;
+
+	/* The current one. */
+	struct traced_tlp traced;
+	struct pair pair;
+	bool selected;
+};
+
+/* Borrows both. Close it even if this fails. */
+enum status tlp_decoder_open(struct tlp_decoder **opened, const struct capture *capture,
+			     const struct selection *selection);
+/* Takes every piece, after tlp_decoder_next() has run out. */
+enum status tlp_decoder_take(struct tlp_decoder *decoder, const struct piece *piece);
+void tlp_decoder_close(struct tlp_decoder *decoder);
+
+PER_ENTRY bool tlp_decoder_next(struct tlp_decoder *decoder)
+{
+	struct traced_tlp *traced = &decoder->traced;
+
+	if (!ptt_reader_next(&decoder->ptt, traced))
+		return false;
+	decoder->selected =
+		!decoder->selection->text[0] ||
+		selection_has_tlp(decoder->selection, &traced->tlp, traced->entry, traced->ticks);
+	decoder->pair.step = PAIR_NOTHING;
+	if (tlp_is(&traced->tlp, TLP_IS_NON_POSTED | TLP_IS_COMPLETION))
+		pairing_take(&decoder->pairing, traced, decoder->selected, &decoder->pair);
+	return true;
+}
+
+/* Whether it is of no known type, a failed completion, poisoned, or an error message. */
+static inline bool tlp_is_faulty(const struct tlp *tlp)
+{
+	/* Success is status 0. Multiplying avoids a branch that a busy link makes unpredictable. */
+	bool failed = tlp_status(tlp) * (tlp->traits & TLP_IS_COMPLETION) != 0;
+
+	return !tlp->type || failed || tlp_has(tlp, TLP_POISONED) || tlp_is_error_message(tlp);
+}
+
+/* From the request that the current TLP answers. */
+static inline uint64_t tlp_decoder_latency(const struct tlp_decoder *decoder)
+{
+	return decoder->traced.ticks - decoder->pair.request.ticks;
+}
+
+/* Nanoseconds if the length of a tick is known, or else ticks. */
+static inline uint64_t shown_time(const struct selection *selection, uint64_t ticks)
+{
+	double ns = (double)ticks * selection->tick_ns + 0.5;
+
+	return !selection_knows_tick(selection) ? ticks
+	       : ns < (double)INT64_MAX		? (uint64_t)ns
+						: INT64_MAX;
+}
+
+static inline const char *shown_unit(const struct selection *selection)
+{
+	return selection_knows_tick(selection) ? "ns" : "ticks";
+}
+
+#endif

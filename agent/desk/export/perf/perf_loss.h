@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Says a gap in perf's own words: a truncated AUX record, a LOST record, or both. */
+#ifndef AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_LOSS_H
+#define AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_LOSS_H
+
+#include "agent/store/capture.h"
+#include "agent/store/piece.h"
+
+/* Two records, each of a header, up to three fields and a sample id of up to six. */
+#define PERF_LOSS_MAX_BYTES (2 * (1 + 3 + 6) * sizeof(uint64_t))
+
+/* The capture has at least one event. Writes nothing for a gap that the kernel's records tell. */
+void perf_loss_put(struct packer *packer, const struct capture *capture, const struct piece *piece);
+
+#endif
