@@ -25,7 +25,7 @@ static enum status dump_from(struct reader *reader, struct follow *follow,
 
 	if (!status)
 		status = dump_capture(reader, follow, &selecting->selection, has_words, out);
-	/* After head has left, nobody wants to hear of gaps. */
+	/* If the reader of our output has exited, as head does, gaps are not reported. */
 	return status || writer_flush(out) ? status : reader_report(reader);
 }
 

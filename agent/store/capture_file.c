@@ -48,7 +48,10 @@ bool capture_file_is_arriving(const struct capture_file *file)
 	if (capture_file_kind(file, &range) != SEGMENT_OPEN ||
 	    file_status(file->scan.input->fd, &opened))
 		return false;
-	/* The collector may be about to lock an empty one, and must not find us in its way. */
+	/*
+	 * Do not test the lock of an empty segment: the collector may be about to take it, and
+	 * would fail.
+	 */
 	if (!opened.bytes)
 		return clock_wall_ns() < opened.modified_ns + NEWBORN_NS;
 	return file_is_locked(file->scan.input->fd) || path_status(file->path, &named);

@@ -261,7 +261,9 @@ static bool joins_last_group(const struct catalog *catalog, const struct capture
 		return false;
 	if (file->has_id)
 		return !memcmp(&first->id, &file->id, sizeof(file->id));
-	/* The run tells where it belongs, unless several captures share that run. */
+	/*
+	 * A file that lost its identity joins the capture of its run, unless that run has several.
+	 */
 	return !first->has_id || first == catalog->files || !same_run(first - 1, file);
 }
 

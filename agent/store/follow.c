@@ -187,7 +187,10 @@ static enum status append(const struct follow *follow, struct file_list *list, c
 	return STATUS_OK;
 }
 
-/* The same open segment goes on where it stopped. One that is sealed is read again, once. */
+/*
+ * A segment that is still open resumes where it stopped. One that was sealed meanwhile is read once
+ * more from its start.
+ */
 static void keep_place(const struct follow *follow, struct capture_file *file)
 {
 	for (size_t i = 0; file->scan.growing && i < follow->previous_count; i++) {

@@ -72,7 +72,10 @@ static bool read_preamble(struct preambles *preambles, struct capture_file *file
 	return file->scan.found;
 }
 
-/* A part counts only after those before it, and a later copy may have supplied those. */
+/*
+ * A part of a section is accepted only after the parts before it. A later file may have supplied
+ * those, so the earlier files are read again.
+ */
 static void reread_preambles(struct preambles *preambles)
 {
 	for (size_t i = 0; i < preambles->group.count && !description_is_whole(preambles); i++) {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Puts a capture's description together from what opens each of its files. */
+/*
+ * A file's preamble is the frames before its first numbered one. This puts a capture's description
+ * together from the preambles of all its files.
+ */
 #ifndef AUXTAP_AGENT_STORE_PREAMBLE_H
 #define AUXTAP_AGENT_STORE_PREAMBLE_H
 

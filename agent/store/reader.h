@@ -12,7 +12,10 @@ struct reader;
 
 /* Opens the one capture that these files, folders or "-" hold. Several are an error. */
 enum status reader_open(struct reader **reader, char *const *paths, size_t path_count);
-/* The same for one who reads it several times. A pipe is first copied to a scratch file. */
+/*
+ * Like reader_open(), for a caller that reads the capture several times. A pipe is first copied to
+ * a scratch file.
+ */
 enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count);
 enum status reader_open_again(struct reader **again, const struct reader *first);
 /* Opens one capture of a catalog, which must outlive the reader. */

@@ -4,7 +4,10 @@
 #define FRAME_BYTES   16
 #define PAYLOAD_BYTES 15
 #define SAMPLES	      16
-/* In a formatted trace, that bit marks the rare change of source. In another it is set by half. */
+/*
+ * The lowest bit of an even byte marks a change of source, which is rare in a formatted trace. In
+ * other data it is set half of the time.
+ */
 #define MOST_MARKS_A_FRAME 2
 
 bool coresight_filter_suits(struct span raw)

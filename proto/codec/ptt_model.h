@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Predicts TLP headers. The encoder and the decoder run this in step, so it is all format. */
+/*
+ * Predicts TLP headers. The encoder and the decoder must predict alike, so any change here changes
+ * the stored format.
+ */
 #ifndef AUXTAP_PROTO_CODEC_PTT_MODEL_H
 #define AUXTAP_PROTO_CODEC_PTT_MODEL_H
 

@@ -17,7 +17,7 @@ enum ptt_format {
 	PTT_FORMAT_8DW,
 };
 
-/* As in 4DW. 8DW has no first, and in it the last two are inbound only. */
+/* These are the meanings in 4DW. 8DW lacks the first value, and its last two are inbound only. */
 enum ptt_direction {
 	PTT_INBOUND,
 	PTT_OUTBOUND,

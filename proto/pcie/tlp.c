@@ -52,7 +52,7 @@ const uint8_t tlp_type_of_code[TLP_CODES] = {
 
 static const struct {
 	uint8_t code;
-	char name[26];
+	const char *name;
 } messages[] = {
 	{ 0x00, "Unlock" },
 	{ 0x01, "ATS_Invalidate_Request" },

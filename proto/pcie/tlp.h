@@ -98,7 +98,7 @@ struct tlp {
 };
 
 struct tlp_type_row {
-	char name[10];
+	const char *name;
 	uint16_t traits; /* enum tlp_trait */
 };
 

@@ -84,7 +84,7 @@ static char *spell_attributes(char *at, const struct tlp *tlp)
 {
 	static const struct {
 		uint32_t bit;
-		char name[20];
+		const char *name;
 	} flags[] = {
 		{ TLP_POISONED, " POISONED" }, { TLP_RELAXED, " relaxed_ordering" },
 		{ TLP_NO_SNOOP, " no_snoop" }, { TLP_ID_ORDERING, " id_ordering" },

@@ -24,7 +24,7 @@ PER_ENTRY void count_value(struct distribution *distribution, uint64_t value, ui
 	uint64_t fine = fine_bits(value, VALUE_BITS - distribution->lost_bits);
 	struct distribution_slot *slots = distribution->slots;
 	size_t mask = distribution->capacity - 1;
-	/* Small values, which are the common ones, so never meet one another. */
+	/* Small values are the common ones, and with this hash they never collide. */
 	size_t at = (size_t)(value & ~fine) & mask;
 
 	while (slots[at].count && (slots[at].value | fine) != (value | fine))

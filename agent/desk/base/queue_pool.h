@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Queues of bytes that share one spill, so that any number of them takes one descriptor. */
+/* Queues of bytes that share one spill buffer, so that any number of them needs one descriptor. */
 #ifndef AUXTAP_AGENT_DESK_BASE_QUEUE_POOL_H
 #define AUXTAP_AGENT_DESK_BASE_QUEUE_POOL_H
 

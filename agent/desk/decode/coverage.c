@@ -12,12 +12,14 @@ static struct cursor feature_of(const struct capture *capture, uint32_t bit)
 	return cursor_over(description_find(&capture->description, SECTION_PERF_FEATURE, bit));
 }
 
-/* No attr shows these, and the file does not say which events they applied to. */
+/*
+ * Looks for filters in perf's command line. No attr shows them, and the file does not say which
+ * events they applied to.
+ */
 static bool has_filter(struct cursor command_line)
 {
-	static const char options[][sizeof("--exclude-perf")] = { "--filter", "--exclude-perf",
-								  "--cgroup", "-G" };
-	char word[sizeof(options[0])] = "";
+	static const char *const options[] = { "--filter", "--exclude-perf", "--cgroup", "-G" };
+	char word[sizeof("--exclude-perf")] = "";
 
 	take_u32(&command_line);
 	while (command_line.left && !command_line.overrun && strcmp(word, "--") != 0) {

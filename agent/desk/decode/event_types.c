@@ -15,7 +15,7 @@
 #define HYBRID_TYPE_SHIFT 32
 
 static const struct {
-	char name[sizeof("tlp_header_valid")];
+	const char *name;
 	uint8_t known;
 } known_names[] = {
 	{ "adapter_nr", KNOWN_ADAPTER_NR },
@@ -165,8 +165,8 @@ static bool attach_formats(struct event_type *types, const struct capture *captu
 
 static void name_pmu(struct event_type *type, struct span mappings)
 {
-	static const char fixed[][sizeof("tracepoint")] = { "cpu", "software", "tracepoint",
-							    "cpu", "cpu",      "breakpoint" };
+	static const char *const fixed[] = { "cpu", "software", "tracepoint",
+					     "cpu", "cpu",	"breakpoint" };
 	uint32_t number = type->attr.type;
 	size_t prefix = strcspn(type->name, "/");
 

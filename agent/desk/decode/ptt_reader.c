@@ -51,7 +51,7 @@ static void describe_tracer(struct tracer *tracer, const struct capture *capture
 	*strchrnul(tracer->name, '/') = '\0';
 }
 
-/* The data decides, by a majority, so that one spoilt entry does not. */
+/* Tells 4DW from 8DW by a majority of the entries, so that one damaged entry does not mislead. */
 static enum ptt_width tell_width(const struct tracer *tracer, struct span data)
 {
 	size_t seen = 0, marked = 0;

@@ -34,7 +34,10 @@ static char *spell_time(char *at, const struct event_item *item)
 
 	if (!item->has_time)
 		return spell_dash(at, SECONDS_COLUMNS + 1 + FRACTION_DIGITS);
-	/* The point replaces a leading 1, which keeps the zeros of the fraction. */
+	/*
+	 * The fraction is written with a leading 1 to keep its zeros. The point then replaces that
+	 * 1.
+	 */
 	point = spell_decimal(at, item->time_ns / NS_PER_S, SECONDS_COLUMNS);
 	at = spell_decimal(point, NS_PER_S + item->time_ns % NS_PER_S, 0);
 	*point = '.';
