@@ -85,7 +85,7 @@ static enum status open_sink(struct link *link, struct link_settings settings)
 	link->sink.state = memory_reserve(state_bytes(link->row));
 	if (!link->sink.state)
 		return fail("out of memory");
-	return link->row->open(&link->sink, &settings);
+	return link->row->open ? link->row->open(&link->sink, &settings) : STATUS_OK;
 }
 
 enum status link_open(struct link **link, const struct link_settings *settings)

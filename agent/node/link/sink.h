@@ -28,7 +28,7 @@ enum sink_options {
 	SINK_TAKES_NETWORK = 1 << 2,   /* --spool, --bandwidth and --server-name */
 };
 
-/* Only open and deliver are required. */
+/* Of the functions, only deliver is required. */
 struct sink_row {
 	/* Its destinations: this word, or any that starts so. The longest prefix wins. */
 	const char *word, *prefix;

@@ -142,6 +142,13 @@ static enum status drain_all(struct source *source)
 	return drain_lines(source, ALL_LINES);
 }
 
+/* A line cannot be put back once it is read, so this may go past the time. */
+static enum status flush(struct source *source, uint64_t until_ns)
+{
+	(void)until_ns;
+	return drain_all(source);
+}
+
 static void close_log(struct source *source)
 {
 	struct kmsg *log = source->state;
@@ -186,7 +193,7 @@ static enum status open_log(struct source *source, const struct source_setup *se
 		.drain = drain,
 		.next_trigger_ns = next_trigger_ns,
 		.drain_until = drain_until,
-		.flush = drain_all,
+		.flush = flush,
 		.stop = drain_all,
 		.close = close_log,
 	};

@@ -53,9 +53,11 @@ struct source_ops {
 	void (*drain_until)(struct source *source, uint64_t until_ns);
 	/* A trigger has fired: switches on what --on-demand keeps off, until the next flush. */
 	enum status (*demand)(struct source *source);
-	/* Moves all that has happened, even if the hardware must stop for it, and lists every loss.
+	/*
+	 * Moves all that has happened until then, even if the hardware must stop for it, and lists
+	 * every loss. It should leave what is later. until_ns may be CLOCK_NEVER.
 	 */
-	enum status (*flush)(struct source *source);
+	enum status (*flush)(struct source *source, uint64_t until_ns);
 	/* Ends the tracing and moves what is left. */
 	enum status (*stop)(struct source *source);
 	void (*close)(struct source *source);

@@ -155,14 +155,14 @@ enum status sources_demand(struct sources *sources)
 	return STATUS_OK;
 }
 
-enum status sources_flush(struct sources *sources)
+enum status sources_flush(struct sources *sources, uint64_t until_ns)
 {
 	enum status status = STATUS_OK;
 
 	drain_to_first_trigger(sources);
 	for_each_source(source, sources)
 		if (!status && source->ops->flush)
-			status = source->ops->flush(source);
+			status = source->ops->flush(source, until_ns);
 	return status;
 }
 

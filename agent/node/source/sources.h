@@ -31,7 +31,7 @@ uint64_t sources_arm(struct sources *sources, struct pollfd *polls);
 enum status sources_demand(struct sources *sources);
 /* These three keep what is older than a trigger ahead of it, whichever source has either. */
 enum status sources_drain(struct sources *sources, const struct pollfd *polls);
-enum status sources_flush(struct sources *sources);
+enum status sources_flush(struct sources *sources, uint64_t until_ns);
 enum status sources_stop(struct sources *sources);
 
 /* Whether any of them has, or does. */

@@ -122,7 +122,7 @@ static uint64_t false_silence(const struct outcome *outcome, const struct schedu
 	return 0;
 }
 
-/* A hit opens a window, unless it comes while another is open. */
+/* A hit opens a window, unless another is open or a signal has asked for one before it. */
 static uint64_t trigger_lost(const struct outcome *outcome, const struct schedule *schedule)
 {
 	for_each_sample(hit, outcome)
@@ -132,7 +132,9 @@ static uint64_t trigger_lost(const struct outcome *outcome, const struct schedul
 		if (!hit->is_hit || schedule->sessions[hit->session].is_killed)
 			continue;
 		for_each_capture(capture, outcome) has_window |=
-			capture->session == hit->session && capture->trigger_ns <= hit->time_ns &&
+			capture->session == hit->session &&
+			(capture->trigger_ns <= hit->time_ns ||
+			 (hit->follows_signal && capture->by_signal)) &&
 			hit->time_ns <= capture->offered_ns;
 		if (!has_window)
 			return hit->time_ns;

@@ -93,6 +93,7 @@ void kernel_sample(enum event_number event, unsigned int cpu)
 	*sample = (struct sample){ .time_ns = time_ns,
 				   .session = (size_t)(world.session - world.schedule.sessions),
 				   .cpu = cpu,
+				   .follows_signal = process_has_trigger_signal(),
 				   .is_hit = event == EVENT_HIT };
 	if (buffer->head - buffer->control.data_tail + bytes +
 		    (buffer->unannounced ? LOST_RECORD_BYTES : 0) >=
@@ -164,6 +165,13 @@ FAKE(int, perf_event_set_output)(int fd, int buffer_fd)
 	return 0;
 }
 
+/* Samples go on coming in the middle of a drain. */
+FAKE(void, perf_map_release_data)(struct perf_map *map, uint64_t tail)
+{
+	process_preempt();
+	__real_perf_map_release_data(map, tail);
+}
+
 FAKE(void, perf_unmap)(struct perf_map *map)
 {
 	*map = (struct perf_map){ 0 };
@@ -184,6 +192,7 @@ FAKE(int, perf_event_disable)(int fd)
 FAKE(int, perf_event_lost)(int fd, uint64_t read_format, uint64_t *lost)
 {
 	*lost = read_format & PERF_FORMAT_LOST ? descriptor_of(fd)->lost : 0;
+	process_preempt();
 	return 0;
 }
 

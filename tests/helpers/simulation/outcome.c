@@ -52,6 +52,8 @@ static void store_note(struct stored_capture *capture, const struct note *note, 
 	if (note->kind != NOTE_TRIGGER)
 		return;
 	capture->trigger_ns = note->time_ns;
+	capture->by_signal =
+		text.bytes == strlen("signal") && !memcmp(text.data, "signal", text.bytes);
 	capture->by_silence =
 		text.bytes > strlen("silence") && !memcmp(text.data, "silence", strlen("silence"));
 }

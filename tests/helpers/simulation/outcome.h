@@ -18,6 +18,7 @@ struct sample {
 	bool is_hit;
 	bool is_lost;	     /* The kernel had no room for it. */
 	bool is_unread;	     /* It was still in the kernel's buffer when the agent ended. */
+	bool follows_signal; /* A SIGUSR2 was waiting for the agent when it came. */
 	unsigned int copies; /* In the store. */
 };
 
@@ -26,7 +27,7 @@ struct stored_capture {
 	size_t session;
 	uint64_t offered_ns; /* When the link got it, or 0 if it comes from a ring file alone. */
 	uint64_t trigger_ns, end_ns; /* Or 0, if the store lacks that frame. */
-	bool by_silence, is_cut_short;
+	bool by_silence, by_signal, is_cut_short;
 	uint64_t end_seq, frames, bytes;
 	uint64_t listed_records; /* In its gaps. UINT64_MAX if one is of unknown size. */
 	bool has_frame[MAX_FRAMES];

@@ -145,6 +145,11 @@ void process_signal(int number)
 	*(number == SIGUSR2 ? &process.has_usr2 : &process.has_term) = true;
 }
 
+bool process_has_trigger_signal(void)
+{
+	return process.has_usr2;
+}
+
 void process_end(void)
 {
 	for (size_t i = 0; i < MAX_BLOCKS; i++)

@@ -36,6 +36,27 @@ static void draw_action(struct action *action, uint64_t *seed)
 	action->collector = draw(seed, COLLECTOR_KINDS);
 }
 
+/* Chance alone seldom has the agent frozen past a silence, with more waiting than its ring holds.
+ */
+static void start_with_backlog(struct session_schedule *session)
+{
+	session->silence_ns = NS_PER_S;
+	session->buffer_bytes = 256 * KIB;
+	session->actions[0] = (struct action){ ACTION_FREEZE, .length_ns = 3 * NS_PER_S };
+	for (unsigned int cpu = 0; cpu < CPUS; cpu++)
+		session->actions[1 + cpu] =
+			(struct action){ ACTION_BURST, NS_PER_S, .cpu = cpu, .samples = 60 };
+}
+
+/* Nor does it often bring more than the ring holds in the middle of the drain before a signal. */
+static void start_with_signal_in_flood(struct session_schedule *session)
+{
+	session->buffer_bytes = 256 * KIB;
+	session->actions[0] = (struct action){ ACTION_BURST, .samples = 100 };
+	session->actions[1] = (struct action){ .kind = ACTION_SIGNAL };
+	session->actions[2] = (struct action){ ACTION_BURST, 1000, .cpu = 1, .samples = 100 };
+}
+
 static void draw_session(struct session_schedule *session, uint64_t *seed)
 {
 	session->buffer_bytes = (size_t)(64 * KIB) << draw(seed, 3);
@@ -50,6 +71,10 @@ static void draw_session(struct session_schedule *session, uint64_t *seed)
 	session->action_count = 1 + draw(seed, MAX_ACTIONS);
 	for (size_t i = 0; i < session->action_count; i++)
 		draw_action(&session->actions[i], seed);
+	if (session->action_count > CPUS && !draw(seed, 32))
+		start_with_backlog(session);
+	else if (session->action_count > 2 && !draw(seed, 32))
+		start_with_signal_in_flood(session);
 }
 
 void schedule_draw(struct schedule *schedule, uint64_t *seed)

@@ -60,6 +60,7 @@ void process_run_until(uint64_t until_ns);
 bool process_has_exited(void);
 void process_freeze(uint64_t length_ns);
 void process_signal(int number);
+bool process_has_trigger_signal(void);
 /* Ends the process wherever it is, and frees all that it held. */
 void process_end(void);
 /* For a model's call: the calling thread may lose the CPU here, and so may be killed here. */

@@ -8,6 +8,8 @@
 #include "platform/base/random.h"
 #include "proto/base/text.h"
 
+#define MAX_FLUSHES 3 /* At a window's end. Under overload, each of them finds a new loss. */
+
 static struct frame_ring *ring_of(const struct flight *flight)
 {
 	return &flight->recorder->ring;
@@ -143,6 +145,21 @@ bool flight_divert(void *context, const struct piece *piece)
 	return names_take(&flight->names, piece);
 }
 
+static void mark_overdue(struct flight *flight, const struct piece *piece)
+{
+	struct overdue *overdue = &flight->overdue;
+	uint64_t due_ns = CLOCK_NEVER;
+
+	for_each_trigger(trigger, flight->matcher.triggers)
+		due_ns = MIN(due_ns, trigger->due_ns);
+	if (due_ns == CLOCK_NEVER || piece->type == FRAME_AUX ||
+	    recorder_now(flight->recorder) < due_ns || times_of(flight, piece).newest_ns <= due_ns)
+		return;
+	if (overdue->due_ns != due_ns)
+		*overdue = (struct overdue){ due_ns, frame_ring_head(ring_of(flight)), false };
+	overdue->refused |= !keeps_data(flight);
+}
+
 bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 {
 	struct flight *flight = context;
@@ -169,6 +186,8 @@ bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 	if (flight->state == FLIGHT_AFTER)
 		flight->window.end_ns =
 			MAX(flight->window.end_ns, times_of(flight, piece).newest_ns);
+	if (flight->state == FLIGHT_ARMED)
+		mark_overdue(flight, piece);
 	if (!keeps_data(flight))
 		flight->history.refused_ns = recorder_now(flight->recorder);
 	return keeps_data(flight);
@@ -216,27 +235,47 @@ static void hand_over(struct flight *flight)
 }
 
 /* For sources that have been flushed or stopped. The window may yet have to wait for the link. */
-static void seal(struct flight *flight)
+static void seal(struct flight *flight, uint64_t end_ns)
 {
 	if (flight->state == FLIGHT_AFTER)
-		flight->window.end_ns = MAX(flight->window.end_ns, recorder_now(flight->recorder));
+		flight->window.end_ns = MAX(flight->window.end_ns, end_ns);
 	flight->state = FLIGHT_SEALED;
 	flight->recorder->between_windows = true;
+}
+
+/*
+ * The end is fixed before the flush, or the window would claim samples that came after their buffer
+ * was read. A loss that the flush lists may have come after that end, so the window then goes on to
+ * cover it. A trace cannot be cut at a time, and is flushed once and in full.
+ */
+static enum status flush_and_seal(struct flight *flight)
+{
+	const struct recorder_totals *totals = &flight->recorder->totals;
+	struct sources *sources = &flight->run->session->sources;
+	unsigned int flushes_left = MAX_FLUSHES;
+	uint64_t until_ns, losses;
+	enum status status;
+
+	do {
+		until_ns = sources->trace_count ? CLOCK_NEVER : recorder_now(flight->recorder);
+		losses = totals->gaps + totals->lost_records;
+		status = sources_flush(sources, until_ns);
+	} while (!status && until_ns != CLOCK_NEVER && flight->state == FLIGHT_AFTER &&
+		 losses != totals->gaps + totals->lost_records && --flushes_left);
+	seal(flight, MIN(until_ns, recorder_now(flight->recorder)));
+	return status;
 }
 
 /* It ends a little short of half the ring, to leave room for what the hardware still holds. */
 static enum status end_when_due(struct flight *flight, uint64_t end_ns)
 {
 	bool is_due = recorder_now(flight->recorder) >= end_ns;
-	enum status status;
 
 	if (flight->state == FLIGHT_AFTER && !is_due &&
 	    bytes_since_trigger(flight) < ring_of(flight)->capacity / 8 * 3)
 		return STATUS_OK;
 	flight->window.cut_short |= !is_due;
-	status = sources_flush(&flight->run->session->sources);
-	seal(flight);
-	return status;
+	return flush_and_seal(flight);
 }
 
 enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns)
@@ -277,7 +316,7 @@ void flight_finish(struct run *run, bool complete)
 	note_trigger(flight);
 	if (flight->state == FLIGHT_ARMED)
 		return;
-	seal(flight);
+	seal(flight, recorder_now(flight->recorder));
 	if (link_await(run->session->link, run->stop_signals))
 		hand_over(flight);
 	else

@@ -47,6 +47,16 @@ struct history {
 	bool suspended;	     /* A window fills the ring, so nothing is kept until that has gone. */
 };
 
+/*
+ * A trigger that is due at a time fires only after the next drain. Data from after that time thus
+ * enters the ring as history, and to discard it is a loss in the window.
+ */
+struct overdue {
+	uint64_t due_ns;
+	uint64_t at;  /* The ring position of the first piece with such data. */
+	bool refused; /* One of those pieces was left out. */
+};
+
 /* The window that is open, or the last one. */
 struct window {
 	struct capture_id id;
@@ -67,6 +77,7 @@ struct flight {
 
 	enum flight_state state;
 	struct history history;
+	struct overdue overdue;
 	struct window window;
 	struct packer sample; /* The one that fired the window, if it fits. */
 	uint64_t holdoff_until_ns;

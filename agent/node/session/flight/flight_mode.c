@@ -82,18 +82,27 @@ static void start(struct run *run)
 	trigger_matcher_start(&flight->matcher, recorder_now(recorder));
 }
 
+/*
+ * A signal or an exit carries no time, and counts from the start of the drain before it. If that
+ * drain has discarded history, it counts from then, or the window would claim what was discarded.
+ */
+static uint64_t noticed_ns(const struct flight *flight, uint64_t drained_ns)
+{
+	return MAX(drained_ns, MAX(flight->history.since_ns, flight->history.refused_ns));
+}
+
 static void see_signal(struct run *run, int number, uint64_t drained_ns)
 {
 	struct flight *flight = run->state;
 
-	trigger_matcher_see_signal(&flight->matcher, number, drained_ns);
+	trigger_matcher_see_signal(&flight->matcher, number, noticed_ns(flight, drained_ns));
 }
 
 static void see_exit(struct run *run, const struct child *command, uint64_t drained_ns)
 {
 	struct flight *flight = run->state;
 
-	trigger_matcher_see_exit(&flight->matcher, command, drained_ns);
+	trigger_matcher_see_exit(&flight->matcher, command, noticed_ns(flight, drained_ns));
 }
 
 static bool has_window_open(const struct run *run)

@@ -12,6 +12,20 @@ void window_say_skipped(const struct flight *flight)
 		    flight->skipped == 1 ? " was" : "s were");
 }
 
+/* Nothing tells how much of the discarded history came after the trigger. */
+static void list_discarded_history(struct flight *flight)
+{
+	const struct overdue *overdue = &flight->overdue;
+
+	if (overdue->due_ns == flight->window.trigger_ns &&
+	    (overdue->refused || flight->history.at > overdue->at))
+		recorder_gap(flight->recorder, GAP_SEVERAL_SOURCES,
+			     (struct gap){ .cause = GAP_RING_FULL,
+					   .since_ns = overdue->due_ns,
+					   .aux_offset = GAP_UNKNOWN,
+					   .records = GAP_UNKNOWN });
+}
+
 static void write_last_frames(struct flight *flight)
 {
 	uint64_t end_ns = flight->window.end_ns;
@@ -28,6 +42,7 @@ static void write_last_frames(struct flight *flight)
 	/* Otherwise the ring still has every one of those records. */
 	if (flight->names.apart || flight->history.at)
 		names_repeat(&flight->names);
+	list_discarded_history(flight);
 	recorder_finish(flight->recorder, true, end_ns);
 }
 

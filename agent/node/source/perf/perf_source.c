@@ -141,10 +141,10 @@ static void drain_until(struct perf_source *perf, uint64_t until_ns)
 	}
 }
 
-static void drain_all(struct perf_source *perf)
+static void drain_all(struct perf_source *perf, uint64_t until_ns)
 {
 	perf->pass_ns = clock_steady_ns();
-	drain_until(perf, CLOCK_NEVER);
+	drain_until(perf, until_ns);
 	for_each_buffer(buffer, &perf->set)
 		if (!buffer->paused &&
 		    (aux_has_stopped(buffer) || perf->pass_ns >= buffer->flush_at_ns))
@@ -217,7 +217,7 @@ static void drain_during_snapshot(void *state)
 	struct perf_source *perf = state;
 
 	if (perf->recorder && clock_steady_ns() - perf->pass_ns >= SNAPSHOT_DRAIN_NS)
-		drain_all(perf);
+		drain_all(perf, CLOCK_NEVER);
 }
 
 /* No round ends during the snapshot, so perf reads every name before it lets any sample through. */
@@ -338,7 +338,7 @@ static enum status perf_drain(struct source *source, const struct pollfd *polls)
 
 	for_each_buffer(buffer, &perf->set)
 		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
-	drain_all(perf);
+	drain_all(perf, CLOCK_NEVER);
 	if (perf->pass_ns >= perf->count_at_ns)
 		count_losses(perf);
 	if (recorder_now(perf->recorder) >= perf->cpus_seen_ns + DRAIN_EVERY_NS / 2)
@@ -367,7 +367,7 @@ static enum status perf_demand(struct source *source)
 }
 
 /* What a tracer misses meanwhile falls between two flight windows, and is no gap in either. */
-static enum status perf_flush(struct source *source)
+static enum status perf_flush(struct source *source, uint64_t until_ns)
 {
 	struct perf_source *perf = source->state;
 
@@ -379,7 +379,7 @@ static enum status perf_flush(struct source *source)
 			buffer_disable(buffer, EVENTS_ONLY_ON_DEMAND);
 		buffer->flush_at_ns = CLOCK_NEVER;
 	}
-	drain_all(perf);
+	drain_all(perf, until_ns);
 	for_each_buffer(buffer, &perf->set)
 		lost_records_count(buffer, perf->recorder);
 	return perf->status;

@@ -19,11 +19,11 @@ FAULTS = {
         "a window lacks a sample that no gap lists"),
     "a trigger shares the buffer of the samples": (
         "source/perf/buffer_set.c",
-        "event->trigger != buffer->trigger", "buffer->trigger",
+        "event->buffer_owner != buffer->owner", "buffer->owner",
         "a hit made no window"),
     "a hit is drained ahead of older samples": (
-        "source/perf/perf_source.c",
-        "drain_history(perf, hit_ns);", "",
+        "source/perf/drain_order.c",
+        "drain_role(drain, ROLE_DATA, hit_ns);", "",
         "a sample from before the trigger was dropped"),
     "only one trigger on an event sees its hits": (
         "session/flight/trigger_matcher.c",
@@ -37,6 +37,18 @@ FAULTS = {
         "session/flight/flight.c",
         "flight->state = FLIGHT_CLOSING;",
         "flight->state = FLIGHT_CLOSING; flight->window.end_ns = recorder_now(flight->recorder);",
+        "a window lacks a sample that no gap lists"),
+    "a window claims the time of its last flush": (
+        "session/flight/flight.c",
+        "until_ns = sources->trace_count ?", "until_ns = true ?",
+        "a window lacks a sample that no gap lists"),
+    "a late silence claims what was overwritten": (
+        "session/flight/flight.c",
+        "mark_overdue(flight, piece);", ";",
+        "a window lacks a sample that no gap lists"),
+    "a signal claims what its drain discarded": (
+        "session/flight/flight_mode.c",
+        "number, noticed_ns(flight, drained_ns)", "number, drained_ns",
         "a window lacks a sample that no gap lists"),
 }
 
