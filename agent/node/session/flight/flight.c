@@ -64,7 +64,7 @@ static void make_room(struct flight *flight)
 }
 
 /* It may come in the middle of a drain, so it only marks the place, and copies the cause. */
-static bool open_window(struct flight *flight, const struct cause *cause)
+bool flight_open_window(struct flight *flight, const struct cause *cause)
 {
 	struct window *window = &flight->window;
 
@@ -95,16 +95,7 @@ static bool open_window(struct flight *flight, const struct cause *cause)
 
 void flight_fire(void *context, const struct cause *cause)
 {
-	open_window(context, cause);
-}
-
-bool flight_request(struct run *run, const struct cause *cause, struct capture_id *id)
-{
-	struct flight *flight = run->state;
-	bool fired = open_window(flight, cause);
-
-	*id = flight->window.id;
-	return fired;
+	flight_open_window(context, cause);
 }
 
 /* A replay makes its data as it hands it over, and a trace has no times that we could read. */
@@ -188,9 +179,12 @@ bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes)
 			MAX(flight->window.end_ns, times_of(flight, piece).newest_ns);
 	if (flight->state == FLIGHT_ARMED)
 		mark_overdue(flight, piece);
-	if (!keeps_data(flight))
-		flight->history.refused_ns = recorder_now(flight->recorder);
-	return keeps_data(flight);
+	if (keeps_data(flight))
+		return true;
+	flight->history.refused_ns = recorder_now(flight->recorder);
+	if (piece->type == FRAME_AUX && flight->state == FLIGHT_ARMED)
+		flight->history.trace_refused_ns = flight->history.refused_ns;
+	return false;
 }
 
 /* While an earlier window fills the ring, the notes wait. */

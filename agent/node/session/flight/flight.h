@@ -41,10 +41,11 @@ enum flight_state {
 
 /* What the ring holds that no window has yet. */
 struct history {
-	uint64_t at;	     /* The ring position of its oldest frame. */
-	uint64_t since_ns;   /* It has all that happened since then. */
-	uint64_t refused_ns; /* When a piece was last left out. */
-	bool suspended;	     /* A window fills the ring, so nothing is kept until that has gone. */
+	uint64_t at;		   /* The ring position of its oldest frame. */
+	uint64_t since_ns;	   /* It has all that happened since then. */
+	uint64_t refused_ns;	   /* When a piece was last left out. */
+	uint64_t trace_refused_ns; /* The same for a trace, while the history was suspended. */
+	bool suspended; /* A window fills the ring, so nothing is kept until that has gone. */
 };
 
 /*
@@ -94,8 +95,10 @@ void flight_fire(void *context, const struct cause *cause);
 bool flight_divert(void *context, const struct piece *piece);
 bool flight_admit(void *context, const struct piece *piece, size_t stored_bytes);
 
-/* These are the operations fire, step and finish of mode.h. */
-bool flight_request(struct run *run, const struct cause *cause, struct capture_id *id);
+/* The same as flight_fire(), but returns false if the trigger is skipped. */
+bool flight_open_window(struct flight *flight, const struct cause *cause);
+
+/* These are the operations step and finish of mode.h. */
 enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns);
 void flight_finish(struct run *run, bool complete);
 /* Whether it has made as many windows as it was asked for. */

@@ -83,8 +83,9 @@ static void start(struct run *run)
 }
 
 /*
- * A signal or an exit carries no time, and counts from the start of the drain before it. If that
- * drain has discarded history, it counts from then, or the window would claim what was discarded.
+ * A signal, an exit or a request carries no time, and counts from the start of the drain before it.
+ * If that drain has discarded history, it counts from then, or the window would claim what was
+ * discarded.
  */
 static uint64_t noticed_ns(const struct flight *flight, uint64_t drained_ns)
 {
@@ -103,6 +104,18 @@ static void see_exit(struct run *run, const struct child *command, uint64_t drai
 	struct flight *flight = run->state;
 
 	trigger_matcher_see_exit(&flight->matcher, command, noticed_ns(flight, drained_ns));
+}
+
+static bool fire(struct run *run, const struct cause *cause, struct capture_id *id)
+{
+	struct flight *flight = run->state;
+	struct cause noticed = *cause;
+
+	noticed.time_ns = noticed_ns(flight, cause->time_ns);
+	if (!flight_open_window(flight, &noticed))
+		return false;
+	*id = flight->window.id;
+	return true;
 }
 
 static bool has_window_open(const struct run *run)
@@ -171,7 +184,7 @@ const struct mode_row flight_mode = {
 	.start = start,
 	.see_signal = see_signal,
 	.see_exit = see_exit,
-	.fire = flight_request,
+	.fire = fire,
 	.step = flight_step,
 	.is_done = flight_is_done,
 	.is_busy = has_window_open,

@@ -17,11 +17,12 @@ static void list_discarded_history(struct flight *flight)
 {
 	const struct overdue *overdue = &flight->overdue;
 
-	if (overdue->due_ns == flight->window.trigger_ns &&
-	    (overdue->refused || flight->history.at > overdue->at))
+	if ((overdue->due_ns == flight->window.trigger_ns &&
+	     (overdue->refused || flight->history.at > overdue->at)) ||
+	    flight->history.trace_refused_ns > flight->window.trigger_ns)
 		recorder_gap(flight->recorder, GAP_SEVERAL_SOURCES,
 			     (struct gap){ .cause = GAP_RING_FULL,
-					   .since_ns = overdue->due_ns,
+					   .since_ns = flight->window.trigger_ns,
 					   .aux_offset = GAP_UNKNOWN,
 					   .records = GAP_UNKNOWN });
 }
