@@ -17,7 +17,7 @@ TYPED_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 -include $(wildcard $(TIDY_FILES:%=$(LINT)/%.d))
 endif
 
-TIDY_FLAGS := $(COMMON_CPPFLAGS) $(PRODUCT_CFLAGS) $(DATE_CPPFLAGS) $(PAGE_CPPFLAGS)
+TIDY_FLAGS := $(COMMON_CPPFLAGS) $(PRODUCT_CFLAGS) $(DATE_CPPFLAGS) $(EMBEDDED_CPPFLAGS)
 
 # A tenth of the analyzer's usual budget for one function keeps a full run to a few minutes.
 ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
@@ -48,7 +48,8 @@ lint-python: lint-tools
 lint-layers: $(SOURCES:%.c=$(OUT)/obj/%.o) | lint-tools ## each folder against what it may use
 	$(call say,LAYERS,$(OUT)/obj) tests/tools/check-layers $(CROSS_COMPILE)gcc-nm $(OUT)/obj
 
-$(LINT)/$(PAGE)/page.c.tidy: $(PAGE_TEXT)
+$(LINT)/$(PAGE)/page.c.tidy: $(EMBEDDED)/page_text.h
+$(LINT)/$(PULL)/shell_loop.c.tidy: $(EMBEDDED)/shell_loop_text.h
 $(LINT)/%.tidy: % .clang-tidy tests/.clang-tidy | lint-tools unit-tools $(LIBRARY_SOURCES)
 	$(call say,TIDY,$<) $(HOSTCC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.tidy=.d) $< && \
 		clang-tidy --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) -fno-caret-diagnostics && \

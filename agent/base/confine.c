@@ -86,7 +86,7 @@ enum status confine_thread(const struct user *user, const struct confinement *co
 	if (drop_privileges(user, needs & NEED_REOPEN ? capabilities_to_reopen() : 0))
 		return STATUS_FAILED;
 	if (needs & NEED_FILES)
-		error = privilege_fence_files(confinement->folder, NULL);
+		error = privilege_confine_files(confinement->folder, NULL);
 	/* A folder that this user cannot reach is one that it cannot change either. */
 	if (error == -EACCES)
 		needs &= ~(unsigned int)NEED_FILES;

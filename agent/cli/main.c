@@ -50,10 +50,10 @@ static enum status dispatch(int argc, char **argv)
 {
 	char help[] = "--help";
 
-	if (allowed_stack_bytes() < LEAST_STACK_BYTES)
+	if (stack_limit_bytes() < LEAST_STACK_BYTES)
 		return fail(
 			"the stack is limited to %s, and auxtap needs %s: run ulimit -s %u first",
-			size_text(allowed_stack_bytes()).text, size_text(LEAST_STACK_BYTES).text,
+			size_text(stack_limit_bytes()).text, size_text(LEAST_STACK_BYTES).text,
 			(unsigned int)(LEAST_STACK_BYTES / KIB));
 	if (argc < 2)
 		return misuse("no command given; auxtap --help lists them");

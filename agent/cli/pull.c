@@ -83,27 +83,27 @@ static enum status parse(struct pull_settings *settings, int argc, char **argv)
 	return status;
 }
 
-static enum status converse(const struct pull_settings *settings, const struct push_binary *binary,
-			    struct output_file *file)
+static enum status pull_over_console(const struct pull_settings *settings,
+				     const struct push_binary *binary, struct output_file *file)
 {
-	struct node_line *line = calloc(1, sizeof(*line));
-	struct receiver_loop loop = { .line = line };
+	struct node_console *console = calloc(1, sizeof(*console));
+	struct shell_loop loop = { .console = console };
 	enum status status;
 
-	if (!line)
+	if (!console)
 		return fail("out of memory");
-	line->patience_ns = settings->timeout_ns;
-	status = settings->via ? node_line_open_command(line, settings->via)
-			       : node_line_open_tty(line, &settings->port);
+	console->timeout_ns = settings->timeout_ns;
+	status = settings->via ? node_console_open_command(console, settings->via)
+			       : node_console_open_tty(console, &settings->port);
 	if (!status)
-		status = receiver_loop_start(&loop);
+		status = shell_loop_start(&loop);
 	if (!status && settings->push)
 		status = push(&loop, binary, settings->push_folder);
 	if (!status)
 		status = fetch(&loop, settings->push, settings->record_words, file);
-	receiver_loop_leave(&loop);
-	node_line_close(line);
-	free(line);
+	shell_loop_leave(&loop);
+	node_console_close(console);
+	free(console);
 	return status;
 }
 
@@ -118,11 +118,11 @@ static enum status run_pull(int argc, char **argv)
 		status = push_binary_load(&binary, settings.push);
 	if (!status) {
 		capture_name_notice(settings.output);
-		/* Before the node is touched: a capture cannot be taken twice. */
+		/* Open the file before recording, because a capture cannot be taken again. */
 		status = output_file_open(&file, settings.output,
 					  OUTPUT_BINARY | (settings.force ? OUTPUT_FORCE : 0));
 		if (!status)
-			status = converse(&settings, &binary, &file);
+			status = pull_over_console(&settings, &binary, &file);
 		output_file_close(&file);
 	}
 	push_binary_free(&binary);

@@ -5,7 +5,7 @@
 #include "agent/base/capture_name.h"
 #include "agent/base/input_path.h"
 #include "agent/cli/options/options.h"
-#include "agent/desk/pull/deliver.h"
+#include "agent/desk/pull/dump_output.h"
 #include "agent/store/input.h"
 #include "proto/base/text.h"
 #include "proto/serial/log_scanner.h"
@@ -62,7 +62,7 @@ static void take_line(void *context, const struct found_line *found)
 	assembler_add(&recovery->assembler, found);
 }
 
-static void explain_fruitless(const char *name, const struct file_kind *kind)
+static void explain_no_lines(const char *name, const struct file_kind *kind)
 {
 	if (kind->content == CONTENT_UNKNOWN || kind == file_kind((struct span){ 0 })) {
 		say("%s holds no line of a dump", name);
@@ -96,12 +96,12 @@ static enum status read_log(struct recovery *recovery, const char *path)
 	log_scanner_settle(&recovery->scanner);
 	status = input->error ? STATUS_FAILED : recovery->assembler.status;
 	if (!status && !recovery->lines_found)
-		explain_fruitless(input->name, kind);
+		explain_no_lines(input->name, kind);
 	input_close(input);
 	return status;
 }
 
-static enum status deliver_numbered(struct recovery *recovery, const struct rebuilt *rebuilt)
+static enum status write_numbered(struct recovery *recovery, const struct rebuilt *rebuilt)
 {
 	struct output_file file;
 	char path[PATH_MAX];
@@ -117,7 +117,7 @@ static enum status deliver_numbered(struct recovery *recovery, const struct rebu
 		return STATUS_FAILED;
 	status = output_file_open(&file, path, output_flags(recovery));
 	if (!status)
-		status = dump_deliver(rebuilt, &file);
+		status = dump_write(rebuilt, &file);
 	output_file_close(&file);
 	return status;
 }
@@ -133,14 +133,14 @@ static enum status recover_dump(struct recovery *recovery, const struct dump *du
 		recovery->dumps++;
 		recovery->files += rebuilt.frames > 0;
 		status = rebuilt.frames && recovery->files > 1
-				 ? deliver_numbered(recovery, &rebuilt)
-				 : dump_deliver(&rebuilt, &recovery->first);
+				 ? write_numbered(recovery, &rebuilt)
+				 : dump_write(&rebuilt, &recovery->first);
 	}
 	rebuilt_free(&rebuilt);
 	return status;
 }
 
-/* One dump's failure does not cost the others. */
+/* If one dump fails, the others are still written. */
 static enum status recover_dumps(struct recovery *recovery)
 {
 	enum status worst = STATUS_OK;

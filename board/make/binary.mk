@@ -16,16 +16,13 @@ AR := $(CROSS_COMPILE)gcc-ar
 endif
 STRIP ?= $(CROSS_COMPILE)strip
 
-STACK_PROTECTOR := $(or $(BOARD_STACK_PROTECTOR),-fstack-protector-strong)
+STACK_PROTECTOR := -fstack-protector-strong
 # Paths would reach the stripped binary through its build id.
 PATH_FLAGS := -ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
-# Nothing unwinds at run time, and a debugger finds the frames' layout in auxtap.debug.
-NO_UNWIND := -fno-asynchronous-unwind-tables -fno-unwind-tables
-CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $(PATH_FLAGS) \
-	$(NO_UNWIND)
+CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $(PATH_FLAGS)
 
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
-$(OUT)/obj/platform/thumb_atomics.o: private LTO_FLAGS :=
+$(OUT)/obj/platform/base/thumb_atomics.o: private LTO_FLAGS :=
 
 ifeq ($(SYSTEM_LIBS),1)
 # The toolchain of an image build knows its CPU, its C library and whether it can do LTO.
@@ -34,17 +31,19 @@ LIBC_CFLAGS := -D_FILE_OFFSET_BITS=64 -pthread
 LIBC_LDFLAGS := $(if $(filter -static,$(LDFLAGS)),,-pie) -pthread
 else
 MUSL_CFLAGS := $(BOARD_CFLAGS) $(BOARD_OPTIMIZE) $(STACK_PROTECTOR)
-MUSL_RECIPE := "$(CC)" "$(AR)" "$(MUSL_CFLAGS)" "$(musl_WITHOUT)" "$(musl_WITH)" $(BOARD_APART_CFLAGS)
-SYSROOT := $(CACHE)/musl-$(BOARD)-$(firstword $(shell echo $(musl_VERSION) $(MUSL_RECIPE) | cksum))
+MUSL_RECIPE := "$(CC)" "$(AR)" "$(MUSL_CFLAGS)" $(if $(BOARD_ARM_OBJECTS),-marm)
+# Boards with the same compiler and flags share one.
+MUSL_SUM := $(firstword $(shell echo $(musl_VERSION) $(MUSL_RECIPE) | cksum))
+SYSROOT := $(CACHE)/musl-$(firstword $(subst -, ,$(BOARD_TRIPLET)))-$(MUSL_SUM)
 LIBC := $(SYSROOT)/.built
-LIBC_CFLAGS := $(BOARD_CFLAGS) $(BOARD_CODE_CFLAGS) -nostdinc -isystem $(SYSROOT)/include \
+LIBC_CFLAGS := $(BOARD_CFLAGS) -nostdinc -isystem $(SYSROOT)/include \
 	-isystem $(SYSROOT)/compiler/include
 # Spelled out, because gcc has no -static-pie for 32-bit ARM.
-LIBC_LDFLAGS := $(BOARD_CFLAGS) $(BOARD_LDFLAGS) -nostdlib -pie -Wl,-static,--no-dynamic-linker,-z,text \
+LIBC_LDFLAGS := $(BOARD_CFLAGS) -nostdlib -pie -Wl,-static,--no-dynamic-linker,-z,text \
 	$(addprefix $(SYSROOT)/,lib/rcrt1.o lib/crti.o compiler/crtbeginS.o)
 LIBC_LDLIBS := -Wl,--start-group $(SYSROOT)/lib/libc.a -lgcc -Wl,--end-group \
 	$(addprefix $(SYSROOT)/,compiler/crtendS.o lib/crtn.o)
-$(foreach tree,obj lib,$(BOARD_APART:%=$(OUT)/$(tree)/%.o)): private LIBC_CFLAGS += $(BOARD_APART_CFLAGS)
+$(foreach tree,obj lib,$(BOARD_ARM_OBJECTS:%=$(OUT)/$(tree)/%.o)): private LIBC_CFLAGS += -marm
 
 $(LIBC): | $(MUSL)/.unpacked toolchain
 	+$(call say,MUSL,$(@D)) board/make/build-musl $(MUSL) $(@D) $(MUSL_RECIPE)
@@ -58,16 +57,14 @@ TARGET_SOURCES := $(filter-out $(MAIN),$(SOURCES))
 TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
-SLOW_BUT_SMALL := -Os -fipa-pta -fno-move-loop-invariants -fno-tree-loop-im -fno-caller-saves
-# It saves a tenth of the size, and makes each link take as long as a compile of everything.
-LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -fmerge-all-constants $(NO_UNWIND) $(PATH_FLAGS) \
-	$(if $(filter -Os,$(BOARD_OPTIMIZE)),$(SLOW_BUT_SMALL)))
+# Optimising at link time saves a tenth of the size, but makes each link as slow as a full compile.
+LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one $(PATH_FLAGS))
 TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 TARGET_MBEDTLS_CFLAGS := -g1
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(LDFLAGS)
-TARGET_NOTE := $(BOARD_APART)
+TARGET_NOTE := $(BOARD_ARM_OBJECTS)
 $(eval $(call variant,$(OUT),TARGET))
 
 link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@

@@ -10,7 +10,7 @@ BUILD_TIME := $(or $(SOURCE_DATE_EPOCH),$(shell git log -1 --format=%ct 2>/dev/n
 DATED_SOURCES := $(shell grep -l AUXTAP_BUILD_TIME $(SOURCES) $(wildcard tests/unit/*.c))
 DATE_CPPFLAGS := -DAUXTAP_BUILD_TIME=$(strip $(BUILD_TIME))
 
-COMMON_CPPFLAGS := -I. -Iboard/$(BOARD) -D_GNU_SOURCE $(BOARD_CPPFLAGS) $(LIBRARY_CPPFLAGS)
+COMMON_CPPFLAGS := -I. -Iboard/$(BOARD) -D_GNU_SOURCE $(LIBRARY_CPPFLAGS)
 PRODUCT_CFLAGS := -std=c11 -DAUXTAP_VERSION=\"$(VERSION)\" \
 	$(if $(filter 1,$(SYSTEM_LIBS)),,-DAUXTAP_MUSL_VERSION=\"$(musl_VERSION)\")
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat-security -Wstrict-prototypes \
@@ -26,13 +26,17 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
 .PHONY: FORCE
 FORCE:
 
-# The page of `report --html`, as C strings.
+# Files that the binary holds as C strings: the page of `report --html`, and the loop that pull types.
+EMBEDDED := $(BUILD)/embedded
+EMBEDDED_CPPFLAGS := -I$(EMBEDDED)
 PAGE := agent/desk/report/page
-PAGE_TEXT := $(BUILD)/page/page_text.h
-PAGE_CPPFLAGS := -I$(dir $(PAGE_TEXT))
+PULL := agent/desk/pull
 
-$(PAGE_TEXT): $(wildcard $(addprefix $(PAGE)/*.,awk html css js))
+$(EMBEDDED)/page_text.h: $(wildcard $(addprefix $(PAGE)/*.,awk html css js))
 	$(call say,EMBED) awk -f $(PAGE)/embed.awk $(PAGE)/report.html >$@
+
+$(EMBEDDED)/shell_loop_text.h: $(PULL)/embed.awk $(PULL)/shell_loop.sh
+	$(call say,EMBED) awk -f $^ >$@
 
 # $(call variant,DIR,PREFIX) gives the rules for DIR/libauxtap.a: the sources in PREFIX_SOURCES
 # and the libraries, compiled by PREFIX_CC with PREFIX_CFLAGS once PREFIX_NEEDS are made.
@@ -51,8 +55,9 @@ $(1)/date: FORCE
 	$$(call remember,$$(BUILD_TIME))
 
 $$(DATED_SOURCES:%.c=$(1)/obj/%.o): $(1)/date
-$(1)/obj/$(PAGE)/page.o: $(PAGE_TEXT)
-$(1)/obj/$(PAGE)/page.o: private COMMON_CPPFLAGS += $(PAGE_CPPFLAGS)
+$(1)/obj/$(PAGE)/page.o: $(EMBEDDED)/page_text.h
+$(1)/obj/$(PULL)/shell_loop.o: $(EMBEDDED)/shell_loop_text.h
+$(1)/obj/$(PAGE)/page.o $(1)/obj/$(PULL)/shell_loop.o: private COMMON_CPPFLAGS += $(EMBEDDED_CPPFLAGS)
 $(1)/obj/%.o: %.c $(1)/flags
 	$$(call say,CC) $$($(2)_COMPILE) $$(PRODUCT_CFLAGS) $$(WARNINGS) \
 		$$(if $$(filter $$<,$$(DATED_SOURCES)),$$(DATE_CPPFLAGS)) -c $$< -o $$@ \
@@ -60,7 +65,9 @@ $(1)/obj/%.o: %.c $(1)/flags
 
 $(1)/lib/lz4/%.o: $(1)/flags
 	$$(call say,CC) $$($(2)_COMPILE) -c $$(LZ4)/lib/$$*.c -o $$@
-$(1)/lib/mbedtls/%.o: $(1)/flags board/mbedtls_config.h
+# pull checks uploads with MD5. Only this one file is told, so that no certificate can use it.
+$(1)/lib/mbedtls/md5.o: private COMMON_CPPFLAGS += -DMBEDTLS_MD5_C
+$(1)/lib/mbedtls/%.o: $(1)/flags board/make/mbedtls_config.h board/$(BOARD)/board.h
 	$$(call say,CC) $$($(2)_COMPILE) $$($(2)_MBEDTLS_CFLAGS) -c $$(MBEDTLS)/library/$$*.c -o $$@
 
 # A thin archive keeps paths, so that two folders may hold files of one name.

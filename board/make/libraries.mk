@@ -8,17 +8,6 @@ musl_URL := https://musl.libc.org/releases/musl-$(musl_VERSION).tar.gz
 # Debian's backports of musl's security fixes, among them one for qsort.
 musl_PATCHES := musl_1.2.5-3.1~deb13u1.debian.tar.xz \
 	46fdfb271edc2f035d8d4063ff2e299734409693e781e69e4b77e0a9a495072e
-# Parts of musl that are never linked, and so not compiled. If the linker misses a function of
-# libc, add its file to musl_WITH.
-musl_WITHOUT := $(foreach folder,aio complex crypt fenv ipc legacy math mq passwd regex search, \
-	$(folder)/* $(folder)/*/*) prng/*48* process/posix_spawn* \
-	stdio/*wc* stdio/*ws* stdio/*wprintf stdio/*scanf string/wm* string/wcs[!cn]* stdlib/wcs* \
-	locale/*gettext locale/*textdomain* locale/cat* locale/iconv* locale/strfmon locale/wcs* \
-	network/gethost* network/getserv* network/ether network/ns_parse \
-	thread/cnd_* thread/mtx_* thread/thrd_* thread/tss_* thread/sem_[ou]* thread/pthread_spin_* \
-	thread/pthread_barrier* time/timer_* time/wcsftime time/getdate time/strptime
-# What printf needs.
-musl_WITH := math/__fpclassifyl math/__signbitl math/frexp math/frexpl
 
 lz4_VERSION := 1.10.0
 lz4_ARCHIVE := lz4_$(lz4_VERSION).orig.tar.gz
@@ -37,7 +26,7 @@ MBEDTLS := $(CACHE)/src/mbedtls-$(mbedtls_VERSION)
 # Listed, because make has to know them before the archive is unpacked.
 MBEDTLS_MODULES := aes aesce aesni asn1parse asn1write base64 bignum bignum_core block_cipher \
 	chacha20 chachapoly cipher cipher_wrap constant_time ctr_drbg ecdh ecdsa ecp ecp_curves \
-	entropy entropy_poll error gcm hkdf hmac_drbg md memory_buffer_alloc oid pem pk pk_ecc \
+	entropy entropy_poll error gcm hkdf hmac_drbg md md5 memory_buffer_alloc oid pem pk pk_ecc \
 	pk_wrap pkparse pkwrite platform platform_util poly1305 psa_crypto psa_crypto_aead \
 	psa_crypto_cipher psa_crypto_client psa_crypto_driver_wrappers_no_static psa_crypto_ecp \
 	psa_crypto_hash psa_crypto_mac psa_crypto_random psa_crypto_rsa psa_crypto_slot_management \
@@ -51,7 +40,7 @@ else
 LIBRARY_SOURCES := $(LZ4)/.unpacked $(MBEDTLS)/.unpacked
 LIBRARY_OBJECTS := lz4/lz4.o $(MBEDTLS_MODULES:%=mbedtls/%.o)
 LIBRARY_CPPFLAGS := -isystem $(LZ4)/lib -isystem $(MBEDTLS)/include \
-	-DMBEDTLS_CONFIG_FILE=\"board/mbedtls_config.h\"
+	-DMBEDTLS_CONFIG_FILE=\"board/make/mbedtls_config.h\"
 endif
 
 library = $(firstword $(subst -, ,$*))

@@ -11,8 +11,7 @@
 uint64_t clock_steady_ns(void);
 /* Since 1970, as far as this machine knows. */
 uint64_t clock_wall_ns(void);
-/* The wall time of the boot, which only a step of the wall clock or a suspend moves. It may wrap.
- */
+/* The wall time of the boot, which only a step of the clock or a suspend moves. It may wrap. */
 uint64_t clock_boot_wall_ns(void);
 /* When this program was built, in seconds since 1970. A wall clock before that is unset. */
 uint64_t clock_build_s(void);

@@ -7,14 +7,14 @@
 
 #include "proto/base/bytes.h"
 
-size_t allowed_cpus(void)
+size_t usable_cpu_count(void)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_ONLN); /* musl counts the affinity mask. */
 
 	return (size_t)MAX(cpus, 1);
 }
 
-size_t allowed_stack_bytes(void)
+size_t stack_limit_bytes(void)
 {
 	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
 
@@ -22,7 +22,7 @@ size_t allowed_stack_bytes(void)
 	return (size_t)MIN(limit.rlim_cur, SIZE_MAX);
 }
 
-size_t allowed_descriptors(void)
+size_t raise_descriptor_limit(void)
 {
 	struct rlimit limit = { 0 };
 

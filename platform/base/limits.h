@@ -5,9 +5,9 @@
 
 #include <stddef.h>
 
-size_t allowed_cpus(void);
-size_t allowed_stack_bytes(void);
+size_t usable_cpu_count(void);
+size_t stack_limit_bytes(void);
 /* Raises the limit on open files as far as it may go, and returns it. */
-size_t allowed_descriptors(void);
+size_t raise_descriptor_limit(void);
 
 #endif

@@ -46,7 +46,7 @@ int file_create(const char *path);	     /* Mode 0600, read and write; -EEXIST if
  * every read and write, and is closed in a child.
  */
 void file_reserve_standard(void);
-/* Makes the number to stand for the same open file. */
+/* Makes the descriptor "to" refer to the same open file as fd, as dup2() does. */
 int file_duplicate(int fd, int to);
 /* Closes *fd if it is open, and sets it to -1. */
 void file_close(int *fd);
@@ -87,7 +87,7 @@ int path_resolve(const char *path, char resolved[PATH_MAX]);
 bool file_is_terminal(int fd);
 /* Whether it is a file, at its start, in which file_write_at() can go back. */
 bool file_is_rewritable(int fd);
-/* As /dev/stdout is. Replacing that would take the file from under the shell. */
+/* Whether it is the file that stdout is open on, which must be written to and not replaced. */
 bool file_status_is_stdout(const struct file_status *status);
 
 /*

@@ -59,7 +59,7 @@ const char *folder_next(struct folder *folder)
 	return NULL;
 }
 
-/* One call holds the folder's lock throughout, so a listing that fills the buffer starts over. */
+/* Only a single call is atomic, so a listing that fills the buffer starts over. */
 static int read_entries(int fd, char **entries)
 {
 	for (size_t capacity = SNAPSHOT_FIRST_BYTES;; capacity *= 2) {
@@ -127,7 +127,7 @@ int folder_lock(const char *path)
 {
 	int fd = open_folder(path);
 
-	/* A file system with no locks, as NFS can be, is used without. */
+	/* On a file system that has no locks, such as some NFS mounts, this passes. */
 	if (fd >= 0 && !file_lock(fd)) {
 		file_close(&fd);
 		return -EAGAIN;

@@ -11,7 +11,7 @@
 
 #define SERIAL_BITS_PER_CHAR 10 /* With the start and the stop bit. */
 
-/* It stays in place until it is closed. One that is all zeros is closed. */
+/* It must not move in memory while it is open. One that is all zeros counts as closed. */
 struct serial {
 	int fd;
 	bool active, owns_fd;

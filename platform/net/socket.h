@@ -43,11 +43,11 @@ int socket_connect_result(int fd);
 int socket_listen(struct address *address);
 int socket_accept(int listener, struct address *peer);
 
-/* These return -EAGAIN rather than wait. A read of 0 is the peer's end. */
+/* These return -EAGAIN rather than wait. A read returns 0 once the peer has closed. */
 ssize_t socket_read(int fd, void *buffer, size_t bytes);
 ssize_t socket_write(int fd, const void *data, size_t bytes);
 void socket_end_writing(int fd);
-/* Drops some input, and returns whether the peer has yet to end it. */
+/* Discards some input, and returns whether the peer still has its side open. */
 bool socket_drain(int fd);
 
 #endif

@@ -46,8 +46,7 @@ _Static_assert(offsetof(struct perf_control_page, data_head) == 1024, "the kerne
 
 int perf_event_open(const struct perf_attr *attr, int tid, int cpu, int group_fd)
 {
-	struct perf_attr copy =
-		*attr; /* The kernel writes its own size into one that it refuses. */
+	struct perf_attr copy = *attr; /* A copy: the kernel may write its own size into it. */
 
 	return result_of(syscall(SYS_perf_event_open, &copy, tid, cpu, group_fd, FLAG_FD_CLOEXEC));
 }

@@ -52,7 +52,7 @@ int child_check_program(const char *name)
 	return error;
 }
 
-static _Noreturn void wait_then_exec(int gate, char *const *argv, bool stdout_to_stderr)
+static _Noreturn void wait_then_exec(int start_socket, char *const *argv, bool stdout_to_stderr)
 {
 	sigset_t none;
 	char go;
@@ -64,22 +64,25 @@ static _Noreturn void wait_then_exec(int gate, char *const *argv, bool stdout_to
 	signal(SIGXFSZ, SIG_DFL);
 	if (stdout_to_stderr)
 		dup2(FD_STDERR, FD_STDOUT);
-	if (file_read(gate, &go, sizeof(go)) == sizeof(go)) {
+	if (file_read(start_socket, &go, sizeof(go)) == sizeof(go)) {
 		execvp(argv[0], argv);
 		error = -errno;
-		file_write(gate, &error, sizeof(error));
+		file_write(start_socket, &error, sizeof(error));
 	}
 	_exit(EXIT_NOT_RUN);
 }
 
 /*
- * kill() would check the rights that we have by then, which after a change of user are too few.
- * The signal of a descriptor's owner goes by the rights of now, and can reach no other process.
+ * Once we have changed user, kill() may no longer signal the child. So the child is made the owner
+ * of a pipe, and the kernel signals it whenever the pipe is written to. That signal is checked
+ * against the rights that we have now, and can reach no other process.
  */
-static int arm_alarm(struct child *child)
+static int open_stop_pipe(struct child *child)
 {
-	if (pipe2(child->alarm, O_CLOEXEC) || fcntl(child->alarm[0], F_SETOWN, child->pid) ||
-	    fcntl(child->alarm[0], F_SETSIG, SIGTERM) || fcntl(child->alarm[0], F_SETFL, O_ASYNC))
+	if (pipe2(child->stop_pipe, O_CLOEXEC) ||
+	    fcntl(child->stop_pipe[0], F_SETOWN, child->pid) ||
+	    fcntl(child->stop_pipe[0], F_SETSIG, SIGTERM) ||
+	    fcntl(child->stop_pipe[0], F_SETFL, O_ASYNC))
 		return -errno;
 	return 0;
 }
@@ -92,7 +95,7 @@ int child_fork(struct child *child, char *const *argv, bool stdout_to_stderr)
 		error = result_of(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
 	if (error)
 		return error;
-	/* Were it left ignored by our parent, the child's end could not be waited for. */
+	/* If our parent left SIGCHLD ignored, waitpid() could not report how the child ended. */
 	signal(SIGCHLD, SIG_DFL);
 	pid = result_of(fork());
 	if (!pid) {
@@ -104,17 +107,17 @@ int child_fork(struct child *child, char *const *argv, bool stdout_to_stderr)
 		close(ends[0]);
 		return pid;
 	}
-	*child = (struct child){ .pid = pid, .gate = ends[0], .alarm = { -1, -1 } };
-	return arm_alarm(child);
+	*child = (struct child){ .pid = pid, .start_socket = ends[0], .stop_pipe = { -1, -1 } };
+	return open_stop_pipe(child);
 }
 
 int child_release(struct child *child)
 {
-	int error = file_write(child->gate, "", 1);
+	int error = file_write(child->start_socket, "", 1);
 
 	if (!error)
-		file_read(child->gate, &error, sizeof(error));
-	file_close(&child->gate);
+		file_read(child->start_socket, &error, sizeof(error));
+	file_close(&child->start_socket);
 	child->released = true;
 	return error;
 }
@@ -136,15 +139,15 @@ bool child_stop(struct child *child, uint64_t deadline_ns)
 	if (child_reap(child))
 		return true;
 	if (child->released)
-		file_write(child->alarm[1], "", 1);
+		file_write(child->stop_pipe[1], "", 1);
 	else
-		shutdown(child->gate, SHUT_RDWR);
+		shutdown(child->start_socket, SHUT_RDWR);
 	while (!child_reap(child) && clock_steady_ns() < deadline_ns)
 		wait_for(NULL, 0, clock_steady_ns() + STOP_RECHECK_NS);
 	return !child->pid;
 }
 
-bool process_lives_on(int pid)
+bool process_is_alive(int pid)
 {
 	char path[PATH_MAX], text[1024];
 	const char *at;

@@ -8,16 +8,16 @@
 
 /* Start from all zeros, which stands for no child. */
 struct child {
-	int pid;  /* 0 once it has been waited for. */
-	int gate; /* A socket: one byte lets it go, and the errno of a failed exec comes back. */
-	int alarm[2]; /* A pipe whose every byte sends it SIGTERM. */
+	int pid;	  /* 0 once it has been waited for. */
+	int start_socket; /* One byte makes it exec, and the errno of a failure comes back. */
+	int stop_pipe[2]; /* Each byte that is written sends it SIGTERM. */
 	bool released;
 	int exit_status, signal; /* How it ended: one of them, or neither for success. */
 };
 
 /* Fails at once for a program that is not there or not executable. Call it before any thread. */
 int child_fork(struct child *child, char *const *argv, bool stdout_to_stderr);
-/* Lets it exec. Returns the error of that. */
+/* Lets it exec. Returns 0, or exec's error. */
 int child_release(struct child *child);
 /* Whether it has ended, without waiting. */
 bool child_reap(struct child *child);
@@ -25,8 +25,8 @@ bool child_reap(struct child *child);
 bool child_stop(struct child *child, uint64_t deadline_ns);
 
 /* Whether any process exists, and has not begun to exit. */
-bool process_lives_on(int pid);
-/* Ends this one. */
+bool process_is_alive(int pid);
+/* Ends the calling process. */
 _Noreturn void process_exit(int status);
 
 /* Returns 0 if execvp() would find it, and could run it. */

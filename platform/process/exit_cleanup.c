@@ -11,10 +11,10 @@
 
 static struct exit_cleanup *volatile pending;
 
-static void act_and_die(int number)
+static void clean_up_and_die(int number)
 {
-	for (const struct exit_cleanup *act = pending; act; act = act->next)
-		act->run(act->context);
+	for (const struct exit_cleanup *cleanup = pending; cleanup; cleanup = cleanup->next)
+		cleanup->run(cleanup->context);
 	raise(number);
 	/* A confined process may send no signal, even to itself. */
 	_exit(EXIT_BY_SIGNAL + number);
@@ -28,28 +28,28 @@ static bool is_fatal(int number)
 	return !memchr(harmless, number, sizeof(harmless));
 }
 
-void exit_cleanup_add(struct exit_cleanup *act, void (*run)(const void *context),
+void exit_cleanup_add(struct exit_cleanup *cleanup, void (*run)(const void *context),
 		      const void *context)
 {
-	struct sigaction action = { .sa_handler = act_and_die,
+	struct sigaction action = { .sa_handler = clean_up_and_die,
 				    .sa_flags = (int)(SA_RESETHAND | SA_NODEFER) };
 	struct sigaction old;
 
-	*act = (struct exit_cleanup){ run, context, pending };
+	*cleanup = (struct exit_cleanup){ run, context, pending };
 	atomic_signal_fence(memory_order_release);
-	pending = act;
+	pending = cleanup;
 	/* A signal that nohup has turned off stays off. */
 	for (int number = 1; number < NSIG; number++)
 		if (is_fatal(number) && !sigaction(number, NULL, &old) && old.sa_handler == SIG_DFL)
 			sigaction(number, &action, NULL);
 }
 
-void exit_cleanup_cancel(struct exit_cleanup *act)
+void exit_cleanup_cancel(struct exit_cleanup *cleanup)
 {
 	struct exit_cleanup *volatile *link = &pending;
 
-	while (*link && *link != act)
+	while (*link && *link != cleanup)
 		link = &(*link)->next;
 	if (*link)
-		*link = act->next;
+		*link = cleanup->next;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What to do first if any signal but SIGKILL ends the process. For one thread. */
+/* Functions that run before any signal but SIGKILL ends the process. For one thread. */
 #ifndef AUXTAP_PLATFORM_PROCESS_EXIT_CLEANUP_H
 #define AUXTAP_PLATFORM_PROCESS_EXIT_CLEANUP_H
 
@@ -9,10 +9,10 @@ struct exit_cleanup {
 	struct exit_cleanup *volatile next;
 };
 
-/* Call it before the thread is confined. act must stay in place until it is cancelled. */
-void exit_cleanup_add(struct exit_cleanup *act, void (*run)(const void *context),
+/* Call it before the thread is confined. cleanup must stay in place until it is cancelled. */
+void exit_cleanup_add(struct exit_cleanup *cleanup, void (*run)(const void *context),
 		      const void *context);
-/* Does nothing for an act that was not added. */
-void exit_cleanup_cancel(struct exit_cleanup *act);
+/* Does nothing for a cleanup that was not added. */
+void exit_cleanup_cancel(struct exit_cleanup *cleanup);
 
 #endif

@@ -46,7 +46,7 @@ void machine_cpu_id(int cpu, char *text, size_t text_size)
 {
 	unsigned int vendor[3], signature, unused, family, model;
 
-	(void)cpu; /* Even a hybrid's cores all give the same. */
+	(void)cpu; /* All cores give the same id, even on a hybrid CPU. */
 	__cpuid(0, unused, vendor[0], vendor[2], vendor[1]);
 	__cpuid(1, signature, unused, unused, unused);
 	family = signature >> 8 & 0xf;
@@ -155,7 +155,7 @@ bool in_user_namespace(void)
 	char map[64];
 	int length = path_read_text("/proc/self/uid_map", map, sizeof(map));
 
-	/* Only the first namespace maps every id. */
+	/* Only the initial user namespace maps every id. */
 	return length == -EFBIG || (length >= 0 && !strstr(map, "4294967295"));
 }
 

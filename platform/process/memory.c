@@ -28,10 +28,10 @@ void *memory_reserve(size_t bytes)
 
 	if (memory == MAP_FAILED)
 		return NULL;
-	/* A child that shared these pages would make each write a copy. */
+	/* If a forked child shared these pages, each write to one would have to copy it. */
 	madvise(memory, bytes, MADV_DONTFORK);
 	if (large) {
-		/* Small pages would take most of a recording's start. */
+		/* Faulting in small pages would take most of a recording's start-up time. */
 		madvise(memory, bytes, MADV_HUGEPAGE);
 		if (madvise(memory, bytes, POPULATE_WRITE))
 			memset(memory, 0, bytes);
@@ -101,7 +101,7 @@ static int touch_static_data(struct dl_phdr_info *program, size_t size, void *un
 	return 1;
 }
 
-void memory_settle(void)
+void memory_prefault(void)
 {
 	volatile uint8_t stack[SETTLED_STACK_BYTES];
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Memory that is really there: a recording must not meet the OOM killer halfway. */
+/* Memory that is resident from the start, so that a recording cannot run out of it halfway. */
 #ifndef AUXTAP_PLATFORM_PROCESS_MEMORY_H
 #define AUXTAP_PLATFORM_PROCESS_MEMORY_H
 
@@ -16,7 +16,7 @@ void memory_release(void *memory, size_t bytes);
 size_t memory_taken(size_t bytes);
 
 /* Makes the program's static data and the calling thread's stack resident. */
-void memory_settle(void);
+void memory_prefault(void);
 /* Makes the RELRO segment read-only. A dynamic linker would, but musl's static start does not. */
 void memory_protect_relocated(void);
 

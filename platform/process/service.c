@@ -70,7 +70,7 @@ void service_status(const char *line, size_t bytes)
 		send(manager, line, bytes, MSG_DONTWAIT);
 }
 
-uint64_t service_pulse(void)
+uint64_t service_feed_watchdog(void)
 {
 	uint64_t now_ns;
 

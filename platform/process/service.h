@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a service manager is told, as sd_notify(3) has it. With no manager, these do nothing. */
+/* Notifies a service manager, as sd_notify(3) does. With no manager, these do nothing. */
 #ifndef AUXTAP_PLATFORM_PROCESS_SERVICE_H
 #define AUXTAP_PLATFORM_PROCESS_SERVICE_H
 
@@ -22,6 +22,6 @@ void service_status(const char *line, size_t bytes);
  * Call it at each wake-up. It feeds the watchdog early, so that a loop that wakes anyway need not
  * wake for it. Returns the latest time for the next call, on the steady clock.
  */
-uint64_t service_pulse(void);
+uint64_t service_feed_watchdog(void);
 
 #endif

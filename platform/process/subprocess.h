@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Other programs that do a job for this one. */
+/* Runs other programs, such as ssh, gzip or a command of the user. */
 #ifndef AUXTAP_PLATFORM_PROCESS_SUBPROCESS_H
 #define AUXTAP_PLATFORM_PROCESS_SUBPROCESS_H
 

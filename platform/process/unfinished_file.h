@@ -10,9 +10,9 @@ struct unfinished_file {
 	struct exit_cleanup removal;
 };
 
-/* entry and its path must stay in place until it is spared. */
+/* entry and its path must stay in place until unfinished_file_keep(). */
 void unfinished_file_add(struct unfinished_file *entry, const char *path);
-/* Does nothing for an entry that is not doomed. */
+/* Cancels the removal. Does nothing for an entry that was not added. */
 void unfinished_file_keep(struct unfinished_file *entry);
 
 #endif

@@ -15,13 +15,12 @@
  */
 int wait_for(struct pollfd *fds, size_t count, uint64_t deadline_ns);
 
-/* A wakeup is a descriptor that is readable from when it is rung until it is cleared. */
+/* A wakeup is a descriptor that is readable from wakeup_send() until it is cleared. */
 int wakeup_open(void);
 void wakeup_send(int wakeup);
 void wakeup_clear(int wakeup);
 
-/* Takes over the listed signals (ending in 0), and returns a descriptor readable while one waits.
- */
+/* Takes over the listed signals (ending in 0). Returns a descriptor, readable while one waits. */
 int signals_open(const int *numbers);
 /* Keeps a signal waiting until signals_open() takes it over. */
 void signals_hold(int number);
@@ -34,7 +33,7 @@ struct caught_signal {
 };
 
 struct caught_signal signals_next(int fd);
-/* Makes a closed pipe and a file size limit into write errors instead of death. */
+/* Makes a closed pipe and a file size limit into write errors, not fatal signals. */
 void signals_ignore_write_faults(void);
 
 #endif

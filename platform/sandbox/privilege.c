@@ -59,7 +59,8 @@ int privilege_drop(const struct user *user, uint64_t kept_capabilities)
 	unsigned long capability = 0;
 	int error;
 
-	/* It ends past the last capability, or at once for a user who may not shrink the set. */
+	/* The loop ends past the last capability, or at once for a user who may not shrink the set.
+	 */
 	while (!prctl(PR_CAPBSET_DROP, capability, 0ul, 0ul, 0ul))
 		capability++;
 	error = become(user);
@@ -81,7 +82,7 @@ static int allow_beneath(int ruleset, const char *path, uint64_t access)
 	return error;
 }
 
-int privilege_fence_files(const char *writable, const char *const *readable)
+int privilege_confine_files(const char *writable, const char *const *readable)
 {
 	long version =
 		syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Gives up privileges. Each call changes the calling thread alone, and those that it starts later.
- */
+/* Gives up privileges. Each call changes only the calling thread, and those it starts later. */
 #ifndef AUXTAP_PLATFORM_SANDBOX_PRIVILEGE_H
 #define AUXTAP_PLATFORM_SANDBOX_PRIVILEGE_H
 
@@ -21,6 +20,6 @@ int privilege_drop(const struct user *user, uint64_t kept_capabilities);
  * folders, which ends in NULL, it also forbids reading outside them all.
  * Returns -EOPNOTSUPP where the kernel has no Landlock.
  */
-int privilege_fence_files(const char *writable, const char *const *readable);
+int privilege_confine_files(const char *writable, const char *const *readable);
 
 #endif

@@ -94,7 +94,7 @@ static const struct rule rules[] = {
 	ALLOW_IF(NEED_REOPEN, mmap, 2, PROT_EXEC, 0),
 #endif
 
-#ifndef AUXTAP_MUSL_VERSION /* A system's Mbed TLS uses the heap, and glibc has other habits. */
+#ifndef AUXTAP_MUSL_VERSION /* A system's Mbed TLS uses the heap, and glibc makes other calls. */
 	ALLOW_IF(NEED_NETWORK, mprotect, 2, PROT_EXEC, 0),
 #ifdef __arm__
 	ALLOW_IF(NEED_NETWORK, mmap2, 2, PROT_EXEC, 0), ALLOW(ALWAYS, send), ALLOW(ALWAYS, recv),
@@ -144,7 +144,7 @@ static void add_rule(struct program *program, const struct rule *rule)
 	add(program, BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0);
 }
 
-/* A refusal is an error and not death, since an error is reported and the capture delivered. */
+/* A refused call fails and does not kill the process, so the capture can still be saved. */
 int syscall_filter_enter(unsigned int needs)
 {
 	struct program program = { .length = 0 };

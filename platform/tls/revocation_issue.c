@@ -119,7 +119,7 @@ static int write_signed_part(struct draft *draft, struct revocation_request *req
 	return 0;
 }
 
-/* The signed part ends TRAILER_MAX_BYTES before end. This closes it up with the signature. */
+/* The signed part ends TRAILER_MAX_BYTES before end. This appends the signature to it. */
 static void sign(struct draft *draft, uint8_t *end)
 {
 	uint8_t hash[MBEDTLS_MD_MAX_SIZE], signature[MBEDTLS_PK_SIGNATURE_MAX_SIZE];

@@ -106,7 +106,7 @@ static int convert(struct tls *tls, int result)
 		return take_alert(tls, record[PLAIN_ALERT_DESCRIPTION_AT]);
 	if (result == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY)
 		return stick(tls, -ESHUTDOWN, "it closed the connection");
-	/* Whether a read or a write meets the peer's leaving first is chance. */
+	/* A peer that has closed is reported alike, whether a read or a write notices it. */
 	if (tls->socket_error && tls->socket_error != -EPIPE)
 		return stick(tls, tls->socket_error, "%s", strerror(-tls->socket_error));
 	if (tls->socket_error || result == MBEDTLS_ERR_SSL_CONN_EOF)
@@ -149,7 +149,7 @@ static void judge_by_build_date(const mbedtls_x509_crt *certificate, uint32_t *f
 		*flags |= MBEDTLS_X509_BADCERT_EXPIRED;
 }
 
-/* Called from the root down. A stranger's chain gets no other flag, so that the alert names it. */
+/* Called from the root down. An untrusted chain gets no other flag, so the alert says that. */
 static int review_certificate(void *context, mbedtls_x509_crt *certificate, int depth,
 			      uint32_t *flags)
 {
@@ -269,7 +269,7 @@ void tls_refuse_revoked(struct tls *tls)
 				       refuse_peer(tls, MBEDTLS_X509_BADCERT_REVOKED)->alert);
 }
 
-bool tls_certificate_lapsed(const struct tls *tls)
+bool tls_certificate_outdated(const struct tls *tls)
 {
 	return tls->fault_flags == MBEDTLS_X509_BADCERT_EXPIRED ||
 	       tls->fault_flags == MBEDTLS_X509_BADCERT_FUTURE ||
@@ -295,7 +295,7 @@ static void common_name(const mbedtls_x509_crt *certificate, char name[TLS_NAME_
 		if (MBEDTLS_OID_CMP(MBEDTLS_OID_AT_CN, &part->oid))
 			continue;
 		names++;
-		/* A NUL must not cut one name down to another. */
+		/* A name with a NUL in it must not pass for the shorter name. */
 		for (length = 0; length < MIN(part->val.len, TLS_NAME_SIZE - 1); length++)
 			name[length] = part->val.p[length] ? (char)part->val.p[length] : '?';
 	}

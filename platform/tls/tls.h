@@ -58,8 +58,8 @@ struct tls *tls_open(const struct tls_credentials *credentials, int fd, const ch
 void tls_free(struct tls *tls);
 
 /*
- * These return -EAGAIN until the socket has tls_events(). Any other error sticks: -EKEYREJECTED if
- * either side refused the other's certificate, -ESHUTDOWN for an orderly end, -EPROTO, or the
+ * These return -EAGAIN until the socket has tls_events(). Any other error is final: -EKEYREJECTED
+ * if either side refused the other's certificate, -ESHUTDOWN for an orderly end, -EPROTO, or the
  * socket's own. An agent learns that it was refused only when it reads.
  */
 int tls_handshake(struct tls *tls);
@@ -71,13 +71,13 @@ int tls_flush(struct tls *tls);
 short tls_events(const struct tls *tls);
 /* Announces an orderly end, if the socket has room. */
 void tls_end(struct tls *tls);
-/* Tells a verified peer that its certificate is revoked, which then sticks as the error. */
+/* Tells a verified peer that its certificate is revoked, which becomes the connection's error. */
 void tls_refuse_revoked(struct tls *tls);
 
-/* The error that stuck, as a clause in which "it" is the peer. Empty if there is none. */
+/* The final error, as a clause in which "it" is the peer. Empty if there is none. */
 const char *tls_failure(const struct tls *tls);
 /* Whether a certificate of either side was refused for its dates, or as revoked. */
-bool tls_certificate_lapsed(const struct tls *tls);
+bool tls_certificate_outdated(const struct tls *tls);
 /* The common name in the peer's verified certificate. Empty unless it has exactly one. */
 void tls_peer_name(const struct tls *tls, char name[TLS_NAME_SIZE]);
 

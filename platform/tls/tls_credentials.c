@@ -11,17 +11,17 @@
 #include "platform/process/memory.h"
 #include "platform/tls/tls_internal.h"
 
-/* Two record buffers of 17 KiB, a peer's chain of up to 16 KiB, and sums on 4096-bit RSA keys. */
+/* Two record buffers of 17 KiB, a peer's chain of up to 16 KiB, and arithmetic on 4096-bit RSA
+ * keys. */
 #define ARENA_CONNECTION_BYTES	 ((size_t)112 << 10)
 #define ARENA_BYTES_PER_PEM_BYTE 4
 
-/* Mbed TLS is half as fast again with ChaCha20 as with AES, even given AES instructions. */
+/* Mbed TLS is 1.5 times as fast with ChaCha20 as with AES, even given AES instructions. */
 static const int cipher_suites[] = { MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256,
 				     MBEDTLS_TLS1_3_AES_128_GCM_SHA256,
 				     MBEDTLS_TLS1_3_AES_256_GCM_SHA384, 0 };
 
-/* A crowd's handshakes bound how fast it is back, and Mbed TLS is quicker at P-256 than at X25519.
- */
+/* Handshakes limit how fast a fleet reconnects, and Mbed TLS is quicker at P-256 than X25519. */
 static const uint16_t groups[] = { MBEDTLS_SSL_IANA_TLS_GROUP_SECP256R1,
 				   MBEDTLS_SSL_IANA_TLS_GROUP_X25519,
 				   MBEDTLS_SSL_IANA_TLS_GROUP_SECP384R1, 0 };
@@ -57,7 +57,7 @@ size_t tls_arena_bytes(size_t pem_bytes)
 
 int tls_use_arena(size_t pem_bytes)
 {
-/* A system's Mbed TLS may be built without, and then uses the heap. */
+/* A system's Mbed TLS may lack this allocator, and then uses the heap. */
 #ifdef MBEDTLS_MEMORY_BUFFER_ALLOC_C
 	static uint8_t *arena;
 	size_t bytes = tls_arena_bytes(pem_bytes);
@@ -90,7 +90,7 @@ int pem_parse_chain(mbedtls_x509_crt *chain, const char *pem)
 	return unreadable == MBEDTLS_ERR_X509_ALLOC_FAILED ? -ENOMEM : unreadable ? -EBADMSG : 0;
 }
 
-/* Loading a key only blinds its sums, and must not hold up a recording early in boot. */
+/* Loading a key needs random bytes only for blinding, so it need not wait for entropy at boot. */
 static int blinding(void *unused, unsigned char *out, size_t bytes)
 {
 	(void)unused;

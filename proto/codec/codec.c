@@ -8,10 +8,6 @@
 #include "proto/codec/ptt_filter.h"
 #include "proto/codec/record_filter.h"
 
-#ifndef BOARD_TRACE_FILTERS
-#define BOARD_TRACE_FILTERS 1
-#endif
-
 /* Records that shrink to this fraction are not worth the time of a try with lz4 alone. */
 #define RECORDS_SURE_SHARE 10
 
@@ -115,11 +111,11 @@ size_t codec_encode(void *scratch, enum codec_hint hint, struct span raw, uint8_
 		*codec = CODEC_NONE;
 		return 0;
 	}
-	if (hint == CODEC_HINT_HISI_PTT && BOARD_TRACE_FILTERS)
+	if (hint == CODEC_HINT_HISI_PTT)
 		bytes = encode_ptt(scratch, raw, stored, codec);
 	else if (hint == CODEC_HINT_PERF_RECORDS)
 		bytes = encode_records(scratch, raw, stored, codec);
-	else if (hint == CODEC_HINT_CORESIGHT && BOARD_TRACE_FILTERS)
+	else if (hint == CODEC_HINT_CORESIGHT)
 		bytes = encode_coresight(scratch, raw, stored, codec);
 	if (bytes)
 		return bytes;

@@ -10,7 +10,7 @@
 #define LAST_BLOCK   (ARMOUR_TAG_MASK + 1)
 /* A block is no wider than it must be to hold this much, which bounds the encoder's memory. */
 #define BLOCK_DATA_BYTES MIB
-/* The last block keeps this much parity however short it is, or scattered loss would beat it. */
+/* The last block keeps this much parity however short it is, to survive scattered loss. */
 #define LEAST_PARITY_ROWS 16
 
 _Static_assert(1 + PACKED_BYTES / 4 * WORD_DIGITS == ARMOUR_LINE_CHARS, "a line's length");
@@ -34,7 +34,7 @@ static const char digits[BASE + 1] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LETTERS(c, n) \
 	EIGHT(c, n), EIGHT((c) + 8, (n) + 8), EIGHT((c) + 16, (n) + 16), TWO((c) + 24, (n) + 24)
 
-/* Each character's place in digits, counted from 1. Reading a log is mostly this. */
+/* Each character's place in digits, counted from 1. It is a table for speed. */
 /* clang-format off */
 static const uint8_t places[UINT8_MAX + 1] = {
 	EIGHT('0', 1), TWO('8', 9), LETTERS('A', 11), LETTERS('a', 37),

@@ -3,7 +3,7 @@
  * A capture's bytes as lines of text that survive a console.
  *
  * A line is a mark and 60 bytes in base 85: a tag, a count, its number, the payload and a CRC32C.
- * Every line thus places itself, and any may be lost.
+ * Each line thus says where it belongs, and any may be lost.
  *
  * The lines form blocks of up to 256 rows, and a row is "stride" lines in succession. A block has
  * its data rows first, in the capture's order, and then its parity rows. Each column is repaired
@@ -22,7 +22,7 @@
 #define ARMOUR_MAX_STRIDE    256
 #define ARMOUR_TAG_MASK	     0x7fffff
 #define ARMOUR_MAX_LINES     ((uint32_t)1 << 24)
-/* Parity rows in a whole block. With the default, 3% loss beats one column in 45 million. */
+/* Parity rows in a whole block. With the default, 3% loss ruins one column in 45 million. */
 #define ARMOUR_DEFAULT_PARITY 26
 #define ARMOUR_MAX_PARITY     128
 

@@ -3,7 +3,7 @@
 
 #define POLYNOMIAL  0x11d
 #define ORDER	    255
-#define MAX_MISSING (ERASURE_MAX_ROWS / 2) /* Each missing row takes one that is there. */
+#define MAX_MISSING (ERASURE_MAX_ROWS / 2) /* Each missing row needs a parity row. */
 
 struct field {
 	uint8_t log[ORDER + 1], power[2 * ORDER];

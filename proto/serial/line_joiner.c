@@ -4,7 +4,7 @@
 #define MAX_CREDIT     ((int64_t)1 << 25)
 #define LINE_EARNS     ((int64_t)1 << 18)
 #define MAX_MARK_STEPS ((int64_t)1 << 21)
-#define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp leaves some for the right. */
+#define MAX_TRY_STEPS  ((int64_t)1 << 18) /* So that a wrong stamp cannot use them all. */
 #define TAG_SPREAD     40503		  /* Odd, so that tags land far apart. */
 #define SHARED_CHARS   10		  /* Two lines differ by the digit after these. */
 #define PARSE_STEPS    64
@@ -19,25 +19,28 @@ enum {
 
 #define NEAR_LINES 20
 
-/* Each round visits all the marks that are left, so that hopeless ones cannot starve the easy. */
+/*
+ * The rounds of a search, cheapest first. Each visits all the marks that are left, so that lines
+ * that cannot be joined do not use up the credit before the easy ones are tried.
+ */
 static const struct round {
-	unsigned int allowance;
+	unsigned int max_cost;
 	unsigned int lines; /* How far on to look for the rest. */
 	bool every_width;   /* Of stamp, besides the likely stamps. */
 } rounds[] = {
 	{ 0, 0, false }, /* This one needs no credit. */
 	{ BLIND_CUT, NEAR_LINES, false },
-	{ BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ BLIND_CUT, JOINER_MAX_FRAGMENTS, false },
 	{ 0, 0, true },
 	{ 2 * LIKELY_CUT, NEAR_LINES, false },
 	{ 2 * BLIND_CUT, NEAR_LINES, false },
 	{ BLIND_CUT, NEAR_LINES, true },
-	{ 2 * BLIND_CUT, JOINER_MAX_PIECES, false },
+	{ 2 * BLIND_CUT, JOINER_MAX_FRAGMENTS, false },
 	{ 2 * BLIND_CUT, NEAR_LINES, true },
 	{ 3 * BLIND_CUT, NEAR_LINES, false },
 };
 
-/* One round's, at one mark after another. */
+/* The state of one round, which goes from mark to mark. */
 struct search {
 	struct line_joiner *joiner;
 	const uint8_t *text;
@@ -67,8 +70,8 @@ static void earn(struct line_joiner *joiner, int64_t steps)
 	joiner->credit = MIN(joiner->credit + steps, MAX_CREDIT);
 }
 
-/* Mere repeats earn nothing, or a log full of them would pay for searching all its other text. */
-void line_joiner_encourage(struct line_joiner *joiner, const struct found_line *found)
+/* Repeated lines earn nothing, or a log full of them would pay for searching all its other text. */
+void line_joiner_add_credit(struct line_joiner *joiner, const struct found_line *found)
 {
 	size_t key = ((size_t)found->line.tag * TAG_SPREAD + found->line.number) % JOINER_SEEN_BITS;
 	uint8_t bit = (uint8_t)(1 << key % 8);
@@ -78,7 +81,7 @@ void line_joiner_encourage(struct line_joiner *joiner, const struct found_line *
 	joiner->seen[key / 8] |= bit;
 }
 
-/* Spaces pad, so several count as one. */
+/* Spaces are used for padding, so several count as one delimiter. */
 static bool ends_field(const struct search *search, size_t at, char delimiter)
 {
 	return search->text[at] == (uint8_t)delimiter &&
@@ -140,7 +143,7 @@ static void gather_all(struct search *search)
 	}
 }
 
-/* For taking no more of a run than this. */
+/* The cost of cutting a run off at this length. */
 static unsigned int stop_cost(const struct search *search, const struct digit_run *run, size_t take)
 {
 	size_t next = run->at[take - 1] + 1;
@@ -158,22 +161,22 @@ static bool completes(struct search *search, const struct digit_run *run, size_t
 	return armour_line_parse(&search->line, search->candidate);
 }
 
-/* Goes on with a candidate from this run. Each level of recursion uses up some allowance. */
+/* Goes on with a candidate from this run. Each level of recursion uses up some of max_cost. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static bool extend(struct search *search, size_t index, size_t have, unsigned int allowance)
+static bool extend(struct search *search, size_t index, size_t have, unsigned int max_cost)
 {
 	const struct digit_run *runs = search->joiner->runs, *run = &runs[index];
 	size_t need = ARMOUR_LINE_CHARS - have;
 
-	if (run->length >= need && stop_cost(search, run, need) <= allowance &&
+	if (run->length >= need && stop_cost(search, run, need) <= max_cost &&
 	    completes(search, run, have))
 		return true;
-	for (size_t take = MIN(run->length, need - 1); take && allowance >= LIKELY_CUT; take--) {
+	for (size_t take = MIN(run->length, need - 1); take && max_cost >= LIKELY_CUT; take--) {
 		unsigned int cost = stop_cost(search, run, take);
 
 		cost = MAX(cost, LIKELY_CUT);
 		search->steps--;
-		if (cost > allowance)
+		if (cost > max_cost)
 			continue;
 		memcpy(search->candidate + have, run->digits, take);
 		if (!have)
@@ -182,7 +185,7 @@ static bool extend(struct search *search, size_t index, size_t have, unsigned in
 			if (--search->steps <= search->floor)
 				return false;
 			if (runs[next].at[0] > run->at[take - 1] &&
-			    extend(search, next, have + take, allowance - cost))
+			    extend(search, next, have + take, max_cost - cost))
 				return true;
 		}
 	}
@@ -197,7 +200,7 @@ static bool try_stamp(struct search *search, struct log_stamp stamp)
 	gather_all(search);
 	search->head_chars = ARMOUR_LINE_CHARS;
 	search->floor = MAX(search->steps - MAX_TRY_STEPS, 0);
-	return extend(search, 0, 0, search->round->allowance);
+	return extend(search, 0, 0, search->round->max_cost);
 }
 
 static bool try_stamps(struct search *search)
@@ -256,7 +259,7 @@ static int64_t steps_granted(const struct search *search)
 	return MIN(search->joiner->credit - search->reserve, MAX_MARK_STEPS);
 }
 
-/* Lines begin alike, so a join may have borrowed the head of an earlier one, which is still due. */
+/* Lines begin alike, so a join may have used the start of an earlier line. This finds its own. */
 static size_t own_mark(const struct search *search)
 {
 	size_t at = search->last + 1 - ARMOUR_LINE_CHARS, alike = 1;
@@ -291,7 +294,7 @@ static void join(struct search *search)
 		(uint32_t)search->end,
 		(uint32_t)search->last + 1,
 	};
-	line_joiner_encourage(joiner, &joiner->joined[search->end / ARMOUR_LINE_CHARS].found);
+	line_joiner_add_credit(joiner, &joiner->joined[search->end / ARMOUR_LINE_CHARS].found);
 }
 
 /* Backwards, so that each line that is found bounds the search for the one before it. */

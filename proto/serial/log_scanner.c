@@ -74,8 +74,8 @@ static void take_whole_line(struct log_scanner *scanner)
 	scanner->line_due = 0;
 	if (!armour_line_parse(&found.line, (const char *)scanner->window + mark))
 		return;
-	line_joiner_encourage(&scanner->joiner, &found);
-	line_joiner_encourage(&scanner->second_joiner, &found);
+	line_joiner_add_credit(&scanner->joiner, &found);
+	line_joiner_add_credit(&scanner->second_joiner, &found);
 	search_window(scanner, mark);
 	scanner->used = scanner->line_start = 0;
 	scanner->listener.line(scanner->listener.context, &found);

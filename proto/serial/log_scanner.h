@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds armour lines in what a console printed, or in a log of it, fed in pieces of any size.
+ * Finds armour lines in what a console printed, or in a log of it, fed in blocks of any size.
  *
  * It first makes plain ASCII of the bytes. Dropping NULs and bytes above 127 decodes UTF-16 too.
- * An armour line that is then in one piece is handed over at once. One in several pieces comes with
+ * An armour line that is then unbroken is handed over at once. One in several fragments comes with
  * the next that is whole, when the window is full, or at log_scanner_settle().
  */
 #ifndef AUXTAP_PROTO_SERIAL_LOG_SCANNER_H
@@ -12,7 +12,7 @@
 #include "proto/serial/line_joiner.h"
 
 #define LOG_WINDOW_CHARS JOINER_MAX_TEXT_CHARS
-#define LOG_REACH_CHARS	 ((size_t)(16 * KIB)) /* From a line's first piece to its last. */
+#define LOG_REACH_CHARS	 ((size_t)(16 * KIB)) /* From a line's first fragment to its last. */
 #define LOG_TEXT_CHARS	 1024
 
 struct log_listener {
@@ -20,12 +20,13 @@ struct log_listener {
 	line_taker *line;
 	/*
 	 * Optional: any other line that is not empty, as soon as it ends. It is printable ASCII,
-	 * cut to its last LOG_TEXT_CHARS. The pieces of a broken armour line come here too.
+	 * cut to its last LOG_TEXT_CHARS. The fragments of a broken armour line come here too.
 	 */
 	void (*text)(void *context, const char *text);
 	void *context;
 };
 
+/* Where the scanner is in a terminal's escape sequence. next_escape() moves it, byte by byte. */
 enum log_escape {
 	LOG_PLAIN,
 	LOG_ESCAPE,	      /* After ESC. */
@@ -39,7 +40,7 @@ struct log_scanner {
 	enum log_escape escape;
 	bool after_caret;
 	size_t used, line_start;
-	size_t line_due; /* Where the last mark's line ends, if it is in one piece. */
+	size_t line_due; /* Where the last mark's line ends, if it is unbroken. */
 	uint8_t window[LOG_WINDOW_CHARS], view[LOG_WINDOW_CHARS];
 	char text[LOG_TEXT_CHARS + 1];
 	/* The second takes backspaces for noise. Neither reading may use up the other's credit. */

@@ -6,7 +6,8 @@
 
 #include <cmocka.h>
 
-#include "proto/base/tool_sums.h"
+#include "platform/tls/md5.h"
+#include "proto/base/cksum.h"
 
 /* What md5sum and cksum print for so many letters x, around the lengths at which padding changes.
  */

@@ -64,11 +64,11 @@ static enum status start_listening(const char *option, const struct endpoint *en
 
 static enum status plan_capacity(struct collector *collector, size_t max_captures)
 {
-	size_t cpus = tls_is_thread_safe() ? allowed_cpus() : 1, loops = MIN(cpus, MAX_LOOPS);
+	size_t cpus = tls_is_thread_safe() ? usable_cpu_count() : 1, loops = MIN(cpus, MAX_LOOPS);
 	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS) +
 			  collector->shipper.job_count +
 			  (collector->settings->metrics.given ? METRICS_SERVER_CLIENTS : 0);
-	size_t descriptors = allowed_descriptors();
+	size_t descriptors = raise_descriptor_limit();
 	struct services *services = &collector->services;
 	size_t share;
 
@@ -220,7 +220,8 @@ static void serve(struct collector *collector)
 	    collector->services.store.root);
 	service_notify(SERVICE_READY);
 	while (!fds[0].revents || handle_signal(collector)) {
-		uint64_t pulse_ns = service_pulse(), check_ns = clock_steady_ns() + AGE_CHECK_NS;
+		uint64_t pulse_ns = service_feed_watchdog(),
+			 check_ns = clock_steady_ns() + AGE_CHECK_NS;
 
 		wait_for(fds, ARRAY_SIZE(fds), MIN(pulse_ns, check_ns));
 		keyring_check_age(&collector->services.keyring);

@@ -52,7 +52,7 @@ static int confine_files(const struct collector_settings *settings)
 	for (size_t i = 0; i < KEY_FILES; i++)
 		if (files[i])
 			add_key_file(&folders, files[i]);
-	return privilege_fence_files(settings->dir, folders.list);
+	return privilege_confine_files(settings->dir, folders.list);
 }
 
 enum status confine_collector(const struct collector_settings *settings)

@@ -40,7 +40,7 @@ static bool grow_table(struct assembler *assembler)
 		return false;
 	assembler->slots = slots;
 	assembler->slot_count = count;
-	/* So that no log can be made to collide. */
+	/* The seed varies, so that no log can be crafted to make the hashes collide. */
 	assembler->seed = clock_steady_ns();
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i].entry)
@@ -81,7 +81,8 @@ static bool same_line(const struct armour_line *a, const struct armour_line *b)
 	       !memcmp(a->payload, b->payload, sizeof(a->payload));
 }
 
-static void meet_again(struct dump *dump, struct held_line *held, const struct found_line *found)
+static void merge_duplicate(struct dump *dump, struct held_line *held,
+			    const struct found_line *found)
 {
 	if (held->guessed && !found->guessed) {
 		held->line = found->line;
@@ -109,7 +110,7 @@ static bool hold(struct assembler *assembler, const struct found_line *found)
 		return false;
 	slot = slot_for(assembler, line->tag, line->number);
 	if (slot->entry) {
-		meet_again(dump, &assembler->lines[slot->entry - 1], found);
+		merge_duplicate(dump, &assembler->lines[slot->entry - 1], found);
 		return true;
 	}
 	lines = with_room(assembler->lines, assembler->line_count, sizeof(*lines));

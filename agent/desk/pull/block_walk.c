@@ -3,17 +3,17 @@
 
 #include <stdlib.h>
 
-static bool tell_the_same(const struct armour_line *a, const struct armour_line *b)
+static bool same_shape(const struct armour_line *a, const struct armour_line *b)
 {
 	return a->kind == b->kind && a->count == b->count && a->in_last_block == b->in_last_block;
 }
 
 /*
- * Should the lines differ on the stride or on a shape, the majority has it (Boyer and Moore's
+ * If the lines disagree on the stride or on a shape, the majority wins (Boyer and Moore's
  * vote). Returns the winner's lead, and leaves *winner alone if no line tells.
  */
-static size_t elect(struct armour_line *winner, const struct held_line *lines, size_t count,
-		    bool on_stride)
+static size_t majority_vote(struct armour_line *winner, const struct held_line *lines, size_t count,
+			    bool on_stride)
 {
 	size_t lead = 0;
 
@@ -22,16 +22,16 @@ static size_t elect(struct armour_line *winner, const struct held_line *lines, s
 			continue;
 		if (!lead)
 			*winner = lines[i].line;
-		lead = tell_the_same(&lines[i].line, winner) ? lead + 1 : lead - 1;
+		lead = same_shape(&lines[i].line, winner) ? lead + 1 : lead - 1;
 	}
 	return lead;
 }
 
 /* It takes a row's worth of lines to set the stride, so that no stray one can. */
-static uint32_t elect_stride(const struct held_line *lines, size_t count)
+static uint32_t majority_stride(const struct held_line *lines, size_t count)
 {
 	struct armour_line winner = { .count = 1 };
-	size_t lead = elect(&winner, lines, count, true);
+	size_t lead = majority_vote(&winner, lines, count, true);
 
 	return lead >= winner.count ? winner.count : 1;
 }
@@ -49,7 +49,7 @@ struct block_walk *block_walk_new(const struct assembler *assembler, const struc
 
 	if (!sorted)
 		return NULL;
-	stride = elect_stride(sorted, dump->lines);
+	stride = majority_stride(sorted, dump->lines);
 	walk = malloc(sizeof(*walk) + table_bytes(stride));
 	if (!walk) {
 		say("out of memory");
@@ -71,7 +71,7 @@ static bool fits(const struct block_walk *walk, const struct armour_line *line)
 {
 	if (line->kind == ARMOUR_TELLS_STRIDE)
 		return line->number - walk->first < block_data_lines(walk);
-	return tell_the_same(line, &walk->shape);
+	return same_shape(line, &walk->shape);
 }
 
 static void place_lines(struct block_walk *walk, struct held_line *lines, size_t count,
@@ -89,7 +89,7 @@ static void place_lines(struct block_walk *walk, struct held_line *lines, size_t
 	}
 }
 
-/* Doubtful lines serve only where parity cannot. The frames' own CRCs then have the last word. */
+/* Guessed and disputed lines are used only where parity is short. The frames' CRCs check them. */
 bool block_walk_next(struct block_walk *walk)
 {
 	struct held_line *lines = walk->sorted + walk->next;
@@ -104,7 +104,7 @@ bool block_walk_next(struct block_walk *walk)
 		count++;
 	walk->next += count;
 	walk->shape = (struct armour_line){ .count = ARMOUR_BLOCK_ROWS };
-	elect(&walk->shape, lines, count, false);
+	majority_vote(&walk->shape, lines, count, false);
 	for (uint32_t column = 0; column < walk->stride; column++)
 		walk->lacking[column] = walk->shape.count;
 	memset(walk->lines, 0, table_bytes(walk->stride));

@@ -5,26 +5,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/desk/pull/deliver.h"
+#include "agent/desk/pull/dump_output.h"
 #include "agent/desk/pull/prompt.h"
 #include "platform/base/clock.h"
 #include "proto/base/text.h"
 
-#define KEPT_MESSAGES	  200
-#define PROMPTS_FOR_PROOF 3
-#define POLL_SPACING	  4 /* The wait, as a part of the time so far. */
-#define REQUEST_CHARS	  160
-#define AFTER_END_NS	  (10 * NS_PER_MS)
-#define REDRAW_NS	  (200 * NS_PER_MS)
-#define INTERRUPT_WAIT_NS (3 * NS_PER_S)
-#define SHELL_CANNOT_RUN  126
-#define SHELL_NOT_FOUND	  127
-#define SHELL_SIGNALLED	  128
-#define OUR_PREFIX	  "auxtap: "
+#define KEPT_MESSAGES	   200
+#define PROMPTS_TO_GIVE_UP 3
+#define POLL_SPACING	   4 /* The wait, as a part of the time so far. */
+#define REQUEST_CHARS	   160
+#define AFTER_END_NS	   (10 * NS_PER_MS)
+#define REDRAW_NS	   (200 * NS_PER_MS)
+#define INTERRUPT_WAIT_NS  (3 * NS_PER_S)
+#define SHELL_CANNOT_RUN   126
+#define SHELL_NOT_FOUND	   127
+#define SHELL_SIGNALLED	   128
+#define OUR_PREFIX	   "auxtap: "
+
+#define SHELL_DIGITS(number) #number
+#define SHELL_NUMBER(macro)  SHELL_DIGITS(macro)
 
 /*
- * "s" says that it has started. Each line of stderr is printed with a number and kept, and G looks
- * one up. The status ends them, for a daemon that the command left behind may hold the pipe open.
+ * The script that goes around the record command. R and $m are shell_loop.sh's.
+ *
+ * It first prints "s" three times, to say that it has started. It then prints each line of record's
+ * stderr as "m NUMBER TEXT", and keeps it in $o, where "G NUMBER" finds one that was lost on the
+ * way. It stops reading at the line with record's exit status, and not at the end of the pipe,
+ * which a daemon that the recorded command started may hold open. Its answer is "STATUS
+ * MESSAGE_COUNT".
  */
 /* clang-format off */
 static const char before_command[] =
@@ -43,9 +51,19 @@ struct dump_size {
 	uint32_t tag, lines;
 };
 
+/*
+ * A fetch goes through these states. What the node prints moves it on:
+ *
+ *   (no flag)  the script has been sent
+ *   started    record runs; we press Enter now and then, in case its end was missed
+ *   dumping    lines of the dump arrive
+ *   at_end     record has printed all that was asked for; we ask for what is missing, which clears
+ *              this flag
+ *   whole      nothing is missing; we type "done" until record exits and the shell loop answers
+ */
 struct fetcher {
-	struct receiver_loop *loop;
-	struct node_line *line;
+	struct shell_loop *loop;
+	struct node_console *console;
 	struct assembler assembler;
 	bool started, dumping, whole;
 	bool at_end;	       /* The node awaits a request. */
@@ -53,9 +71,9 @@ struct fetcher {
 	bool size_confirmed;
 	size_t lines_seen;
 	unsigned int tries;
-	unsigned int prompts; /* Seen in a row, where none should be. */
-	uint64_t due_ns;      /* When to speak next. */
-	uint64_t news_ns;     /* When the last new line came. */
+	unsigned int prompts;  /* Seen in a row. While record runs there should be none. */
+	uint64_t due_ns;       /* When to type next. */
+	uint64_t last_line_ns; /* When the last new line came. */
 	uint64_t start_ns, redraw_ns, interrupt_ns;
 	bool message_shown[KEPT_MESSAGES + 1];
 };
@@ -73,24 +91,24 @@ static void note_dump(struct fetcher *fetcher, bool at_end)
 {
 	note_start(fetcher);
 	if (!fetcher->dumping)
-		fetcher->start_ns = fetcher->news_ns = clock_steady_ns();
+		fetcher->start_ns = fetcher->last_line_ns = clock_steady_ns();
 	fetcher->dumping = true;
 	fetcher->at_end = at_end;
 	fetcher->tries = fetcher->prompts = 0;
-	fetcher->due_ns =
-		at_end ? clock_steady_ns() + AFTER_END_NS : node_line_answer_due(fetcher->line, 0);
+	fetcher->due_ns = at_end ? clock_steady_ns() + AFTER_END_NS
+				 : node_console_answer_due(fetcher->console, 0);
 }
 
 static void take_line(void *context, const struct found_line *found)
 {
-	struct receiver_loop *loop = context;
+	struct shell_loop *loop = context;
 	struct fetcher *fetcher = loop->context;
 
 	assembler_add(&fetcher->assembler, found);
 	if (fetcher->assembler.line_count == fetcher->lines_seen)
 		return;
 	fetcher->lines_seen = fetcher->assembler.line_count;
-	fetcher->news_ns = clock_steady_ns();
+	fetcher->last_line_ns = clock_steady_ns();
 	note_dump(fetcher, false);
 }
 
@@ -131,7 +149,7 @@ static void show_message(const char *text)
 	say("node: %s", text);
 }
 
-static void overhear(void *context, const char *text, bool checked)
+static void other_text(void *context, const char *text, bool checked)
 {
 	struct fetcher *fetcher = context;
 	uint64_t number;
@@ -148,7 +166,7 @@ static void overhear(void *context, const char *text, bool checked)
 	show_message(text);
 }
 
-/* With the most lines, should the recorded command have printed some of another. */
+/* The dump with the most lines: the recorded command may have printed lines of another one. */
 static const struct dump *our_dump(const struct fetcher *fetcher)
 {
 	const struct assembler *assembler = &fetcher->assembler;
@@ -160,7 +178,7 @@ static const struct dump *our_dump(const struct fetcher *fetcher)
 	return best;
 }
 
-static enum status spell_wanted(struct fetcher *fetcher, uint32_t tag, char *text)
+static enum status format_wanted(struct fetcher *fetcher, uint32_t tag, char *text)
 {
 	struct line_ranges wanted = { 0 };
 	enum status status = dump_wanted(&fetcher->assembler, tag, fetcher->size.lines, &wanted);
@@ -187,47 +205,47 @@ static enum status request(struct fetcher *fetcher)
 	const struct dump *dump;
 	uint32_t tag;
 
-	log_scanner_settle(&fetcher->line->scanner);
+	log_scanner_settle(&fetcher->console->scanner);
 	dump = our_dump(fetcher);
 	tag = dump ? dump->tag : fetcher->size.tag;
 	if (fetcher->size_confirmed && (fetcher->at_end || fetcher->whole) &&
-	    spell_wanted(fetcher, tag, wanted))
+	    format_wanted(fetcher, tag, wanted))
 		return STATUS_FAILED;
 	snprintf(text, sizeof(text), "%06" PRIx32 " %s" KEY_ENTER, tag, wanted);
-	node_line_type(fetcher->line, text);
+	node_console_type(fetcher->console, text);
 	fetcher->at_end = false;
-	fetcher->due_ns = node_line_answer_due(fetcher->line, fetcher->tries++);
+	fetcher->due_ns = node_console_answer_due(fetcher->console, fetcher->tries++);
 	return STATUS_OK;
 }
 
 /*
- * If record has failed and the word of it was lost, Enter repeats that. It is pressed ever more
+ * If record has failed and the answer was lost, Enter makes the loop repeat it. It is pressed more
  * rarely, because nobody reads it while a capture runs, and the terminal's queue is short.
  */
 static void poll_node(struct fetcher *fetcher)
 {
 	uint64_t now_ns = clock_steady_ns();
 
-	node_line_type(fetcher->line, KEY_ENTER);
-	fetcher->due_ns = fetcher->prompts ? node_line_answer_due(fetcher->line, 0)
+	node_console_type(fetcher->console, KEY_ENTER);
+	fetcher->due_ns = fetcher->prompts ? node_console_answer_due(fetcher->console, 0)
 					   : now_ns + (now_ns - fetcher->start_ns) / POLL_SPACING;
 }
 
-/* One too many would end the dump as well, so it is repeated only if it left no trace at all. */
+/* A second Ctrl-C would end the dump too, so it is typed again only if the first had no echo. */
 static void pass_interrupt(struct fetcher *fetcher)
 {
-	struct node_line *line = fetcher->line;
+	struct node_console *console = fetcher->console;
 
 	if (!fetcher->interrupt_ns) {
 		say("%s; Ctrl-C again gives up",
 		    fetcher->dumping ? "the capture has ended, and is on its way"
 				     : "ending the capture");
-		node_line_forget(line);
+		node_console_clear_echo(console);
 	}
-	if (fetcher->dumping || strstr(line->echo, "^C")) {
+	if (fetcher->dumping || strstr(console->echo, "^C")) {
 		fetcher->interrupt_ns = CLOCK_NEVER;
 	} else if (clock_steady_ns() >= fetcher->interrupt_ns) {
-		node_line_type(line, KEY_INTERRUPT);
+		node_console_type(console, KEY_INTERRUPT);
 		fetcher->interrupt_ns = clock_steady_ns() + INTERRUPT_WAIT_NS;
 	}
 }
@@ -249,42 +267,42 @@ static void redraw(struct fetcher *fetcher)
 		progress_show("fetching: %zu lines", fetcher->lines_seen);
 }
 
-static enum status speak(struct fetcher *fetcher)
+static enum status poll_or_request(struct fetcher *fetcher)
 {
-	struct node_line *line = fetcher->line;
-	enum prompt prompt = prompt_pending(line);
+	struct node_console *console = fetcher->console;
+	enum prompt prompt = prompt_pending(console);
 
-	if (prompt == PROMPT_NONE || prompt == PROMPT_OTHER || prompt == PROMPT_RECEIVER)
+	if (prompt == PROMPT_NONE || prompt == PROMPT_OTHER || prompt == PROMPT_SHELL_LOOP)
 		fetcher->prompts = 0;
-	else if (++fetcher->prompts == PROMPTS_FOR_PROOF)
+	else if (++fetcher->prompts == PROMPTS_TO_GIVE_UP)
 		return fail("record is gone, as after a reset: the console is at \"%s\"",
-			    log_scanner_pending(&line->scanner));
+			    log_scanner_pending(&console->scanner));
 	if (!fetcher->dumping || fetcher->prompts) {
 		poll_node(fetcher);
 		return STATUS_OK;
 	}
-	if (clock_steady_ns() > fetcher->news_ns + line->patience_ns)
+	if (clock_steady_ns() > fetcher->last_line_ns + console->timeout_ns)
 		return fail("no new line has come for %s; --timeout waits longer",
-			    duration_text(line->patience_ns).text);
+			    duration_text(console->timeout_ns).text);
 	return request(fetcher);
 }
 
 static enum status follow(struct fetcher *fetcher)
 {
-	struct node_line *line = fetcher->line;
+	struct node_console *console = fetcher->console;
 	enum status status = STATUS_OK;
 
-	line->interrupts_allowed = 1;
+	console->interrupts_allowed = 1;
 	while (!status && fetcher->loop->busy) {
-		if (!node_line_usable(line))
-			return node_line_fail(line);
-		if (line->interrupts)
+		if (!node_console_usable(console))
+			return node_console_fail(console);
+		if (console->interrupts)
 			pass_interrupt(fetcher);
 		if (clock_steady_ns() >= fetcher->redraw_ns)
 			redraw(fetcher);
 		if (clock_steady_ns() >= fetcher->due_ns)
-			status = speak(fetcher);
-		node_line_listen(line, MIN(fetcher->due_ns, fetcher->redraw_ns));
+			status = poll_or_request(fetcher);
+		node_console_listen(console, MIN(fetcher->due_ns, fetcher->redraw_ns));
 		status = status ? status : fetcher->assembler.status;
 	}
 	return status;
@@ -298,14 +316,14 @@ static enum status show_lost_messages(struct fetcher *fetcher, uint64_t count)
 		if (fetcher->message_shown[number])
 			continue;
 		snprintf(script.text, sizeof(script.text), "r=$(G %" PRIu64 ")", number);
-		if (receiver_loop_run(fetcher->loop, script.text))
+		if (shell_loop_run(fetcher->loop, script.text))
 			return STATUS_FAILED;
 		show_message(fetcher->loop->answer);
 	}
 	return STATUS_OK;
 }
 
-static enum status conclude(struct fetcher *fetcher)
+static enum status report_exit_status(struct fetcher *fetcher)
 {
 	const char *at = fetcher->loop->answer;
 	uint64_t code, messages;
@@ -329,30 +347,30 @@ static enum status conclude(struct fetcher *fetcher)
 
 static enum status start_record(struct fetcher *fetcher, bool pushed, char *const *words)
 {
-	struct receiver_loop *loop = fetcher->loop;
-	enum status status = receiver_loop_add(loop, before_command);
+	struct shell_loop *loop = fetcher->loop;
+	enum status status = shell_loop_add(loop, before_command);
 
 	if (!status)
-		status = receiver_loop_add(loop, pushed ? "\"$A\" record -o console --resend"
-							: "auxtap record -o console --resend");
+		status = shell_loop_add(loop, pushed ? "\"$A\" record -o console --resend"
+						     : "auxtap record -o console --resend");
 	for (; *words && !status; words++)
-		status = receiver_loop_add_word(loop, *words);
+		status = shell_loop_add_word(loop, *words);
 	if (status)
 		return status;
-	loop->overhear = overhear;
+	loop->other_text = other_text;
 	loop->context = fetcher;
-	fetcher->line->listener.line = take_line;
-	return receiver_loop_run(loop, after_command);
+	fetcher->console->listener.line = take_line;
+	return shell_loop_run(loop, after_command);
 }
 
-/* What has come is kept, whatever went wrong. */
-static enum status keep(struct fetcher *fetcher, enum status ending, struct output_file *file)
+/* Writes the lines that have come, even if the fetch failed. */
+static enum status write_dump(struct fetcher *fetcher, enum status ending, struct output_file *file)
 {
 	struct rebuilt rebuilt = { 0 };
 	const struct dump *dump;
 	enum status status;
 
-	log_scanner_settle(&fetcher->line->scanner);
+	log_scanner_settle(&fetcher->console->scanner);
 	dump = our_dump(fetcher);
 	if (!dump && (!ending || ending == STATUS_LOSS))
 		return fail("no line of a dump has come");
@@ -360,26 +378,26 @@ static enum status keep(struct fetcher *fetcher, enum status ending, struct outp
 		return ending;
 	status = dump_rebuild(&fetcher->assembler, dump, &rebuilt);
 	if (!status)
-		status = dump_deliver(&rebuilt, file);
+		status = dump_write(&rebuilt, file);
 	if (!rebuilt.frames)
 		status = STATUS_FAILED;
 	rebuilt_free(&rebuilt);
 	return status ? status : ending;
 }
 
-enum status fetch(struct receiver_loop *loop, bool pushed, char *const *words,
+enum status fetch(struct shell_loop *loop, bool pushed, char *const *words,
 		  struct output_file *file)
 {
-	struct fetcher fetcher = { .loop = loop, .line = loop->line };
+	struct fetcher fetcher = { .loop = loop, .console = loop->console };
 	enum status status = start_record(&fetcher, pushed, words);
 
 	if (!status)
 		status = follow(&fetcher);
 	if (!status)
-		status = conclude(&fetcher);
-	status = keep(&fetcher, status, file);
-	loop->overhear = NULL;
-	loop->line->listener.line = NULL;
+		status = report_exit_status(&fetcher);
+	status = write_dump(&fetcher, status, file);
+	loop->other_text = NULL;
+	loop->console->listener.line = NULL;
 	assembler_free(&fetcher.assembler);
 	return status;
 }

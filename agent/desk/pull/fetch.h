@@ -4,10 +4,10 @@
 #define AUXTAP_AGENT_DESK_PULL_FETCH_H
 
 #include "agent/base/output_file.h"
-#include "agent/desk/pull/receiver_loop.h"
+#include "agent/desk/pull/shell_loop.h"
 
 /* Runs the loop's $A, or else the auxtap in the node's PATH. words ends in NULL. */
-enum status fetch(struct receiver_loop *loop, bool pushed, char *const *words,
+enum status fetch(struct shell_loop *loop, bool pushed, char *const *words,
 		  struct output_file *file);
 
 #endif

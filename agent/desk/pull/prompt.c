@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "agent/desk/pull/receiver_loop.h"
+#include "agent/desk/pull/shell_loop.h"
 #include "platform/base/clock.h"
 #include "proto/base/text.h"
 
@@ -17,7 +17,7 @@ static const struct {
 	const char *pattern;
 	enum prompt prompt;
 } patterns[] = {
-	{ RECEIVER_MARK " *", PROMPT_RECEIVER },
+	{ SHELL_LOOP_MARK " *", PROMPT_SHELL_LOOP },
 	{ "*Last login:", PROMPT_NONE },
 	{ "*[Ll]ogin:", PROMPT_LOGIN },
 	{ "*[Uu]sername:", PROMPT_LOGIN },
@@ -39,15 +39,15 @@ static const struct {
 	{ "*[>?]", PROMPT_OTHER },
 };
 
-struct sighting {
+struct seen_prompt {
 	enum prompt prompt;
 	char text[PROMPT_CHARS];
 };
 
 /* A kernel message may follow on the prompt's own line. */
-static struct sighting classify(const char *text)
+static struct seen_prompt classify(const char *text)
 {
-	struct sighting seen = { PROMPT_NONE };
+	struct seen_prompt seen = { PROMPT_NONE };
 	size_t length = 0;
 
 	while (text[length] && length + 1 < sizeof(seen.text) &&
@@ -65,9 +65,9 @@ static struct sighting classify(const char *text)
 	return seen;
 }
 
-enum prompt prompt_pending(struct node_line *line)
+enum prompt prompt_pending(struct node_console *console)
 {
-	const char *text = log_scanner_pending(&line->scanner);
+	const char *text = log_scanner_pending(&console->scanner);
 
 	/* Part of an armour line may end in any sign, but never in a space. */
 	if (text[0] == ARMOUR_MARK && !ends_with(text, " "))
@@ -75,34 +75,35 @@ enum prompt prompt_pending(struct node_line *line)
 	return classify(text).prompt;
 }
 
-static void hear(void *context, const char *text)
+static void on_text(void *context, const char *text)
 {
-	struct sighting seen = classify(text), *last = context;
+	struct seen_prompt seen = classify(text), *last = context;
 
 	if (seen.prompt)
 		*last = seen;
 }
 
-static struct sighting press_enter(struct node_line *line, unsigned int tries)
+static struct seen_prompt press_enter(struct node_console *console, unsigned int tries)
 {
-	uint64_t due_ns = node_line_answer_due(line, tries * tries), newlines = line->newlines;
+	uint64_t due_ns = node_console_answer_due(console, tries * tries),
+		 newlines = console->newlines;
 	uint64_t until_ns = due_ns;
-	struct sighting seen = { PROMPT_NONE };
+	struct seen_prompt seen = { PROMPT_NONE };
 
-	/* The prompt of last time ends only now, and must not count again. */
-	log_scanner_feed(&line->scanner, (struct span){ (const uint8_t *)"\n", 1 });
-	line->listener = (struct log_listener){ .text = hear, .context = &seen };
-	node_line_type(line, KEY_ENTER);
-	while (node_line_listen(line, until_ns))
-		if (until_ns == due_ns && line->newlines > newlines &&
-		    (seen.prompt || prompt_pending(line)))
+	/* End the line of the previous prompt first, so that it is not counted again. */
+	log_scanner_feed(&console->scanner, (struct span){ (const uint8_t *)"\n", 1 });
+	console->listener = (struct log_listener){ .text = on_text, .context = &seen };
+	node_console_type(console, KEY_ENTER);
+	while (node_console_listen(console, until_ns))
+		if (until_ns == due_ns && console->newlines > newlines &&
+		    (seen.prompt || prompt_pending(console)))
 			until_ns = clock_steady_ns() + SETTLE_NS;
-	line->listener = (struct log_listener){ 0 };
-	hear(&seen, log_scanner_pending(&line->scanner));
+	console->listener = (struct log_listener){ 0 };
+	on_text(&seen, log_scanner_pending(&console->scanner));
 	return seen;
 }
 
-static enum status name_prompt(const struct sighting *seen)
+static enum status report_prompt(const struct seen_prompt *seen)
 {
 	if (seen->prompt == PROMPT_LOADER)
 		return fail("the console is at a boot loader (\"%s\"): boot Linux and log in first",
@@ -118,37 +119,37 @@ static enum status name_prompt(const struct sighting *seen)
 	return STATUS_FAILED;
 }
 
-static bool is_garbled(const struct node_line *line)
+static bool is_garbled(const struct node_console *console)
 {
-	return line->garbled_bytes * GARBLED_PART > line->bytes;
+	return console->garbled_bytes * GARBLED_PART > console->bytes;
 }
 
 /* newlines: how many had come when Enter was last pressed. */
-static enum status name_no_prompt(struct node_line *line, uint64_t newlines)
+static enum status report_no_prompt(struct node_console *console, uint64_t newlines)
 {
-	struct sighting seen = classify(line->last_text);
+	struct seen_prompt seen = classify(console->last_text);
 
-	if (!node_line_usable(line))
-		return node_line_fail(line);
-	if (!line->bytes) {
-		say("%s is silent: nothing came in %s", line->name,
-		    duration_text(line->patience_ns).text);
+	if (!node_console_usable(console))
+		return node_console_fail(console);
+	if (!console->bytes) {
+		say("%s is silent: nothing came in %s", console->name,
+		    duration_text(console->timeout_ns).text);
 		hint("check the port, the cable, the baud rate and that the node is up");
-	} else if (is_garbled(line)) {
-		say("%s gives garbage, which points to a wrong baud rate", line->name);
-		if (!line->via_pid)
+	} else if (is_garbled(console)) {
+		say("%s gives garbage, which points to a wrong baud rate", console->name);
+		if (!console->via_pid)
 			hint("it was read at %" PRIu32 " baud: give the node's speed as %s,BAUD",
-			     serial_baud(line->fd), line->name);
-	} else if (seen.prompt == PROMPT_SHELL && line->newlines == newlines) {
-		return node_line_lacks_echo(seen.text);
+			     serial_baud(console->fd), console->name);
+	} else if (seen.prompt == PROMPT_SHELL && console->newlines == newlines) {
+		return node_console_lacks_echo(seen.text);
 	} else if (seen.prompt == PROMPT_SHELL) {
 		say("%s shows \"%s\", but Enter does not bring that prompt twice in a row",
-		    line->name, seen.text);
+		    console->name, seen.text);
 		hint("a program may still be running there; on a slow line, raise --timeout");
 	} else {
-		say("%s shows no shell prompt, which would end in #, $ or %%", line->name);
-		if (line->last_text[0])
-			hint("its last words: %s", line->last_text);
+		say("%s shows no shell prompt, which would end in #, $ or %%", console->name);
+		if (console->last_text[0])
+			hint("its last words: %s", console->last_text);
 		hint("a program may still be running there");
 	}
 	return STATUS_FAILED;
@@ -165,38 +166,39 @@ static bool same_but_for_digits(const char *a, const char *b)
 	}
 }
 
-enum status prompt_find(struct node_line *line, enum prompt *found)
+enum status prompt_find(struct node_console *console, enum prompt *found)
 {
 	uint64_t start_ns = clock_steady_ns(), newlines = 0;
-	struct sighting last = { PROMPT_NONE };
+	struct seen_prompt last = { PROMPT_NONE };
 
 	/* Enter would count as a wrong answer to ssh's own question. */
-	while (line->via_pid && !line->bytes && node_line_listen(line, start_ns + GREETING_NS))
+	while (console->via_pid && !console->bytes &&
+	       node_console_listen(console, start_ns + GREETING_NS))
 		;
-	if (prompt_pending(line) == PROMPT_PASSWORD) {
-		last = classify(log_scanner_pending(&line->scanner));
-		return name_prompt(&last);
+	if (prompt_pending(console) == PROMPT_PASSWORD) {
+		last = classify(log_scanner_pending(&console->scanner));
+		return report_prompt(&last);
 	}
 	for (unsigned int tries = 0;
-	     node_line_usable(line) && clock_steady_ns() < start_ns + line->patience_ns;) {
-		struct sighting seen;
+	     node_console_usable(console) && clock_steady_ns() < start_ns + console->timeout_ns;) {
+		struct seen_prompt seen;
 
-		newlines = line->newlines;
-		seen = press_enter(line, tries);
+		newlines = console->newlines;
+		seen = press_enter(console, tries);
 		*found = seen.prompt;
-		if (seen.prompt == PROMPT_RECEIVER)
+		if (seen.prompt == PROMPT_SHELL_LOOP)
 			return STATUS_OK;
 		if (seen.prompt == PROMPT_LOGIN || seen.prompt == PROMPT_PASSWORD ||
 		    seen.prompt == PROMPT_LOADER)
-			return name_prompt(&seen);
-		if (!seen.prompt || is_garbled(line)) {
+			return report_prompt(&seen);
+		if (!seen.prompt || is_garbled(console)) {
 			tries++;
 			continue;
 		}
-		/* Damage can make anything look like a prompt, but hardly twice. */
+		/* Damaged text can look like a prompt, so the same one must come twice in a row. */
 		if (last.prompt && same_but_for_digits(seen.text, last.text))
-			return seen.prompt == PROMPT_SHELL ? STATUS_OK : name_prompt(&seen);
+			return seen.prompt == PROMPT_SHELL ? STATUS_OK : report_prompt(&seen);
 		last = seen;
 	}
-	return name_no_prompt(line, newlines);
+	return report_no_prompt(console, newlines);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds out what listens on a console, by pressing Enter and nothing else. */
+/* Finds out which program reads a console, by pressing Enter and nothing else. */
 #ifndef AUXTAP_AGENT_DESK_PULL_PROMPT_H
 #define AUXTAP_AGENT_DESK_PULL_PROMPT_H
 
-#include "agent/desk/pull/node_line.h"
+#include "agent/desk/pull/node_console.h"
 
 enum prompt {
 	PROMPT_NONE,
@@ -12,12 +12,12 @@ enum prompt {
 	PROMPT_PASSWORD,
 	PROMPT_LOADER,
 	PROMPT_OTHER,
-	PROMPT_RECEIVER, /* Ours, left behind by a pull that was killed. */
+	PROMPT_SHELL_LOOP, /* shell_loop.sh, left running by a pull that was killed. */
 };
 
 /* The prompt at which the console stands now. */
-enum prompt prompt_pending(struct node_line *line);
-/* Succeeds with PROMPT_SHELL or PROMPT_RECEIVER, and names anything else. */
-enum status prompt_find(struct node_line *line, enum prompt *found);
+enum prompt prompt_pending(struct node_console *console);
+/* Succeeds with PROMPT_SHELL or PROMPT_SHELL_LOOP, and reports any other as an error. */
+enum status prompt_find(struct node_console *console, enum prompt *found);
 
 #endif

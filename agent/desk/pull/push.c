@@ -12,15 +12,15 @@
 #include "platform/process/subprocess.h"
 #include "proto/base/text.h"
 
-#define SCRIPT_CHARS	  1024
-#define LEAST_CHARS	  64
-#define CHARS_GROWTH	  8  /* A piece grows by one part in so many. */
-#define TRIES_IN_PATIENCE 16 /* On a slow line, pieces stay small enough for so many. */
-#define OFFSET_CHARS	  sizeof("16777216")
-#define MOST_CHARS	  (RECEIVER_DATA_CHARS - OFFSET_CHARS)
-#define ROOM_MARGIN	  (16 * KIB)
-#define BASE64_OF_AUXTAP  "YXV4dGFw"
-#define RAM_FOLDERS	  "$TMPDIR /tmp /dev/shm /run /var/volatile /var/tmp /dev"
+#define SCRIPT_CHARS	 1024
+#define LEAST_CHARS	 64
+#define CHARS_GROWTH	 8  /* A chunk grows by one part in so many. */
+#define TRIES_IN_TIMEOUT 16 /* On a slow line, chunks stay small enough for so many tries. */
+#define OFFSET_CHARS	 sizeof("16777216")
+#define MOST_CHARS	 (SHELL_LOOP_DATA_CHARS - OFFSET_CHARS)
+#define ROOM_MARGIN	 (16 * KIB)
+#define BASE64_OF_AUXTAP "YXV4dGFw"
+#define RAM_FOLDERS	 "$TMPDIR /tmp /dev/shm /run /var/volatile /var/tmp /dev"
 
 /* Echo costs the node as much as reading does. The traps bring it back however the loop ends. */
 #define ECHO_OFF "E=$(stty -g)&&trap 'stty $E' EXIT&&trap exit INT TERM&&stty -echo"
@@ -36,7 +36,7 @@ static const struct push_machine {
 };
 
 struct upload {
-	struct receiver_loop *loop;
+	struct shell_loop *loop;
 	const struct push_binary *binary;
 	const struct push_check *check;
 	const struct push_coding *coding;
@@ -82,7 +82,7 @@ PRINTF_LIKE(2) static enum status run(struct upload *upload, const char *format,
 	va_start(arguments, format);
 	vsnprintf(script, sizeof(script), format, arguments);
 	va_end(arguments);
-	return receiver_loop_run(upload->loop, script);
+	return shell_loop_run(upload->loop, script);
 }
 
 static bool answered(const struct upload *upload, const char *text)
@@ -90,7 +90,7 @@ static bool answered(const struct upload *upload, const char *text)
 	return !strcmp(upload->loop->answer, text);
 }
 
-/* A node without uname gets the benefit of the doubt: the binary is tried in the end. */
+/* A node without uname passes, because the binary is run once after the upload anyway. */
 static enum status check_machine(struct upload *upload)
 {
 	const struct push_binary *binary = upload->binary;
@@ -147,8 +147,14 @@ static void compress(struct upload *upload)
 }
 
 /*
- * Others may write to /tmp, so the binary goes into a folder that is ours alone. K tells whether it
- * is there already, by a stamp that is written last.
+ * Others may write to /tmp, so the binary goes into a folder that is ours alone. This defines
+ * the shell functions that choose_folder() uses:
+ *
+ *   M   whether a folder is in RAM
+ *   O   makes our own folder $D in it, for the binary $A, and checks that we own it
+ *   C   whether $A has the right checksum
+ *   K   whether the binary is there already, by the file "sum" that an upload writes last
+ *   T   whether $D allows execution, and has room
  */
 static enum status define_folder_tests(struct upload *upload)
 {
@@ -176,13 +182,13 @@ static enum status define_folder_tests(struct upload *upload)
 /* Sets *present if the binary is in the folder already. */
 static enum status choose_folder(struct upload *upload, const char *folder, bool *present)
 {
-	struct receiver_loop *loop = upload->loop;
+	struct shell_loop *loop = upload->loop;
 
 	if (define_folder_tests(upload) ||
-	    receiver_loop_add(loop, folder ? "M(){ :;};for d in" : "for d in " RAM_FOLDERS) ||
-	    (folder && receiver_loop_add_word(loop, folder)) ||
-	    receiver_loop_run(loop, ";do d=$(cd -P -- \"$d\"&&pwd)&&M \"$d\"&&O \"$d\"&&"
-				    "{ K&&r=1$D||{ T&&r=0$D;};}&&break;done"))
+	    shell_loop_add(loop, folder ? "M(){ :;};for d in" : "for d in " RAM_FOLDERS) ||
+	    (folder && shell_loop_add_word(loop, folder)) ||
+	    shell_loop_run(loop, ";do d=$(cd -P -- \"$d\"&&pwd)&&M \"$d\"&&O \"$d\"&&"
+				 "{ K&&r=1$D||{ T&&r=0$D;};}&&break;done"))
 		return STATUS_FAILED;
 	if (answered(upload, "")) {
 		say("%s writable, allows execution and has room for %s",
@@ -197,10 +203,10 @@ static enum status choose_folder(struct upload *upload, const char *folder, bool
 	return STATUS_OK;
 }
 
-/* Spells about so many characters' worth from at on, in lines. */
-static void spell_piece(const struct upload *upload, size_t at, size_t chars, char *data)
+/* Encodes the bytes from at on, as lines of about so many characters in all. */
+static void encode_chunk(const struct upload *upload, size_t at, size_t chars, char *data)
 {
-	char lines[RECEIVER_MAX_LINES * (MOST_CHARS + 1)], *text = lines;
+	char lines[SHELL_LOOP_MAX_LINES * (MOST_CHARS + 1)], *text = lines;
 
 	for (size_t share; chars >= LEAST_CHARS && at < upload->sent.bytes; chars -= share) {
 		struct span rest = { upload->sent.data + at, upload->sent.bytes - at };
@@ -216,20 +222,20 @@ static void spell_piece(const struct upload *upload, size_t at, size_t chars, ch
 }
 
 /*
- * A piece starts with the offset of its end, and that is the answer: of several tries with one
- * number, which differ in length, any one may be the one that was taken.
+ * A chunk starts with the offset of its end, and the node answers with that offset. Tries with the
+ * same number may differ in length, so only the answer tells which of them the node has used.
  */
-static enum status send_pieces(struct upload *upload)
+static enum status send_chunks(struct upload *upload)
 {
-	struct receiver_loop *loop = upload->loop;
+	struct shell_loop *loop = upload->loop;
 	size_t chars = MOST_CHARS / 2;
 	uint64_t start_ns = clock_steady_ns(), at = 0;
 
 	while (at < upload->sent.bytes) {
-		char data[RECEIVER_MAX_LINES * RECEIVER_LINE_CHARS];
+		char data[SHELL_LOOP_MAX_LINES * SHELL_LOOP_LINE_CHARS];
 
-		spell_piece(upload, (size_t)at, chars, data);
-		if (receiver_loop_try(loop, 'p', upload->check->sum, data))
+		encode_chunk(upload, (size_t)at, chars, data);
+		if (shell_loop_try(loop, 'p', upload->check->sum, data))
 			return STATUS_FAILED;
 		if (loop->attempt == ATTEMPT_DAMAGED)
 			chars = MAX(chars - chars / CHARS_GROWTH * 2, LEAST_CHARS);
@@ -237,8 +243,9 @@ static enum status send_pieces(struct upload *upload)
 			continue;
 		if (parse_number(loop->answer, &at))
 			return fail("cannot write to %s on the node: is it full?", upload->folder);
-		if (loop->line->round_trip_ns < loop->line->patience_ns / TRIES_IN_PATIENCE)
-			chars = MIN(chars + chars / CHARS_GROWTH, RECEIVER_MAX_LINES * MOST_CHARS);
+		if (loop->console->round_trip_ns < loop->console->timeout_ns / TRIES_IN_TIMEOUT)
+			chars = MIN(chars + chars / CHARS_GROWTH,
+				    SHELL_LOOP_MAX_LINES * MOST_CHARS);
 		transfer_show("pushing", at, upload->sent.bytes, start_ns);
 	}
 	return STATUS_OK;
@@ -257,7 +264,7 @@ static enum status transfer(struct upload *upload)
 		"W(){ set -- $p;r=$1;shift;U $* >>\"$f\"||r=;};U(){ %s;}\n" ECHO_OFF,
 		zipped ? ".gz" : "", tool ? "[ \"$(printf %s \"$n $p\"|H)\" = \"$c\" ]" : "S",
 		upload->coding->decode) ||
-	    send_pieces(upload) ||
+	    send_chunks(upload) ||
 	    run(upload,
 		ECHO_ON
 		"%sC&&chmod 700 \"$A\"&&r=1&&\"$A\" --version >&2&&echo $I >\"$D/sum\"&&r=2;"
@@ -273,7 +280,7 @@ static enum status transfer(struct upload *upload)
 	return STATUS_OK;
 }
 
-enum status push(struct receiver_loop *loop, const struct push_binary *binary, const char *folder)
+enum status push(struct shell_loop *loop, const struct push_binary *binary, const char *folder)
 {
 	struct upload upload = { .loop = loop, .binary = binary };
 	enum status status;

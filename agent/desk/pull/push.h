@@ -3,7 +3,7 @@
 #ifndef AUXTAP_AGENT_DESK_PULL_PUSH_H
 #define AUXTAP_AGENT_DESK_PULL_PUSH_H
 
-#include "agent/desk/pull/receiver_loop.h"
+#include "agent/desk/pull/shell_loop.h"
 
 #define PUSH_MAX_BYTES (16 * MIB)
 
@@ -18,6 +18,6 @@ enum status push_binary_load(struct push_binary *binary, const char *path);
 void push_binary_free(struct push_binary *binary);
 
 /* Leaves its path on the node in the loop's $A. With no folder, it looks for one. */
-enum status push(struct receiver_loop *loop, const struct push_binary *binary, const char *folder);
+enum status push(struct shell_loop *loop, const struct push_binary *binary, const char *folder);
 
 #endif

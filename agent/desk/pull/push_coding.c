@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/pull/push_coding.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "platform/tls/base64.h"
+#include "platform/tls/md5.h"
 #include "platform/tls/sha256.h"
-#include "proto/base/tool_sums.h"
+#include "proto/base/cksum.h"
 
-#define BASE64_BYTES 3
-#define BASE64_CHARS 4
-#define BASE64_BITS  6
-#define ALPHANUMERIC 62 /* The digits of base64 that are. */
-#define OCTAL_CHARS  4	/* With its backslash or its space. */
-
-static const char base64_digits[] =
-	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+#define OCTAL_CHARS 4 /* With its backslash or its space. */
 
 static struct line_sum in_hex(const uint8_t *digest, size_t bytes)
 {
@@ -56,24 +52,6 @@ const struct push_check push_checks[] = {
 	{ NULL, sum_of_numbers },
 };
 
-static size_t encode_base64(char *text, size_t chars, struct span bytes)
-{
-	size_t count = MIN(bytes.bytes, chars / BASE64_CHARS * BASE64_BYTES);
-
-	for (size_t at = 0; at < count; at += BASE64_BYTES, text += BASE64_CHARS) {
-		uint32_t group = 0;
-
-		for (size_t i = at; i < at + BASE64_BYTES; i++)
-			group = group << 8 | (i < count ? bytes.data[i] : 0);
-		memset(text, '=', BASE64_CHARS);
-		for (size_t i = BASE64_CHARS; i--; group >>= BASE64_BITS)
-			if (at + i <= count)
-				text[i] = base64_digits[group % (1 << BASE64_BITS)];
-	}
-	*text = '\0';
-	return count;
-}
-
 /* Only letters and digits stand for themselves, so that a shell would make nothing of the line. */
 static size_t encode_escapes(char *text, size_t chars, struct span bytes)
 {
@@ -82,7 +60,7 @@ static size_t encode_escapes(char *text, size_t chars, struct span bytes)
 	for (; at < bytes.bytes && length + OCTAL_CHARS <= chars; at++) {
 		uint8_t c = bytes.data[at], next = at + 1 < bytes.bytes ? bytes.data[at + 1] : 0;
 
-		if (memchr(base64_digits, c, ALPHANUMERIC))
+		if (isalnum(c))
 			text[length++] = (char)c;
 		else if (next >= '0' && next <= '9')
 			length += (size_t)sprintf(text + length, "\\%03o", c);
@@ -102,6 +80,6 @@ static size_t encode_numbers(char *text, size_t chars, struct span bytes)
 	return at;
 }
 
-const struct push_coding push_base64 = { "printf '%s\\n' $*|base64 -d", encode_base64 };
+const struct push_coding push_base64 = { "printf '%s\\n' $*|base64 -d", base64_encode };
 const struct push_coding push_escapes = { "for b;do printf $b||return;done", encode_escapes };
 const struct push_coding push_numbers = { "printf \"$(printf '\\\\%s' $*)\"", encode_numbers };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The ways to spell and to check an upload, each for a node that has a certain tool. */
+/* The ways to encode and to check an upload, each for a node that has a certain tool. */
 #ifndef AUXTAP_AGENT_DESK_PULL_PUSH_CODING_H
 #define AUXTAP_AGENT_DESK_PULL_PUSH_CODING_H
 
-#include "agent/desk/pull/receiver_loop.h"
+#include "agent/desk/pull/shell_loop.h"
 
 struct push_check {
 	const char *tool; /* Prints the sum as its first word. NULL, in the last, for the shell. */
@@ -12,7 +12,7 @@ struct push_check {
 
 struct push_coding {
 	const char *decode; /* A command that prints the bytes for the words in "$@". */
-	/* Spells as many bytes as fit in so many characters and a NUL, and returns how many. */
+	/* Encodes as many bytes as fit in so many characters and a NUL, and returns how many. */
 	size_t (*encode)(char *text, size_t chars, struct span bytes);
 };
 

@@ -6,7 +6,7 @@
 #include "agent/desk/pull/block_walk.h"
 #include "agent/store/frame_scan.h"
 
-/* Each line that came parts two ranges at most, and so does the end of its block. */
+/* Each line that came can split a range once, and so can the end of its block. */
 static enum status ranges_reserve(struct line_ranges *ranges, size_t lines)
 {
 	ranges->items = calloc(2 * lines + 1, sizeof(*ranges->items));
@@ -86,7 +86,7 @@ static void take_block(struct rebuilt *rebuilt, struct block_walk *walk, struct 
 	}
 }
 
-/* Lays what there is of the dump end to end. */
+/* Joins the data of all blocks, and notes the lines that are missing. */
 static void take_blocks(struct rebuilt *rebuilt, struct block_walk *walk, struct packer *data)
 {
 	uint32_t expected = 0;

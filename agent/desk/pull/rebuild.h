@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* From the lines that an assembler holds to a capture: what to ask for, and what comes of them. */
+/* Makes a capture of the lines that an assembler holds, and tells which lines to ask for again. */
 #ifndef AUXTAP_AGENT_DESK_PULL_REBUILD_H
 #define AUXTAP_AGENT_DESK_PULL_REBUILD_H
 
@@ -18,8 +18,8 @@ struct line_ranges {
 };
 
 /*
- * The fewest lines that make whole the dump with this tag, which has line_count lines: none if it
- * is whole. Only where no line tells where a block's parity starts does it want all that is absent.
+ * Lists the fewest lines that would complete the dump with this tag, which has line_count lines.
+ * If no line of a block tells where its parity starts, all absent lines of that block are listed.
  */
 enum status dump_wanted(const struct assembler *assembler, uint32_t tag, uint32_t line_count,
 			struct line_ranges *wanted);

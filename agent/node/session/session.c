@@ -164,7 +164,7 @@ static enum status prepare(struct loop *loop)
 		status = link_start(session->link, &run->delivery);
 	if (!status && mode->start)
 		mode->start(run);
-	memory_settle();
+	memory_prefault();
 	return status;
 }
 
@@ -214,7 +214,7 @@ static void wait_for_work(struct loop *loop, uint64_t end_ns)
 	struct pollfd *polls = loop->polls;
 	uint64_t deadline_ns = sources_arm(sources, polls + POLL_SOURCE);
 	uint64_t control_ns = control_arm(&loop->control, polls + POLL_CONTROL);
-	uint64_t pulse_ns = service_pulse();
+	uint64_t pulse_ns = service_feed_watchdog();
 
 	end_ns = MIN(end_ns, MIN(pulse_ns, control_ns));
 	if (sources_want_room(sources)) {

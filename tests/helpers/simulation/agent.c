@@ -115,7 +115,7 @@ FAKE(enum status, confine_thread)(const struct user *user, const struct confinem
 }
 
 /* The real one would touch more stack than a coroutine has. */
-FAKE(void, memory_settle)(void)
+FAKE(void, memory_prefault)(void)
 {
 }
 

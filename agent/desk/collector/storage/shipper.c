@@ -59,10 +59,10 @@ enum status shipper_open(struct shipper *shipper, const struct shipping_settings
 		return STATUS_USAGE;
 	}
 	while (settings->program && !error && shipper->job_count < settings->jobs) {
-		struct helper *helper = &shipper->jobs[shipper->job_count++].helper;
+		struct helper_process *helper = &shipper->jobs[shipper->job_count++].helper;
 
 		helper->keeps_stderr = true;
-		error = helper_fork(helper, user, serve, settings);
+		error = helper_process_fork(helper, user, serve, settings);
 	}
 	return error ? fail("cannot start a process for --on-seal: %s", error_text(error))
 		     : STATUS_OK;
@@ -71,7 +71,7 @@ enum status shipper_open(struct shipper *shipper, const struct shipping_settings
 void shipper_close(struct shipper *shipper)
 {
 	for (size_t i = 0; i < shipper->job_count; i++) {
-		helper_close(&shipper->jobs[i].helper);
+		helper_process_close(&shipper->jobs[i].helper);
 		free(shipper->jobs[i].file);
 	}
 }
@@ -100,7 +100,7 @@ static void take_outcome(struct shipper *shipper, struct inventory *inventory,
 		return;
 	if (file_read_some(job->helper.channel, outcome, sizeof(outcome) - 1) <= 0) {
 		text_copy(outcome, sizeof(outcome), "its helper was killed, which takes a restart");
-		helper_close(&job->helper);
+		helper_process_close(&job->helper);
 	}
 	if (outcome[0]) {
 		job->pause_until_ns = clock_steady_ns() + PAUSE_NS;

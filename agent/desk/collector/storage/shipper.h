@@ -9,7 +9,7 @@
 #include "agent/desk/collector/base/log_budget.h"
 #include "agent/desk/collector/storage/inventory.h"
 #include "platform/process/wait.h"
-#include "platform/sandbox/helper.h"
+#include "platform/sandbox/helper_process.h"
 
 #define MAX_SHIPPING_JOBS 64
 
@@ -24,7 +24,7 @@ struct shipper {
 	struct log_budget log;
 	size_t job_count;
 	struct shipping_job {
-		struct helper helper;
+		struct helper_process helper;
 		struct sealed_file *file; /* NULL while it is idle. */
 		uint64_t pause_until_ns;
 	} jobs[MAX_SHIPPING_JOBS];

@@ -250,7 +250,7 @@ void client_hint(const struct client *client, int error)
 	}
 	if (error != -EKEYREJECTED)
 		return;
-	if (tls_certificate_lapsed(client->tls))
+	if (tls_certificate_outdated(client->tls))
 		hint("to renew a certificate, remove its file and run keygen again");
 	else
 		hint("both sides need the same --ca; the agent needs a --cert from keygen --agent, "

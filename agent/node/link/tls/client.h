@@ -21,7 +21,7 @@ struct client {
 	bool reported_failure; /* A failure to deliver was the last thing said. */
 	bool announced;	       /* A collector may count this agent as armed. */
 	bool awaits_entropy;   /* The random pool is not ready, and the user knows. */
-	struct helper entropy_helper;
+	struct helper_process entropy_helper;
 	struct pace pace;
 	uint64_t linger_ns;
 	uint64_t give_up_ns;  /* CLOCK_NEVER while the capture thread goes on. */

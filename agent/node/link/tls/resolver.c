@@ -45,7 +45,7 @@ enum status resolver_open(struct resolver *resolver, const struct endpoint *endp
 	if (ip_parse(endpoint->host, ip))
 		look_up(&resolver->found, endpoint);
 	else
-		error = helper_fork(&resolver->helper, user, serve, &inherited);
+		error = helper_process_fork(&resolver->helper, user, serve, &inherited);
 	if (error)
 		return fail("cannot start a process to look up \"%s\": %s; give an address, with "
 			    "--server-name",
@@ -82,5 +82,5 @@ void resolver_take_answer(struct resolver *resolver)
 
 void resolver_close(struct resolver *resolver)
 {
-	helper_close(&resolver->helper);
+	helper_process_close(&resolver->helper);
 }

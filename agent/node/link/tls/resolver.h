@@ -5,7 +5,7 @@
 
 #include "agent/base/message.h"
 #include "platform/net/socket.h"
-#include "platform/sandbox/helper.h"
+#include "platform/sandbox/helper_process.h"
 
 #define RESOLVER_MAX_ADDRESSES 8
 
@@ -16,7 +16,7 @@ struct lookup {
 };
 
 struct resolver {
-	struct helper helper; /* None for an address. */
+	struct helper_process helper; /* None for an address. */
 	bool asked;
 	struct lookup found; /* A failed look-up leaves the earlier addresses. */
 };

@@ -39,7 +39,8 @@ static enum status open_client(struct sink *sink, const struct link_settings *se
 	 * some process does.
 	 */
 	if (!status && !sink->dry_run && !random_is_ready())
-		helper_fork(&client->entropy_helper, &settings->user, block_on_entropy, NULL);
+		helper_process_fork(&client->entropy_helper, &settings->user, block_on_entropy,
+				    NULL);
 	return status ? status
 		      : credentials_load(&client->credentials, TLS_AGENT, &settings->credentials);
 }
@@ -207,7 +208,7 @@ static void close_client(struct sink *sink)
 	struct client *client = sink->state;
 
 	collector_list_close(&client->collectors);
-	helper_close(&client->entropy_helper);
+	helper_process_close(&client->entropy_helper);
 	tls_credentials_free(client->credentials);
 }
 

@@ -239,7 +239,7 @@ uint64_t buffer_set_locked_bytes(const struct buffer_set *set)
 static enum status allow_descriptors(const struct buffer_set *set)
 {
 	size_t wanted = set->handle_count + SPARE_DESCRIPTORS;
-	size_t limit = allowed_descriptors();
+	size_t limit = raise_descriptor_limit();
 
 	if (limit >= set->handle_count + OWN_DESCRIPTORS)
 		return STATUS_OK;

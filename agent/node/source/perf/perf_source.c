@@ -298,7 +298,7 @@ static void notice_set_id_exec(struct perf_source *perf)
 	const struct plan_settings *settings = perf->plan->settings;
 
 	for (size_t i = 0; i < settings->pid_count; i++) {
-		if (!process_lives_on(settings->pids[i]))
+		if (!process_is_alive(settings->pids[i]))
 			continue;
 		say("process %d ran a set-id program, and the kernel stopped tracing it",
 		    settings->pids[i]);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/desk/pull/deliver.h"
+#include "agent/desk/pull/dump_output.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ static struct short_text range_text(struct line_range range)
 	return out;
 }
 
-static void name_missing(const struct line_ranges *missing)
+static void report_missing(const struct line_ranges *missing)
 {
 	for (size_t at = 0; at < missing->count; at += RANGES_PER_ROW) {
 		char row[RANGES_PER_ROW * sizeof(struct short_text)] = "";
@@ -64,7 +64,7 @@ static bool is_whole(const struct rebuilt *rebuilt)
 	return !rebuilt->missing.count && !rebuilt->dropped_bytes && rebuilt->frames;
 }
 
-/* Without its first frames and with no mark of that, a capture would pass for a sound segment. */
+/* If the first frames were lost, a hole marks that. Without it, this looks like a segment. */
 static void write_frames(const struct rebuilt *rebuilt, struct writer *writer)
 {
 	struct opening opening = opening_of(rebuilt);
@@ -87,7 +87,7 @@ static enum status report_loss(const struct rebuilt *rebuilt)
 	say("dump %06" PRIx32 " is damaged past repair: %s", rebuilt->dump.tag,
 	    rebuilt->frames ? "only its whole frames were kept"
 			    : "no frame is whole, so it gets no file");
-	name_missing(&rebuilt->missing);
+	report_missing(&rebuilt->missing);
 	if (rebuilt->dropped_bytes)
 		hint("%s arrived in frames that are not intact",
 		     size_text(rebuilt->dropped_bytes).text);
@@ -97,7 +97,7 @@ static enum status report_loss(const struct rebuilt *rebuilt)
 	return STATUS_LOSS;
 }
 
-enum status dump_deliver(const struct rebuilt *rebuilt, struct output_file *file)
+enum status dump_write(const struct rebuilt *rebuilt, struct output_file *file)
 {
 	const struct dump *dump = &rebuilt->dump;
 

@@ -1,7 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* The parts of Mbed TLS that auxtap uses. BOARD_TLS_SERVER comes from the board's board.mk. */
+/* The parts of Mbed TLS that auxtap uses. */
 #ifndef AUXTAP_MBEDTLS_CONFIG_H
 #define AUXTAP_MBEDTLS_CONFIG_H
+
+#include "board.h"
+
+/*
+ * A board is a TLS server if its list of commands has collect. The preprocessor takes the name of
+ * any other command, NEEDS_TLS_SERVER_record for example, as 0.
+ */
+#define NEEDS_TLS_SERVER_collect     1
+#define OR_NEEDS_TLS_SERVER(command) || NEEDS_TLS_SERVER_##command
+#define BOARD_TLS_SERVER	     (0 BOARD_COMMANDS(OR_NEEDS_TLS_SERVER))
 
 /* Platform */
 #define MBEDTLS_HAVE_ASM
@@ -56,8 +66,6 @@
 #endif
 #define MBEDTLS_MD_C
 #define MBEDTLS_SHA256_C
-#define MBEDTLS_SHA384_C
-#define MBEDTLS_SHA512_C
 #define MBEDTLS_HKDF_C
 /* The kernel is the generator: see platform/tls/tls_credentials.c. */
 #define MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
@@ -68,15 +76,22 @@
 #define MBEDTLS_ECP_NIST_OPTIM
 #define MBEDTLS_ECP_DP_CURVE25519_ENABLED
 #define MBEDTLS_ECP_DP_SECP256R1_ENABLED
-#define MBEDTLS_ECP_DP_SECP384R1_ENABLED
 #define MBEDTLS_ECDH_C
 #define MBEDTLS_ECDSA_C
-#define MBEDTLS_RSA_C
-#define MBEDTLS_PKCS1_V15
-#define MBEDTLS_PKCS1_V21
 #define MBEDTLS_PK_C
 #define MBEDTLS_PK_PARSE_C
 #define MBEDTLS_PK_WRITE_C
+
+/* For certificates of another CA than keygen, which uses only P-256 and SHA-256. */
+#ifndef BOARD_TLS_P256_ONLY
+#define MBEDTLS_SHA384_C
+#define MBEDTLS_SHA512_C
+#define MBEDTLS_ECP_DP_SECP384R1_ENABLED
+#define MBEDTLS_RSA_C
+#define MBEDTLS_PKCS1_V15
+#define MBEDTLS_PKCS1_V21
+#define MBEDTLS_X509_RSASSA_PSS_SUPPORT
+#endif
 
 #if !BOARD_TLS_SERVER
 /* Signatures do not go through PSA, so it needs only what the key schedule and the records do. */
@@ -105,7 +120,6 @@
 #define MBEDTLS_X509_USE_C
 #define MBEDTLS_X509_CRT_PARSE_C
 #define MBEDTLS_X509_CRL_PARSE_C
-#define MBEDTLS_X509_RSASSA_PSS_SUPPORT
 #define MBEDTLS_X509_CREATE_C
 #define MBEDTLS_X509_CRT_WRITE_C
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "platform/sandbox/helper.h"
+#include "platform/sandbox/helper_process.h"
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -12,8 +12,8 @@
 #include "platform/process/wait.h"
 #include "proto/base/text.h"
 
-#define CHANNEL	    0
-#define PATIENCE_NS (200 * NS_PER_MS)
+#define CHANNEL	     0
+#define EXIT_WAIT_NS (200 * NS_PER_MS)
 
 static void keep_only(int channel, bool keeps_stderr)
 {
@@ -28,11 +28,11 @@ static void keep_only(int channel, bool keeps_stderr)
 		close((int)fd);
 }
 
-static bool settle(int channel, bool keeps_stderr, const struct user *user, int parent)
+static bool prepare_child(int channel, bool keeps_stderr, const struct user *user, int parent)
 {
 	sigset_t all;
 
-	/* Ctrl-C reaches the whole group, and the parent still needs us while it lingers. */
+	/* Ctrl-C reaches the whole group, and the parent still needs us while it finishes. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	keep_only(channel, keeps_stderr);
@@ -41,17 +41,17 @@ static bool settle(int channel, bool keeps_stderr, const struct user *user, int 
 	       getppid() == parent;
 }
 
-int helper_fork(struct helper *helper, const struct user *user,
-		void (*serve)(int channel, const void *argument), const void *argument)
+int helper_process_fork(struct helper_process *helper, const struct user *user,
+			void (*serve)(int channel, const void *argument), const void *argument)
 {
 	int ends[2], pid, parent = getpid();
-	bool keeps_stderr = helper->keeps_stderr; /* The child may not have *helper. */
+	bool keeps_stderr = helper->keeps_stderr; /* *helper may be in memory that fork omits. */
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return -errno;
 	pid = result_of(fork());
 	if (!pid) {
-		if (settle(ends[1], keeps_stderr, user, parent))
+		if (prepare_child(ends[1], keeps_stderr, user, parent))
 			serve(CHANNEL, argument);
 		_exit(0);
 	}
@@ -65,14 +65,14 @@ int helper_fork(struct helper *helper, const struct user *user,
 	return 0;
 }
 
-void helper_close(struct helper *helper)
+void helper_process_close(struct helper_process *helper)
 {
 	struct pollfd hangup = { .fd = helper->channel };
 
 	if (!helper->pid)
 		return;
 	shutdown(helper->channel, SHUT_WR);
-	if (wait_for(&hangup, 1, clock_steady_ns() + PATIENCE_NS) > 0)
+	if (wait_for(&hangup, 1, clock_steady_ns() + EXIT_WAIT_NS) > 0)
 		waitpid(helper->pid, NULL, 0);
 	file_close(&helper->channel);
 	helper->pid = 0;
