@@ -1,36 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "platform/fs/device_node.h"
 
-#include <mntent.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "platform/base/result.h"
+#include "platform/fs/mount_table.h"
 #include "proto/base/text.h"
 
 /* btrfs gives its files a made-up device number, so there the mount's source is looked up. */
 static int mounted_device(const char *path, dev_t *device)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
+	struct mount_table mounts;
 	struct stat source;
 	dev_t found = 0;
 	int error = -ENODEV;
 
-	if (!mounts)
-		return -ENODEV;
-	while ((entry = getmntent(mounts))) {
-		if (strcmp(entry->mnt_dir, path) != 0)
+	mount_table_open(&mounts);
+	while (mount_table_next(&mounts)) {
+		if (strcmp(mounts.place, path) != 0)
 			continue;
 		found = *device;
-		if (!major(found) && entry->mnt_fsname[0] == '/' &&
-		    !stat(entry->mnt_fsname, &source) && S_ISBLK(source.st_mode))
+		if (!major(found) && mounts.source[0] == '/' && !stat(mounts.source, &source) &&
+		    S_ISBLK(source.st_mode))
 			found = source.st_rdev;
 		error = major(found) ? 0 : -ENOTBLK;
 	}
-	endmntent(mounts);
+	mount_table_close(&mounts);
 	*device = found;
 	return error;
 }

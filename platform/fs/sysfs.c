@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "platform/fs/sysfs.h"
 
-#include <mntent.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 
 #include "platform/base/result.h"
+#include "platform/fs/mount_table.h"
 #include "proto/base/text.h"
 
 #define ATTRIBUTE_BYTES 4096
@@ -117,16 +117,14 @@ static int try_tracefs(char path[PATH_MAX], const char *place)
 
 static int try_mounts(char path[PATH_MAX])
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const struct mntent *entry;
+	struct mount_table mounts;
 	int error = -ENOENT;
 
-	if (!mounts)
-		return -ENOENT;
-	while (error == -ENOENT && (entry = getmntent(mounts)))
-		if (!strcmp(entry->mnt_type, "tracefs"))
-			error = try_tracefs(path, entry->mnt_dir);
-	endmntent(mounts);
+	mount_table_open(&mounts);
+	while (error == -ENOENT && mount_table_next(&mounts))
+		if (!strcmp(mounts.type, "tracefs"))
+			error = try_tracefs(path, mounts.place);
+	mount_table_close(&mounts);
 	return error;
 }
 

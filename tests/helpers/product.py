@@ -20,7 +20,8 @@ CORPUS = ROOT.parent / "shared" / "corpus"
 KEPT = ROOT / "tests/e2e/kept"
 TIMEOUT = 120
 BUILD_TIMEOUT = 900
-SIZE_LIMITS = {"x86_64": 1_500_000, "arm64": 1_500_000, "ast2600": 384_000, "ast2500": 384_000}
+SIZE_LIMITS = {"x86_64": 1_500_000, "arm64": 1_500_000, "ast2600": 384_000, "ast2500": 384_000,
+               "minimal": 300_000}
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 

@@ -15,7 +15,8 @@ from collectors import collector, keys  # noqa: F401
 from main_job import BUSY_COMMAND
 from product import AUXTAP, BUILD, ROOT, SIZE_LIMITS, auxtap, binary, info, make, perf, run
 
-BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm", "ast2500": "arm"}
+BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm", "ast2500": "arm",
+          "minimal": "arm"}
 DEMO_FAULTS = {"unanswered_read": 1, "failed_completion": 1, "error_message": 1}
 
 
@@ -27,9 +28,10 @@ def test_every_board_is_tested():
 def test_version_names_the_board_its_pmus_and_the_libraries(board):
     emulator = [] if BOARDS[board] == platform.machine() else [f"qemu-{BOARDS[board]}"]
     version = run(*emulator, binary(board), "--version").stdout
-    for words in ("auxtap 0.1.0", f"board: {board}", "software", "tracepoint", "musl 1.2.5",
+    for words in ("auxtap 0.1.0", f"board: {board}", "tracepoint", "musl 1.2.5",
                   "lz4 1.10.0", "Mbed TLS 3.6.6"):
         assert words in version
+    assert ("software" in version) == (board != "minimal")
     assert ("hisi_ptt" in version) == (board == "arm64")
 
 
@@ -119,3 +121,27 @@ def test_the_demo_without_permission_says_how_to_get_it_and_streams_the_trace(tm
     assert "sysctl kernel.perf_event_paranoid" in output
     assert "store/live" not in output
     check_the_demos_trace_and_report(output, tmp_path)
+
+
+MINIMAL = ("qemu-arm", BUILD / "minimal/auxtap")
+
+
+@pytest.mark.parametrize("words, refusal", [
+    ("list", 'this minimal build has no command "list"'),
+    ("record -e kmsg --flight -o out.axt", "it has only -o tls://HOST:PORT"),
+    ("record -e kmsg --flight -o console", "it has only -o tls://HOST:PORT"),
+])
+def test_the_minimal_board_refuses_what_it_lacks(words, refusal):
+    binary("minimal")
+    assert refusal in run(*MINIMAL, *words.split(), status=2).stderr
+
+
+def test_the_minimal_board_delivers_a_window(start, collector):  # noqa: F811
+    binary("minimal")
+    words = (*MINIMAL, "record", "-e", "kmsg", *collector.output())
+    assert "records only with --flight" in run(*words, status=2).stderr
+    agent = start(*words, "--flight", "--dumps", 1)
+    agent.wait_for("armed")
+    agent.signal(signal.SIGUSR2)
+    agent.finish()
+    assert info(collector.capture())["trigger"] == "signal"
