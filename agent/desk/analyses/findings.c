@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/analyses/findings.h"
 
-#include <assert.h>
-
 #include "agent/desk/decode/pci_names.h"
 
 struct finding_list *findings_of(const struct findings *findings, const struct finding_kind *kind)
@@ -17,8 +15,7 @@ struct finding *findings_add(struct findings *findings, const struct finding_kin
 {
 	struct finding_list *list = findings_of(findings, kind);
 
-	assert(list);
-	return list->count++ < FINDINGS_PER_KIND ? &list->kept[list->count - 1] : NULL;
+	return list && list->count++ < FINDINGS_PER_KIND ? &list->kept[list->count - 1] : NULL;
 }
 
 void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks)
