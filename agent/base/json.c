@@ -105,6 +105,15 @@ void json_number_or_null(struct json *json, const char *key, uint64_t value, boo
 		json_string(json, key, NULL);
 }
 
+void json_signed_or_null(struct json *json, const char *key, int64_t value, bool known)
+{
+	begin_value(json, key);
+	if (known)
+		write_format(json->out, "%" PRId64, value);
+	else
+		write_string(json->out, "null");
+}
+
 void json_real(struct json *json, const char *key, double value)
 {
 	begin_value(json, key);

@@ -104,9 +104,13 @@ static enum status set_up_flight(struct record_settings *settings,
 	if (flight->on_demand && (settings->replay.path || !flight->after_ns))
 		return misuse(
 			"--on-demand records only for --after, so it needs a live trace and a time above 0");
-	if (flight->triggers && settings->replay.path)
-		return misuse("--trigger %s needs a live trace; a replay has only SIGUSR2",
-			      flight->triggers->text);
+	for_each_trigger(trigger, flight->triggers) {
+		if (settings->replay.path && !trigger->row->is_remote)
+			return misuse("--trigger %s needs a live trace; a replay has only SIGUSR2, "
+				      "--socket and --trigger remote",
+				      trigger->text);
+		settings->link.takes_fire |= trigger->row->is_remote;
+	}
 	if (flight->enabled && settings->link.console.budget_ns)
 		return misuse(
 			"--budget does not apply to --flight, where --ring sets a window's size");

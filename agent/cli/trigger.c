@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: MIT
+/* The command has two rows. A board with no collector lists trigger, and the others
+ * trigger_anywhere. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "agent/base/capture_name.h"
 #include "agent/base/json.h"
 #include "agent/cli/options/options.h"
+#include "agent/desk/collector/trigger_client.h"
 #include "agent/node/session/control_client.h"
 #include "proto/format/section.h"
 
-extern const struct command trigger_command;
+#define SUMMARY	     "make a running flight recorder deliver a window"
+#define SOCKET_USAGE "--socket PATH [--reason TEXT] [--wait] [-o FILE] [--json]"
+#define SOCKET_EXAMPLE \
+	"auxtap trigger --socket /run/auxtap/agent/socket --reason 'PSU 2 failed' --wait"
+
+extern const struct command trigger_command, trigger_anywhere_command;
 
 struct trigger_settings {
 	const char *socket, *reason, *output;
+	const char *dir, *agent;
 	uint64_t most_bytes;
 	bool wait, force, json;
 };
@@ -30,6 +39,14 @@ static const struct option options[] = {
 	{ "force", 0, NULL, "replace the file if it exists", option_flag,
 	  OPTION_FIELD(trigger_settings, force) },
 	{ "json", 0, NULL, "print JSON", option_flag, OPTION_FIELD(trigger_settings, json) },
+	{ 0 },
+};
+
+static const struct option store_options[] = {
+	{ "dir", 0, "STORE", "fire through the collector on this machine that has this --dir",
+	  option_text, OPTION_FIELD(trigger_settings, dir) },
+	{ "agent", 0, "GLOB", "with --dir, fire the recorders of the agents whose names match",
+	  option_text, OPTION_FIELD(trigger_settings, agent) },
 	{ 0 },
 };
 
@@ -112,9 +129,46 @@ static enum status run(int argc, char **argv)
 
 const struct command trigger_command = {
 	.name = "trigger",
-	.summary = "make a running flight recorder deliver a window",
-	.usage = "--socket PATH [--reason TEXT] [--wait] [-o FILE] [--json]",
-	.examples =
-		"auxtap trigger --socket /run/auxtap/agent/socket --reason 'PSU 2 failed' --wait",
+	.summary = SUMMARY,
+	.usage = SOCKET_USAGE,
+	.examples = SOCKET_EXAMPLE,
 	.run = run,
+};
+
+static enum status fire_through_store(const struct trigger_settings *settings)
+{
+	struct store_request request = { settings->wait, settings->agent,
+					 settings->reason ? settings->reason : "" };
+
+	if (!settings->agent)
+		return misuse("say whom to fire with --agent GLOB; --agent '*' is all of them");
+	if (settings->output || settings->most_bytes || settings->force)
+		return misuse(
+			"-o, --max-size and --force apply only to --socket; with --dir the windows go to the store");
+	return trigger_through_store(settings->dir, &request, settings->json);
+}
+
+static enum status run_anywhere(int argc, char **argv)
+{
+	struct trigger_settings settings = { 0 };
+	const struct option_table tables[] = { { store_options, &settings },
+					       { options, &settings },
+					       { 0 } };
+	enum status status = options_parse(&trigger_anywhere_command, tables, argc, argv, NULL);
+
+	if (status)
+		return status;
+	if (settings.socket ? settings.dir || settings.agent : !settings.dir)
+		return misuse(
+			"name the recorder with --socket PATH, or else several with --dir STORE and --agent GLOB");
+	return settings.socket ? fire_here(&settings) : fire_through_store(&settings);
+}
+
+const struct command trigger_anywhere_command = {
+	.name = "trigger",
+	.summary = SUMMARY,
+	.usage = SOCKET_USAGE "\n--dir STORE --agent GLOB [--reason TEXT] [--wait] [--json]",
+	.examples =
+		SOCKET_EXAMPLE "\nauxtap trigger --dir store --agent 'rack7-*' --reason INC-123",
+	.run = run_anywhere,
 };

@@ -36,6 +36,7 @@
 	X(kmsg) \
 	X(silence) \
 	X(slow) \
+	X(remote) \
 	X(stop)
 
 #define BOARD_SINKS(X) \
@@ -64,7 +65,7 @@
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(record) \
-	X(trigger) \
+	X(trigger_anywhere) \
 	X(mark) \
 	X(send) \
 	X(tune) \

@@ -33,6 +33,7 @@
 	X(kmsg) \
 	X(silence) \
 	X(slow) \
+	X(remote) \
 	X(stop)
 
 #define BOARD_SINKS(X) \

@@ -34,6 +34,7 @@
 	X(kmsg) \
 	X(silence) \
 	X(slow) \
+	X(remote) \
 	X(stop)
 
 #define BOARD_SINKS(X) \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "platform/net/unix_socket.h"
 
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -71,4 +72,9 @@ int unix_socket_accept(int listener)
 int unix_socket_connect(const char *path)
 {
 	return open_at(path, 0, connect);
+}
+
+void unix_socket_path_in(char path[UNIX_SOCKET_PATH_SIZE], int folder, const char *name)
+{
+	snprintf(path, UNIX_SOCKET_PATH_SIZE, "/proc/self/fd/%d/%s", folder, name);
 }

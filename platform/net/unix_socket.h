@@ -15,4 +15,9 @@ int unix_socket_accept(int listener);
 /* Returns a blocking descriptor. */
 int unix_socket_connect(const char *path);
 
+#define UNIX_SOCKET_PATH_SIZE 108
+
+/* A path for a name in an open folder. It fits a socket's address, however long the folder's is. */
+void unix_socket_path_in(char path[UNIX_SOCKET_PATH_SIZE], int folder, const char *name);
+
 #endif

@@ -25,7 +25,7 @@
 #define FS_KEEPING                                                                                \
 	(FS_READING | FS_TRUNCATE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG | \
 	 LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |                           \
-	 LANDLOCK_ACCESS_FS_REMOVE_DIR)
+	 LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_MAKE_SOCK)
 
 static int become(const struct user *user)
 {

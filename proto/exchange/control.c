@@ -34,3 +34,23 @@ const char *control_parse(struct control_request *request, char *line)
 		return "the text is longer than 511 bytes";
 	return request->verb == CONTROL_MARK && !*at ? "mark takes a text" : NULL;
 }
+
+const char *control_parse_store(struct store_request *request, char *line)
+{
+	const char *at = line;
+	char *glob, *end;
+
+	line[strcspn(line, "\r\n")] = '\0';
+	request->waits = take_word(&at, "wait");
+	if ((!request->waits && !take_word(&at, "trigger")) || !*at)
+		return "expected trigger GLOB [REASON] or wait GLOB [REASON]";
+	glob = line + (at - line);
+	end = glob + strcspn(glob, " ");
+	request->glob = glob;
+	request->reason = end + strspn(end, " ");
+	*end = '\0';
+	if (strlen(glob) >= STORE_GLOB_SIZE)
+		return "the glob is longer than 255 bytes";
+	return strlen(request->reason) < CONTROL_TEXT_SIZE ? NULL
+							   : "the text is longer than 511 bytes";
+}

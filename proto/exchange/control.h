@@ -7,6 +7,11 @@
  *   trigger [REASON]         ->  fired ID, and later safe; or busy
  *   copy MOST-BYTES [REASON] ->  the same, and between the two, copy BYTES and those bytes
  *
+ * A collector's socket takes these. The fields of an answer are apart by tabs.
+ *
+ *   trigger GLOB [REASON]    ->  matched COUNT, and then for each recorder AGENT STATUS ID NOTE
+ *   wait GLOB [REASON]       ->  the same, but each line comes once that window is in the store
+ *
  * "error TEXT" may take the place of any answer, and is the last.
  */
 #ifndef AUXTAP_PROTO_EXCHANGE_CONTROL_H
@@ -32,5 +37,18 @@ struct control_request {
 /* Takes a line with or without its end, which it cuts off. Returns NULL, or what is wrong with it.
  */
 const char *control_parse(struct control_request *request, char *line);
+
+#define STORE_SOCKET_NAME ".socket" /* No agent's name starts with a dot. */
+#define STORE_GLOB_SIZE	  256
+#define STORE_LINE_SIZE	  (CONTROL_LINE_SIZE + STORE_GLOB_SIZE)
+
+/* The texts point into the line. */
+struct store_request {
+	bool waits;
+	const char *glob, *reason;
+};
+
+/* As control_parse(), for a collector's socket. */
+const char *control_parse_store(struct store_request *request, char *line);
 
 #endif

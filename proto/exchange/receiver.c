@@ -26,10 +26,23 @@ void receiver_welcome(struct receiver *receiver, const struct hole *hole)
 	receiver->welcome_due = true;
 }
 
-void receiver_note_time(struct receiver *receiver, uint64_t wall_ns)
+void receiver_note_time(struct receiver *receiver, uint64_t accepted_wall_ns)
 {
-	receiver->receipt = (struct receipt){ wall_ns, receiver->hello.wall_ns };
+	receiver->receipt = (struct receipt){ .collector_ns = receiver->wall_ns,
+					      .agent_ns = receiver->hello.wall_ns };
+	/* This spans the handshake. An agent that knows CLOCK narrows it to one round trip. */
+	receipt_measure(&receiver->receipt, receiver->hello.wall_ns, accepted_wall_ns,
+			receiver->wall_ns);
 	receiver->receipt_due = true;
+}
+
+void receiver_fire(struct receiver *receiver, const char *reason)
+{
+	if (receiver->state != RECEIVER_STANDBY || !receiver->hello.takes_fire ||
+	    receiver->fire_due || receiver->awaits_answer)
+		return;
+	receiver->reason = reason;
+	receiver->fire_due = true;
 }
 
 void receiver_refuse(struct receiver *receiver, enum refusal_code code, const char *text)
@@ -130,6 +143,14 @@ static void take_message(struct receiver *receiver)
 		receiver->welcome_due = message.standby;
 	} else if (message.type == WIRE_DISARMED) {
 		receiver->disarmed = true;
+	} else if (message.type == WIRE_CLOCK && receiver->awaits_clock) {
+		receiver->awaits_clock = false;
+		receipt_measure(&receiver->receipt, message.wall_ns, receiver->welcome_wall_ns,
+				receiver->wall_ns);
+	} else if (message.type == WIRE_ANSWER && receiver->awaits_answer) {
+		receiver->awaits_answer = false;
+		receiver->has_answer = true;
+		receiver->answer = message;
 	}
 }
 
@@ -256,6 +277,14 @@ static bool next_message(struct receiver *receiver, struct wire_message *message
 		receiver->welcome_due = false;
 		message->type = WIRE_WELCOME;
 		message->seq = hole->first_seq;
+		message->asks_clock = receiver->awaits_clock = receiver->receipt_due;
+		receiver->welcome_wall_ns = receiver->wall_ns;
+	} else if (receiver->fire_due && receiver->state == RECEIVER_STANDBY) {
+		receiver->fire_due = false;
+		receiver->awaits_answer = true;
+		message->type = WIRE_FIRE;
+		message->reason = (struct span){ (const uint8_t *)receiver->reason,
+						 strlen(receiver->reason) };
 	} else if (safe_seq > receiver->acked_seq) {
 		message->type = WIRE_ACK;
 		message->seq = receiver->acked_seq = safe_seq;

@@ -7,7 +7,7 @@
  * The peer's bytes move its state, through receiver_input(), except where a call is named:
  *
  *   NEW          A HELLO leads to GREETED, or to STANDBY if it says so.
- *   STANDBY      Only heartbeats and DISARMED come.
+ *   STANDBY      Only heartbeats, DISARMED and the ANSWER to receiver_fire() come.
  *   GREETED      receiver_welcome() leads to DESCRIPTION.
  *   DESCRIPTION  The description's last frame leads to FRAMES.
  *   FRAMES       Numbered frames come, in order.
@@ -66,6 +66,14 @@ struct receiver {
 	size_t unheard_bytes; /* Taken since heard_ns. */
 	bool receipt_due;
 	struct receipt receipt;
+	/* The collector's wall clock. The caller sets it after each read and before each write. */
+	uint64_t wall_ns;
+	uint64_t welcome_wall_ns;
+	bool awaits_clock;
+	bool fire_due, awaits_answer;
+	bool has_answer; /* The caller takes answer, and clears this. */
+	const char *reason;
+	struct wire_message answer;
 	struct refusal refusal; /* The first cause sticks. */
 	struct wire_outbox outbox;
 	struct frame_splitter splitter;
@@ -73,8 +81,16 @@ struct receiver {
 
 void receiver_init(struct receiver *receiver, uint64_t now_ns);
 void receiver_welcome(struct receiver *receiver, const struct hole *hole);
-/* After the hello: has a receipt appended, which takes RECEIPT_FRAME_BYTES more room once. */
-void receiver_note_time(struct receiver *receiver, uint64_t wall_ns);
+/*
+ * After the hello: has the agent's clock measured and a receipt appended, which takes
+ * RECEIPT_FRAME_BYTES more room once. The connection was accepted at accepted_wall_ns.
+ */
+void receiver_note_time(struct receiver *receiver, uint64_t accepted_wall_ns);
+/*
+ * Sends a FIRE, if the agent is on standby, takes one, and owes no answer. The reason is shorter
+ * than CONTROL_TEXT_SIZE, and is borrowed until the answer.
+ */
+void receiver_fire(struct receiver *receiver, const char *reason);
 
 /*
  * Puts the bytes that belong in the segment into append, which needs room for the input and one

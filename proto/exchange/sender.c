@@ -58,12 +58,15 @@ void sender_connected(struct sender *sender, uint64_t now_ns, uint64_t wall_ns)
 		.id = sender->delivery.id,
 		.wall_ns = wall_ns,
 		.standby = sender->standby,
+		.recorder = sender->recorder,
+		.takes_fire = sender->takes_fire,
 	};
 
 	sender->state = SENDER_GREETING;
 	/* This may be another collector, which lacks what the last one acknowledged ahead. */
 	sender->acked_seq = sender->oldest_seq;
-	sender->jumped = false;
+	sender->jumped = sender->heartbeat_due = sender->clock_due = false;
+	sender->fire.state = FIRE_NONE;
 	sender->described_bytes = 0;
 	sender->heard_ns = sender->spoke_ns = now_ns;
 	sender->splitter = (struct frame_splitter){ 0 };
@@ -81,6 +84,25 @@ void sender_disarm(struct sender *sender)
 {
 	wire_post(&sender->outbox, &(struct wire_message){ .type = WIRE_DISARMED });
 	sender->disarmed = true;
+}
+
+/* If a message is still on its way out, the collector has to make do with the HELLO's time. */
+void sender_tell_time(struct sender *sender, uint64_t wall_ns)
+{
+	struct wire_message clock = { .type = WIRE_CLOCK,
+				      .run = sender->delivery.run,
+				      .wall_ns = wall_ns };
+
+	if (!wire_unsent(&sender->outbox).bytes)
+		wire_post(&sender->outbox, &clock);
+	sender->clock_due = false;
+}
+
+void sender_answer(struct sender *sender, enum fire_answer answer, const struct capture_id *id)
+{
+	sender->fire.state = FIRE_ANSWERED;
+	sender->fire.answer = answer;
+	sender->fire.id = id ? *id : (struct capture_id){ 0 };
 }
 
 uint64_t sender_back_off(struct sender *sender, uint32_t random)
@@ -137,14 +159,23 @@ static struct span next_frames(struct sender *sender)
 
 struct span sender_output(struct sender *sender, uint64_t now_ns)
 {
-	struct wire_message heartbeat = { .type = WIRE_HEARTBEAT, .run = sender->delivery.run };
+	struct wire_message message = { .type = WIRE_HEARTBEAT, .run = sender->delivery.run };
 	struct span span = wire_unsent(&sender->outbox);
 
 	if (!span.bytes && sender->state == SENDER_STREAMING)
 		span = next_frames(sender);
-	if (span.bytes || now_ns < sender_heartbeat_deadline(sender))
+	if (span.bytes)
 		return span;
-	wire_post(&sender->outbox, &heartbeat);
+	if (sender->fire.state == FIRE_ANSWERED) {
+		sender->fire.state = FIRE_NONE;
+		message.type = WIRE_ANSWER;
+		message.answer = sender->fire.answer;
+		message.id = sender->fire.id;
+	} else if (!sender->heartbeat_due && now_ns < sender_heartbeat_deadline(sender)) {
+		return span;
+	}
+	sender->heartbeat_due = false;
+	wire_post(&sender->outbox, &message);
 	return wire_unsent(&sender->outbox);
 }
 
@@ -181,6 +212,7 @@ static int take_message(struct sender *sender)
 		if (sender->state != SENDER_GREETING || message.version != WIRE_VERSION)
 			return -EPROTO;
 		sender->state = SENDER_STREAMING;
+		sender->clock_due = message.asks_clock;
 		return acknowledge(sender, message.seq);
 	case WIRE_ACK:
 		return sender->state == SENDER_STREAMING ? acknowledge(sender, message.seq)
@@ -192,6 +224,11 @@ static int take_message(struct sender *sender)
 		 */
 		if (sender->standby)
 			sender->backoff_ns = SENDER_FIRST_BACKOFF_NS;
+		sender->heartbeat_due = sender->takes_fire;
+		return 0;
+	case WIRE_FIRE:
+		if (sender->takes_fire)
+			sender->fire.state = FIRE_CAME;
 		return 0;
 	case WIRE_REFUSE:
 		sender->refusal = message.refusal;
@@ -199,6 +236,29 @@ static int take_message(struct sender *sender)
 	default:
 		return message.type > WIRE_HELLO ? 0 : -EPROTO;
 	}
+}
+
+/* A FIRE may come only after the WELCOME, and after the ANSWER to the one before it. */
+static int begin_fire(struct sender *sender)
+{
+	const struct frame_header *header = &sender->splitter.header;
+
+	if (sender->state != SENDER_STREAMING || sender->fire.state != FIRE_NONE ||
+	    header->codec != CODEC_NONE ||
+	    header->body_bytes - header->meta_bytes >= sizeof(sender->fire.reason))
+		return -EPROTO;
+	memset(sender->fire.reason, 0, sizeof(sender->fire.reason));
+	return 0;
+}
+
+/* The reason is what follows the meta in the body. */
+static void take_reason(struct sender *sender, struct span piece)
+{
+	size_t start = FRAME_HEADER_BYTES + (size_t)sender->splitter.header.meta_bytes;
+	size_t so_far = MAX(sender->splitter.taken, start) - start,
+	       bytes = MIN(piece.bytes, so_far);
+
+	memcpy(sender->fire.reason + so_far - bytes, piece.data + piece.bytes - bytes, bytes);
 }
 
 int sender_input(struct sender *sender, struct span bytes, uint64_t now_ns)
@@ -213,6 +273,12 @@ int sender_input(struct sender *sender, struct span bytes, uint64_t now_ns)
 			error = -EPROTO;
 		else if (split == SPLIT_END)
 			error = take_message(sender);
+		else if (!sender->takes_fire || sender->splitter.header.type != WIRE_FIRE)
+			continue;
+		else if (split == SPLIT_HEADER)
+			error = begin_fire(sender);
+		else
+			take_reason(sender, piece);
 	}
 	return error;
 }
@@ -229,5 +295,9 @@ uint64_t sender_silence_deadline(const struct sender *sender)
 
 uint64_t sender_heartbeat_deadline(const struct sender *sender)
 {
-	return sender->spoke_ns + WIRE_HEARTBEAT_NS;
+	/*
+	 * One that takes FIRE wakes for each heartbeat of the collector, and sends its own then.
+	 * Its timer is later than the collector's, so that it does not wake a second time.
+	 */
+	return sender->spoke_ns + WIRE_HEARTBEAT_NS + (sender->takes_fire ? 2 * NS_PER_S : 0);
 }

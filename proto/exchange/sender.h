@@ -10,6 +10,13 @@
  *   STREAMING  sender_output() lends the description and then the frames. Each ACK releases some.
  *
  * sender_disconnected() leads from any state back to OFFLINE.
+ *
+ * On standby, a sender that takes FIRE has one request at a time, and a new connection has none:
+ *
+ *   NONE       A FIRE in sender_input() leads to CAME.
+ *   CAME       The caller answers at once, or sets PASSED while another thread decides.
+ *   PASSED     sender_answer() leads to ANSWERED, as it does from CAME.
+ *   ANSWERED   sender_output() posts the ANSWER, and leads to NONE.
  */
 #ifndef AUXTAP_PROTO_EXCHANGE_SENDER_H
 #define AUXTAP_PROTO_EXCHANGE_SENDER_H
@@ -47,13 +54,29 @@ enum sender_state {
 	SENDER_STREAMING,
 };
 
+enum fire_state {
+	FIRE_NONE,
+	FIRE_CAME,
+	FIRE_PASSED,
+	FIRE_ANSWERED,
+};
+
+struct fire_request {
+	enum fire_state state;
+	char reason[CONTROL_TEXT_SIZE];
+	enum fire_answer answer;
+	struct capture_id id;
+};
+
 struct sender {
 	struct delivery delivery;
 	enum sender_state state;
 	uint64_t oldest_seq; /* Of the frame at the ring's tail. */
 	uint64_t acked_seq;  /* May be ahead of all that the ring has held so far. */
 	uint64_t backoff_ns;
-	bool standby; /* The caller sets it, for a delivery of nothing. */
+	bool standby;	   /* The caller sets it, for a delivery of nothing. */
+	uint32_t recorder; /* The caller sets these two for the HELLO: see struct wire_message. */
+	bool takes_fire;
 	bool disarmed;
 
 	/* The rest belongs to the connection. */
@@ -61,6 +84,9 @@ struct sender {
 	size_t described_bytes;
 	uint64_t send_at, batch_end; /* Ring positions. A batch ends between two frames. */
 	uint64_t heard_ns, spoke_ns;
+	bool heartbeat_due;
+	bool clock_due; /* Call sender_tell_time() before the next sender_output(). */
+	struct fire_request fire;
 	struct refusal refusal;
 	struct wire_outbox outbox;
 	struct frame_splitter splitter;
@@ -75,6 +101,9 @@ void sender_disconnected(struct sender *sender);
 uint64_t sender_back_off(struct sender *sender, uint32_t random);
 /* On standby, with nothing left to send: makes DISARMED the next output. */
 void sender_disarm(struct sender *sender);
+void sender_tell_time(struct sender *sender, uint64_t wall_ns);
+/* id is the window's, or NULL if there is none. */
+void sender_answer(struct sender *sender, enum fire_answer answer, const struct capture_id *id);
 
 /* Lends the bytes to send next, which may be none. Report how many went before any other call. */
 struct span sender_output(struct sender *sender, uint64_t now_ns);

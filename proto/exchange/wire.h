@@ -4,6 +4,7 @@
 #define AUXTAP_PROTO_EXCHANGE_WIRE_H
 
 #include "proto/base/text.h"
+#include "proto/exchange/control.h"
 #include "proto/format/frame.h"
 #include "proto/format/section.h"
 
@@ -19,6 +20,15 @@ enum wire_type {
 	WIRE_HEARTBEAT,
 	WIRE_REFUSE,
 	WIRE_DISARMED, /* A flight recorder ends by intent. */
+	WIRE_CLOCK,    /* The agent's time, in answer to a WELCOME that asks for it. */
+	WIRE_FIRE,
+	WIRE_ANSWER, /* To a FIRE. */
+};
+
+enum fire_answer {
+	ANSWER_FIRED,
+	ANSWER_BUSY,
+	ANSWER_TOO_OFTEN,
 };
 
 enum refusal_code {
@@ -47,17 +57,23 @@ struct wire_message {
 	uint32_t run;
 	/* HELLO: the oldest frame held. WELCOME and ACK: the first that the store lacks. */
 	uint64_t seq;
-	uint32_t version;	/* HELLO, WELCOME */
-	struct capture_id id;	/* HELLO */
-	uint64_t wall_ns;	/* HELLO */
-	bool standby;		/* HELLO: an armed flight recorder, with no capture to send. */
+	uint32_t version;     /* HELLO, WELCOME */
+	struct capture_id id; /* HELLO, ANSWER */
+	uint64_t wall_ns;     /* HELLO, CLOCK */
+	bool standby;	      /* HELLO: an armed flight recorder, with no capture to send. */
+	/* HELLO: the same on every connection of one flight recorder. 0 from any other agent. */
+	uint32_t recorder;
+	bool takes_fire;    /* HELLO: it has --trigger remote. */
+	bool asks_clock;    /* WELCOME */
+	struct span reason; /* FIRE. It is the frame's data, which wire_decode() does not see. */
+	uint32_t answer;    /* ANSWER: enum fire_answer, or a newer one. */
 	struct refusal refusal; /* REFUSE */
 };
 
 /* One encoded message on its way out. Start from all zeros. */
 struct wire_outbox {
 	size_t sent, bytes;
-	uint8_t encoded[FRAME_BOUND(0)];
+	uint8_t encoded[FRAME_BOUND(CONTROL_TEXT_SIZE)];
 };
 
 void wire_post(struct wire_outbox *outbox, const struct wire_message *message);

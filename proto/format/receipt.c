@@ -3,6 +3,22 @@
 
 #include <errno.h>
 
+#define FIRST_META_BYTES 16	    /* Earlier collectors measured no offset. */
+#define NO_OFFSET	 UINT64_MAX /* In the place of the error. */
+
+void receipt_measure(struct receipt *receipt, uint64_t agent_ns, uint64_t earliest_ns,
+		     uint64_t latest_ns)
+{
+	uint64_t middle_ns = earliest_ns + (latest_ns - earliest_ns) / 2;
+
+	/* The collector's own clock may have been stepped back meanwhile. */
+	if (latest_ns < earliest_ns)
+		return;
+	receipt->has_offset = true;
+	receipt->offset_ns = (int64_t)(agent_ns - middle_ns);
+	receipt->error_ns = latest_ns - middle_ns;
+}
+
 void receipt_put(struct packer *packer, const struct receipt *receipt, uint32_t run)
 {
 	uint8_t meta[RECEIPT_META_BYTES], encoded[RECEIPT_FRAME_BYTES];
@@ -11,6 +27,8 @@ void receipt_put(struct packer *packer, const struct receipt *receipt, uint32_t 
 
 	put_u64(&fields, receipt->collector_ns);
 	put_u64(&fields, receipt->agent_ns);
+	put_u64(&fields, (uint64_t)receipt->offset_ns);
+	put_u64(&fields, receipt->has_offset ? receipt->error_ns : NO_OFFSET);
 	frame.meta = packer_span(&fields);
 	put_bytes(packer, encoded, frame_encode(&frame, CODEC_HINT_BYTES, NULL, encoded));
 }
@@ -19,9 +37,12 @@ int receipt_decode(struct receipt *receipt, struct span meta)
 {
 	struct cursor cursor = cursor_over(meta);
 
-	if (meta.bytes < RECEIPT_META_BYTES)
+	if (meta.bytes < FIRST_META_BYTES)
 		return -EBADMSG;
 	receipt->collector_ns = take_u64(&cursor);
 	receipt->agent_ns = take_u64(&cursor);
+	receipt->offset_ns = (int64_t)take_u64(&cursor);
+	receipt->error_ns = take_u64(&cursor);
+	receipt->has_offset = !cursor.overrun && receipt->error_ns != NO_OFFSET;
 	return 0;
 }

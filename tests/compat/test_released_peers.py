@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """A release's agent with today's collector, and the reverse. The PCIe traffic is synthetic."""
+import json
 import os
 import signal
 
@@ -82,3 +83,30 @@ def test_a_spool_is_emptied(agent, collector, replay, trace):
     run(*spooling)
     assert not os.listdir("spool")
     assert [raw(capture) for capture in collector.captures()] == [raw(trace)] * 2
+
+
+def test_a_released_recorder_is_too_old_to_fire_and_stays_armed(release, start, keys):
+    collector = Collector(start, keys, more=METRICS)
+    recorder = arm(start, *MARKS_ONLY, "--dumps", 1, *collector.output(), program=release)
+    collector.await_metric(ARMED, 1)
+    assert [answer["status"] for answer in collector.fire("*", status=1)] == ["too old"]
+    recorder.signal(signal.SIGUSR2)
+    assert "no contact" not in recorder.finish()
+    window = info(collector.capture())
+    assert window["trigger"] == "signal"
+    assert abs(window["clock_offset_ns"]) <= window["clock_error_ns"]
+    read_by_release = json.loads(run(release, "info", "--json", collector.store).stdout)
+    assert read_by_release["collector_wall_ns"] == window["collector_wall_ns"]
+
+
+def test_trigger_remote_does_no_harm_with_a_released_collector(release, start, keys):
+    collector = Collector(start, keys, more=METRICS, program=release)
+    recorder = arm(start, *MARKS_ONLY, "--trigger", "remote", "--dumps", 1, *collector.output())
+    collector.await_metric(ARMED, 1)
+    refused = run(AUXTAP, "trigger", "--dir", collector.store, "--agent", "*", status=1)
+    assert "of this version" in refused.stderr
+    recorder.signal(signal.SIGUSR2)
+    assert "no contact" not in recorder.finish()
+    window = info(collector.capture())
+    assert window["complete"] and window["collector_wall_ns"]
+    assert window["clock_offset_ns"] is window["clock_error_ns"] is None

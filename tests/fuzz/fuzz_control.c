@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A request on a recorder's socket. */
+/* A request on a recorder's socket, or on a collector's. */
+#include "proto/base/text.h"
 #include "proto/exchange/control.h"
 #include "tests/fuzz/harness.h"
 
@@ -7,12 +8,21 @@ void fuzz(struct span input)
 {
 	char *line = calloc(1, input.bytes + 1);
 	struct control_request request;
+	struct store_request to_store;
 
 	if (input.bytes)
 		memcpy(line, input.data, input.bytes);
 	if (!control_parse(&request, line)) {
 		assert(strlen(request.text) < CONTROL_TEXT_SIZE && !strpbrk(request.text, "\r\n"));
 		assert(request.verb != CONTROL_MARK || request.text[0]);
+	}
+	if (input.bytes)
+		memcpy(line, input.data, input.bytes);
+	if (!control_parse_store(&to_store, line)) {
+		assert(to_store.glob[0] && strlen(to_store.glob) < STORE_GLOB_SIZE);
+		assert(strlen(to_store.reason) < CONTROL_TEXT_SIZE &&
+		       !strpbrk(to_store.reason, "\r\n"));
+		glob_matches(to_store.glob, "rack7-node1");
 	}
 	free(line);
 }

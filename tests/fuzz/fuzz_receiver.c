@@ -27,8 +27,13 @@ static void answer(struct receiver *receiver)
 	uint64_t end = first < UINT64_MAX - HOLE_FRAMES ? first + HOLE_FRAMES : UINT64_MAX;
 	size_t bytes;
 
-	if (receiver->state == RECEIVER_GREETED)
+	receiver->wall_ns++;
+	if (receiver->state == RECEIVER_GREETED) {
+		receiver_note_time(receiver, 0);
 		receiver_welcome(receiver, &(struct hole){ first, end, end });
+	}
+	receiver_fire(receiver, "a reason");
+	assert(receiver->hello.takes_fire || !(receiver->awaits_answer || receiver->has_answer));
 	receiver_written(receiver);
 	if (receiver_wants_sync(receiver)) {
 		receiver_sync_begins(receiver);
@@ -44,7 +49,8 @@ void fuzz(struct span input)
 {
 	uint8_t *mended = with_mended_sums(input);
 	struct cursor stream = cursor_over((struct span){ mended, input.bytes });
-	struct packer segment = packer_over(malloc(input.bytes), input.bytes);
+	size_t room = input.bytes + RECEIPT_FRAME_BYTES;
+	struct packer segment = packer_over(malloc(room), room);
 	struct receiver receiver;
 
 	receiver_init(&receiver, 0);

@@ -27,6 +27,7 @@ void fuzz(struct span input)
 
 	frame_ring_init(&ring, storage, sizeof(storage));
 	sender_init(&sender, &(struct delivery){ .ring = &ring });
+	sender.takes_fire = input.bytes % 4;
 	sender_connected(&sender, 0, 0);
 	for (uint64_t seq = 0; stream.left;) {
 		size_t pending;
@@ -39,6 +40,12 @@ void fuzz(struct span input)
 			sender_disconnected(&sender);
 			sender_connected(&sender, 0, 0);
 		}
+		assert(!sender.fire.reason[sizeof(sender.fire.reason) - 1]);
+		assert(sender.takes_fire || sender.fire.state == FIRE_NONE);
+		if (sender.fire.state == FIRE_CAME)
+			sender_answer(&sender, ANSWER_BUSY, NULL);
+		if (sender.clock_due)
+			sender_tell_time(&sender, 0);
 		assert(sender.oldest_seq <= sender.acked_seq);
 		assert(frame_ring_tail(&ring) == sender.oldest_seq * FRAME_HEADER_BYTES);
 	}

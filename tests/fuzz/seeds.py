@@ -119,12 +119,20 @@ def receiver():
     hello = wire.frame(wire.HELLO, 0, struct.pack("<I16sQ", 1, wire.CAPTURE_ID, 0))
     yield (hello + wire.frame(wire.HEARTBEAT) + wire.DESCRIBED + wire.numbered(0, 3) +
            wire.frame(wire.END, 3))
+    yield (hello + wire.frame(wire.HEARTBEAT) + wire.frame(wire.CLOCK, meta=bytes(8)) +
+           wire.DESCRIBED + wire.numbered(0, 1))
+    yield (wire.frame(wire.HELLO, 0, struct.pack("<I16sQII", 1, bytes(16), 0, 3, 7)) +
+           wire.frame(wire.HEARTBEAT) + wire.frame(wire.ANSWER, meta=bytes(20)) * 2 +
+           wire.frame(wire.DISARMED))
 
 
 def sender():
     yield (wire.frame(wire.WELCOME, 1, struct.pack("<I", 1)) + wire.frame(wire.HEARTBEAT) +
            wire.frame(wire.ACK, 3) + wire.frame(wire.ACK, 9) +
            wire.frame(wire.REFUSE, 0, struct.pack("<HH", 4, 1) + axt.text("full")))
+    for reason in b"INC-123", b"x" * 511:
+        yield (wire.frame(wire.WELCOME, 0, struct.pack("<II", 1, 1)) +
+               wire.frame(wire.FIRE, meta=b"more", data=reason) + wire.frame(wire.HEARTBEAT))
 
 
 def event_syntax():
@@ -133,7 +141,7 @@ def event_syntax():
 
 
 def control():
-    yield from (b"mark text\n", b"trigger\r\n", b"copy 4096 a reason\n")
+    yield from (b"mark text\n", b"trigger\r\n", b"copy 4096 a reason\n", b"wait rack[7-9]* a\n")
 
 
 def config():

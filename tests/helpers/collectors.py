@@ -107,6 +107,12 @@ class Collector:
         return ["-o", f"tls://{host or self.host}:{self.port}", "--ca", ca or self.keys.ca,
                 "--cert", cert or self.keys.pem(AGENT)]
 
+    def fire(self, glob, *words, status=0):
+        """The answers to `auxtap trigger --dir`, by the agents' names."""
+        done = auxtap("trigger", "--dir", self.store, "--agent", glob, "--json", *words,
+                      status=status)
+        return sorted(json.loads(done.stdout), key=lambda answer: answer["agent"])
+
     def captures(self, agent=AGENT):
         return sorted(self.store.glob(f"{agent}/*"))
 

@@ -19,10 +19,10 @@ OPENING = (b"PERFILE2" + struct.pack("<Q", 16) +
 class Agent:
     """Its trace is random bytes, which no codec shrinks and no other agent has."""
 
-    def __init__(self, collector, name, log):
+    def __init__(self, collector, name, log, more):
         self.name, self.sizes, self.random = name, [], random.Random(name)
         self.process = subprocess.Popen(
-            [AUXTAP, "record", "--replay", "-", "--ring", "1M", "--linger", "2m",
+            [AUXTAP, "record", "--replay", "-", "--ring", "1M", "--linger", "2m", *more,
              *collector.output(collector.keys.pem(name))],
             stdin=subprocess.PIPE, stderr=log, bufsize=0)
         self.process.stdin.write(OPENING)
@@ -39,10 +39,10 @@ class Agent:
 
 
 class Crowd:
-    def __init__(self, collector, count):
+    def __init__(self, collector, count, more=()):
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        self.collector, self.agents = collector, []
+        self.collector, self.agents, self.more = collector, [], more
         self.names = [f"crowd{index}" for index in range(count)]
         missing = [name for name in self.names if not collector.keys.pem(name).exists()]
         if missing:
@@ -51,7 +51,7 @@ class Crowd:
     def __enter__(self):
         with open("crowd.log", "ab") as log:
             for name in self.names:
-                self.agents.append(Agent(self.collector, name, log))
+                self.agents.append(Agent(self.collector, name, log, self.more))
         return self
 
     def __exit__(self, *_):

@@ -11,7 +11,7 @@ from collectors import AGENT
 from product import TIMEOUT
 
 RECORDS, END, DESCRIPTION, RECEIPT = 1, 4, 0x40, 0x41
-HELLO, WELCOME, ACK, HEARTBEAT, REFUSE, DISARMED = range(0x80, 0x86)
+HELLO, WELCOME, ACK, HEARTBEAT, REFUSE, DISARMED, CLOCK, FIRE, ANSWER = range(0x80, 0x89)
 ENDS_DESCRIPTION = 4
 HEADER = struct.Struct("<IBBBBIHHQQIII")
 RUN = 7
@@ -34,7 +34,7 @@ def numbered(first, end):
 
 DESCRIBED = (frame(DESCRIPTION, 0, data=b"first part")
              + frame(DESCRIPTION, 1, data=b"last part", flags=ENDS_DESCRIPTION))
-RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(16)))
+RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(32)))
 
 
 def as_sent(segment):
@@ -54,9 +54,14 @@ class Peer:
         self.replies = self.socket.makefile("rb")
         self.acked = None
 
-    def hello(self, oldest=0, capture=CAPTURE_ID, version=1, wall_ns=None, standby=False):
+    def hello(self, oldest=0, capture=CAPTURE_ID, version=1, wall_ns=None, standby=False,
+              recorder=0):
+        """A recorder with a number takes FIRE. One without is as the first release's were."""
         meta = struct.pack("<I16sQ", version, capture, wall_ns or time.time_ns())
-        meta += struct.pack("<I", 1) * standby
+        if recorder:
+            meta += struct.pack("<II", standby | 2, recorder)
+        elif standby:
+            meta += struct.pack("<I", 1)
         self.send(frame(HELLO, oldest, meta))
 
     def next(self):

@@ -15,7 +15,7 @@ const struct option flight_options[] = {
 	{ "flight", 0, NULL, "overwrite the oldest data, and deliver only around a trigger",
 	  option_flag, OPTION_FIELD(flight_settings, enabled) },
 	{ "trigger", 0, "WHAT",
-	  "'EVENT if FILTER', aer, kmsg:TEXT, silence:EVENT,5s, slow:A..B,1s or stop",
+	  "'EVENT if FILTER', aer, kmsg:TEXT, silence:EVENT,5s, slow:A..B,1s, remote or stop",
 	  parse_trigger, OPTION_FIELD(flight_settings, triggers) },
 	{ "after", 0, "TIME", "go on this long after a trigger (1s)", option_duration,
 	  OPTION_FIELD(flight_settings, after_ns), .max = MAX_TIME_NS },

@@ -8,6 +8,7 @@
 #include "agent/desk/collector/confine.h"
 #include "agent/desk/collector/connection/loop.h"
 #include "agent/desk/collector/metrics_server.h"
+#include "agent/desk/collector/trigger_socket.h"
 #include "platform/base/limits.h"
 #include "platform/fs/file.h"
 #include "platform/process/service.h"
@@ -33,6 +34,7 @@ struct collector {
 	struct shipper shipper;
 	struct housekeeping housekeeping;
 	struct metrics_server metrics_server;
+	struct trigger_socket trigger_socket;
 	int listener, signals;
 	struct address address, metrics_address;
 	struct loop *loops;
@@ -66,7 +68,7 @@ static enum status plan_capacity(struct collector *collector, size_t max_capture
 {
 	size_t cpus = tls_is_thread_safe() ? usable_cpu_count() : 1, loops = MIN(cpus, MAX_LOOPS);
 	size_t reserved = DESCRIPTORS_BESIDES + DESCRIPTORS_PER_THREAD * (loops + DISK_THREADS) +
-			  collector->shipper.job_count +
+			  collector->shipper.job_count + TRIGGER_POLLS +
 			  (collector->settings->metrics.given ? METRICS_SERVER_CLIENTS : 0);
 	size_t descriptors = raise_descriptor_limit();
 	struct services *services = &collector->services;
@@ -211,9 +213,12 @@ static bool handle_signal(struct collector *collector)
 
 static void serve(struct collector *collector)
 {
-	struct pollfd fds[] = { { collector->signals, POLLIN, 0 },
-				{ collector->listener, POLLIN, 0 } };
+	struct trigger_socket *trigger_socket = &collector->trigger_socket;
+	struct pollfd fds[2 + TRIGGER_POLLS] = { { collector->signals, POLLIN, 0 },
+						 { collector->listener, POLLIN, 0 } };
 
+	trigger_socket_open(trigger_socket, &collector->services.store,
+			    &collector->services.recorders);
 	if (collector->settings->metrics.given)
 		say("metrics on %s", address_text(&collector->metrics_address).text);
 	say("listening on %s, storing in %s", address_text(&collector->address).text,
@@ -222,14 +227,17 @@ static void serve(struct collector *collector)
 	while (!fds[0].revents || handle_signal(collector)) {
 		uint64_t pulse_ns = service_feed_watchdog(),
 			 check_ns = clock_steady_ns() + AGE_CHECK_NS;
+		uint64_t trigger_ns = trigger_socket_arm(trigger_socket, fds + 2);
 
-		wait_for(fds, ARRAY_SIZE(fds), MIN(pulse_ns, check_ns));
+		wait_for(fds, ARRAY_SIZE(fds), MIN(MIN(pulse_ns, check_ns), trigger_ns));
+		trigger_socket_serve(trigger_socket, fds + 2);
 		keyring_check_age(&collector->services.keyring);
 		if (fds[1].revents && !accept_one(collector))
 			wait_for(fds, 1, clock_steady_ns() + ACCEPT_PAUSE_NS);
 	}
 	service_notify(SERVICE_STOPPING);
 	say("stopping");
+	trigger_socket_close(trigger_socket);
 	file_close(&collector->listener);
 }
 
@@ -265,6 +273,8 @@ static void collector_init(struct collector *collector, const struct collector_s
 	services->capture_locks.lock = services->accounts.lock = (struct lock)LOCK_INITIALIZER;
 	services->address_log.lines_a_minute = ADDRESS_LINES_A_MINUTE;
 	services->agent_log.lines_a_minute = AGENT_LINES_A_MINUTE;
+	services->recorders =
+		(struct recorders){ LOCK_INITIALIZER, &services->accounts, wakeup_open() };
 	services->limits = settings->limits;
 	services->inventory.store = &services->store;
 	services->inventory.accounts = &services->accounts;
@@ -306,6 +316,7 @@ enum status collector_run(const struct collector_settings *settings)
 	services = &collector->services;
 	collector_init(collector, settings);
 	error = inventory_init(&services->inventory);
+	error = error ? error : MIN(services->recorders.wakeup, 0);
 	status = error ? fail("cannot start: %s", error_text(error)) : STATUS_OK;
 	if (!status)
 		status = prepare_to_serve(collector);
@@ -317,6 +328,8 @@ enum status collector_run(const struct collector_settings *settings)
 		status = run_threads(collector);
 	shipper_close(&collector->shipper);
 	inventory_free(&services->inventory);
+	recorders_free(&services->recorders);
+	file_close(&services->recorders.wakeup);
 	accounts_free(&services->accounts);
 	store_close(&services->store);
 	file_close(&collector->listener);

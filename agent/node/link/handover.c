@@ -30,6 +30,19 @@ void handover_stop(struct handover *handover)
 	handover->capture = handover_is_finished(handover) ? CAPTURE_ABANDONED : CAPTURE_CANCELLED;
 }
 
+const char *handover_fire_reason(const struct handover *handover)
+{
+	return handover->remote_state == REMOTE_ASKED ? handover->remote.reason : NULL;
+}
+
+void handover_answer_fire(struct handover *handover, const struct capture_id *id)
+{
+	handover->remote.fired = id;
+	if (id)
+		handover->remote.id = *id;
+	handover->remote_state = REMOTE_ANSWERED;
+}
+
 void handover_link_started(struct handover *handover)
 {
 	handover->link = LINK_RUNNING;
@@ -66,6 +79,23 @@ bool handover_grant_room(struct handover *handover)
 	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	return atomic_exchange(&handover->room, ROOM_NONE) == ROOM_WANTED;
+}
+
+bool handover_ask_to_fire(struct handover *handover, const char *reason)
+{
+	if (handover->remote_state != REMOTE_NONE)
+		return false;
+	text_copy(handover->remote.reason, sizeof(handover->remote.reason), reason);
+	handover->remote_state = REMOTE_ASKED;
+	return true;
+}
+
+const struct remote_request *handover_take_answer(struct handover *handover)
+{
+	if (handover->remote_state != REMOTE_ANSWERED)
+		return NULL;
+	handover->remote_state = REMOTE_NONE;
+	return &handover->remote;
 }
 
 bool handover_has_window(const struct handover *handover)

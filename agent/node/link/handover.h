@@ -23,6 +23,11 @@
  *
  *   window     NONE -> OFFERED -> NONE, once the window is delivered or spooled.
  *   room       NONE -> WANTED -> NONE, once the link has freed some of the ring.
+ *
+ * A collector's request to fire goes the other way:
+ *
+ *   remote     NONE -> ASKED by the link thread, -> ANSWERED by the capture thread, and -> NONE
+ *              by the link thread.
  */
 #ifndef AUXTAP_AGENT_NODE_LINK_HANDOVER_H
 #define AUXTAP_AGENT_NODE_LINK_HANDOVER_H
@@ -57,6 +62,19 @@ enum room_state {
 	ROOM_WANTED,
 };
 
+enum remote_state {
+	REMOTE_NONE,
+	REMOTE_ASKED,
+	REMOTE_ANSWERED,
+};
+
+/* The capture thread has it while it is ASKED, and the link thread otherwise. */
+struct remote_request {
+	char reason[CONTROL_TEXT_SIZE];
+	bool fired;
+	struct capture_id id;
+};
+
 /* What a flight recorder's link thread does next. */
 enum link_task {
 	TASK_WAIT,
@@ -70,6 +88,8 @@ struct handover {
 	_Atomic enum link_state link;
 	_Atomic enum window_state window_state;
 	_Atomic enum room_state room;
+	_Atomic enum remote_state remote_state;
+	struct remote_request remote;
 	/* The link thread may read this only while it is OFFERED. */
 	struct delivery window;
 	/* The recorder ends by intent. The link thread may read this only after FINISHED. */
@@ -83,6 +103,10 @@ void handover_ask_for_room(struct handover *handover);
 void handover_await(struct handover *handover);
 void handover_finish(struct handover *handover);
 void handover_stop(struct handover *handover);
+/* The reason of a request to fire that has no answer yet, or NULL. */
+const char *handover_fire_reason(const struct handover *handover);
+/* id is the window's, or NULL if the recorder is busy. */
+void handover_answer_fire(struct handover *handover, const struct capture_id *id);
 
 /* The link thread's moves. */
 void handover_link_started(struct handover *handover);
@@ -92,6 +116,10 @@ void handover_link_ended(struct handover *handover, bool failed);
 void handover_return_window(struct handover *handover);
 /* Call after freeing some of the ring. Returns whether the capture thread must be woken. */
 bool handover_grant_room(struct handover *handover);
+/* Returns false if the answer to the last request has not been taken. */
+bool handover_ask_to_fire(struct handover *handover, const char *reason);
+/* Returns the request once, when it has its answer, and otherwise NULL. */
+const struct remote_request *handover_take_answer(struct handover *handover);
 
 /* Either thread may ask these. */
 bool handover_has_window(const struct handover *handover);

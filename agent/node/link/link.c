@@ -238,6 +238,17 @@ void link_disarm(struct link *link)
 	link->io.handover.disarmed = true;
 }
 
+const char *link_fire_reason(const struct link *link)
+{
+	return handover_fire_reason(&link->io.handover);
+}
+
+void link_answer_fire(struct link *link, const struct capture_id *id)
+{
+	handover_answer_fire(&link->io.handover, id);
+	link_wake(link);
+}
+
 bool link_is_busy(const struct link *link)
 {
 	return handover_has_window(&link->io.handover);

@@ -35,6 +35,7 @@ struct link_settings {
 	bool stored;	      /* The frames exist already, so --linger counts from the start. */
 	struct console_settings console;
 	bool windows;	     /* Of a flight recorder, through link_offer(). */
+	bool takes_fire;     /* It has --trigger remote. */
 	uint64_t keep_bytes; /* Of windows in files. 0 for no limit. */
 	struct user user;
 	bool force;
@@ -89,6 +90,12 @@ bool link_is_busy(const struct link *link);
 bool link_await(struct link *link, int signals_fd);
 /* Before link_finish(): the recorder ends by intent, which a collector is told. */
 void link_disarm(struct link *link);
+/*
+ * The reason for which the collector asks to fire, or NULL. link_wakeup() announces it. It is lent
+ * until the answer, which is the window's id, or NULL for busy.
+ */
+const char *link_fire_reason(const struct link *link);
+void link_answer_fire(struct link *link, const struct capture_id *id);
 
 /* Tells the link that the ring has new frames. */
 void link_wake(struct link *link);

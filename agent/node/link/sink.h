@@ -25,7 +25,7 @@ struct sink {
 enum sink_options {
 	SINK_TAKES_PRINTING = 1 << 0,  /* --budget, --pace, --parity and --resend */
 	SINK_TAKES_KEEP_SIZE = 1 << 1, /* --keep-size */
-	SINK_TAKES_NETWORK = 1 << 2,   /* --spool, --bandwidth and --server-name */
+	SINK_TAKES_NETWORK = 1 << 2,   /* --spool, --bandwidth, --server-name, remote triggers */
 };
 
 /* Of the functions, only deliver is required. */

@@ -67,5 +67,8 @@ enum status sink_check_settings(const struct link_settings *settings)
 	    (settings->spool || settings->bandwidth || settings->server_name))
 		return misuse("--spool, --bandwidth and --server-name apply only to %s",
 			      sinks_taking(SINK_TAKES_NETWORK).text);
+	if (!(row->options & SINK_TAKES_NETWORK) && settings->takes_fire)
+		return misuse("--trigger remote applies only to %s",
+			      sinks_taking(SINK_TAKES_NETWORK).text);
 	return STATUS_OK;
 }

@@ -42,6 +42,7 @@ struct trigger_row {
 	const char *usage; /* For messages. */
 	bool always_armed; /* Under its word, whether or not the user names it. */
 	bool ignores_holdoff;
+	bool is_remote; /* The collector fires it, through the link. */
 	size_t state_bytes;
 
 	/* Takes what follows the prefix. */

@@ -247,6 +247,17 @@ static void take_other_signals(struct loop *loop, uint64_t drained_ns)
 	}
 }
 
+/* The link leaves standby to deliver a window, and could then not send the answer. */
+static void fire_for_collector(struct loop *loop, const char *reason, uint64_t drained_ns)
+{
+	struct cause cause = { "remote", reason, .time_ns = drained_ns, .ignores_holdoff = true };
+	struct link *link = loop->run.session->link;
+	struct capture_id id;
+	bool fired = !link_is_busy(link) && loop->mode->fire(&loop->run, &cause, &id);
+
+	link_answer_fire(link, fired ? &id : NULL);
+}
+
 /* A command is waited for even when its events have ended. */
 static bool goes_on(const struct loop *loop)
 {
@@ -271,6 +282,7 @@ static enum status capture(struct loop *loop)
 	bool ends = false;
 
 	while (!status && !ends && goes_on(loop)) {
+		const char *remote_reason;
 		uint64_t drained_ns;
 		bool stops;
 
@@ -281,11 +293,14 @@ static enum status capture(struct loop *loop)
 			changes_of_clock(&run->recorder, &loop->boot_wall_ns);
 		stops = loop->polls[POLL_SIGNALS].revents && stop_requested(run->stop_signals);
 		ends = stops || clock_steady_ns() >= end_ns;
+		remote_reason = link_fire_reason(session->link);
 		drained_ns = recorder_now(&run->recorder);
 		status = sources_drain(&session->sources, loop->polls + POLL_SOURCE);
 		if (loop->polls[POLL_OTHER_SIGNALS].revents)
 			take_other_signals(loop, drained_ns);
 		control_read(&loop->control, loop->polls + POLL_CONTROL, drained_ns);
+		if (remote_reason)
+			fire_for_collector(loop, remote_reason, drained_ns);
 		if (stops && loop->mode->see_signal)
 			loop->mode->see_signal(run, SIGTERM, drained_ns);
 		if (!status && !ends && loop->mode->step)

@@ -41,6 +41,9 @@ struct account {
 	struct lock files;
 	_Atomic uint64_t contact_wall_ns, window_wall_ns; /* 0 for never. */
 	atomic_bool armed, unfinished;
+	/* These lists belong to connection/recorders.h, and its lock guards them. */
+	struct known_recorder *recorders;
+	struct firing *firings;
 };
 
 /* Initialise the lock, and zero the rest. */

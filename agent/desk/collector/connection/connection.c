@@ -27,6 +27,8 @@ struct connection *connection_new(struct services *services, struct mailbox *box
 		.mail = { .box = box, .owner = connection },
 		.services = services,
 		.deadline_ns = clock_steady_ns() + WIRE_SILENCE_NS,
+		.accepted_wall_ns = clock_wall_ns(),
+		.recorder.accepted_ns = clock_steady_ns(),
 		.peer = address_text(peer),
 		.host = address_host_text(peer),
 		.pending_count = pending_count,
@@ -85,6 +87,29 @@ static void report_end(const struct connection *connection)
 		    receiver_has_all(receiver) ? "the capture has ended" : receiver->refusal.text);
 }
 
+static void join_recorders(struct connection *connection)
+{
+	struct recorder_link *link = &connection->recorder;
+
+	link->account = connection->account;
+	link->hello = &connection->receiver.hello;
+	link->mail = &connection->mail;
+	if (!recorders_join(&connection->services->recorders, link))
+		receiver_refuse(&connection->receiver, REFUSE_STORE,
+				"the collector is out of memory");
+}
+
+/* A recorder closes each connection in order to make the next, and tries again after a refusal. */
+static void leave_recorders(struct connection *connection)
+{
+	const struct refusal *refusal = &connection->receiver.refusal;
+	bool retries = !connection->on_standby && refusal->retry && refusal->code != REFUSE_NONE &&
+		       refusal->code != REFUSE_SILENCE;
+
+	recorders_leave(&connection->services->recorders, &connection->recorder,
+			&connection->receiver, connection->closed_in_order || retries);
+}
+
 static void begin_standby(struct connection *connection)
 {
 	struct account *account = connection->account;
@@ -96,6 +121,7 @@ static void begin_standby(struct connection *connection)
 			"this agent has as many flight recorders as the collector's --max-captures allows");
 		return;
 	}
+	join_recorders(connection);
 	account_add(account, AMOUNT_STANDBYS, 1);
 	connection->on_standby = true;
 	pending_remove(&connection->pending_count);
@@ -110,6 +136,8 @@ static void end_exchange(struct connection *connection, uint64_t now_ns)
 	struct receiver *receiver = &connection->receiver;
 	struct account *account = connection->account;
 
+	if (connection->recorder.account)
+		leave_recorders(connection);
 	report_end(connection);
 	connection->services->counters.refusals[receiver->refusal.code]++;
 	capture_lock_release(&connection->services->capture_locks, &connection->capture_lock);
@@ -143,19 +171,25 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 		if (got < 0)
 			break;
 		taken += (size_t)got;
+		connection->account->contact_wall_ns = receiver->wall_ns = clock_wall_ns();
 		input = cursor_over((struct span){ record, (size_t)got });
 		receiver_input(receiver, &input, &append, now_ns);
 	}
-	if (taken)
-		connection->account->contact_wall_ns = clock_wall_ns();
 	if (append.bytes)
 		segment_writer_append(connection, packer_span(&append), now_ns);
 	if (receiver->state == RECEIVER_STANDBY && !connection->on_standby)
 		begin_standby(connection);
+	if (receiver->has_answer)
+		recorders_answer(&connection->services->recorders, &connection->recorder,
+				 &receiver->answer);
+	receiver->has_answer = false;
+	connection->closed_in_order = got == -ESHUTDOWN;
 	if (got < 0 && got != -EAGAIN)
 		receiver_refuse(receiver, REFUSE_NONE, tls_failure(connection->tls));
 	if (receiver->state == RECEIVER_GREETED && !connection->folder)
 		segment_writer_lock(connection);
+	if (connection->folder && receiver->hello.recorder && !connection->recorder.account)
+		join_recorders(connection);
 }
 
 /* Returns 0 once all is sent, -EAGAIN, or the connection's error. */
@@ -164,6 +198,7 @@ static int send_output(struct connection *connection, uint64_t now_ns)
 	struct receiver *receiver = &connection->receiver;
 	ssize_t put;
 
+	receiver->wall_ns = clock_wall_ns();
 	while ((put = tls_write(connection->tls, receiver_output(receiver, now_ns))) > 0)
 		receiver_sent(receiver, (size_t)put, now_ns);
 	return (int)put;
@@ -193,6 +228,8 @@ static void step_exchange(struct connection *connection, unsigned int flags, uin
 		tls_refuse_revoked(connection->tls);
 	if (receiver->state < RECEIVER_REFUSING)
 		take_input(connection, scratch, now_ns);
+	if (flags & MAIL_FIRE)
+		receiver_fire(receiver, connection->recorder.reason);
 	if (flags & MAIL_REPLACED)
 		receiver_refuse(receiver, REFUSE_REPLACED,
 				"a newer connection took the capture over");

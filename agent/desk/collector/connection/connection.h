@@ -19,6 +19,7 @@
 #include "agent/desk/collector/connection/disk_pool.h"
 #include "agent/desk/collector/connection/keyring.h"
 #include "agent/desk/collector/connection/pending_limit.h"
+#include "agent/desk/collector/connection/recorders.h"
 #include "agent/desk/collector/storage/inventory.h"
 #include "agent/desk/collector/storage/store.h"
 #include "platform/net/socket.h"
@@ -45,6 +46,7 @@ struct services {
 	struct disk_pool disks;
 	struct segment_limits limits;
 	struct accounts accounts;
+	struct recorders recorders;
 	struct counters counters;
 	struct inventory inventory;
 };
@@ -72,7 +74,10 @@ struct connection {
 	unsigned int keyring_generation;
 	char agent[TLS_NAME_SIZE];
 	struct account *account; /* Once its name is known. */
+	uint64_t accepted_wall_ns;
 	bool on_standby;
+	bool closed_in_order;	       /* The peer said so, and did not just vanish. */
+	struct recorder_link recorder; /* Its account is NULL unless it has joined. */
 	struct tls *tls;
 	struct receiver receiver;
 	char *folder;

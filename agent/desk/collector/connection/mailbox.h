@@ -13,6 +13,7 @@ enum mail_flag {
 	MAIL_LOCK_GRANTED = 1 << 2,
 	MAIL_REPLACED = 1 << 3,
 	MAIL_STOPPING = 1 << 4,
+	MAIL_FIRE = 1 << 5,
 };
 
 struct mailbox {

@@ -291,7 +291,7 @@ void segment_writer_lock(struct connection *connection)
 	connection->folder =
 		store_folder(&services->store, connection->agent, &connection->receiver.hello.id);
 	connection->segment.folder = connection->folder;
-	receiver_note_time(&connection->receiver, clock_wall_ns());
+	receiver_note_time(&connection->receiver, connection->accepted_wall_ns);
 	if (!connection->folder)
 		refuse_for_store(connection, "open", -ENOMEM);
 	else if (capture_lock_request(&services->capture_locks, &connection->capture_lock,

@@ -23,6 +23,10 @@ void summary_write_identity_json(const struct summary *summary, struct json *jso
 	json_number_or_null(json, "collector_wall_ns", capture->receipt.collector_ns,
 			    capture->has_receipt);
 	json_number_or_null(json, "agent_wall_ns", capture->receipt.agent_ns, capture->has_receipt);
+	json_signed_or_null(json, "clock_offset_ns", capture->receipt.offset_ns,
+			    capture->receipt.has_offset);
+	json_number_or_null(json, "clock_error_ns", capture->receipt.error_ns,
+			    capture->receipt.has_offset);
 	json_number_or_null(json, "duration_ns", summary_duration_ns(summary), capture->has_id);
 }
 

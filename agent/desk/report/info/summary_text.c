@@ -42,6 +42,16 @@ static void write_foreign_line(struct writer *out, const char *label, const char
 	write_string(out, "\n");
 }
 
+static void write_clock_offset(const struct receipt *receipt, struct writer *out)
+{
+	bool is_behind = receipt->offset_ns < 0;
+	uint64_t offset_ns = (uint64_t)receipt->offset_ns;
+
+	write_format(out, SUMMARY_LABEL "%s %s the collector's, give or take %s\n", "clock",
+		     duration_text(is_behind ? -offset_ns : offset_ns).text,
+		     is_behind ? "behind" : "ahead of", duration_text(receipt->error_ns).text);
+}
+
 static void write_identity(const struct summary *summary, struct writer *out)
 {
 	const struct capture *capture = summary->capture;
@@ -68,6 +78,8 @@ static void write_identity(const struct summary *summary, struct writer *out)
 		write_format(out, SUMMARY_LABEL "%s UTC, when the agent's clock read %s\n",
 			     "received", wall_text(capture->receipt.collector_ns).text,
 			     wall_text(capture->receipt.agent_ns).text);
+	if (capture->receipt.has_offset)
+		write_clock_offset(&capture->receipt, out);
 }
 
 static void write_events(const struct summary *summary, struct writer *out)

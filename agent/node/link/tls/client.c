@@ -111,6 +111,7 @@ int client_connect(struct client *client, struct sender *sender)
 		error = connect_socket(client);
 	if (!error)
 		error = run_handshake(client);
+	sender->recorder = client->recorder;
 	if (!error)
 		sender_connected(sender, clock_steady_ns(), clock_wall_ns());
 	return error;
@@ -173,6 +174,8 @@ int client_exchange(struct client *client, struct sender *sender)
 
 	if (error)
 		return error;
+	if (sender->clock_due)
+		sender_tell_time(sender, clock_wall_ns());
 	return clock_steady_ns() < sender_silence_deadline(sender) ? send_some(client, sender)
 								   : -ETIMEDOUT;
 }

@@ -7,6 +7,9 @@
 
 /* A refusal lasts until someone mends it, and each handshake costs a BMC much CPU time. */
 #define REFUSED_PAUSE_NS (60 * NS_PER_S)
+/* A collector may ask to fire this many times at once, and then once in each interval. */
+#define FIRE_BURST	 10
+#define FIRE_INTERVAL_NS (10 * NS_PER_S)
 
 static bool still_wanted(struct client *client)
 {
@@ -29,6 +32,54 @@ static void note_welcome(struct collector_entry *collector)
 	collector->health = collector->reported_health = HEALTH_GOOD;
 }
 
+static bool rate_allows_fire(struct client *client)
+{
+	uint64_t now_ns = clock_steady_ns();
+	uint64_t debt_ns = MAX(client->fire_debt_ns, now_ns) + FIRE_INTERVAL_NS;
+
+	if (debt_ns > now_ns + FIRE_BURST * FIRE_INTERVAL_NS)
+		return false;
+	client->fire_debt_ns = debt_ns;
+	return true;
+}
+
+/*
+ * Passes a request to fire to the capture thread, and its answer back. Returns whether there is a
+ * new answer to send. One for a connection that has since been lost is dropped.
+ */
+static bool relay_fire(struct client *client, struct sender *sender)
+{
+	struct handover *handover = &client->io->handover;
+	const struct remote_request *answered = handover_take_answer(handover);
+	struct fire_request *fire = &sender->fire;
+
+	if (fire->state == FIRE_PASSED && answered) {
+		sender_answer(sender, answered->fired ? ANSWER_FIRED : ANSWER_BUSY,
+			      answered->fired ? &answered->id : NULL);
+		return true;
+	}
+	if (fire->state != FIRE_CAME)
+		return false;
+	if (!rate_allows_fire(client)) {
+		sender_answer(sender, ANSWER_TOO_OFTEN, NULL);
+	} else if (handover_has_window(handover) || handover_is_awaited(handover) ||
+		   !handover_ask_to_fire(handover, fire->reason)) {
+		sender_answer(sender, ANSWER_BUSY, NULL);
+	} else {
+		fire->state = FIRE_PASSED;
+		wakeup_send(client->io->capture_wakeup);
+	}
+	return fire->state == FIRE_ANSWERED;
+}
+
+/* Whether an answer is about to go out, from the capture thread or once --bandwidth lets it. */
+static bool owes_answer(const struct client *client, const struct sender *sender, int result)
+{
+	if (sender->fire.state == FIRE_PASSED)
+		return !handover_is_awaited(&client->io->handover);
+	return sender->fire.state == FIRE_ANSWERED && result == -EINPROGRESS;
+}
+
 /* Returns 0 once DISARMED has been sent, or else the error that ended the connection. */
 static int stay_connected(struct client *client, struct sender *sender)
 {
@@ -36,6 +87,7 @@ static int stay_connected(struct client *client, struct sender *sender)
 	for (;;) {
 		int result = client_exchange(client, sender);
 		bool idle = !result && sender->state == SENDER_STREAMING;
+		bool wanted;
 
 		if (!client_is_connected(result))
 			return result;
@@ -43,17 +95,22 @@ static int stay_connected(struct client *client, struct sender *sender)
 			return 0;
 		if (idle)
 			note_welcome(client->collectors.current);
-		if (!still_wanted(client))
+		/* In this order, since the capture thread answers before it offers that window. */
+		wanted = still_wanted(client);
+		if (relay_fire(client, sender))
+			continue;
+		if (!wanted && !owes_answer(client, sender, result))
 			return -ECANCELED;
 		/*
-		 * An idle connection does not wake for the collector's heartbeats. It reads them
-		 * when its own is due, which halves the wake-ups.
+		 * Unless it must hear a FIRE, an idle connection does not wake for the collector's
+		 * heartbeats. It reads them when its own is due, which halves the wake-ups.
 		 */
 		if (idle && client->give_up_ns != CLOCK_NEVER)
 			sender_disarm(sender);
 		else
 			client_wait(client, sender, result,
-				    idle ? POLLRDHUP : tls_events(client->tls));
+				    idle && !sender->takes_fire ? POLLRDHUP
+								: tls_events(client->tls));
 	}
 }
 
@@ -81,6 +138,7 @@ void standby_run(struct sink *sink, struct sink_io *io)
 	client->grace_bytes = 0;
 	sender_init(sender, &(struct delivery){ .ring = &io->empty_ring });
 	sender->standby = true;
+	sender->takes_fire = client->takes_fire;
 	while (still_wanted(client)) {
 		int error = client_connect(client, sender);
 

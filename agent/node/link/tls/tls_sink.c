@@ -32,6 +32,7 @@ static enum status open_client(struct sink *sink, const struct link_settings *se
 	client->linger_ns = settings->linger_ns ? settings->linger_ns : DEFAULT_LINGER_NS;
 	client->pace.rate = settings->bandwidth;
 	client->stored = settings->stored;
+	client->takes_fire = settings->takes_fire;
 	/* The helper processes are forked before the key is loaded, so that they never hold it. */
 	status = collector_list_open(&client->collectors, settings);
 	/*
@@ -63,7 +64,7 @@ static enum status start_client(struct sink *sink, const struct delivery *delive
 {
 	struct client *client = sink->state;
 
-	(void)delivery;
+	client->recorder = sink->windows ? MAX(delivery->run, 1) : 0;
 	client->fd = -1;
 	return STATUS_OK;
 }

@@ -146,7 +146,7 @@ def test_info_shows_the_collectors_clock_beside_the_agents(collector):
     assert "agent's clock read 1970-01-01 00:00:05" in auxtap("info", collector.capture()).stdout
     [segment] = collector.capture().iterdir()
     receipt = axt.decode(list(axt.split(segment.read_bytes()))[1])
-    assert struct.unpack("<QQ", receipt.meta) == (found["collector_wall_ns"], 5 * 10**9)
+    assert struct.unpack_from("<QQ", receipt.meta) == (found["collector_wall_ns"], 5 * 10**9)
 
 
 def test_a_full_disk_is_reported_once_and_loses_nothing(start, keys):

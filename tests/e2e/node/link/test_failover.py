@@ -99,7 +99,7 @@ class Answerer(wire_peer.Peer):
         self.socket = context.wrap_socket(listener.accept()[0], server_side=True)
         self.socket.settimeout(TIMEOUT)
         self.replies = self.socket.makefile("rb")
-        _, self.id, _, self.standby = struct.unpack("<I16sQI", self.next().meta)
+        _, self.id, _, self.standby = struct.unpack_from("<I16sQI", self.next().meta)
         self.tell(wire_peer.WELCOME, 0, struct.pack("<I", 1))
 
     def tell(self, kind, seq, meta=b""):
