@@ -31,7 +31,7 @@ static int create_beside(struct output_file *file, const char *path, bool exists
 				     slash ? (int)(slash + 1 - file->path) : 0, file->path, unique);
 	if (result)
 		return result;
-	unfinished_file_add(&file->doomed, file->temporary);
+	unfinished_file_add(&file->unfinished, file->temporary);
 	return file_create(file->temporary);
 }
 
@@ -86,9 +86,9 @@ enum status output_file_commit(struct output_file *file)
 
 void output_file_close(struct output_file *file)
 {
-	if (file->doomed.path)
+	if (file->unfinished.path)
 		path_remove(file->temporary);
-	unfinished_file_keep(&file->doomed);
+	unfinished_file_keep(&file->unfinished);
 	if (file->writer.fd != FD_STDOUT)
 		file_close(&file->writer.fd);
 	free(file->writer.buffer);

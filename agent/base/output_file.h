@@ -22,7 +22,7 @@ struct output_file {
 	bool seekable;	  /* file_write_at() works, with the writer's positions. */
 	bool force;
 	char path[PATH_MAX], temporary[PATH_MAX]; /* Empty if it is written in place. */
-	struct unfinished_file doomed;
+	struct unfinished_file unfinished;
 };
 
 /* Borrows path. Close the file even if this fails. */

@@ -33,7 +33,7 @@ static enum status show_capture(struct file_group group, struct json *json, stru
 	if (status)
 		return status;
 	if (listing && reader_merge(reader))
-		merge_skim(reader_merge(reader));
+		merge_skip_data(reader_merge(reader));
 	status = summary_gather(&summary, reader);
 	if (status != STATUS_FAILED) {
 		if (json)

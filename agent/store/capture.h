@@ -9,8 +9,8 @@
 #include "proto/format/receipt.h"
 
 struct capture {
-	/* Known once it is open. */
-	const char *name; /* For messages: its first file. */
+	/* These fields are known as soon as the capture is open. */
+	const char *name; /* Messages name the capture by its first file. */
 	size_t files;
 	char agent[NAME_MAX + 1]; /* Empty unless it lies in a store. */
 	bool arriving;		  /* A collector is receiving it, or it is followed. */
@@ -19,14 +19,15 @@ struct capture {
 	uint32_t run;
 	struct identity identity;
 	struct description description;
-	bool description_damaged; /* Some sections are absent, and a gap says so. */
+	/* Some sections of the description are missing. The reader yields a gap for that. */
+	bool description_damaged;
 	struct event_table events;
 	bool has_receipt;
-	struct receipt receipt; /* Of the first file that a collector stored. */
+	struct receipt receipt; /* It comes from the first of the files that has a receipt. */
 
-	/* Final after the last piece. */
+	/* These fields are final only after the last piece has been read. */
 	bool ended;   /* The end frame was read. */
-	bool partial; /* These files are a sound part of a longer capture. */
+	bool partial; /* The files are undamaged, but hold only a part of a longer capture. */
 	bool damaged; /* A frame is missing or damaged in every copy. */
 	uint64_t first_seq, frames;
 	uint64_t stored_bytes; /* Duplicates and damage do not count. */
@@ -40,13 +41,13 @@ static inline bool capture_is_complete(const struct capture *capture)
 	return capture->ended && !capture->partial && !capture->damaged;
 }
 
-/* 0 for a time before the start. */
+/* Returns the time since the capture's start, or 0 for a time before it. */
 static inline uint64_t capture_since_start(const struct capture *capture, uint64_t time_ns)
 {
 	return time_ns - MIN(time_ns, capture->identity.start_ns);
 }
 
-/* NULL if damage took the identity. */
+/* Returns NULL if the capture's identity was lost to damage. */
 static inline const char *capture_origin_name(const struct capture *capture)
 {
 	if (capture->is_perf_data)

@@ -8,7 +8,7 @@
 #include "platform/fs/folder.h"
 
 #define SEALING_GROWTH sizeof("18446744073709551615")
-#define NEWBORN_NS     (5 * NS_PER_S)
+#define NEW_SEGMENT_NS (5 * NS_PER_S)
 
 enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder)
 {
@@ -53,7 +53,7 @@ bool capture_file_is_arriving(const struct capture_file *file)
 	 * would fail.
 	 */
 	if (!opened.bytes)
-		return clock_wall_ns() < opened.modified_ns + NEWBORN_NS;
+		return clock_wall_ns() < opened.modified_ns + NEW_SEGMENT_NS;
 	return file_is_locked(file->scan.input->fd) || path_status(file->path, &named);
 }
 
@@ -69,7 +69,10 @@ void capture_file_suspend(struct capture_file *file)
 	input_close(input);
 }
 
-/* Returns whether the open segment that started at first has a sealed name, which it then takes. */
+/*
+ * Sealing renames a segment. This looks for the sealed segment whose first frame has this number,
+ * and updates the file's path to it. Returns whether there is one.
+ */
 static bool follow_rename(struct capture_file *file, uint64_t first)
 {
 	char folder[PATH_MAX], *names = NULL;
@@ -102,12 +105,12 @@ enum status capture_file_resume(struct capture_file *file)
 	fd = strcmp(file->path, "-") ? file_open(file->path) : FD_STDIN;
 	if (fd == -ENOENT && kind == SEGMENT_OPEN && follow_rename(file, range.first))
 		fd = file_open(file->path);
-	/* A link that leads nowhere has not vanished, and is an error. */
+	/* A dangling symbolic link does not count as a deleted file, and is an error. */
 	file->vanished =
 		fd == -ENOENT && file->in_folder && !file->is_perf_data && !path_exists(file->path);
 	if (file->vanished)
 		return STATUS_OK;
-	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
+	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_BUFFER_BYTES))
 		return STATUS_FAILED;
 	input_seek(file->scan.input, file->suspended_at);
 	return STATUS_OK;

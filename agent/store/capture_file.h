@@ -8,35 +8,43 @@
 #include "proto/format/section.h"
 
 struct capture_file {
-	char *path;	 /* It changes in place when the segment is sealed. */
-	bool in_folder;	 /* Found beneath a folder, and not named itself. */
-	bool vanished;	 /* Deleted since it was found. It reads as ended. */
-	bool has_sequel; /* A collector has just begun another segment beside it. */
+	char *path; /* The path is rewritten in place when the segment is sealed. */
+	/* The file was found in a folder, and was not named on the command line. */
+	bool in_folder;
+	/* The file was deleted after it was listed. It reads as if it had ended. */
+	bool vanished;
+	bool has_next_segment; /* A collector has just begun another segment beside it. */
 	bool starts_with_hole;
 	bool is_perf_data;
 	bool has_id;
 	struct capture_id id;
-	uint64_t first_seq, start_wall_ns; /* Of its capture, if it has an id. */
-	/* scan.input is NULL while the file is suspended. A stream cannot be, and stays open. */
+	/* These are the capture's, and are set only with has_id. */
+	uint64_t first_seq, start_wall_ns;
+	/*
+	 * scan.input is NULL while the file is suspended. Pipes, stdin and scratch copies cannot be
+	 * opened again, so they are never suspended.
+	 */
 	struct frame_scan scan;
 	uint64_t suspended_at;
 };
 
-/* It starts suspended. Free it either way. */
+/* The file starts out suspended. Free it even if this fails. */
 enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder);
 void capture_file_free(struct capture_file *file);
 
-/* What its name says. */
+/* Tells from the file's name whether it is a segment, and which frames it holds. */
 enum segment_kind capture_file_kind(const struct capture_file *file, struct seq_range *range);
-/* Whether a collector is writing it. It must not be suspended. */
+/* Whether a collector is still writing the file. The file must not be suspended. */
 bool capture_file_is_arriving(const struct capture_file *file);
 
-/* Suspending gives up the descriptor and the window, but keeps the place and scan.header. */
+/* Closes the descriptor and frees the read buffer, but keeps the position and scan.header. */
 void capture_file_suspend(struct capture_file *file);
-#define capture_file_park capture_file_suspend
-/* One that has vanished stays suspended. */
+/* Opens a suspended file again at its position. A file that was deleted stays suspended. */
 enum status capture_file_resume(struct capture_file *file);
-/* Resumes it, and stops at a frame. Returns false at the end, with *failed set for an error. */
+/*
+ * Resumes the file and moves to its next frame. Returns false at the end of the file, and also
+ * after an error, which sets *failed.
+ */
 bool capture_file_find(struct capture_file *file, bool *failed);
 
 #endif

@@ -9,7 +9,7 @@
 #include "platform/fs/folder.h"
 #include "proto/base/text.h"
 
-/* A folder on the way down, so that a link back to it is not followed. */
+/* The walk remembers the folders above it, so that it does not follow a link back into one. */
 struct ancestor {
 	const struct ancestor *parent;
 	struct file_status status;
@@ -37,7 +37,10 @@ static void read_id(struct capture_file *file)
 	file->start_wall_ns = take_u64(&numbers);
 }
 
-/* In a folder, a file with no frame is one that a crash cut short, whatever it starts with. */
+/*
+ * Finds out what kind of file this is and which capture it belongs to. An .axt file that was found
+ * in a folder is not refused for having no frame, because a crash may have cut it short.
+ */
 static enum status identify(struct capture_file *file, int *history)
 {
 	struct input *input = file->scan.input;
@@ -81,7 +84,10 @@ static enum status append(struct catalog *catalog, const char *path, bool in_fol
 	return capture_file_init(*file, path, in_folder);
 }
 
-/* Takes over the copy of what a ring file holds behind a window, which may be nothing. */
+/*
+ * Adds the frames that follow a window in a ring file as a file of their own. It takes over fd,
+ * which is a scratch copy of those frames and may be empty.
+ */
 static enum status add_history(struct catalog *catalog, const char *path, int fd)
 {
 	struct capture_file *file;
@@ -90,7 +96,7 @@ static enum status add_history(struct catalog *catalog, const char *path, int fd
 		file_close(&fd);
 		return STATUS_FAILED;
 	}
-	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_WINDOW_BYTES))
+	if (input_adopt(&file->scan.input, file->path, fd, FRAME_SCAN_BUFFER_BYTES))
 		return STATUS_FAILED;
 	file->scan.input->is_copy = true;
 	file->vanished = !file->scan.input->file_bytes;
@@ -126,15 +132,19 @@ static bool is_own_ancestor(const struct ancestor *folder)
 	return false;
 }
 
-/* A segment that is too new to have a frame still shows that the one before it is not the last. */
-static void share_arrival(struct catalog *catalog, size_t from)
+/*
+ * A segment that a collector has only just created has no frame, so the catalog drops it. It still
+ * shows that the capture goes on, and this records that in the folder's other files.
+ */
+static void notice_new_segment(struct catalog *catalog, size_t from)
 {
-	bool newborn = false;
+	bool has_new_segment = false;
 
 	for (size_t i = from; i < catalog->count; i++)
-		newborn |= catalog->files[i].scan.growing && !catalog->files[i].scan.run_known;
+		has_new_segment |=
+			catalog->files[i].scan.growing && !catalog->files[i].scan.run_known;
 	for (size_t i = from; i < catalog->count; i++)
-		catalog->files[i].has_sequel = newborn;
+		catalog->files[i].has_next_segment = has_new_segment;
 }
 
 static enum status add_folder(struct catalog *catalog, const char *path,
@@ -181,7 +191,7 @@ static enum status add_folder(struct catalog *catalog, const char *path,
 	}
 	free(names);
 	if (has_open)
-		share_arrival(catalog, before);
+		notice_new_segment(catalog, before);
 	return status;
 }
 
@@ -226,7 +236,7 @@ static void drop_frameless(struct catalog *catalog)
 	catalog->count = kept;
 }
 
-/* By run, then by id. Files that lost their identity come last in their run. */
+/* Sorts by run and then by id. Files that lost their identity come last in their run. */
 static int compare_files(const void *left, const void *right)
 {
 	const struct capture_file *a = left, *b = right;

@@ -25,11 +25,17 @@ struct catalog {
 
 /* Finds at least one capture, or fails. Free the catalog either way. */
 enum status catalog_build(struct catalog *catalog, char *const *paths, size_t path_count);
-/* The same, but a window in a ring file keeps its id, and is a capture apart from the history. */
+/*
+ * Like catalog_build(), but a window in a ring file keeps its id, and becomes a capture of its own
+ * beside the history that follows it.
+ */
 enum status catalog_build_to_store(struct catalog *catalog, char *const *paths, size_t path_count);
-/* For a reader that waits: files that are not sealed may grow, and there may be no capture yet. */
+/*
+ * Like catalog_build(), for a reader that follows a capture as it arrives. Any file that is not
+ * sealed may grow, and finding no capture yet is not an error.
+ */
 enum status catalog_build_followed(struct catalog *catalog, char *const *paths, size_t path_count);
-/* Refuses an output that is one of its files. */
+/* Fails if the output path is one of the catalog's files. */
 enum status catalog_protect(const struct catalog *catalog, const char *output);
 void catalog_free(struct catalog *catalog);
 

@@ -44,7 +44,7 @@ bool decoder_piece(struct decoder *decoder, const struct frame_scan *scan, struc
 				 .time_ns = header->time_ns };
 	if (!piece_has_content(piece))
 		return true;
-	if (decoder->skims && (header->type == FRAME_RECORDS || header->type == FRAME_AUX))
+	if (decoder->skips_data && (header->type == FRAME_RECORDS || header->type == FRAME_AUX))
 		return true;
 	if (!decoder_frame(decoder, scan, &frame))
 		return false;

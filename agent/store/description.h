@@ -13,10 +13,11 @@ struct section {
 	uint32_t kind, key;
 	uint8_t *data;
 	size_t bytes, capacity;
-	size_t expected_bytes; /* Above bytes while parts of it have yet to arrive. */
+	/* This is larger than bytes while parts of the section are still missing. */
+	size_t expected_bytes;
 };
 
-/* Start from all zeros. The first error sticks, so a builder checks once, at its end. */
+/* Start from all zeros. The first error is kept, so a builder need check only once, at the end. */
 struct description {
 	struct section *sections;
 	size_t count;
@@ -24,29 +25,30 @@ struct description {
 	int error; /* -ENOMEM, or -EFBIG past the limits above. */
 };
 
-/* Adds bytes to the end of a section, which starts to exist with the first call. */
+/* Adds bytes to the end of a section. The first call creates the section. */
 void description_append(struct description *description, uint32_t kind, uint32_t key,
 			struct span bytes);
 
-/* Appends what put() writes. It is called twice: to measure, and to write. */
+/* Appends what put() writes. put() is called twice: first to measure, and then to write. */
 void description_pack(struct description *description, uint32_t kind, uint32_t key,
 		      void (*put)(struct packer *packer, const void *context), const void *context);
 
 void description_add_event(struct description *description, const struct event_entry *entry);
 
-/* A whole section. Its data is NULL if it is absent, or if damage took a part of it. */
+/* Returns a section. Its data is NULL if the section is absent or incomplete. */
 struct span description_find(const struct description *description, uint32_t kind, uint32_t key);
 
 /*
- * Takes in a FRAME_DESCRIPTION, and ignores a part that it has or that follows a missing one.
- * Another copy of the description thus fills the holes of a damaged one.
- * Returns 0, -EBADMSG or the description's error.
+ * Adds the part of a section that a FRAME_DESCRIPTION carries. It ignores a part that is already
+ * there or that follows a missing one, so a second copy of the description can fill the holes in a
+ * damaged one. Returns 0, -EBADMSG or the description's error.
  */
 int description_absorb(struct description *description, const struct frame *frame);
 
 /*
- * The frames that open a file or a connection: the identity, then every section. The caller
- * frees them. scratch serves the codec for frames of frame_raw_bytes. NULL if memory runs out.
+ * Encodes the frames that open a file or a connection: the identity, and then every section.
+ * scratch is the codec's working memory, sized for frame_raw_bytes. The caller frees the result,
+ * which is NULL if memory runs out.
  */
 uint8_t *description_encode(const struct description *description, const struct identity *identity,
 			    uint32_t run, void *scratch, size_t frame_raw_bytes, size_t *bytes);

@@ -19,7 +19,7 @@ static int compare_sources(const void *left, const void *right)
 	return a->number - b->number;
 }
 
-/* perf requires that every event agrees on this. */
+/* Returns where a sample holds its event's id. perf requires that to be the same for all events. */
 static size_t sample_id_offset(uint64_t sample_type)
 {
 	uint64_t before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;

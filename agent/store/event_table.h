@@ -17,12 +17,14 @@ struct event_id {
 };
 
 struct event_table {
-	struct event_entry *events;   /* In the order of perf's attrs. */
-	struct filter_entry *filters; /* In the same order. Without one, its text is NULL. */
+	struct event_entry *events; /* In the order of perf's attrs. */
+	/* These are in the same order. An event with no filter has a NULL text. */
+	struct filter_entry *filters;
 	struct event_id *ids;
 	struct source_entry *sources; /* By number. */
 	size_t event_count, id_count, source_count;
-	size_t sample_id_at; /* Within a sample's body, or SIZE_MAX if samples have no id. */
+	/* This is the offset of the id in a sample's body, or SIZE_MAX if samples have none. */
+	size_t sample_id_at;
 };
 
 /* name is for messages. Free the table even if this fails. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The files of a capture, by the number of the frame at which each waits: the lowest is on top. */
+/* A heap of a capture's files, ordered by the number of each one's next frame, lowest first. */
 #ifndef AUXTAP_AGENT_STORE_FILE_HEAP_H
 #define AUXTAP_AGENT_STORE_FILE_HEAP_H
 

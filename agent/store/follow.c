@@ -10,9 +10,12 @@
 
 #define POLL_NS	      (100 * NS_PER_MS)
 #define START_POLL_NS (250 * NS_PER_MS)
-/* A folder's time may be as coarse as 2 s, so it is listed for that long after it last changed. */
+/*
+ * Some file systems keep modification times only to 2 s. A folder is therefore listed again at each
+ * poll for that long after it was seen to change.
+ */
 #define POLLS_TO_SETTLE 20
-/* An operand is the capture's folder, its agent's or its store. */
+/* A path may name the capture's folder, its agent's folder or the whole store. */
 #define PLACES_PER_PATH 3
 
 struct file_list {
@@ -27,14 +30,15 @@ struct follow {
 	bool stopped;
 	struct reader *reader;
 	struct catalog catalog;
-	struct file_list list;	       /* Of the last look. */
-	struct capture_file *previous; /* The catalog's files, and then the list's. */
+	struct file_list list; /* These are the files that the last listing found. */
+	/* This points to the catalog's files at first, and to those of list afterwards. */
+	struct capture_file *previous;
 	size_t previous_count;
 	uint64_t fingerprint;
 	unsigned int unsettled_polls;
 };
 
-/* Returns whether to go on. */
+/* Waits for up to ns. Returns false once following has been stopped. */
 static bool pause_for(struct follow *follow, uint64_t ns)
 {
 	struct pollfd fds[] = { { follow->signals_fd, POLLIN, 0 }, { FD_STDOUT, 0, 0 } };
@@ -49,7 +53,7 @@ bool follow_is_stopped(struct follow *follow)
 	return !pause_for(follow, 0);
 }
 
-/* One store may have no folder for the capture yet, but something must exist. */
+/* Some paths may not exist yet, as a store may not have the capture so far. At least one must. */
 static enum status check_paths(char *const *paths, size_t path_count)
 {
 	size_t absent = 0;
@@ -129,7 +133,10 @@ enum status follow_open(struct follow **opened, struct reader **reader, char *co
 	return status;
 }
 
-/* Where segments may appear. index is below PLACES_PER_PATH times the number of paths. */
+/*
+ * Builds the path of one folder in which new segments may appear, and returns false if there is
+ * none. index is below PLACES_PER_PATH times the number of paths.
+ */
 static bool name_place(const struct follow *follow, size_t index, char place[PATH_MAX])
 {
 	const struct capture *capture = reader_capture(follow->reader);

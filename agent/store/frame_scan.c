@@ -3,7 +3,11 @@
 
 #include <errno.h>
 
-/* Failed sums may cover this many times the bytes read, plus the allowance. */
+/*
+ * Damaged frames may overlap, and checking them all could take quadratic time. The bytes in bodies
+ * with a bad checksum are limited to this many times the bytes read, plus the allowance. Past that
+ * limit, a damaged frame is skipped whole.
+ */
 #define WASTE_FACTOR	      4
 #define WASTE_ALLOWANCE_BYTES (16 * MIB)
 
@@ -16,12 +20,12 @@ static void pass_over(struct frame_scan *scan, size_t bytes)
 static void pass_to_next_sync(struct frame_scan *scan)
 {
 	const struct input *input = scan->input;
-	const uint8_t *next = memchr(input->window + 1, FRAME_SYNC & UINT8_MAX, input->held - 1);
+	const uint8_t *next = memchr(input->unread + 1, FRAME_SYNC & UINT8_MAX, input->held - 1);
 
-	pass_over(scan, next ? (size_t)(next - input->window) : input->held);
+	pass_over(scan, next ? (size_t)(next - input->unread) : input->held);
 }
 
-/* Whether a header of the run, and all the bytes that it claims, start the window. */
+/* Whether the unread bytes start with a header of this run, followed by its whole body. */
 static bool at_candidate(struct frame_scan *scan, struct frame_header *header)
 {
 	struct input *input = scan->input;
@@ -29,7 +33,7 @@ static bool at_candidate(struct frame_scan *scan, struct frame_header *header)
 
 	if (input->held < FRAME_HEADER_BYTES)
 		return false;
-	error = frame_header_decode(header, input->window);
+	error = frame_header_decode(header, input->unread);
 	scan->other_version |= error == -EPROTONOSUPPORT;
 	if (error || (scan->run_known && header->run != scan->header.run))
 		return false;
@@ -42,7 +46,7 @@ static bool at_unfinished_tail(const struct frame_scan *scan)
 	struct frame_header header;
 
 	return input->held < FRAME_HEADER_BYTES ||
-	       (!frame_header_decode(&header, input->window) && input->ended &&
+	       (!frame_header_decode(&header, input->unread) && input->ended &&
 		input->held < frame_bytes(&header));
 }
 
@@ -62,7 +66,10 @@ bool frame_scan_find(struct frame_scan *scan)
 			scan->found = scan->run_known = true;
 		} else if (scan->wasted_bytes <
 			   WASTE_FACTOR * input->position + WASTE_ALLOWANCE_BYTES) {
-			/* If bytes fell out of this frame, the next starts within its length. */
+			/*
+			 * If this frame lost bytes, the next one starts inside the length that it
+			 * claims.
+			 */
 			scan->wasted_bytes += header.body_bytes;
 			pass_to_next_sync(scan);
 		} else {
@@ -74,7 +81,7 @@ bool frame_scan_find(struct frame_scan *scan)
 
 const uint8_t *frame_scan_body(const struct frame_scan *scan)
 {
-	return scan->input->window + FRAME_HEADER_BYTES;
+	return scan->input->unread + FRAME_HEADER_BYTES;
 }
 
 void frame_scan_accept(struct frame_scan *scan)

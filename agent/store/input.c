@@ -10,10 +10,16 @@
 #include "platform/process/wait.h"
 #include "proto/format/ring_image.h"
 
-/* Small peeks read this far ahead. Large ones read just enough, so nothing is left to move. */
+/*
+ * A small peek reads this far ahead. A large one reads only what it needs, so that no unread bytes
+ * have to be moved afterwards.
+ */
 #define READ_AHEAD_BYTES ((size_t)32 << 10)
 
-/* The last one closed. Mapping a window anew for each small segment costs more than reading it. */
+/*
+ * The input that was closed last is kept for reuse, because mapping a new buffer for each small
+ * segment costs more than reading the segment.
+ */
 static struct input *spare;
 
 static struct input *allocate(size_t capacity)
@@ -56,7 +62,7 @@ enum status input_adopt(struct input **opened, const char *path, int fd, size_t 
 		file_close(&fd);
 		return fail("out of memory reading %s", path);
 	}
-	*input = (struct input){ .fd = fd, .window = input->buffer, .capacity = capacity };
+	*input = (struct input){ .fd = fd, .unread = input->buffer, .capacity = capacity };
 	if (attach(input, path)) {
 		input_close(input);
 		return STATUS_FAILED;
@@ -80,9 +86,9 @@ static void read_more(struct input *input, size_t bytes)
 	uint8_t *end = input->buffer + input->capacity, *to;
 	ssize_t got;
 
-	if (!input->held || bytes > (size_t)(end - input->window))
-		input->window = memmove(input->buffer, input->window, input->held);
-	to = input->window + input->held;
+	if (!input->held || bytes > (size_t)(end - input->unread))
+		input->unread = memmove(input->buffer, input->unread, input->held);
+	to = input->unread + input->held;
 	bytes = MIN(MAX(bytes - input->held, READ_AHEAD_BYTES), (size_t)(end - to));
 	got = input->seekable ? file_read_at(input->fd, to, bytes, input->position + input->held)
 			      : file_read_some(input->fd, to, bytes);
@@ -100,7 +106,7 @@ struct span input_peek(struct input *input, size_t bytes)
 {
 	while (input->held < bytes && !input->ended)
 		read_more(input, bytes);
-	return (struct span){ input->window, input->held };
+	return (struct span){ input->unread, input->held };
 }
 
 struct span input_peek_now(struct input *input, size_t bytes)
@@ -110,12 +116,12 @@ struct span input_peek_now(struct input *input, size_t bytes)
 	while (input->held < bytes && !input->ended &&
 	       (input->seekable || wait_for(&readable, 1, 0) > 0))
 		read_more(input, bytes);
-	return (struct span){ input->window, input->held };
+	return (struct span){ input->unread, input->held };
 }
 
 void input_skip(struct input *input, size_t bytes)
 {
-	input->window += bytes;
+	input->unread += bytes;
 	input->held -= bytes;
 	input->position += bytes;
 }
@@ -155,7 +161,7 @@ enum status input_make_seekable(struct input *input)
 	copy = scratch_file_open();
 	error = MIN(copy, 0);
 	while (!error && input_peek(input, input->capacity).bytes) {
-		error = file_write(copy, input->window, input->held);
+		error = file_write(copy, input->unread, input->held);
 		input_skip(input, input->held);
 	}
 	return switch_to_copy(input, copy, error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A window that slides over a file or a stream. The first error sticks, and has been reported.
- * One thread opens and closes them all.
+ * Reads a file or a pipe through a buffer. The first error is reported, and ends the input. All
+ * inputs must be opened and closed by one thread.
  */
 #ifndef AUXTAP_AGENT_STORE_INPUT_H
 #define AUXTAP_AGENT_STORE_INPUT_H
@@ -14,39 +14,45 @@ struct input {
 	int fd;
 	int error;
 	bool seekable;
-	bool is_copy;	     /* Opening the name again would not give these bytes. */
-	bool ended;	     /* Nothing follows the window. */
-	uint64_t file_bytes; /* If seekable. */
-	uint64_t position;   /* Of the window's first byte. */
-	uint8_t *window;
+	/* This is a scratch copy, so opening the name again would not give these bytes. */
+	bool is_copy;
+	bool ended;	     /* Nothing more can be read into the buffer. */
+	uint64_t file_bytes; /* This is known only if the input is seekable. */
+	uint64_t position;   /* This is the offset of the first unread byte. */
+	uint8_t *
+		unread; /* This points into buffer, at held bytes that have not been skipped yet. */
 	size_t held;
 	size_t capacity;
 	uint8_t buffer[];
 };
 
-/* Opens path, which it borrows, or stdin for "-". The window holds up to capacity bytes. */
+/* Opens path, which it borrows, or stdin for "-". The buffer holds up to capacity bytes. */
 enum status input_open(struct input **opened, const char *path, size_t capacity);
-/* The same for what file_open() returned for path. */
+/* Like input_open(), but takes over the descriptor or error that file_open() returned for path. */
 enum status input_adopt(struct input **opened, const char *path, int fd, size_t capacity);
 void input_close(struct input *input);
 
-/* The window, once it holds this many bytes or all that are left. It may hold more. */
+/*
+ * Reads until this many bytes are buffered or the input ends. Returns all the unread bytes in the
+ * buffer, which may be more than were asked for.
+ */
 struct span input_peek(struct input *input, size_t bytes);
-/* The same, but it holds fewer rather than wait for a stream. */
+/* Like input_peek(), but returns fewer bytes rather than wait for a pipe. */
 struct span input_peek_now(struct input *input, size_t bytes);
-/* Drops bytes that the window holds. They stay in place until the next peek. */
+/* Moves past bytes that are in the buffer. They stay valid until the next peek. */
 void input_skip(struct input *input, size_t bytes);
 void input_seek(struct input *input, uint64_t position);
 
-/* Makes a stream that is still at its start seekable, by copying it to a scratch file. */
+/* Makes a pipe seekable by copying it to a scratch file. Nothing may have been skipped yet. */
 enum status input_make_seekable(struct input *input);
 
-/* Makes path, or a copy of it if it is a stream, the file that "-" names from now on. */
+/* Makes "-" name this file from now on. A pipe is first copied to a scratch file. */
 enum status input_keep_as_stdin(const char *path);
 
 /*
- * Puts in the place of a ring file, which is still at its start, the capture that it holds. Given
- * history, it takes only a window that was on its way, and sets that to a file of what followed.
+ * Replaces a ring file, of which nothing has been skipped yet, with the capture that it holds. If
+ * history is not NULL and the ring holds a window that was still being delivered, the input becomes
+ * that window alone, and *history becomes a descriptor for the frames that follow it.
  */
 enum status input_unroll_ring(struct input *input, int *history);
 

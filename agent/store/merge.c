@@ -13,17 +13,29 @@ struct merge {
 	struct file_heap waiting;
 	struct capture_file *current;
 	bool failed, started, finished;
-	bool doubted;			 /* The next frame was lacking at the last look too. */
-	const struct capture_file *last; /* That gave a frame. */
+	/*
+	 * A followed capture lacked its next frame, and its files get one more listing before that
+	 * counts as a gap.
+	 */
+	bool retrying;
+	const struct capture_file *last; /* This is the file in which a frame was last found. */
 
 	uint64_t next_seq;
-	uint64_t reported_stray; /* A lone file's stray bytes that a gap has covered. */
-	bool damage_due;	 /* A gap for the description is still to be yielded. */
+	/*
+	 * If the capture is a single file, this many of its stray bytes have been reported in gaps.
+	 */
+	uint64_t reported_stray;
+	/* The description is damaged, and the gap that says so has not been yielded yet. */
+	bool damage_due;
 
 	struct decoder decoder;
 };
 
-/* A file that starts late, with nothing wrong before its first frame, is a segment. */
+/*
+ * Decides at which frame the capture starts. If the first file begins later than the capture did
+ * and shows no sign of loss, it is taken for a later segment. The capture is then partial, and the
+ * frames before it are not a gap.
+ */
 static void choose_start(struct merge *merge, const struct capture_file *first)
 {
 	struct capture *capture = merge->capture;
@@ -53,7 +65,7 @@ enum status merge_open(struct merge **opened, struct file_group group, struct ca
 	capture->run = group.files->scan.header.run;
 	capture->arriving = group.followed;
 	for (size_t i = 0; i < group.count; i++)
-		capture->arriving |= group.files[i].scan.growing || group.files[i].has_sequel;
+		capture->arriving |= group.files[i].scan.growing || group.files[i].has_next_segment;
 	if (preambles_read(group, &merge->decoder, capture, &merge->waiting))
 		return STATUS_FAILED;
 	choose_start(merge, file_heap_top(&merge->waiting));
@@ -81,7 +93,10 @@ static bool advance(struct merge *merge, struct capture_file *file)
 	return false;
 }
 
-/* The file that has the lowest number still wanted, stopped at that frame, or NULL. */
+/*
+ * Returns the file that has the lowest frame number still wanted, positioned at that frame, or NULL
+ * if no file has one.
+ */
 static struct capture_file *nearest_file(struct merge *merge)
 {
 	while (!merge->failed) {
@@ -104,7 +119,10 @@ static struct capture_file *nearest_file(struct merge *merge)
 	return NULL;
 }
 
-/* Among several files, damage that another copy fills is no gap. In a lone file it always is. */
+/*
+ * With several files, another copy may fill in for damage, so only missing frames make a gap. In a
+ * capture of one file, stray bytes always make one.
+ */
 static bool has_unreported_stray(const struct merge *merge)
 {
 	return merge->group.count == 1 &&
@@ -122,7 +140,7 @@ static void make_gap(struct merge *merge, struct piece *piece, enum gap_cause ca
 	merge->damage_due = false;
 }
 
-/* Returns false for a frame whose sums hold but whose content makes no sense. */
+/* Returns false for a frame whose checksums are right but whose content is malformed. */
 static bool take_frame(struct merge *merge, struct frame_scan *scan, struct piece *piece)
 {
 	if (!decoder_piece(&merge->decoder, scan, piece)) {
@@ -140,7 +158,7 @@ static bool take_frame(struct merge *merge, struct frame_scan *scan, struct piec
 	return true;
 }
 
-static void tell_of_repairs(const struct merge *merge)
+static void report_harmless_damage(const struct merge *merge)
 {
 	for (size_t i = 0; i < merge->group.count; i++) {
 		const struct capture_file *file = &merge->group.files[i];
@@ -152,9 +170,9 @@ static void tell_of_repairs(const struct merge *merge)
 }
 
 /*
- * Whether these are segments that hold all that they should. A sealed one's name says where it
- * ends, and nothing else tells a capture's first segment from a file that was cut. A folder that
- * has the start is taken for the whole capture.
+ * Whether files with no end frame stop at the end of a segment, and so have not been cut. A sealed
+ * segment's name says where it should end, and only that tells a capture's first segment from a
+ * truncated file. A folder that holds the start of a capture is expected to hold its end too.
  */
 static bool ends_as_segment(const struct merge *merge)
 {
@@ -167,11 +185,11 @@ static bool ends_as_segment(const struct merge *merge)
 	return partial && merge->group.count == 1 && !last->in_folder;
 }
 
-/* No file has another frame. Returns whether that makes a gap. */
+/* This is called once no file has another frame. Returns true if it made piece a last gap. */
 static bool finish(struct merge *merge, struct piece *piece)
 {
 	struct capture *capture = merge->capture;
-	/* A description that is still arriving lacks nothing. */
+	/* A description that is still arriving is incomplete, but not damaged. */
 	bool damaged = (merge->damage_due && !capture->arriving) || has_unreported_stray(merge);
 
 	merge->finished = true;
@@ -186,7 +204,7 @@ static bool finish(struct merge *merge, struct piece *piece)
 	}
 	capture->partial |= !capture->ended;
 	if (!capture->damaged)
-		tell_of_repairs(merge);
+		report_harmless_damage(merge);
 	return false;
 }
 
@@ -198,14 +216,17 @@ int merge_next(struct merge *merge, struct piece *piece)
 		const struct frame_header *header = &file->scan.header;
 		uint64_t missing;
 
-		/* The head may have been deleted since the merge was opened. */
+		/* The first segments may have been deleted since the merge was opened. */
 		if (!merge->started)
 			choose_start(merge, file);
 		merge->started = true;
 		missing = header->seq - merge->next_seq;
-		/* Another store may have got the frames since it was listed. */
-		merge->doubted = missing && merge->group.followed && !merge->doubted;
-		if (merge->doubted) {
+		/*
+		 * The missing frames may have reached another store since it was listed, so list
+		 * the files once more before reporting a gap.
+		 */
+		merge->retrying = missing && merge->group.followed && !merge->retrying;
+		if (merge->retrying) {
 			capture_file_suspend(file);
 			return 0;
 		}
@@ -223,9 +244,9 @@ int merge_next(struct merge *merge, struct piece *piece)
 	return !merge->finished && finish(merge, piece);
 }
 
-void merge_skim(struct merge *merge)
+void merge_skip_data(struct merge *merge)
 {
-	merge->decoder.skims = true;
+	merge->decoder.skips_data = true;
 }
 
 uint64_t merge_wanted(const struct merge *merge)

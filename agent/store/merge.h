@@ -12,18 +12,21 @@
 
 struct merge;
 
-/* Fills in capture's identity, description and counts. Close it even if this fails. */
+/* Fills in the capture's identity, description and counts. Close the merge even if this fails. */
 enum status merge_open(struct merge **opened, struct file_group group, struct capture *capture);
 /*
  * Yields a piece for each numbered frame, of whatever type, and for each gap that it finds.
  * Returns 1, 0 at the end, or a reported error.
  */
 int merge_next(struct merge *merge, struct piece *piece);
-/* From now on, trace and records are checked by their sums alone, and come as empty pieces. */
-void merge_skim(struct merge *merge);
+/* From now on, AUX and record frames are only checksummed, and yield empty pieces. */
+void merge_skip_data(struct merge *merge);
 /* The number of the first frame that it still wants. */
 uint64_t merge_wanted(const struct merge *merge);
-/* After the end of a followed capture's files: goes on with these, which it borrows instead. */
+/*
+ * Continues a followed capture from a new list of files, once the old ones have run out. It borrows
+ * the files.
+ */
 enum status merge_resume(struct merge *merge, struct capture_file *files, size_t count);
 void merge_close(struct merge *merge);
 

@@ -15,7 +15,8 @@ struct head_reader {
 	struct perf_head *head;
 	struct input *input;
 	struct description *description;
-	struct description events; /* As yet without names and trace kinds, which come later. */
+	/* The events wait here, because their names and trace kinds come later in the file. */
+	struct description events;
 	uint32_t trace_pmu;
 };
 
@@ -28,7 +29,9 @@ static enum status refuse_damaged(const struct input *input, const char *part)
 	return STATUS_FAILED;
 }
 
-/* Moves the next bytes into a feature. Returns false if they are not all there. */
+/*
+ * Copies the next bytes of the input to a feature's section. Returns false if the input ends first.
+ */
 static bool copy_feature(struct head_reader *reader, uint32_t bit, uint64_t bytes)
 {
 	if (bytes > DESCRIPTION_MAX_BYTES)
@@ -64,7 +67,9 @@ static void read_features(struct head_reader *reader, const struct perf_file_hea
 		if (cursor.overrun || !perf_extent_within(extent, input->file_bytes)) {
 			reader->head->cut = true;
 		} else if (bit != PERF_FEATURE_AUXTRACE) {
-			/* That index is left out, because it holds this file's offsets. */
+			/*
+			 * The AUXTRACE index is left out, because its offsets fit only this file.
+			 */
 			input_seek(input, extent.offset);
 			reader->head->cut |= !copy_feature(reader, bit, extent.bytes);
 		}
@@ -118,7 +123,10 @@ static enum status read_file_layout(struct head_reader *reader,
 		if (!read_attr_entry(reader, (size_t)header->attr_entry_bytes))
 			return refuse_damaged(input, "list of events");
 
-	/* perf writes the size, and the features, only when it ends. */
+	/*
+	 * perf writes the data's size and the features only when it ends, so a size of 0 means that
+	 * the file is unfinished.
+	 */
 	reader->head->cut = !header->data.bytes;
 	if (header->data.bytes) {
 		reader->head->data_end = header->data.offset + header->data.bytes;
@@ -183,13 +191,13 @@ static enum status read_leading_records(struct head_reader *reader)
 	int taken = 1;
 
 	while (taken > 0 && !reader->description->error && !reader->events.error) {
-		struct span window = input_peek(input, PERF_RECORD_HEADER_BYTES);
+		struct span unread = input_peek(input, PERF_RECORD_HEADER_BYTES);
 		struct perf_record record;
 		struct cursor cursor;
 
-		window = input_peek(input, perf_record_claimed_bytes(window));
-		window.bytes = (size_t)MIN(window.bytes, reader->head->data_end - input->position);
-		cursor = cursor_over(window);
+		unread = input_peek(input, perf_record_claimed_bytes(unread));
+		unread.bytes = (size_t)MIN(unread.bytes, reader->head->data_end - input->position);
+		cursor = cursor_over(unread);
 		taken = perf_record_take(&cursor, &record) ? take_leading_record(reader, &record)
 							   : 0;
 		if (input->position > reader->head->data_end)
@@ -213,7 +221,7 @@ static void add_events(struct head_reader *reader)
 	}
 }
 
-/* Only a file that auxtap exported has them. */
+/* Only a file that auxtap exported lists its events' filters. */
 static void add_filters(struct description *description)
 {
 	struct span filters = perf_command_line_filters(

@@ -18,7 +18,7 @@ struct perf_head {
 enum status perf_head_read(struct perf_head *head, struct input *input,
 			   struct description *description, struct identity *identity);
 
-/* Whether path is a folder that perf record made. If so, it has been refused. */
+/* If path is a folder that perf record made, this says how to read it and returns true. */
 bool perf_folder_refused(const char *path);
 
 #endif

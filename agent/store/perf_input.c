@@ -8,7 +8,10 @@
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/perf_file.h"
 
-/* Where a pass starts is a multiple of every kind's entry size, and of a page. */
+/*
+ * Each rewind shifts the AUX offsets by a multiple of this, which is itself a multiple of a page
+ * and of every kind of trace entry.
+ */
 #define PASS_ALIGN (3 * 4 * KIB)
 
 struct perf_input {
@@ -18,12 +21,12 @@ struct perf_input {
 	uint64_t first_record;
 	bool finished;
 
-	/* The AUXTRACE record whose payload comes next. */
+	/* These describe the AUXTRACE record whose payload is being read. */
 	bool in_payload;
 	struct aux_place place;
 	uint64_t payload_left;
 
-	uint64_t aux_shift; /* Added to every AUX offset of this pass. */
+	uint64_t aux_shift; /* This is added to every AUX offset, and grows with each rewind. */
 	uint64_t aux_end;   /* The highest offset so far, shifted. */
 };
 
@@ -74,21 +77,24 @@ static int next_payload(struct perf_input *input, struct piece *piece)
 {
 	size_t entry = trace_kind(input->place.kind)->cut_bytes, step = entry * PERF_FILE_ALIGN;
 	size_t bytes = (size_t)MIN(input->payload_left, input->piece_bytes / step * step);
-	struct span window = input_peek_now(input->from, bytes);
-	bool cut = window.bytes < bytes;
+	struct span unread = input_peek_now(input->from, bytes);
+	bool cut = unread.bytes < bytes;
 
 	if (cut) {
 		if (!input->from->ended)
 			return -EAGAIN;
-		/* Whole entries, and no size that would misalign the records of an export. */
-		bytes = window.bytes - window.bytes % MAX(entry, PERF_FILE_ALIGN);
+		/*
+		 * The file is cut. Keep only whole entries, and a size that leaves the records of
+		 * an export aligned.
+		 */
+		bytes = unread.bytes - unread.bytes % MAX(entry, PERF_FILE_ALIGN);
 		if (!bytes)
 			return finish_with_gap(input, piece, GAP_MISSING_TAIL);
 	}
 	piece->type = FRAME_AUX;
 	piece->source = (uint16_t)(1 + input->place.queue % UINT16_MAX);
 	piece->place = input->place;
-	piece->data = (struct span){ window.data, bytes };
+	piece->data = (struct span){ unread.data, bytes };
 	input_skip(input->from, bytes);
 	input->place.offset += bytes;
 	input->aux_end = MAX(input->aux_end, input->place.offset);
@@ -120,48 +126,57 @@ static bool has_payload(const struct perf_record *record)
 	       record->type == PERF_RECORD_HEADER_TRACING_DATA;
 }
 
-/* record lies in the input's window. */
+/* Learns the trace kind, and shifts AUX offsets in place. record must lie in the read buffer. */
 static void notice_record(struct perf_input *input, const struct perf_record *record)
 {
-	/* simpleperf writes this after its maps. */
+	/*
+	 * simpleperf writes this record after its MMAP records, so the file's head may have lacked
+	 * it.
+	 */
 	if (record->type == PERF_RECORD_AUXTRACE_INFO)
 		input->place.kind = perf_auxtrace_info_kind(record->body);
 	if (record->type == PERF_RECORD_AUX && record->body.bytes >= sizeof(uint64_t)) {
-		uint8_t *offset = input->from->window + (record->body.data - input->from->window);
+		uint8_t *offset = input->from->unread + (record->body.data - input->from->unread);
 
 		store_le64(offset, load_le64(offset) + input->aux_shift);
 	}
 }
 
-/* The window, cut to a piece and to the end of the data. Reads on only if it holds no record. */
-static struct span record_window(struct perf_input *input)
+/*
+ * Returns the unread bytes, up to the size of a piece and the end of the data. It reads more only
+ * if they hold no whole record.
+ */
+static struct span peek_records(struct perf_input *input)
 {
 	struct input *from = input->from;
 	size_t most = (size_t)MIN(input->piece_bytes, input->head.data_end - from->position);
-	struct span window = input_peek_now(from, 0);
+	struct span unread = input_peek_now(from, 0);
 
-	if (window.bytes < perf_record_claimed_bytes(window))
-		window = input_peek_now(from, most);
-	window.bytes = MIN(window.bytes, most);
-	return window;
+	if (unread.bytes < perf_record_claimed_bytes(unread))
+		unread = input_peek_now(from, most);
+	unread.bytes = MIN(unread.bytes, most);
+	return unread;
 }
 
-/* The window starts with no whole record: says why. */
-static int next_without_record(struct perf_input *input, struct span window, struct piece *piece)
+/*
+ * The unread bytes do not start with a whole record. This decides whether that is the end, a gap,
+ * or a pipe that has more to come.
+ */
+static int next_without_record(struct perf_input *input, struct span unread, struct piece *piece)
 {
 	struct input *from = input->from;
 	uint64_t left = input->head.data_end - from->position;
-	size_t claimed = perf_record_claimed_bytes(window);
-	bool stream_ended = input->head.data_end == PERF_DATA_UNBOUNDED && from->ended;
+	size_t claimed = perf_record_claimed_bytes(unread);
+	bool input_ended = input->head.data_end == PERF_DATA_UNBOUNDED && from->ended;
 
-	if (!left || (stream_ended && !window.bytes)) {
+	if (!left || (input_ended && !unread.bytes)) {
 		if (input->head.cut || from->error)
 			return finish_with_gap(input, piece, GAP_MISSING_TAIL);
 		input->finished = true;
 		return 0;
 	}
-	/* perf.data has no mark by which to find the next record. */
-	if (claimed <= window.bytes || claimed > left)
+	/* perf.data has no marker by which to find the next record, so damage ends the input. */
+	if (claimed <= unread.bytes || claimed > left)
 		return finish_with_gap(input, piece,
 				       input->head.cut ? GAP_MISSING_TAIL : GAP_DAMAGE);
 	return from->ended ? finish_with_gap(input, piece, GAP_MISSING_TAIL) : -EAGAIN;
@@ -170,7 +185,7 @@ static int next_without_record(struct perf_input *input, struct span window, str
 int perf_input_next(struct perf_input *input, struct piece *piece)
 {
 	struct perf_record record;
-	struct span window;
+	struct span unread;
 	struct cursor cursor;
 
 	*piece = (struct piece){ .type = FRAME_END };
@@ -179,17 +194,17 @@ int perf_input_next(struct perf_input *input, struct piece *piece)
 	if (input->in_payload)
 		return next_payload(input, piece);
 
-	window = record_window(input);
-	cursor = cursor_over(window);
+	unread = peek_records(input);
+	cursor = cursor_over(unread);
 	if (!perf_record_take(&cursor, &record))
-		return next_without_record(input, window, piece);
+		return next_without_record(input, unread, piece);
 	if (record.type == PERF_RECORD_AUXTRACE)
 		return begin_payload(input, &record, piece);
 	if (has_payload(&record))
 		return finish_with_gap(input, piece, GAP_DAMAGE);
 
 	piece->type = FRAME_RECORDS;
-	piece->data.data = window.data;
+	piece->data.data = unread.data;
 	do {
 		notice_record(input, &record);
 		piece->data.bytes += record.whole.bytes;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads a perf.data file or stream as a description and pieces, in fixed memory. */
+/* Reads perf.data from a file or a pipe as a description and pieces, in fixed memory. */
 #ifndef AUXTAP_AGENT_STORE_PERF_INPUT_H
 #define AUXTAP_AGENT_STORE_PERF_INPUT_H
 
@@ -16,7 +16,10 @@ struct perf_input;
  */
 enum status perf_input_open(struct perf_input **input, const char *path, size_t piece_bytes,
 			    struct description *description, struct identity *identity);
-/* The same for an input that is at its start and holds piece_bytes. It takes the input over. */
+/*
+ * Like perf_input_open(), but takes over an input that is still at its start and whose buffer has
+ * room for piece_bytes.
+ */
 enum status perf_input_adopt(struct perf_input **opened, struct input *from, size_t piece_bytes,
 			     struct description *description, struct identity *identity);
 
@@ -33,7 +36,7 @@ bool perf_input_can_rewind(const struct perf_input *input);
 /* Goes back to the first piece. AUX offsets keep rising, in AUX records too. */
 void perf_input_rewind(struct perf_input *input);
 
-/* The size of a file, or how much of a stream has been read. */
+/* Returns the size of a file, or how much of a pipe has been read. */
 uint64_t perf_input_bytes(const struct perf_input *input);
 
 void perf_input_close(struct perf_input *input);

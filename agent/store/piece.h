@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One numbered frame's worth of a capture, decoded: what readers yield and a replay passes on. */
+/*
+ * A piece is the decoded content of one numbered frame. Readers yield pieces, and a replay passes
+ * them on.
+ */
 #ifndef AUXTAP_AGENT_STORE_PIECE_H
 #define AUXTAP_AGENT_STORE_PIECE_H
 
@@ -10,16 +13,20 @@ struct piece {
 	uint8_t type;  /* enum frame_type */
 	uint8_t flags; /* enum frame_flag */
 	uint16_t source;
-	uint64_t seq; /* Of its frame. perf.data has none, nor has a gap that a reader finds. */
+	/*
+	 * This is the frame's number. Pieces of perf.data, and gaps that a reader finds, have none.
+	 */
+	uint64_t seq;
 	uint64_t time_ns;
 	struct aux_place place; /* FRAME_AUX */
 	struct gap gap;		/* FRAME_GAP */
 	struct note note;	/* FRAME_NOTE */
-	bool overflowed;	/* A live buffer was full, and may have lost records since these. */
-	struct span data;	/* Valid until the next piece is asked for. */
+	/* The kernel's buffer was full, so records after these may have been lost. */
+	bool overflowed;
+	struct span data; /* Valid until the next piece is asked for. */
 };
 
-/* Whether it tells of the recording, and holds nothing that a source has traced. */
+/* Whether the piece is about the recording itself, and holds no traced data. */
 static inline bool piece_is_about_recording(const struct piece *piece)
 {
 	return piece->type == FRAME_NOTE || piece->type == FRAME_TRIGGER_HIT;

@@ -11,7 +11,10 @@
 #include "agent/store/decoder.h"
 #include "agent/store/file_heap.h"
 
-/* Fills in capture's description, identity and receipt. Files with numbered frames join waiting. */
+/*
+ * Fills in the capture's description, identity and receipt, and pushes each file that has numbered
+ * frames onto waiting.
+ */
 enum status preambles_read(struct file_group group, struct decoder *decoder,
 			   struct capture *capture, struct file_heap *waiting);
 

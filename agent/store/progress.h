@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A live line for a reader that takes long. */
+/* Shows a line of progress on the terminal while a slow read goes on. */
 #ifndef AUXTAP_AGENT_STORE_PROGRESS_H
 #define AUXTAP_AGENT_STORE_PROGRESS_H
 
@@ -7,7 +7,7 @@
 
 struct progress {
 	bool shown;
-	uint64_t bytes, total_bytes; /* The total is 0 for a stream. */
+	uint64_t bytes, total_bytes; /* The total is 0 for a pipe. */
 	uint64_t next_ns;
 };
 

@@ -14,8 +14,8 @@
 
 struct reader {
 	struct capture capture;
-	struct catalog catalog; /* Empty if it is the caller's. */
-	struct merge *merge;	/* One of these two. */
+	struct catalog catalog; /* This is empty if the caller owns the catalog. */
+	struct merge *merge;	/* Only one of merge and perf is set. */
 	struct perf_input *perf;
 	bool failed;
 	char *const *paths;
@@ -118,7 +118,7 @@ enum status reader_open(struct reader **reader, char *const *paths, size_t path_
 enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count)
 {
 	static char standard_input[] = "-";
-	char **stream = NULL;
+	char **pipe_path = NULL;
 
 	*reader = NULL;
 	for (char **path = paths; path < paths + path_count; path++) {
@@ -127,15 +127,15 @@ enum status reader_open_for_passes(struct reader **reader, char **paths, size_t 
 		if (strcmp(*path, "-") &&
 		    (path_status(*path, &status) || status.type != FILE_OTHER))
 			continue;
-		if (stream)
+		if (pipe_path)
 			return misuse("%s and %s are both streams: save one to a file first",
-				      *stream, *path);
-		stream = path;
+				      *pipe_path, *path);
+		pipe_path = path;
 	}
-	if (stream && input_keep_as_stdin(*stream))
+	if (pipe_path && input_keep_as_stdin(*pipe_path))
 		return STATUS_FAILED;
-	if (stream)
-		*stream = standard_input;
+	if (pipe_path)
+		*pipe_path = standard_input;
 	return reader_open(reader, paths, path_count);
 }
 

@@ -24,13 +24,16 @@ enum status reader_open_group(struct reader **opened, struct file_group group);
 enum status reader_check_single(const struct catalog *catalog);
 /* NULL for perf.data. */
 struct merge *reader_merge(struct reader *reader);
-/* The agent's name, if a file lies in a store's AGENT/ID, or else nothing. */
+/*
+ * Sets agent to the agent's name if one of the files lies in a store's AGENT/ID folder, and to an
+ * empty string otherwise.
+ */
 void reader_find_agent(struct file_group group, char agent[NAME_MAX + 1]);
 
 const struct capture *reader_capture(const struct reader *reader);
-/* Refuses an output that is one of its files. */
+/* Fails if the output path is one of the capture's files. */
 enum status reader_protect(const struct reader *reader, const char *output);
-/* Shows on a terminal how far it has come, unless that would mix with output at this path. */
+/* Shows progress on a terminal, unless it would mix with what is written to the output path. */
 void reader_show_progress(struct reader *reader, const char *output);
 
 /*
@@ -42,7 +45,10 @@ bool reader_next(struct reader *reader, struct piece *piece);
 
 /* STATUS_FAILED after an error, STATUS_LOSS after any gap, or STATUS_OK. It prints nothing. */
 enum status reader_status(const struct reader *reader);
-/* The same, but tells of gaps and of a partial capture, for commands that do not list them. */
+/*
+ * Like reader_status(), but also warns of gaps and of an incomplete capture. It is for commands
+ * that do not list those themselves.
+ */
 enum status reader_report(const struct reader *reader);
 
 void reader_close(struct reader *reader);

@@ -6,7 +6,7 @@
 #define SEQ_DIGITS 12
 #define DECIMAL	   10
 
-/* Only as SEGMENT_SEQ prints it, so that a name can be made again from its number. */
+/* Accepts a number only as SEGMENT_SEQ prints it, so that the name can be rebuilt from it. */
 static bool take_seq(const char **text, uint64_t *seq)
 {
 	const char *start = *text;

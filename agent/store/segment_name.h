@@ -18,7 +18,7 @@ struct seq_range {
 	uint64_t first, end;
 };
 
-/* Reads a file's name. An open segment has no end. */
+/* Parses a file's name. For an open segment it sets only range->first. */
 enum segment_kind segment_kind(const char *name, struct seq_range *range);
 
 #endif

@@ -8,7 +8,7 @@
 #include "proto/codec/ptt_filter.h"
 #include "proto/codec/record_filter.h"
 
-/* Records that shrink to this fraction are not worth the time of a try with lz4 alone. */
+/* If filtered records shrink by this factor or more, plain lz4 is not tried as well. */
 #define RECORDS_SURE_SHARE 10
 
 /* Filtered data has few matches left but long ones, so lz4 need not look at every byte of it. */
@@ -20,7 +20,7 @@ enum {
 #define LZ4_LEAST_MATCH_BYTES 3 /* A token and an offset. */
 
 struct scratch {
-	union { /* They take turns. */
+	union { /* Only one of these is in use at a time. */
 		LZ4_stream_t lz4;
 		union ptt_filter ptt;
 		struct record_filter records;
@@ -41,7 +41,9 @@ static size_t lz4_below(struct scratch *scratch, struct span in, uint8_t *out, s
 						  (int)in.bytes, (int)limit - 1, acceleration);
 }
 
-/* lz4's try stops on reaching the size to beat, which on an ordinary trace is early in the frame.
+/*
+ * Tries plain lz4 too, and keeps the smaller result. That is cheap, because lz4 stops once it
+ * reaches the filtered size, which on an ordinary trace happens early in the frame.
  */
 static size_t prefer_lz4_if_smaller(struct scratch *scratch, struct span raw, uint8_t *stored,
 				    size_t stored_bytes, uint8_t *codec)
@@ -67,7 +69,10 @@ static size_t encode_ptt(struct scratch *scratch, struct span raw, uint8_t *stor
 	if (bytes)
 		bytes = lz4_below(scratch, (struct span){ scratch->buffer, bytes }, stored,
 				  raw.bytes, ACCELERATION_FILTERED);
-	/* An entry that has not come before ends a match, and each match costs lz4 three bytes. */
+	/*
+	 * Each entry that is new to the frame ends an lz4 match, and each match costs three bytes.
+	 * With enough new entries plain lz4 cannot win, so it is not tried.
+	 */
 	if (!bytes || ptt_filter_has_new_entries(&scratch->ptt, width, raw,
 						 bytes / LZ4_LEAST_MATCH_BYTES + 1))
 		return bytes;

@@ -7,7 +7,7 @@
 
 #define CODEC_MAX_RAW_BYTES ((size_t)256 << 10)
 
-/* What the data is expected to hold. A wrong guess costs size, never bytes. */
+/* This says what the data is expected to hold. A wrong hint compresses worse, but loses nothing. */
 enum codec_hint {
 	CODEC_HINT_BYTES,
 	CODEC_HINT_PERF_RECORDS,

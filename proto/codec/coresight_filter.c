@@ -30,7 +30,10 @@ static unsigned int exchange_bits(uint64_t *word, unsigned int bits)
 	return (unsigned int)(had * shifts >> 45 & 0xf);
 }
 
-/* Its own inverse. It reads and writes a byte past the payload, and returns the new last byte. */
+/*
+ * Exchanges the lowest bits of the payload's even bytes with the bits of last, and returns the new
+ * last byte. Doing it twice restores the frame. It reads and writes one byte past the payload.
+ */
 static uint8_t exchange(const uint8_t *from, uint8_t last, uint8_t *to)
 {
 	uint64_t low = load_le64(from), high = load_le64(from + sizeof(low));
@@ -52,7 +55,10 @@ void coresight_filter_encode(struct span raw, uint8_t *filtered)
 
 		*(i ? &lasts[i] : &first) = last;
 	}
-	/* Only now, since the last payload spills into its place. */
+	/*
+	 * The first frame's last byte is stored only now, because writing the final payload
+	 * overwrites its place.
+	 */
 	if (frames)
 		*lasts = first;
 	memcpy(filtered + whole, raw.data + whole, raw.bytes - whole);

@@ -9,7 +9,9 @@
 
 #include "proto/base/bytes.h"
 
-/* Whether a sample of it looks formatted. */
+/*
+ * Looks at a few frames' worth of raw, and returns whether the formatter seems to have written it.
+ */
 bool coresight_filter_suits(struct span raw);
 
 /* Both write as many bytes as they read, and take any bytes. */

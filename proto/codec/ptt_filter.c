@@ -3,7 +3,10 @@
 
 #include <errno.h>
 
-/* What is left over goes through unfiltered. */
+/*
+ * Returns how many entries are filtered, which is a multiple of four. Any bytes after them are
+ * copied as they are.
+ */
 static size_t count_entries(size_t bytes, enum ptt_width width)
 {
 	return bytes / width / CODES_PER_BYTE * CODES_PER_BYTE;
@@ -86,7 +89,10 @@ bool ptt_filter_has_new_entries(union ptt_filter *filter, enum ptt_width width, 
 		return false;
 	memset(filter->seen, 0, sizeof(filter->seen));
 	for (; wanted && entry < end; entry += width) {
-		/* Leaving words out can only make a new entry look old. */
+		/*
+		 * The hash leaves out some words. That can only make a new entry look old, which is
+		 * safe.
+		 */
 		uint64_t head = load_le64(entry + header_at);
 		uint64_t rest = load_le64(entry + header_at + sizeof(head)) ^
 				load_le64(entry + width - sizeof(head)) << 1;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Turns hisi_ptt entries into what a predictor got wrong, and back: see docs/codec.md. */
+/*
+ * A reversible filter that predicts each hisi_ptt entry, and stores only what the prediction got
+ * wrong. docs/codec.md has the format.
+ */
 #ifndef AUXTAP_PROTO_CODEC_PTT_FILTER_H
 #define AUXTAP_PROTO_CODEC_PTT_FILTER_H
 
@@ -30,7 +33,10 @@ size_t ptt_filter_encode(union ptt_filter *filter, enum ptt_width width, struct 
 int ptt_filter_decode(union ptt_filter *filter, enum ptt_width width, struct span filtered,
 		      uint8_t *raw, size_t raw_bytes);
 
-/* Whether at least that many entries are like none before them in the frame. It errs towards no. */
+/*
+ * Whether at least `wanted` entries differ from all before them in the frame. It may wrongly say
+ * no, but never wrongly says yes.
+ */
 bool ptt_filter_has_new_entries(union ptt_filter *filter, enum ptt_width width, struct span raw,
 				size_t wanted);
 

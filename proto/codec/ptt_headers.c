@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: MIT
 #include "proto/codec/ptt_headers.h"
 
-/* An entry's code. Each bit that is set takes one control byte, in this order. */
+/* Each entry has a 2-bit code. Each bit that is set in it adds one control byte, in this order. */
 enum {
-	CODE_SWITCH = 1, /* The slot of its context, which is not the previous entry's. */
-	CODE_MISS = 2,	 /* The extent of a patch to the hot bytes, or EXTENT_LONG. */
+	/* The entry has another context than the one before. The byte is that context's slot. */
+	CODE_SWITCH = 1,
+	/*
+	 * The prediction was wrong. The byte is the extent of a patch to the hot bytes, or
+	 * EXTENT_LONG.
+	 */
+	CODE_MISS = 2,
 	MAX_CONTROL_BYTES = 2,
 };
 
-/* A patch is the bytes of an XOR from its first wrong one to its last. An extent says which. */
+/*
+ * A patch is the XOR of the predicted and the actual word, from its first nonzero byte to its last.
+ * Its extent is one byte that holds the index of that first byte and the number of bytes.
+ */
 enum {
 	EXTENT_FIRST_SHIFT = 4,
 	EXTENT_COUNT_MASK = 0xf,
@@ -17,7 +25,10 @@ enum {
 	PATCH_MARGIN = CODES_PER_BYTE * MAX_PATCH_BYTES, /* Room is checked once a byte of codes. */
 };
 
-/* The bytes that often change, ordered so that those which change together are neighbours. */
+/*
+ * The hot bytes are those that often change. They are gathered into one word, in an order that
+ * makes neighbours of those that change together. These are bit positions in that word.
+ */
 enum {
 	HOT_PLACE = 8,
 	HOT_ID = 48
@@ -58,7 +69,7 @@ PER_ENTRY uint32_t context_key(uint64_t head, enum ptt_width width)
 	return hash_to_bits(who + size, PTT_KEY_BITS);
 }
 
-/* Once every slot is open, they are taken over in turn. */
+/* Gives a new key the next slot. Once all slots are in use, they are reused in rotation. */
 static size_t assign_slot(struct ptt_headers *headers, uint32_t key, size_t previous)
 {
 	size_t slot = headers->last_opened++ % (PTT_SLOTS - 1) + 1;
@@ -72,7 +83,10 @@ static size_t assign_slot(struct ptt_headers *headers, uint32_t key, size_t prev
 	return slot;
 }
 
-/* wrong is not zero. Stores a whole word, and returns where the patch in it ends. */
+/*
+ * Writes the patch for wrong, which must not be zero, and returns its end. It stores a whole word,
+ * so out needs room for one.
+ */
 PER_ENTRY uint8_t *put_patch(uint8_t *out, uint8_t *extent, uint64_t wrong)
 {
 	unsigned int first = (unsigned int)__builtin_ctzll(wrong) / CHAR_BIT;
@@ -146,7 +160,9 @@ PER_ENTRY unsigned int encode_entry(struct ptt_headers *headers, enum ptt_width 
 	if (!slot)
 		slot = assign_slot(headers, key, to->slot);
 	context = &headers->model.contexts[slot];
-	/* Switches come at random, so a branch would cost more than the store. */
+	/*
+	 * Context switches are unpredictable, so always storing the slot is cheaper than a branch.
+	 */
 	code = slot != to->slot ? CODE_SWITCH : 0;
 	*to->control = (uint8_t)slot;
 	to->control += code;
@@ -190,7 +206,9 @@ size_t ptt_headers_encode(struct ptt_headers *headers, enum ptt_width width, con
 			       .patches = out + patches_at,
 			       .patch_limit = out + capacity - PATCH_MARGIN };
 	memset(headers, 0, sizeof(*headers));
-	/* A constant width gives each format a loop of its own. */
+	/*
+	 * Passing the width as a constant lets the compiler build a separate loop for each format.
+	 */
 	if (width == PTT_WIDE ? !encode_entries(headers, PTT_WIDE, entries, count, codes, &to)
 			      : !encode_entries(headers, PTT_NARROW, entries, count, codes, &to))
 		return 0;
@@ -201,7 +219,7 @@ size_t ptt_headers_encode(struct ptt_headers *headers, enum ptt_width width, con
 	return control_at + control_bytes + patch_bytes;
 }
 
-/* take_u8() without the call. */
+/* This is take_u8(), inlined for speed. */
 PER_ENTRY uint8_t next_byte(struct cursor *in)
 {
 	if (!in->left) {
@@ -212,7 +230,10 @@ PER_ENTRY uint8_t next_byte(struct cursor *in)
 	return *in->at++;
 }
 
-/* Loads a whole word, which is safe to ask for: the time section follows the last patch. */
+/*
+ * This needs a whole word of input even for a short patch. Valid input always has one, because the
+ * time section follows the last patch.
+ */
 PER_ENTRY uint64_t take_patch(struct cursor *in, unsigned int extent)
 {
 	size_t first = extent >> EXTENT_FIRST_SHIFT, count = extent & EXTENT_COUNT_MASK;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The hisi_ptt filter's header section: all of an entry but its time, as misses of a prediction. */
+/*
+ * The header section of the hisi_ptt filter. It stores everything in an entry but the time, as
+ * corrections to the predictions of ptt_model.h.
+ */
 #ifndef AUXTAP_PROTO_CODEC_PTT_HEADERS_H
 #define AUXTAP_PROTO_CODEC_PTT_HEADERS_H
 
@@ -11,7 +14,10 @@
 struct ptt_headers {
 	struct ptt_model model;
 	size_t last_opened; /* Slots open in order, from 1. */
-	/* The encoder's way to a slot, 0 meaning none yet, and back. */
+	/*
+	 * Only the encoder uses these, to map a context's key to its slot and back. Slot 0 means
+	 * none.
+	 */
 	uint8_t slot_of_key[1 << PTT_KEY_BITS];
 	uint16_t key_of_slot[PTT_SLOTS];
 };

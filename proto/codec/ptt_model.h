@@ -21,12 +21,12 @@ struct ptt_lanes {
 	uint64_t reserved; /* 8DW only. */
 };
 
-/* One stream of similar TLPs. */
+/* A context predicts one series of similar TLPs. */
 struct ptt_context {
 	struct ptt_lanes next; /* The prediction, with a tag of zero. */
 	uint64_t stride;       /* From a request's address to the next one's. */
 	uint64_t skip;	       /* The part of the stride that is not the request's own length. */
-	uint64_t last_skip;    /* What that really was, at the last miss. */
+	uint64_t last_skip;    /* This is the skip that was observed at the last miss. */
 	uint16_t full_count;   /* Byte count of the completion that began the last answer. */
 	uint16_t flow;	       /* Index into next_tags. */
 	uint8_t tag_step;      /* 0 or 1. */
@@ -35,7 +35,8 @@ struct ptt_context {
 
 struct ptt_model {
 	struct ptt_context contexts[PTT_SLOTS];
-	uint8_t next_tags[1 << PTT_FLOW_BITS]; /* A requester's contexts draw on one run of tags. */
+	/* The contexts of one requester and kind of TLP share one sequence of tags. */
+	uint8_t next_tags[1 << PTT_FLOW_BITS];
 };
 
 /* Bit positions in the head lane. */
@@ -129,7 +130,7 @@ PER_ENTRY void store_lanes(uint8_t *entry, enum ptt_width width, struct ptt_lane
 	}
 }
 
-/* Any entry is a better first guess than zeros. */
+/* A new context starts from the previous one's prediction, which is a better guess than zeros. */
 static inline void open_context(struct ptt_context *context, const struct ptt_context *previous)
 {
 	*context = (struct ptt_context){ .next = previous->next, .flow = previous->flow };
@@ -140,7 +141,7 @@ PER_ENTRY uint64_t predict_head(const struct ptt_model *model, const struct ptt_
 	return context->next.head | (uint64_t)model->next_tags[context->flow] << HEAD_TAG;
 }
 
-/* After a miss in fields that seldom change, and before learn_miss(). */
+/* Call this after a miss in the fields that seldom change, and before learn_miss(). */
 static inline void learn_identity(struct ptt_context *context, enum ptt_width width,
 				  const struct ptt_lanes *actual)
 {
@@ -155,14 +156,16 @@ static inline void learn_identity(struct ptt_context *context, enum ptt_width wi
 	context->next.reserved = actual->reserved;
 }
 
-/* After any miss, and before advance(). */
+/* Call this after any miss, and before advance(). */
 PER_ENTRY void learn_miss(const struct ptt_model *model, struct ptt_context *context,
 			  enum ptt_width width, uint64_t head, uint64_t place)
 {
 	uint8_t last_tag = (uint8_t)(model->next_tags[context->flow] - context->tag_step);
 	uint64_t skip = place - context->next.place + context->skip;
 
-	/* A skip is believed when it is none, or comes twice running: a lone jump is a new buffer.
+	/*
+	 * A skip is adopted only if it is zero or comes twice in a row. A single jump usually means
+	 * that the device has moved to a new buffer.
 	 */
 	if (!skip || skip == context->last_skip)
 		context->skip = skip;
@@ -172,7 +175,10 @@ PER_ENTRY void learn_miss(const struct ptt_model *model, struct ptt_context *con
 	context->next.head = head & ~HEAD_TAG_MASK;
 }
 
-/* Counts down the bytes that are still due, then expects the same answer again. */
+/*
+ * Predicts the next completion. Its byte count falls until the request is fully answered, and then
+ * the next answer is expected to be of the same size.
+ */
 PER_ENTRY void advance_completion(struct ptt_context *context, enum ptt_width width, uint64_t head,
 				  uint64_t place)
 {
@@ -189,7 +195,7 @@ PER_ENTRY void advance_completion(struct ptt_context *context, enum ptt_width wi
 	context->next.place = (place & ~(uint64_t)BYTE_COUNT_MASK) | count;
 }
 
-/* After every entry. */
+/* Call this after every entry, to predict the context's next one. */
 PER_ENTRY void advance(struct ptt_model *model, struct ptt_context *context, enum ptt_width width,
 		       uint64_t head, uint64_t place)
 {

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "proto/codec/ptt_times.h"
 
-/* The hardware's manual does not say which of these the time field is. */
+/*
+ * The time field is either the ticks since the entry before, or a running counter. The hardware's
+ * manual does not say which.
+ */
 enum clock {
 	CLOCK_GAPS,
 	CLOCK_RUNNING
 };
 
-/* A smaller code is the ticks above the usual gap. This one says that a varint has the gap. */
+/*
+ * Codes 0 to 2 are the ticks by which a gap exceeds the usual one. This code means that the whole
+ * gap is stored as a varint.
+ */
 #define CODE_SPELLED 3
 
 enum {
@@ -42,13 +48,19 @@ PER_ENTRY uint32_t entry_shape(const uint8_t *entry, enum ptt_width width)
 				 : load_le32(entry) >> NARROW_TIME_BITS;
 }
 
-/* Both neighbours count, since a time may be taken at either end of a TLP. */
+/*
+ * The usual gap depends on the TLPs before and after it, because the hardware may take the time at
+ * either end of a TLP.
+ */
 PER_ENTRY struct ptt_pace *pace_between(struct ptt_times *model, uint32_t before, uint32_t after)
 {
 	return &model->paces[hash_to_bits((uint64_t)before << 32 | after, PTT_PACE_BITS)];
 }
 
-/* One long gap is an idle link; two in a row are a new pace. */
+/*
+ * A shorter gap becomes the usual one at once. A longer one does so only after two misses in a row,
+ * because a single long gap is just an idle link.
+ */
 static void learn_gap(struct ptt_pace *pace, uint32_t gap)
 {
 	if (!pace->trusted || gap < pace->gap)
@@ -79,7 +91,10 @@ static uint32_t take_varint(struct cursor *in)
 	return 0;
 }
 
-/* Picks the reading with the smaller gaps: a gap taken for a count often steps back, and wraps. */
+/*
+ * Picks the meaning of the time field that gives the smaller gaps. Gaps that are misread as a
+ * counter often step back, which looks like a huge wrap.
+ */
 static enum clock guess_clock(enum ptt_width width, const uint8_t *entries, size_t count)
 {
 	size_t stride = (count - 2) / (PTT_SAMPLES - 1) * width;
@@ -145,7 +160,9 @@ size_t ptt_times_encode(struct ptt_times *model, enum ptt_width width, const uin
 
 	memset(model, 0, sizeof(*model));
 	*out = (uint8_t)clock;
-	/* A constant width gives each format a loop of its own. */
+	/*
+	 * Passing the width as a constant lets the compiler build a separate loop for each format.
+	 */
 	if (width == PTT_WIDE)
 		end = encode_gaps(model, PTT_WIDE, clock, entries, count, codes);
 	else

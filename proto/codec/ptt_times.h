@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The hisi_ptt filter's time section: each gap is guessed from the TLPs on either side of it. */
+/*
+ * The time section of the hisi_ptt filter. A gap here is the ticks between two entries, and not a
+ * loss. Each is predicted from the TLPs on either side of it.
+ */
 #ifndef AUXTAP_PROTO_CODEC_PTT_TIMES_H
 #define AUXTAP_PROTO_CODEC_PTT_TIMES_H
 
@@ -10,7 +13,7 @@
 /* Working memory. */
 struct ptt_times {
 	struct ptt_pace {
-		uint16_t gap; /* The usual one, at the low end of its jitter. */
+		uint16_t gap; /* This is the usual gap, at the low end of its jitter. */
 		bool trusted; /* It was right last time. */
 	} paces[1 << PTT_PACE_BITS];
 };

@@ -6,18 +6,23 @@
 #include "proto/codec/record_model.h"
 #include "proto/perf/perf_abi.h"
 
-#define PROBES	      4
-#define VOTERS	      16
-#define LAST_TIME_AT  (4 * WORD) /* In a sample: after the header, identifier, ip and tid. */
-#define TIME_FROM_END (5 * WORD) /* In the others: before id, stream id, CPU and identifier. */
+#define PROBES 4
+#define VOTERS 16
+/* A sample's time comes at the latest after its header, identifier, ip and tid. */
+#define LAST_TIME_AT (4 * WORD)
+/* In other records, the time is followed by at most the id, stream id, CPU and identifier. */
+#define TIME_FROM_END (5 * WORD)
 #define NEAR_NS	      ((uint64_t)1 << 32)
 #define HASH_FACTOR   0x9e3779b97f4a7c15u
 #define TIME_LANES    3u
 
-/* The record itself, and a mask for each chunk. */
+/* A record's changes take at most the record itself and a mask for each chunk. */
 #define CHANGES_BOUND(size) ((size) + (size) / (CHUNK / LANE) + LANE)
 
-/* The size of the record at `at`, or 0 where the tail begins. Comparing reads whole chunks. */
+/*
+ * Returns the size of the record at `at`, or 0 where the unfiltered tail begins. Comparing reads
+ * whole chunks, so a record within a chunk of the end belongs to that tail.
+ */
 static inline size_t size_at(struct span raw, size_t at)
 {
 	size_t size;
@@ -33,7 +38,10 @@ static bool is_sample(const uint8_t *record)
 	return load_le32(record) == PERF_RECORD_SAMPLE;
 }
 
-/* Where samples have their time: the word that most often rises a little. 0 if none does. */
+/*
+ * Guesses the offset of the time in a sample, as that of the word that most often rises a little
+ * from one sample to the next. Returns 0 if no word does.
+ */
 static size_t find_sample_time(struct span raw)
 {
 	unsigned int votes[LAST_TIME_AT / WORD + 1] = { 0 }, voters = 0;
@@ -76,7 +84,7 @@ static inline uint64_t key_of(const uint8_t *record, size_t sample_time_at)
 	return load_le64(record) ^ (has_id ? load_le32(record + WORD) << 8 : 0);
 }
 
-/* The kind's own slot, or a free one, or one to take over. */
+/* Returns the slot that has this key, or else a free one, or else one to overwrite. */
 static inline uint8_t find_slot(const struct record_filter *filter, uint64_t key)
 {
 	uint8_t slot = (uint8_t)(key * HASH_FACTOR >> 56);
@@ -101,7 +109,7 @@ static inline uint32_t same_sixteen(const uint8_t *one, const uint8_t *other)
 		_mm_packs_epi32(same_four(one, other, 8), same_four(one, other, 12))));
 }
 
-/* Those of these lanes of a chunk that differ. */
+/* Returns the mask of those of the given lanes in which the two chunks differ. */
 static inline uint32_t differing(const uint8_t *one, const uint8_t *other, uint32_t lanes)
 {
 	uint32_t high = same_sixteen(one + CHUNK / 2, other + CHUNK / 2);
@@ -119,8 +127,8 @@ static inline uint32_t differing(const uint8_t *one, const uint8_t *other, uint3
 #endif
 
 /*
- * Mixing the mask into the values keeps apart the zeros and ones of different fields, among which
- * lz4 would settle for a short match nearby and never find the long one.
+ * Each changed value is XORed with the mask, so that the zeros and ones of different fields look
+ * different. Otherwise lz4 would settle for a short match nearby, and never find the long one.
  */
 static inline uint8_t *put_chunk(uint8_t *out, const uint8_t *chunk, const uint8_t *last,
 				 uint32_t lanes)
@@ -169,7 +177,7 @@ static inline uint8_t *put_time(uint8_t *out, uint32_t *pace, uint64_t gap)
 	return out + more + 1;
 }
 
-/* The changes are in place already. */
+/* Puts the lengths before the changes, which are already in out, and the other parts after them. */
 static size_t join(uint8_t *out, size_t capacity, size_t changes_bytes, struct span slots,
 		   struct span times, struct span tail)
 {
@@ -195,7 +203,11 @@ size_t record_filter_encode(struct record_filter *filter, struct span raw, uint8
 	if (!size_at(raw, 0))
 		return 0;
 	changes = out + LENGTHS_BYTES;
-	/* A record has a word or more, and one with a time two. Its time takes 9 bytes at most. */
+	/*
+	 * The slots and the times both fit in spare. Each record is at least one word long and
+	 * takes one byte of slots. One with a time is at least two words long, and its time takes 9
+	 * bytes at most.
+	 */
 	times = first_time = spare + raw.bytes / WORD;
 	memset(filter, 0, sizeof(*filter));
 	for (; (size = size_at(raw, at)); at += size) {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A reversible filter for perf records: each is stored as its differences from the last one of its
- * kind, and the times go apart, where their noise breaks no match. docs/codec-records.md has the
- * format.
+ * A reversible filter for perf records. Each record is stored as its differences from the last one
+ * of its kind. The times are stored separately, so that their noise does not break lz4's matches.
+ * docs/codec-records.md has the format.
  */
 #ifndef AUXTAP_PROTO_CODEC_RECORD_FILTER_H
 #define AUXTAP_PROTO_CODEC_RECORD_FILTER_H
@@ -13,7 +13,7 @@
 #define RECORD_PACES 1024
 
 struct record_kind {
-	uint64_t key; /* The encoder's only, as is compared. */
+	uint64_t key; /* Only the encoder uses key and compared. */
 	uint32_t
 		compared; /* The lanes of the first chunk that are neither time nor past the end. */
 	uint32_t last_at;

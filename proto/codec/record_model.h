@@ -5,9 +5,10 @@
 
 #include "proto/codec/record_filter.h"
 
-#define WORD	      sizeof(uint64_t)
-#define LANE	      sizeof(uint32_t)
-#define CHUNK	      (32 * LANE) /* One mask has a bit for each of its lanes. */
+#define WORD sizeof(uint64_t)
+#define LANE sizeof(uint32_t)
+/* Records are compared in lanes of 32 bits. A chunk is 32 lanes, with one bit each in a mask. */
+#define CHUNK	      (32 * LANE)
 #define SIZE_AT	      6
 #define LENGTHS_BYTES (3 * sizeof(uint32_t))
 
@@ -15,7 +16,10 @@
 #define OPENS_KIND    2u
 #define TIME_AT_SHIFT 8
 
-/* A time's first byte says by its lowest set bit how many bytes there are, or is this. */
+/*
+ * The lowest set bit in a time's first byte says how many bytes it has. A first byte of 0 means
+ * that a whole word follows.
+ */
 #define WHOLE_WORD_FOLLOWS 0
 
 static inline uint32_t *pace_between(struct record_filter *filter, size_t slot_before, size_t slot)
@@ -23,7 +27,10 @@ static inline uint32_t *pace_between(struct record_filter *filter, size_t slot_b
 	return &filter->paces[slot_before * (RECORD_PACES / RECORD_SLOTS) ^ slot];
 }
 
-/* The mask of all lanes in a chunk from whose start the record has that many bytes. */
+/*
+ * Returns the mask of a chunk's lanes that lie within the record, given how many bytes the record
+ * has from the chunk's start.
+ */
 static inline uint32_t lanes_within(size_t bytes)
 {
 	return bytes < CHUNK ? (1u << bytes / LANE) - 1 : UINT32_MAX;

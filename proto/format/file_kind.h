@@ -17,8 +17,8 @@ enum file_content {
 
 struct file_kind {
 	enum file_content content;
-	const char *name; /* Follows "is". */
-	const char *fix;  /* What to do where it is not the kind that is wanted. */
+	const char *name; /* This completes the message "FILE is ...". */
+	const char *fix;  /* This is the advice to give when a command wants another kind. */
 };
 
 /* head is at least FILE_KIND_HEAD_BYTES long, or is the whole file. Never NULL. */

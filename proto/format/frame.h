@@ -46,7 +46,8 @@ enum frame_type {
 };
 
 enum frame_flag {
-	FRAME_ENDS_COMMIT = 1 << 0,  /* AUX: the kernel's head stood at the end of this data. */
+	/* An AUX frame's data ends where the kernel had stopped writing. */
+	FRAME_ENDS_COMMIT = 1 << 0,
 	FRAME_STARTS_ROUND = 1 << 1, /* Every buffer has been drained since the last such frame. */
 	FRAME_ENDS_DESCRIPTION = 1 << 2, /* DESCRIPTION: the last one. */
 };
@@ -56,8 +57,8 @@ struct frame_header {
 	uint8_t codec; /* enum codec_id */
 	uint8_t flags; /* enum frame_flag */
 	/*
-	 * It is random for each recording, and tells its frames from any that its data happens to
-	 * hold.
+	 * The run is a random number for each recording. It tells the recording's frames from any
+	 * that its data happens to contain.
 	 */
 	uint32_t run;
 	uint16_t source;
@@ -69,7 +70,7 @@ struct frame_header {
 	uint32_t body_crc;
 };
 
-/* A frame's content in the clear, borrowed. */
+/* A frame with its data decompressed. The meta and the data are borrowed. */
 struct frame {
 	struct frame_header header;
 	struct span meta, data;

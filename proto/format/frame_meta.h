@@ -42,24 +42,26 @@ struct gap {
 	uint16_t cause;	      /* enum gap_cause */
 	uint16_t flags;	      /* enum gap_flag */
 	uint32_t occurrences; /* Losses added up here. */
-	uint64_t since_ns;    /* The first of them; the frame's time is after the last. */
-	uint64_t aux_offset;  /* Where the trace breaks, or GAP_UNKNOWN for a source with none. */
-	uint64_t aux_bytes;   /* Or GAP_UNKNOWN. */
-	uint64_t records;     /* Or GAP_UNKNOWN. */
+	/* This is the time of the first loss. The frame's own time is after the last. */
+	uint64_t since_ns;
+	uint64_t aux_offset; /* Where the trace breaks, or GAP_UNKNOWN for a source with none. */
+	uint64_t aux_bytes;  /* Or GAP_UNKNOWN. */
+	uint64_t records;    /* Or GAP_UNKNOWN. */
 };
 
 enum note_kind {
 	NOTE_TRIGGER = 1, /* The text is the trigger that fired. */
 	NOTE_CUT_SHORT,	  /* The window ends early, at half the ring. */
 	NOTE_SKIPPED,	  /* The value counts triggers since the last window that did not fire. */
-	NOTE_CPU_OFFLINE, /* The value is its number. */
+	NOTE_CPU_OFFLINE, /* The value is the CPU's number. */
 	NOTE_CPU_ONLINE,
 	NOTE_DEVICE_REMOVED, /* The text names a --device or a tracer's PMU. */
 	NOTE_DEVICE_BACK,
-	NOTE_CLOCK_STEP,   /* The value is the wall clock at the note's time, in ns since 1970. */
-	NOTE_WINDOW_ENDED, /* In a ring file. What follows may not join up with it. */
-	NOTE_REASON,	   /* The text says why the trigger fired. */
-	NOTE_MARK,	   /* The text is a user's. */
+	NOTE_CLOCK_STEP, /* The value is the wall clock at the note's time, in ns since 1970. */
+	/* A window ended here in a ring file. Data may be missing between it and what follows. */
+	NOTE_WINDOW_ENDED,
+	NOTE_REASON, /* The text says why the trigger fired. */
+	NOTE_MARK,   /* The text is a user's. */
 };
 
 /* FRAME_NOTE: something that happened to the recording. The frame's data is a text, or empty. */

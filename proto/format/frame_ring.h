@@ -13,7 +13,7 @@
 
 #include "proto/format/frame.h"
 
-/* A copy of the positions, between which there are whole frames at every instant. */
+/* A copy of head and tail for a ring file. Only whole frames lie between them at any instant. */
 struct ring_marks {
 	_Atomic uint64_t head, tail;
 };
@@ -29,7 +29,10 @@ struct frame_ring {
 /* Borrows storage, which must outlive the ring. */
 void frame_ring_init(struct frame_ring *ring, void *storage, size_t capacity);
 
-/* Makes view a ring of the frames that ring holds from position on. It gains no more. */
+/*
+ * Makes view a ring that shares the frames that ring holds from position on. Frames that are pushed
+ * later do not appear in it.
+ */
 void frame_ring_view(struct frame_ring *view, const struct frame_ring *ring, uint64_t position);
 
 uint64_t frame_ring_head(const struct frame_ring *ring);

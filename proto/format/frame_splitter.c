@@ -5,7 +5,7 @@
 
 #include "proto/base/crc32c.h"
 
-static int take_header(struct frame_splitter *splitter, struct cursor *input, struct span *piece)
+static int take_header(struct frame_splitter *splitter, struct cursor *input, struct span *chunk)
 {
 	struct span part = take_span(input, MIN(input->left, FRAME_HEADER_BYTES - splitter->taken));
 	int error;
@@ -15,12 +15,12 @@ static int take_header(struct frame_splitter *splitter, struct cursor *input, st
 	if (splitter->taken < FRAME_HEADER_BYTES)
 		return SPLIT_NEED_INPUT;
 	splitter->crc = 0;
-	*piece = (struct span){ splitter->encoded, FRAME_HEADER_BYTES };
+	*chunk = (struct span){ splitter->encoded, FRAME_HEADER_BYTES };
 	error = frame_header_decode(&splitter->header, splitter->encoded);
 	return error ? error : SPLIT_HEADER;
 }
 
-int frame_splitter_next(struct frame_splitter *splitter, struct cursor *input, struct span *piece)
+int frame_splitter_next(struct frame_splitter *splitter, struct cursor *input, struct span *chunk)
 {
 	const struct frame_header *header = &splitter->header;
 	size_t at;
@@ -32,13 +32,13 @@ int frame_splitter_next(struct frame_splitter *splitter, struct cursor *input, s
 	if (!input->left)
 		return SPLIT_NEED_INPUT;
 	if (splitter->taken < FRAME_HEADER_BYTES)
-		return take_header(splitter, input, piece);
+		return take_header(splitter, input, chunk);
 	at = splitter->taken - FRAME_HEADER_BYTES;
-	*piece = take_span(input, MIN(input->left, header->body_bytes - at));
+	*chunk = take_span(input, MIN(input->left, header->body_bytes - at));
 	if (at < header->meta_bytes)
-		memcpy(splitter->meta + at, piece->data,
-		       MIN(piece->bytes, header->meta_bytes - at));
-	splitter->crc = crc32c(splitter->crc, piece->data, piece->bytes);
-	splitter->taken += piece->bytes;
+		memcpy(splitter->meta + at, chunk->data,
+		       MIN(chunk->bytes, header->meta_bytes - at));
+	splitter->crc = crc32c(splitter->crc, chunk->data, chunk->bytes);
+	splitter->taken += chunk->bytes;
 	return SPLIT_BODY;
 }

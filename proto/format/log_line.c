@@ -10,7 +10,9 @@ static bool take_field(const char **at, uint64_t *value)
 	return !take_number(at, 10, value) && *(*at)++ == ',';
 }
 
-/* "PRIORITY,NUMBER,MICROSECONDS,FLAGS[,MORE];TEXT\n", and then lines of " KEY=VALUE". */
+/*
+ * A record is "PRIORITY,NUMBER,MICROSECONDS,FLAGS[,MORE];TEXT\n", and then lines of " KEY=VALUE".
+ */
 int log_line_parse(struct log_line *line, char *record)
 {
 	uint64_t priority, time_us;

@@ -6,7 +6,10 @@
 #include "proto/base/bytes.h"
 
 #define LOG_EVENT_NAME "kmsg"
-/* The kernel counts its event ids and its tracepoints from 1, and never comes near these. */
+/*
+ * These identify the log in a capture. The kernel counts its own event ids and tracepoints from 1,
+ * and never comes near them.
+ */
 #define LOG_EVENT_ID	  ((uint64_t)1 << 62)
 #define LOG_TRACEPOINT_ID UINT16_MAX
 #define LOG_SOURCE	  (UINT16_MAX - 1)
@@ -29,7 +32,7 @@ int log_line_parse(struct log_line *line, char *record);
 void log_line_put(struct packer *packer, const struct log_line *line);
 /* Returns false, and leaves the cursor where it was, if no whole line is there. */
 bool log_line_take(struct cursor *cursor, struct log_line *line);
-/* Counts the whole lines, and sets any *whole to whether they are all that is there. */
+/* Counts the whole lines. If whole is not NULL, it is set to whether no bytes are left over. */
 size_t log_line_count(struct span lines, bool *whole);
 
 #endif

@@ -5,8 +5,12 @@
 
 #include "proto/format/frame_meta.h"
 
-/* Entries kept back, one for each cause, for losses whose source finds no entry of its own. */
-#define PENDING_GAPS_SHARED (GAP_RECORDED_CAUSES + 2) /* And the two of a cut replay. */
+/*
+ * This many entries are reserved, one for each cause. Once the others are used up, further losses
+ * are added to these under GAP_SEVERAL_SOURCES.
+ */
+/* The extra two are for the causes that a reader finds, which a replay can pass on. */
+#define PENDING_GAPS_SHARED (GAP_RECORDED_CAUSES + 2)
 #define GAP_SEVERAL_SOURCES UINT16_MAX
 
 struct pending_gap {

@@ -16,18 +16,18 @@
 
 enum section_kind {
 	SECTION_IDENTITY = 1,	  /* Always first, and alone in its frame. */
-	SECTION_EVENTS = 2,	  /* event_entry after event_entry, in the order of perf's attrs. */
-	SECTION_SOURCES = 3,	  /* source_entry after source_entry. A replay has none. */
-	SECTION_PERF_FEATURE = 4, /* key: the feature's bit. Its bytes, as in a perf.data file. */
+	SECTION_EVENTS = 2,	  /* A list of event_entry, in the order of perf's attrs. */
+	SECTION_SOURCES = 3,	  /* A list of source_entry. A replay has none. */
+	SECTION_PERF_FEATURE = 4, /* One feature as in a perf.data file. The key is its bit. */
 	/*
 	 * The perf records that must precede all others: TIME_CONV, ID_INDEX and AUXTRACE_INFO.
 	 * key: the trace kind that they serve, or 0 for any. Written to perf in order of key.
 	 */
 	SECTION_PERF_PRELUDE = 5,
-	SECTION_PCI = 6,	   /* pci_function after pci_function. */
-	SECTION_KNOBS = 7,	   /* knob_entry after knob_entry. */
+	SECTION_PCI = 6,	   /* A list of pci_function. */
+	SECTION_KNOBS = 7,	   /* A list of knob_entry. */
 	SECTION_KALLSYMS = 8,	   /* The text of /proc/kallsyms. */
-	SECTION_FILTERS = 9,	   /* filter_entry after filter_entry. */
+	SECTION_FILTERS = 9,	   /* A list of filter_entry. */
 	SECTION_COMMAND_LINE = 10, /* The recorder's arguments, each with its NUL. */
 	SECTION_VDSO = 11,	   /* The ELF image that the kernel maps into every process. */
 	/* Empty. The recorder ran in a PID namespace, so every task outside that has the id 0. */
@@ -70,7 +70,8 @@ struct event_entry {
 /* The filter that the kernel applied to an event. */
 struct filter_entry {
 	uint32_t event; /* Its place in SECTION_EVENTS. */
-	bool by_device; /* --device alone made it, so it passes a request and its result alike. */
+	/* The filter comes from --device alone, so it passes both a request and its result. */
+	bool by_device;
 	const char *text;
 };
 
@@ -80,7 +81,7 @@ struct source_entry {
 	uint16_t number; /* As in its frames. */
 	uint32_t trace_kind;
 	uint32_t cpu; /* All ones if the buffer follows a thread. */
-	uint64_t id;  /* Of an event that writes to it: the one that loss records name. */
+	uint64_t id;  /* This is the id of the event that the buffer's loss records name. */
 };
 
 void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE]);

@@ -32,7 +32,7 @@ bool header_word_take(const char **text, uint32_t *word)
 	return take_word(text, word);
 }
 
-/* A shorter word is that of a line that was cut. */
+/* Takes only a word of all eight digits, because a shorter one means that the line was cut. */
 static bool take_logged_word(const char **text, uint32_t *word)
 {
 	return take_word(text, word) == WORD_DIGITS;

@@ -7,7 +7,8 @@
 
 struct header_log {
 	uint32_t word[TLP_WORDS];
-	uint32_t prefix; /* Of those logged, the PASID, or else the first. 0 if there is none. */
+	/* This is the PASID prefix if one was logged, or else the first prefix, or else 0. */
+	uint32_t prefix;
 };
 
 /*

@@ -6,9 +6,10 @@
 #define LEAST_RISES 3
 
 /*
- * A counter rises far more often than it wraps, while deltas fall as often as they rise. A repeated
- * pattern of deltas can rise more often too, but as a counter it would wrap with each fall, and so
- * give the longer trace.
+ * Guesses whether the time field is a counter or a delta. A counter rises far more often than it
+ * wraps, while deltas fall about as often as they rise. A repeating pattern of deltas can also rise
+ * more often, but read as a counter it wraps at each fall. So the field is taken for a counter only
+ * if that also gives the shorter trace.
  */
 static enum ptt_clock_kind tell_kind(const struct ptt_clock *clock, struct span entries,
 				     enum ptt_width width)

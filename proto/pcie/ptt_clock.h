@@ -16,7 +16,11 @@ struct ptt_clock {
 	uint32_t mask; /* The field's bits. */
 	uint32_t last; /* The field of the entry before. */
 	uint64_t ticks;
-	uint64_t saturated; /* Deltas at the field's limit, which may stand for more. */
+	/*
+	 * This counts the deltas that had the field's largest value, and so may really have been
+	 * longer.
+	 */
+	uint64_t saturated;
 };
 
 static inline const char *ptt_clock_name(enum ptt_clock_kind kind)

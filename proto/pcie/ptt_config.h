@@ -21,8 +21,9 @@ enum ptt_format {
 enum ptt_direction {
 	PTT_INBOUND,
 	PTT_OUTBOUND,
-	PTT_BOTH,	    /* Inbound, it lacks the completions of the CPU's reads. */
-	PTT_BOTH_CPU_READS, /* Inbound, it has only those. */
+	/* Both directions, but inbound leaves out the completions of the CPU's reads. */
+	PTT_BOTH,
+	PTT_BOTH_CPU_READS, /* Both directions, but inbound has only those completions. */
 	PTT_8DW_INBOUND = PTT_BOTH,
 };
 
@@ -30,7 +31,7 @@ struct ptt_config {
 	uint8_t direction, types, format;
 };
 
-/* A reader has no sysfs to ask for these places. */
+/* The bit positions are fixed here, because a reader does not have the node's sysfs to ask. */
 static inline struct ptt_config ptt_config_from(uint64_t config)
 {
 	return (struct ptt_config){ .direction = config >> 20 & 0xf,

@@ -9,7 +9,10 @@
 #define WIDE_PREFIX_AT 4
 #define NARROW_SO      (1u << 21) /* HiSilicon does not say what it means. */
 
-/* No 4DW entry starts like this: it would be of no type of TLP. */
+/*
+ * Whether the entry starts with the marker of 8DW. No 4DW entry can, because those bits would be no
+ * valid type of TLP.
+ */
 static inline bool ptt_has_marker(const uint8_t *entry)
 {
 	return (load_le32(entry) & WIDE_MARKER) == WIDE_MARKER;

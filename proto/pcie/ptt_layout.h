@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* What the two halves of the hisi_ptt filter share: where an entry keeps what, and 2-bit codes. */
+/* The layout of a hisi_ptt entry, and what the filter's header and time sections share. */
 #ifndef AUXTAP_PROTO_PCIE_PTT_LAYOUT_H
 #define AUXTAP_PROTO_PCIE_PTT_LAYOUT_H
 
 #include "proto/base/bytes.h"
 
-/* For the steps of a loop that runs once an entry, where a call costs as much as the step. */
+/*
+ * This marks small functions that run once for each entry, where a call would cost as much as the
+ * work. They are always inlined, except in a build for size.
+ */
 #ifdef __OPTIMIZE_SIZE__
 #define PER_ENTRY static inline
 #else
@@ -37,7 +40,10 @@ PER_ENTRY uint32_t hash_to_bits(uint64_t key, unsigned int bits)
 	return (uint32_t)(key * 0x9e3779b97f4a7c15u >> (64 - bits));
 }
 
-/* Each section has a code per entry, first one lowest. Entries thus come in whole fours. */
+/*
+ * Each section has a 2-bit code for each entry. Four codes fill a byte, starting at its lowest
+ * bits, so entries are filtered in groups of four.
+ */
 enum {
 	CODE_BITS = 2,
 	CODE_MASK = 3,

@@ -143,7 +143,10 @@ static inline size_t tlp_header_words(const struct tlp *tlp)
 	return tlp_has(tlp, TLP_FOUR_WORDS) ? 4 : 3;
 }
 
-/* Without a branch: the types of a busy link follow one another unpredictably. */
+/*
+ * Fills in the derived fields. It has no branch, because the types of TLP on a busy link follow one
+ * another unpredictably.
+ */
 static inline void tlp_classify(struct tlp *tlp, enum tlp_type type)
 {
 	uint16_t traits = tlp_types[type].traits;
@@ -157,7 +160,7 @@ static inline void tlp_classify(struct tlp *tlp, enum tlp_type type)
 	tlp->tag_byte = (uint8_t)bit_field(transaction, 15, 8);
 }
 
-/* The words that it carries or asks for. The field is reserved where it does neither. */
+/* Returns how many words the TLP carries or asks for, or 0 if it does neither. */
 static inline unsigned int tlp_length(const struct tlp *tlp)
 {
 	return tlp->length;
@@ -233,7 +236,7 @@ static inline unsigned int tlp_register(const struct tlp *tlp)
 	return bit_field(tlp->word[2], 11, 2) * TLP_WORD_BYTES;
 }
 
-/* With TH, a steering tag takes the place of a write's tag, or of another's byte enables. */
+/* If TH is set, a steering tag replaces a write's tag, or another request's byte enables. */
 static inline bool tlp_is_steered(const struct tlp *tlp)
 {
 	return tlp_has(tlp, TLP_TH) && tlp_is(tlp, TLP_IS_MEMORY | TLP_IS_ATOMIC);
@@ -276,7 +279,7 @@ static inline unsigned int tlp_status(const struct tlp *tlp)
 	return bit_field(tlp->word[1], 15, 13);
 }
 
-/* What is left of the request, this completion included. */
+/* Returns how many bytes of the request are still due, including those of this completion. */
 static inline unsigned int tlp_byte_count(const struct tlp *tlp)
 {
 	unsigned int field = bit_field(tlp->word[1], 11, 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A TLP in words. These write as those of digits.h do. */
+/* Formats a TLP as text. Like the functions of digits.h, these add no NUL and return the end. */
 #ifndef AUXTAP_PROTO_PCIE_TLP_TEXT_H
 #define AUXTAP_PROTO_PCIE_TLP_TEXT_H
 
@@ -10,9 +10,9 @@
 #define TLP_FIELDS_BYTES   256 /* The most that tlp_spell_fields() writes. */
 #define WORD_COLUMNS	   9   /* With its space. */
 
-/* With the size of its address where there is a choice: "MWr64". */
+/* Writes the type, with the size of its address where there is a choice, as in "MWr64". */
 char *tlp_spell_type(char *at, const struct tlp *tlp);
-/* The columns of the heading above. The last has name=value for all that is not as usual. */
+/* Writes the columns of TLP_FIELDS_HEADING. The last has a name=value for each unusual field. */
 char *tlp_spell_fields(char *at, const struct tlp *tlp);
 /* Little-endian words in hexadecimal, with spaces between them. */
 char *spell_words(char *at, struct span words);

@@ -11,7 +11,7 @@
 #define HISTOGRAM_BITS 3 /* Four buckets to an octave. */
 #define PER_MILLE      1000
 
-/* The bits of value that follow its leading kept_bits. */
+/* Returns a mask of the bits of value that lie below its kept_bits most significant ones. */
 static uint64_t fine_bits(uint64_t value, unsigned int kept_bits)
 {
 	unsigned int bits = VALUE_BITS - (unsigned int)__builtin_clzll(value | 1);
@@ -58,7 +58,7 @@ static bool make_room(struct distribution *distribution)
 	return true;
 }
 
-bool distribution_add_anew(struct distribution *distribution, uint64_t value)
+bool distribution_add_slow_path(struct distribution *distribution, uint64_t value)
 {
 	while (distribution->used >= distribution->capacity / 4 * 3)
 		if (!make_room(distribution))
@@ -122,7 +122,10 @@ static void write_histogram(const struct distribution *distribution, struct json
 	json_end_array(json);
 }
 
-/* Returns false, and writes null, if it is empty. */
+/*
+ * Opens a JSON object and writes the figures. If there are no values, it writes null and returns
+ * false.
+ */
 static bool begin_figures(struct distribution *distribution, struct json *json, const char *key,
 			  double scale)
 {

@@ -20,7 +20,10 @@ struct distribution {
 	double sum;
 	struct distribution_slot *slots;
 	size_t capacity, used;
-	/* Of the 64 that tell values apart, counted from the leading one. */
+	/*
+	 * Values count as equal if they agree in their first 64 - lost_bits bits, counted from the
+	 * highest bit that is set.
+	 */
 	unsigned int lost_bits;
 	bool sorted;
 };
@@ -29,24 +32,29 @@ struct percentiles {
 	uint64_t p50, p90, p99, p999; /* By nearest rank. */
 };
 
-bool distribution_add_anew(struct distribution *distribution, uint64_t value);
+bool distribution_add_slow_path(struct distribution *distribution, uint64_t value);
 
-/* Returns false if memory runs out. A small value seen before is mostly in its own slot. */
+/*
+ * Returns false if memory runs out. This is the fast path for a small value that has been seen
+ * before, which usually lies in the slot with its own index.
+ */
 static inline bool distribution_add(struct distribution *distribution, uint64_t value)
 {
 	if (!value || value >= distribution->capacity || distribution->slots[value].value != value)
-		return distribution_add_anew(distribution, value);
+		return distribution_add_slow_path(distribution, value);
 	distribution->slots[value].count++;
 	distribution->count++;
 	distribution->sum += (double)(uint32_t)value;
 	return true;
 }
 
-/* No value may be added after these two. */
+/* This and the functions below sort the slots, so no value may be added afterwards. */
 struct percentiles distribution_percentiles(struct distribution *distribution);
-/* null if it is empty, or count, min, p50, p90, p99, p999, max, mean, exact and histogram. */
+/*
+ * Writes count, min, p50, p90, p99, p999, max, mean, exact and histogram, or null if it is empty.
+ */
 void distribution_write_json(struct distribution *distribution, struct json *json, const char *key);
-/* Only the figures, each times scale. */
+/* Writes the same without exact and histogram, and multiplies all but count by scale. */
 void distribution_write_scaled_json(struct distribution *distribution, struct json *json,
 				    const char *key, double scale);
 

@@ -6,14 +6,14 @@
 #include "agent/base/writer.h"
 #include "agent/desk/base/spill_buffer.h"
 
-/* Start both from all zeros but spill.memory_bytes. */
+/* A pool and a queue start as all zeros, except for the pool's spill.memory_bytes. */
 struct queue_pool {
 	struct spill_buffer spill;
 	uint64_t queued_bytes;
 };
 
 struct byte_queue {
-	uint64_t first, last; /* Where its chunks start. */
+	uint64_t first, last; /* These are the offsets of its first and last chunks. */
 	uint64_t bytes;
 };
 

@@ -8,7 +8,7 @@
 
 #define REQUESTER_IDS ((size_t)UINT16_MAX + 1)
 
-/* Both ends belong to it. One that is not given holds everything. */
+/* A range includes both its ends. A range that was not given includes every value. */
 struct range {
 	bool given;
 	uint64_t first, last;
@@ -21,21 +21,29 @@ struct name_list {
 
 /* All zeros selects everything. Gaps and notes are shown whatever it says. */
 struct selection {
-	/* Either of these leaves out all but TLPs. */
+	/* If either of these is set, only TLPs are selected. */
 	bool by_requester, by_type;
 	uint8_t requesters[REQUESTER_IDS / 8];
 	bool codes[TLP_CODES];
 
-	struct name_list events; /* Globs. Any leaves out the TLPs. */
-	struct range address;	 /* Of a TLP's bytes, or a sample's data address. */
-	struct range entries;	 /* Numbers of TLPs, from 0. Only with a PCIe trace. */
-	struct range rows;	 /* Numbers of samples and log lines, from 0. Only without one. */
-	struct range ticks;	 /* For TLPs. */
-	struct range time_ns;	 /* For the rest: since the capture's start, or its first sample. */
+	/* These are globs of event names. If there are any, no TLP is selected. */
+	struct name_list events;
+	/* This applies to the bytes that a TLP addresses, and to a sample's data address. */
+	struct range address;
+	/* These number the TLPs from 0, and apply only to a capture with a PCIe trace. */
+	struct range entries;
+	/* These number the samples and log lines from 0, and apply only to other captures. */
+	struct range rows;
+	struct range ticks; /* For TLPs. */
+	/*
+	 * This is for samples and log lines. It counts from the capture's start or, if that is not
+	 * known, from its first sample.
+	 */
+	struct range time_ns;
 
 	double tick_ns; /* 0 if it is not known. */
 	enum ptt_clock_kind clock;
-	char text[256]; /* The options that select, for a report. */
+	char text[256]; /* This holds the selecting options as text, for a report to show. */
 };
 
 static inline bool range_holds(struct range range, uint64_t value)
@@ -62,7 +70,10 @@ static inline bool selection_has_events(const struct selection *selection)
 
 /* A tracepoint's system may be left out of the glob. */
 bool event_name_matches(const char *glob, const char *name);
-/* By its name, such as "sched:sched_switch". Ask once for each event, and not for each sample. */
+/*
+ * Whether the event with this name, such as "sched:sched_switch", is selected. It matches globs, so
+ * call it once for each event and not for each sample.
+ */
 bool selection_has_event(const struct selection *selection, const char *name);
 
 bool selection_has_tlp(const struct selection *selection, const struct tlp *tlp, uint64_t entry,

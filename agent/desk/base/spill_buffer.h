@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Bytes put aside: the first in memory, the rest in a scratch file. The first error sticks. */
+/*
+ * A buffer that keeps its first bytes in memory and the rest in a scratch file. After an error it
+ * stays failed.
+ */
 #ifndef AUXTAP_AGENT_DESK_BASE_SPILL_BUFFER_H
 #define AUXTAP_AGENT_DESK_BASE_SPILL_BUFFER_H
 
 #include "agent/base/message.h"
 
-/* Start from all zeros but memory_bytes. */
+/* Start with only memory_bytes set. */
 struct spill_buffer {
 	size_t memory_bytes;
-	uint64_t bytes; /* Where the next go. Set it to 0 to start again. */
-	bool failed;	/* It has said why. */
+	uint64_t bytes; /* The next append goes to this offset. Set it to 0 to reuse the buffer. */
+	bool failed;	/* The error has been reported. */
 	bool has_file;
 	int fd;
 	uint8_t *memory;

@@ -5,7 +5,7 @@
 #include "proto/base/digits.h"
 #include "proto/base/text.h"
 
-/* Punctuation, a column's name and a number or a word. */
+/* This is room for a cell's punctuation, its column's name, and a number or a word. */
 #define CELL_BYTES 160
 
 void table_begin(struct table *table, const char *columns)

@@ -10,10 +10,13 @@
 struct tally_row {
 	char group[32], name[128]; /* Together they are the key. Longer ones are cut. */
 	uint64_t count;
-	size_t index; /* In the order in which the rows came. Sorting keeps it. */
+	/*
+	 * This numbers the rows in the order in which they were added. Sorting does not change it.
+	 */
+	size_t index;
 };
 
-/* One more row than most_rows, named TALLY_REST, takes all that come after them. */
+/* Once most_rows rows exist, all further names share one extra row, named TALLY_REST. */
 struct tally {
 	struct tally_row *rows;
 	uint16_t *slots; /* A hash table of indices, from 1. */
@@ -26,7 +29,7 @@ void tally_free(struct tally *tally);
 
 /* Finds or adds a row, and leaves its count to the caller. */
 struct tally_row *tally_row(struct tally *tally, const char *group, const char *name);
-/* Largest first. No row may be looked up afterwards. */
+/* Sorts the rows by count, largest first. No row may be looked up afterwards. */
 void tally_sort(struct tally *tally);
 
 static inline bool tally_overflowed(const struct tally *tally)

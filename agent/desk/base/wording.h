@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How all the readers speak of events and gaps. */
+/* The words for events and gaps that all the commands share. */
 #ifndef AUXTAP_AGENT_DESK_BASE_WORDING_H
 #define AUXTAP_AGENT_DESK_BASE_WORDING_H
 
@@ -8,14 +8,17 @@
 #include "agent/store/piece.h"
 #include "proto/base/text.h"
 
-/* For an event that was recorded with no name. */
+/* Makes up a name for an event that was recorded without one. */
 void name_event_by_attr(const struct capture *capture, const struct perf_attr *attr,
 			char name[SECTION_NAME_SIZE]);
 
-/* Foreign text, which may lie in storage. */
+/*
+ * Returns the name of a gap's source, which may point into storage. It may come from the capture,
+ * so escape it before printing.
+ */
 const char *gap_source_name(const struct capture *capture, const struct gap *gap, uint16_t number,
 			    struct short_text *storage);
-/* "4 KiB, at AUX offset 512" or "size unknown". */
+/* Writes text such as "4 KiB, at AUX offset 512" or "size unknown". */
 void write_gap_size(const struct gap *gap, struct writer *out);
 
 #endif

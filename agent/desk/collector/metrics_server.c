@@ -16,7 +16,7 @@
 #define PAUSE_NS      (100 * NS_PER_MS)
 
 enum {
-	BELL,
+	WAKEUP,
 	LISTENER,
 	FIRST_CLIENT
 };
@@ -149,11 +149,11 @@ static void serve(void *argument)
 {
 	struct metrics_server *metrics_server = argument;
 	struct pollfd fds[FIRST_CLIENT + METRICS_SERVER_CLIENTS] = {
-		[BELL] = { metrics_server->wakeup, POLLIN, 0 },
+		[WAKEUP] = { metrics_server->wakeup, POLLIN, 0 },
 		[LISTENER] = { metrics_server->listener, POLLIN, 0 }
 	};
 
-	while (!fds[BELL].revents) {
+	while (!fds[WAKEUP].revents) {
 		wait_for(fds, ARRAY_SIZE(fds), watch_clients(metrics_server, fds + FIRST_CLIENT));
 		for (size_t i = 0; i < METRICS_SERVER_CLIENTS; i++) {
 			struct metrics_server_client *client = &metrics_server->clients[i];

@@ -40,7 +40,7 @@ struct coverage coverage_of(const struct capture *capture)
 	};
 	struct cursor cpus = feature_of(capture, PERF_FEATURE_NRCPUS);
 
-	take_u32(&cpus); /* Those that are present. */
+	take_u32(&cpus); /* This skips the number of CPUs that are present. */
 	coverage.online_cpus = take_u32(&cpus);
 	for (size_t i = 0; i < capture->events.source_count; i++) {
 		const struct source_entry *source = &capture->events.sources[i];
@@ -64,7 +64,10 @@ bool event_is_trigger(const struct event_entry *event)
 	return starts_with(event->name, "trigger/");
 }
 
-/* An event that follows tasks misses what interrupts do, and one with a period misses more. */
+/*
+ * An event that follows tasks misses hits in interrupts outside those tasks, and one with a
+ * sampling period keeps only some of its hits.
+ */
 bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
 		       const struct filter_entry *filter)
 {
@@ -77,7 +80,7 @@ bool coverage_is_whole(const struct coverage *coverage, const struct event_entry
 	    attr.sample_period > 1 || event_is_trigger(event) ||
 	    (filter->text && !filter->by_device))
 		return false;
-	/* It has an id for each CPU that it was opened on. */
+	/* An event has one id for each CPU that it was opened on. */
 	return coverage->online_cpus &&
 	       event->ids.bytes / sizeof(uint64_t) == coverage->online_cpus;
 }

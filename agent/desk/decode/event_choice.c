@@ -6,7 +6,7 @@
 
 #define NAMES_SIZE 256
 
-/* The last of the types, which has index count, stands for samples of no known event. */
+/* The extra type at index count stands for samples of no known event. */
 static enum status check_glob(const char *glob, const struct event_type *types, size_t count)
 {
 	char names[NAMES_SIZE] = "";

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Events as people name them. */
+/* Selects events by the names that the user gave. */
 #ifndef AUXTAP_AGENT_DESK_DECODE_EVENT_CHOICE_H
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_CHOICE_H
 
 #include "agent/desk/base/selection.h"
 #include "agent/store/capture.h"
 
-/* Refuses a glob that matches none of the capture's events: a report would look clean. */
+/*
+ * Refuses a glob that matches none of the capture's events, because the empty report would look
+ * like an all-clear.
+ */
 enum status choose_events(struct selection *selection, struct name_list globs,
 			  const struct capture *capture);
 

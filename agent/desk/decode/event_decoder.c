@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The second half of the decoder: takes each item apart when its turn has come. */
+/*
+ * This is the second half of the event decoder. It parses each item that event_queue.c queued, in
+ * order of time.
+ */
 #include "agent/desk/decode/event_decoder.h"
 
 #include <inttypes.h>
@@ -150,7 +153,10 @@ static void set_clocks(struct event_decoder *decoder)
 		decoder->wall_ns = capture->identity.start_wall_ns;
 		return;
 	}
-	/* What perf record -k leaves: a version and a clock id, and then both times. */
+	/*
+	 * perf record -k writes this feature. It holds a version and a clock id, which are skipped,
+	 * and then one moment on the wall clock and on the samples' clock.
+	 */
 	take_u64(&clock);
 	decoder->wall_ns = take_u64(&clock);
 	decoder->wall_at_ns = take_u64(&clock);

@@ -26,14 +26,19 @@ struct event_decoder {
 	uint64_t unreadable_samples;
 
 	struct time_order order;
-	bool is_live; /* Its frames are on the clock of its samples. */
+	/* The capture was recorded live, so its frames' times are on the clock of its samples. */
+	bool is_live;
 	bool has_start, has_lost_records, is_cut;
 	uint64_t start_ns;
 	uint64_t wall_ns, wall_at_ns; /* One moment on both clocks. */
 	uint64_t whole_until_ns;      /* In a cut capture, records may be missing after this. */
 	uint64_t rows;
-	uint64_t origin; /* Of what is being queued; see struct event_item. */
-	/* The last sample of each source or, in a recording of perf's, of each CPU. */
+	/* This is the origin of the item that is being queued: see struct event_item. */
+	uint64_t origin;
+	/*
+	 * This is the time of the last sample from each source or, if perf recorded it, from each
+	 * CPU.
+	 */
 	uint64_t buffer_ns[SOURCE_NUMBERS];
 	struct task_names tasks;
 };
@@ -44,20 +49,26 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 			       void *context);
 void event_decoder_take(struct event_decoder *decoder, const struct piece *piece);
 void event_decoder_flush(struct event_decoder *decoder);
-/* Tells on stderr of records that are out of order for want of room, or that perf packed. */
+/*
+ * Warns of records that came out of order because the queue was full, and of records that are left
+ * out because perf compressed them.
+ */
 void event_decoder_warn(const struct event_decoder *decoder);
 void event_decoder_close(struct event_decoder *decoder);
 
-/* After the last flush, since the start: the capture's end, and how far no record is missing. */
+/*
+ * Call these after the last flush. The first returns when the capture ends, and the second up to
+ * when no record is missing because of a cut. Both count from the capture's start.
+ */
 uint64_t event_decoder_end_ns(const struct event_decoder *decoder);
 uint64_t event_decoder_whole_ns(const struct event_decoder *decoder);
 
-/* For event_queue.c: what waits in the order. */
+/* These are the kinds of item that event_queue.c puts in the time_order, and the data of each. */
 enum waiting_kind {
 	WAITING_RECORD, /* A sample, COMM or FORK, with its header. */
-	WAITING_LOG,	/* As in a frame. */
+	WAITING_LOG,	/* A log line, encoded as in a frame. */
 	WAITING_PIECE,	/* struct waiting_piece, as far as the NUL of its text. */
-	WAITING_LOSS,	/* u64: until when. */
+	WAITING_LOSS,	/* A u64 with the time at which the loss ends. */
 };
 
 struct waiting_piece {

@@ -156,7 +156,10 @@ static void put_registers(struct event_details *details, const char *prefix, uin
 	}
 }
 
-/* The first word of each entry, but for the marks of a callchain's contexts. */
+/*
+ * Writes the first word of each entry as a list of addresses. It leaves out the markers that
+ * separate a callchain's kernel and user parts.
+ */
 static void put_addresses(struct event_details *details, const char *key, struct span entries,
 			  size_t entry_bytes)
 {
@@ -237,7 +240,7 @@ void event_details_write(struct event_details *details, const struct event_item 
 		if (!details->as_json)
 			put_columns(details, item);
 		put_memory(details, item);
-		/* The kernel pads no data to four bytes. */
+		/* The kernel pads empty raw data to four bytes, which are not worth showing. */
 		if (sample->raw.bytes > sizeof(uint32_t))
 			put_hex_bytes(details, "raw", sample->raw);
 	}

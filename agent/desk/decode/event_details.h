@@ -10,7 +10,8 @@
 /* Start with the first three set. It is large: keep it off the stack. */
 struct event_details {
 	struct writer *out;
-	bool as_json; /* It leaves out what the table of events has a column for. */
+	/* JSON leaves out the values that have their own column in the table of events. */
+	bool as_json;
 	const struct register_set *registers; /* Or NULL. */
 
 	bool has_member;

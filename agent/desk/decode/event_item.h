@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One thing that happened, taken apart. All that it points to lasts only while it is handled. */
+/*
+ * An item is one parsed sample, log line, gap, note or loss. What it points to is valid only during
+ * the call to its handler.
+ */
 #ifndef AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
 

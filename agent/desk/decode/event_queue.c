@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The first half of the decoder: finds the time of everything in a piece, and queues it. */
+/*
+ * This is the first half of the event decoder. It finds the time of everything in a piece, and
+ * queues it for event_decoder.c.
+ */
 #include "agent/desk/base/wording.h"
 #include "agent/desk/decode/event_decoder.h"
 
@@ -7,7 +10,7 @@
 #define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 #define BEFORE_CPU \
 	(BEFORE_TIME | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
-/* The sample id at the end of other records. */
+/* Records other than samples end with these fields, so their offsets count from the end. */
 #define FROM_CPU  (PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 #define FROM_TIME (PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | FROM_CPU)
 
@@ -21,7 +24,7 @@ static size_t bytes_of(uint64_t fields)
 	return (size_t)__builtin_popcountll(fields) * WORD_BYTES;
 }
 
-/* An offset that has wrapped below zero lies outside too. */
+/* Returns 0 if the word lies outside the body, as it does for an offset that wrapped below zero. */
 static uint64_t word_at(struct span body, size_t at)
 {
 	return at < body.bytes && body.bytes - at >= WORD_BYTES ? load_le64(body.data + at) : 0;
@@ -67,7 +70,7 @@ static void queue_loss(struct event_decoder *decoder, uint64_t from_ns, uint64_t
 	      sizeof(until_ns));
 }
 
-/* Without a time on the samples' clock, it follows all that came before it. */
+/* Queues a gap or a note. One with no time on the samples' clock goes after all that is queued. */
 static void queue_piece(struct event_decoder *decoder, const struct piece *piece, uint64_t time_ns,
 			struct span text)
 {
@@ -85,7 +88,10 @@ static struct span span_of(const char *text)
 	return (struct span){ (const uint8_t *)text, strlen(text) };
 }
 
-/* A live capture has a gap frame for each of these records. A recording of perf's has none. */
+/*
+ * Handles a record in which the kernel reports a loss. A live capture already has a gap frame for
+ * each of them, so a gap is made up here only for what perf recorded.
+ */
 static void take_loss(struct event_decoder *decoder, const struct perf_record *record,
 		      struct stamp stamp)
 {
@@ -107,10 +113,13 @@ static void take_loss(struct event_decoder *decoder, const struct perf_record *r
 		decoder->has_lost_records |= is_lost;
 		piece.gap.aux_bytes = 0;
 		piece.gap.records = word_at(record->body, is_lost ? WORD_BYTES : 0);
-		/* A gap has listed this loss before, and said when it was. */
+		/* In a live capture a count of 0 means that an earlier gap has listed this loss. */
 		if (decoder->is_live && !piece.gap.records)
 			return;
-		/* The kernel tells of a loss only after it. */
+		/*
+		 * The kernel reports a loss afterwards, so it is taken to start at the buffer's
+		 * last sample.
+		 */
 		queue_loss(decoder,
 			   stamp.time_ns ? MIN(last_ns, stamp.time_ns) : decoder->order.newest_ns,
 			   stamp.time_ns);

@@ -100,7 +100,10 @@ static bool next_own_field(struct cursor *cursor, struct tracepoint_field *field
 	return false;
 }
 
-/* NULL past the limits: such an event is shown as raw bytes. */
+/*
+ * Parses a tracepoint's fields. Returns NULL if there are too many or memory runs out, and the
+ * event is then shown as raw bytes.
+ */
 static struct event_format *compile(const struct tracepoint_format *parsed, const char *system,
 				    size_t *fields_left)
 {

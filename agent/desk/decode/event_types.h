@@ -7,7 +7,7 @@
 #include "proto/perf/tracepoint_format.h"
 
 #define EVENT_MAX_FIELDS       256   /* Of one tracepoint. */
-#define EVENT_TYPES_MAX_FIELDS 16384 /* Of all together. */
+#define EVENT_TYPES_MAX_FIELDS 16384 /* Of all tracepoints together. */
 #define EVENT_PMU_SIZE	       32
 
 /* The fields that the report looks at, whichever tracepoint has them. */
@@ -16,8 +16,9 @@ enum known_field {
 	KNOWN_ADDR,
 	KNOWN_CID,
 	KNOWN_CTRL_ID,
-	KNOWN_DEVICE, /* The first of several names, if it is a dev_t or text. */
-	KNOWN_ERROR,  /* error, ret, res or status */
+	/* This is the first dev_t or text field with a name such as dev, disk or devname. */
+	KNOWN_DEVICE,
+	KNOWN_ERROR, /* error, ret, res or status */
 	KNOWN_FLAGS,
 	KNOWN_MSG_NR,
 	KNOWN_NR_MSGS,
@@ -70,7 +71,7 @@ struct event_type {
 struct event_type *event_types_build(const struct capture *capture);
 void event_types_free(struct event_type *types, size_t count);
 
-/* Whether it is this tracepoint, with a format. The pattern is a glob. */
+/* Whether the event is a tracepoint whose format is known and whose name matches the glob. */
 bool event_type_is(const struct event_type *type, const char *pattern);
 
 #endif

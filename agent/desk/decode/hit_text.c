@@ -9,22 +9,23 @@
 
 #define SHOWN_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW)
 
-struct room {
+struct hit_buffers {
 	struct event_details details;
 	char text[16 * PERF_RECORD_MAX_BYTES]; /* It holds any sample, however it is spelled. */
 };
 
-static void write_hit(struct room *room, const struct event_item *item, char *text, size_t size)
+static void write_hit(struct hit_buffers *buffers, const struct event_item *item, char *text,
+		      size_t size)
 {
-	struct writer out = writer_over(-1, room->text, sizeof(room->text) - 1);
+	struct writer out = writer_over(-1, buffers->text, sizeof(buffers->text) - 1);
 
-	room->details.out = &out;
+	buffers->details.out = &out;
 	write_string(&out, item->type->format->name);
 	write_format(&out, " in thread %" PRIu32 " on CPU %" PRIu32 ":", item->sample.tid,
 		     item->sample.cpu);
-	event_details_write(&room->details, item);
-	room->text[out.buffered] = '\0';
-	text_copy(text, size, room->text);
+	event_details_write(&buffers->details, item);
+	buffers->text[out.buffered] = '\0';
+	text_copy(text, size, buffers->text);
 }
 
 void hit_text(const struct capture *capture, struct span data, char *text, size_t size)
@@ -32,18 +33,18 @@ void hit_text(const struct capture *capture, struct span data, char *text, size_
 	const struct event_table *table = &capture->events;
 	struct event_item item = { .kind = ITEM_SAMPLE, .fields = SHOWN_FIELDS };
 	struct event_type *types = event_types_build(capture);
-	struct room *room = calloc(1, sizeof(*room));
+	struct hit_buffers *buffers = calloc(1, sizeof(*buffers));
 	struct cursor cursor = cursor_over(data);
 	const struct event_entry *event = NULL;
 	struct perf_record record;
 
 	text[0] = '\0';
-	if (types && room && perf_record_take(&cursor, &record))
+	if (types && buffers && perf_record_take(&cursor, &record))
 		event = event_of_sample(table, record.body);
 	item.type = event ? &types[event - table->events] : NULL;
 	if (item.type && item.type->format &&
 	    !perf_sample_parse(&item.sample, &item.type->attr, &record))
-		write_hit(room, &item, text, size);
+		write_hit(buffers, &item, text, size);
 	event_types_free(types, table->event_count);
-	free(room);
+	free(buffers);
 }

@@ -5,7 +5,9 @@
 
 #include "agent/store/capture.h"
 
-/* From the data of a FRAME_TRIGGER_HIT. The text is cut to size, and is empty if nothing is known.
+/*
+ * Describes the sample in the data of a FRAME_TRIGGER_HIT. The text is cut to size, and is empty if
+ * the sample cannot be parsed.
  */
 void hit_text(const struct capture *capture, struct span data, char *text, size_t size);
 

@@ -11,10 +11,11 @@
 struct pci_names {
 	struct span section;
 	struct pci_name {
-		uint32_t place; /* In the section, plus one. */
+		/* This is the entry's offset in the section plus one, or 0 if it has none. */
+		uint32_t place;
 		char label[LABEL_SIZE];
 	} * by_id;
-	size_t label_columns; /* Of the longest. */
+	size_t label_columns; /* This is the length of the longest label. */
 };
 
 /* Free them even if this fails. */
@@ -26,7 +27,10 @@ bool pci_names_find(const struct pci_names *names, uint16_t id, struct pci_funct
 /* Whether it is the CPU's side of the link, as far as that is known. */
 bool pci_names_is_host(const struct pci_names *names, uint16_t id);
 
-/* Its first drive or interface, or else its driver or its model, in printable ASCII. Or empty. */
+/*
+ * Returns the name of the function's first drive or interface, or else its driver, or else its
+ * model, in printable ASCII. It is empty for an unknown function.
+ */
 static inline const char *pci_label(const struct pci_names *names, uint16_t id)
 {
 	return names->by_id[id].label;

@@ -106,7 +106,10 @@ static void take_gap(struct ptt_reader *ptt, const struct piece *piece)
 		break_traces(ptt, (uint64_t)1 << tracer->index);
 }
 
-/* A live capture has a gap for each of these. */
+/*
+ * Finds where the kernel truncated the trace. Only what perf recorded needs this, because a live
+ * capture has a gap for each truncation.
+ */
 static void find_truncations(struct ptt_reader *ptt, struct span records)
 {
 	struct cursor cursor = cursor_over(records);

@@ -30,7 +30,8 @@ struct tracer {
 struct traced_tlp {
 	struct tlp tlp;
 	uint64_t entry; /* Counted from 0, over all tracers, in the order of the capture. */
-	uint64_t ticks; /* Since its tracer's start, less the gaps. */
+	/* This counts from the tracer's start, and leaves out the time spent in gaps. */
+	uint64_t ticks;
 	const struct tracer *tracer;
 	const uint8_t *bytes; /* Of the entry. */
 };
@@ -42,12 +43,17 @@ struct ptt_reader {
 	struct tracer tracers[MAX_TRACERS];
 	unsigned int tracer_count;
 	uint64_t entries;
-	uint64_t cut_bytes; /* Of entries that a break left unfinished. */
-	uint64_t broken;    /* A bit for each tracer whose trace breaks before this piece's TLPs. */
+	/* This counts the bytes of entries that a break in the trace left unfinished. */
+	uint64_t cut_bytes;
+	uint64_t broken; /* A bit for each tracer whose trace breaks before this piece's TLPs. */
 
 	struct tracer *tracer;
 	const uint8_t *at, *end;
-	struct span rest; /* Of the piece, while those are in the joined entry. */
+	/*
+	 * An entry that spans two pieces is put together in joined_entry. While at and end point
+	 * there, this holds the piece's other entries.
+	 */
+	struct span rest;
 	uint8_t joined_entry[PTT_WIDE];
 	uint64_t truncated_at; /* An offset at which perf's recording breaks, or 0. */
 };
@@ -56,7 +62,7 @@ bool capture_has_pcie_trace(const struct capture *capture);
 /* How many tracers it describes. */
 size_t capture_tracer_count(const struct capture *capture);
 
-/* Takes every piece, after ptt_reader_next() has run out. */
+/* Pass every piece to this, each after ptt_reader_next() has returned false for the one before. */
 enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece);
 /* The latest time of any tracer. */
 uint64_t ptt_reader_ticks(const struct ptt_reader *ptt);

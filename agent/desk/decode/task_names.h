@@ -13,9 +13,10 @@ struct task_name {
 	char text[TASK_NAME_SIZE];
 };
 
-/* A full set forgets the thread that was named or seen longest ago. */
+/* This is a set-associative cache. A full set drops the thread that was used least recently. */
 struct task_names {
-	bool in_pid_namespace; /* The id 0 is not only the idle task's, but every outsider's. */
+	/* In a PID namespace, every task outside it has the id 0, as the idle task does. */
+	bool in_pid_namespace;
 	struct task_name sets[TASK_NAME_SETS][TASK_NAME_WAYS];
 };
 

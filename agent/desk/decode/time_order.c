@@ -58,7 +58,10 @@ static void sift_down(struct time_order *order, size_t count, size_t at)
 	runs[at] = moving;
 }
 
-/* Each kernel buffer is nearly in order, so there are few runs to merge. Returns how many. */
+/*
+ * Splits the items into runs of rising times, builds a heap of the runs, and returns their number.
+ * There are few, because each kernel buffer is nearly in order.
+ */
 static size_t find_runs(struct time_order *order)
 {
 	uint64_t last_ns = 0;
@@ -79,7 +82,7 @@ static size_t find_runs(struct time_order *order)
 	return count;
 }
 
-static void close_up(struct time_order *order)
+static void remove_delivered(struct time_order *order)
 {
 	size_t kept = 0;
 
@@ -123,7 +126,7 @@ static void deliver_oldest(struct time_order *order, uint64_t until_ns, size_t e
 			order->runs[0] = order->runs[--count];
 		sift_down(order, count, 0);
 	}
-	close_up(order);
+	remove_delivered(order);
 }
 
 void time_order_add(struct time_order *order, const struct ordered_item *item)

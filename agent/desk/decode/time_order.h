@@ -21,12 +21,14 @@ struct ordered_item {
 struct time_order {
 	void (*deliver)(void *context, const struct ordered_item *item);
 	void *context;
-	uint64_t newest_ns; /* Of all that were added. */
+	uint64_t newest_ns; /* This is the latest time of any item that was added. */
 	uint64_t late;	    /* Items that were delivered after a newer one. */
-	bool overflowed;    /* Two rounds did not fit, and some items went early. */
+	/* The storage filled up, so some items were delivered before their round ended. */
+	bool overflowed;
 
 	uint8_t *storage;
-	uint32_t *runs; /* A heap: where each stretch of rising times goes on. */
+	/* This is a heap with the offset of the next item in each run of rising times. */
+	uint32_t *runs;
 	size_t capacity, used;
 	uint64_t round_ns, delivered_ns;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Requesters and types of TLP as people name them. Each takes a list with commas. */
+/* Selects requesters and types of TLP from the comma-separated lists that the user gave. */
 #ifndef AUXTAP_AGENT_DESK_DECODE_TLP_CHOICE_H
 #define AUXTAP_AGENT_DESK_DECODE_TLP_CHOICE_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The TLPs of a capture as every reader wants them: named, paired, and selected or not. */
+/*
+ * Yields the TLPs of a capture. It names their devices, pairs requests with completions, and marks
+ * those that are selected.
+ */
 #ifndef AUXTAP_AGENT_DESK_DECODE_TLP_DECODER_H
 #define AUXTAP_AGENT_DESK_DECODE_TLP_DECODER_H
 
@@ -12,19 +15,20 @@ struct tlp_decoder {
 	struct ptt_reader ptt;
 	struct pairing pairing;
 	struct pci_names names;
-	request_visitor *on_break; /* If set, it hears of the requests that a gap leaves open. */
+	/* If set, this is called for each request that is still open when the trace breaks. */
+	request_visitor *on_break;
 	void *context;
 
-	/* The current one. */
+	/* These describe the TLP that tlp_decoder_next() last found. */
 	struct traced_tlp traced;
 	struct pair pair;
 	bool selected;
 };
 
-/* Borrows both. Close it even if this fails. */
+/* Borrows the capture and the selection. Close the decoder even if this fails. */
 enum status tlp_decoder_open(struct tlp_decoder **opened, const struct capture *capture,
 			     const struct selection *selection);
-/* Takes every piece, after tlp_decoder_next() has run out. */
+/* Pass every piece to this, each after tlp_decoder_next() has returned false for the one before. */
 enum status tlp_decoder_take(struct tlp_decoder *decoder, const struct piece *piece);
 void tlp_decoder_close(struct tlp_decoder *decoder);
 
@@ -52,7 +56,7 @@ static inline bool tlp_is_faulty(const struct tlp *tlp)
 	return !tlp->type || failed || tlp_has(tlp, TLP_POISONED) || tlp_is_error_message(tlp);
 }
 
-/* From the request that the current TLP answers. */
+/* Returns the ticks since the request that the current TLP answers. */
 static inline uint64_t tlp_decoder_latency(const struct tlp_decoder *decoder)
 {
 	return decoder->traced.ticks - decoder->pair.request.ticks;

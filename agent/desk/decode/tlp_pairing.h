@@ -9,7 +9,8 @@
 
 struct request {
 	uint64_t entry, ticks, address;
-	uint32_t saturated; /* The clock's count of them, when it was made. */
+	/* This is the value of the tracer's clock.saturated when the request was made. */
+	uint32_t saturated;
 	uint16_t tag;
 	uint8_t type; /* enum tlp_type, and TLP_UNKNOWN once it is closed. */
 	bool partly_answered, selected;
@@ -27,7 +28,7 @@ struct flow {
 enum pair_step {
 	PAIR_NOTHING,
 	PAIR_OPENED,
-	PAIR_REOPENED, /* Its tag was still in use: by the request below. */
+	PAIR_REOPENED, /* A new request reused the tag of one that was still open. */
 	PAIR_PART,
 	PAIR_LAST,
 };
@@ -35,7 +36,11 @@ enum pair_step {
 struct pair {
 	enum pair_step step;
 	struct flow *flow;
-	struct request request; /* As it was before this step. Not for PAIR_OPENED. */
+	/*
+	 * This is a copy of the request that was answered or replaced, from before this step. It is
+	 * not set for PAIR_NOTHING or PAIR_OPENED.
+	 */
+	struct request request;
 };
 
 /* Start from all zeros. */
@@ -43,7 +48,8 @@ struct pairing {
 	struct flow *flows[MAX_FLOWS];
 	unsigned int flow_count;
 	uint16_t *flow_of[MAX_TRACERS]; /* By requester: the flow's index, plus one. */
-	uint64_t unpaired;		/* Requests of requesters past MAX_FLOWS. */
+	/* This counts the requests that were not followed because MAX_FLOWS was reached. */
+	uint64_t unpaired;
 	bool out_of_memory;
 };
 
@@ -53,7 +59,10 @@ void pairing_take(struct pairing *pairing, const struct traced_tlp *traced, bool
 
 typedef void request_visitor(void *context, const struct flow *flow, const struct request *request);
 
-/* Forgets the open requests of these tracers, a bit each. Any visit() hears of them first. */
+/*
+ * Forgets the open requests of the tracers whose bits are set. If visit is not NULL, it is called
+ * for each request first.
+ */
 void pairing_break(struct pairing *pairing, uint64_t tracers, request_visitor *visit,
 		   void *context);
 enum status pairing_status(const struct pairing *pairing);

@@ -12,7 +12,7 @@
 	"tc,at,relaxed_ordering,no_snoop,id_ordering,ln,digest,poisoned,"                     \
 	"prefix,pasid,privileged,execute,words"
 
-/* words are those that it was decoded from: at most eight. */
+/* words holds the raw words from which the TLP was decoded, of which there are at most eight. */
 void tlp_write_cells(struct table *table, const struct tlp *tlp, struct span words);
 
 #endif

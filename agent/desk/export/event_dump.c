@@ -44,7 +44,7 @@ static char *spell_time(char *at, const struct event_item *item)
 	return at;
 }
 
-/* The kernel has all ones for a CPU or a task that it cannot name. */
+/* The kernel reports an id of all ones for a CPU or a task that it cannot name. */
 static char *spell_id(char *at, uint32_t id, bool present, size_t columns)
 {
 	return present && id != UINT32_MAX ? spell_decimal(at, id, columns)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The lines of dump that are no TLPs: samples, kernel log lines, gaps and notes, by time. */
+/* Prints the samples, kernel log lines, gaps and notes of dump, in order of time. */
 #ifndef AUXTAP_AGENT_DESK_EXPORT_EVENT_DUMP_H
 #define AUXTAP_AGENT_DESK_EXPORT_EVENT_DUMP_H
 
@@ -10,12 +10,15 @@
 
 struct event_dump;
 
-/* Borrows all three. Close it even if this fails. */
+/* Borrows the capture, the selection and the writer. Close the dump even if this fails. */
 enum status event_dump_open(struct event_dump **opened, const struct capture *capture,
 			    const struct selection *selection, struct writer *out);
-/* Takes every piece, and prints the lines whose turn has come. */
+/* Pass every piece to this. It prints the lines that no later piece can precede. */
 void event_dump_take(struct event_dump *dump, const struct piece *piece);
-/* Prints all that wait: before TLPs are printed, when a live capture pauses, and at the end. */
+/*
+ * Prints all queued lines. Call it before printing TLPs, when a followed capture pauses, and at the
+ * end.
+ */
 void event_dump_flush(struct event_dump *dump);
 void event_dump_close(struct event_dump *dump);
 

@@ -11,7 +11,7 @@
 #define SAMPLE_COLUMNS "event,pmu,cpu,pid,tid,task,device,ip,exact_ip,period,address,weight,fields,"
 #define LOSS_COLUMNS   "until_ns,cause,source,bytes,records,aux_offset,occurrences,"
 
-/* Above what the largest record comes to, unless a format's fields overlap. */
+/* The JSON of the largest record fits in this, unless its format has fields that overlap. */
 #define FIELDS_BYTES ((size_t)1 << 20)
 
 struct event_export {

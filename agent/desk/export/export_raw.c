@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The AUX bytes, source after source. The first source goes straight out, and the others wait. */
+/*
+ * Exports the AUX bytes of one source after another. The first source is written as it is read, and
+ * the others are queued until the end.
+ */
 #include <stdlib.h>
 
 #include "agent/base/output_file.h"
@@ -8,7 +11,7 @@
 
 #define QUEUE_MEMORY_BYTES ((size_t)1 << 20)
 
-/* No source with a lower number has AUX data. */
+/* Returns a source number below which no source has AUX data. */
 static uint16_t first_aux_source(const struct capture *capture)
 {
 	const struct event_table *table = &capture->events;

@@ -63,7 +63,10 @@ void header_listing_show(struct header_listing *listing, const struct tlp *tlp,
 	listing->shown++;
 }
 
-/* The kernel names the device in the line. lspci starts a paragraph with it. */
+/*
+ * Finds the PCI address of the device that logged a header. The kernel prints it somewhere in the
+ * header's line, and lspci at the start of the device's paragraph.
+ */
 static bool find_logger(const char *line, bool at_start_only, struct short_text *logger)
 {
 	for (const char *at = line; *at; at += MAX(strspn(at, ADDRESS_LETTERS), 1)) {
@@ -105,15 +108,18 @@ static void read_line(struct header_listing *listing, const char *line)
 	}
 }
 
-/* Without its NULs, which consoles and UTF-16 put in. Of a very long line it keeps the end. */
+/*
+ * Reads one line, and drops the NULs that consoles and UTF-16 put in. If the line is too long, it
+ * keeps the end.
+ */
 static bool take_line(struct input *input, char line[LINE_SIZE])
 {
 	size_t length = 0;
-	struct span window;
+	struct span unread;
 	char c = 0;
 
-	while (c != '\n' && (window = input_peek(input, 1)).bytes) {
-		c = (char)window.data[0];
+	while (c != '\n' && (unread = input_peek(input, 1)).bytes) {
+		c = (char)unread.data[0];
 		input_skip(input, 1);
 		if (length == LINE_SIZE - 1) {
 			length /= 2;
@@ -139,8 +145,11 @@ enum status header_listing_read_stdin(struct header_listing *listing)
 	listing->from_log = true;
 	for (listing->line = 1; take_line(input, line) && !listing->table.out->error;) {
 		read_line(listing, line);
-		listing->line += input->position && input->window[-1] == '\n';
-		/* So that dmesg -w shows each as it comes. */
+		listing->line += input->position && input->unread[-1] == '\n';
+		/*
+		 * Flush before waiting for input, so that headers from dmesg -w appear as they
+		 * come.
+		 */
 		if (!input->held)
 			writer_flush(listing->table.out);
 	}

@@ -8,7 +8,10 @@
 	"entry,tracer,ticks,time_ns," TLP_COLUMNS ",so,latency_ticks,device,model," \
 	"frame,place,frame_ns"
 
-/* The snapshot's entry for the last requester, since most TLPs come in runs. */
+/*
+ * This caches the PCI snapshot's entry for the last requester, because consecutive TLPs mostly have
+ * the same one.
+ */
 struct known_device {
 	bool asked, found;
 	uint16_t id;

@@ -110,11 +110,11 @@ static void take_blocks(struct rebuilt *rebuilt, struct block_walk *walk, struct
 
 static void keep_frames(struct rebuilt *rebuilt, size_t bytes)
 {
-	struct input input = { .fd = -1, .ended = true, .window = rebuilt->bytes, .held = bytes };
+	struct input input = { .fd = -1, .ended = true, .unread = rebuilt->bytes, .held = bytes };
 	struct frame_scan scan = { .input = &input };
 
 	for (; frame_scan_find(&scan); frame_scan_accept(&scan)) {
-		memmove(rebuilt->bytes + rebuilt->byte_count, input.window,
+		memmove(rebuilt->bytes + rebuilt->byte_count, input.unread,
 			frame_bytes(&scan.header));
 		rebuilt->byte_count += frame_bytes(&scan.header);
 		rebuilt->frames++;

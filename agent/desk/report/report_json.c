@@ -93,7 +93,7 @@ static void write_page(struct report *report, struct writer *out, size_t most_ro
 	page_write_closing(out);
 }
 
-/* The lists get shorter until the page fits. */
+/* Writes the page, and shortens the report's lists until it fits in PAGE_MAX_BYTES. */
 void report_write_page(struct report *report, struct writer *out)
 {
 	size_t rows = PAGE_ROWS;

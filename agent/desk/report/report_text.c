@@ -68,7 +68,8 @@ static void write_findings(const struct report *report, struct writer *out)
 
 struct bullet_list {
 	struct writer *out;
-	const char *heading; /* It is written before the first sentence, if there is one. */
+	/* The heading is written before the first sentence, and not at all if there is none. */
+	const char *heading;
 };
 
 static void write_bullet(void *to, const char *sentence)

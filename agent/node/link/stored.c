@@ -7,7 +7,7 @@
 
 static struct span found_frame(const struct frame_scan *scan)
 {
-	return (struct span){ scan->input->window, frame_bytes(&scan->header) };
+	return (struct span){ scan->input->unread, frame_bytes(&scan->header) };
 }
 
 static void append(struct stored *stored, struct stored_description *description, struct span frame)
@@ -103,7 +103,7 @@ enum status stored_open(struct stored *stored, struct file_group group)
 			file_heap_push(&stored->waiting, &group.files[i]);
 		/* A lone file stays open, so that it is sent whole even if it is removed now. */
 		if (group.count > 1)
-			capture_file_park(&group.files[i]);
+			capture_file_suspend(&group.files[i]);
 	}
 	first = file_heap_top(&stored->waiting);
 	stored->first_seq = stored->next_seq = first ? first->scan.header.seq : 0;
@@ -150,7 +150,7 @@ struct span stored_next(struct stored *stored)
 		file_heap_pop(&stored->waiting);
 		stored->current = other;
 		if (file)
-			capture_file_park(file);
+			capture_file_suspend(file);
 		if (wanted)
 			file_heap_push(&stored->waiting, file);
 	}
@@ -186,7 +186,7 @@ enum status stored_report(const struct stored *stored, const char *name)
 void stored_close(struct stored *stored)
 {
 	for (size_t i = 0; i < stored->group.count; i++)
-		capture_file_park(&stored->group.files[i]);
+		capture_file_suspend(&stored->group.files[i]);
 	file_heap_free(&stored->waiting);
 	free(stored->description.frames);
 }

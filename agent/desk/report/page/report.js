@@ -23,7 +23,7 @@ function heading() {
 		report.selection && element("p", {}, element("b", {}, `Only ${report.selection}`))];
 }
 
-function blindSpots() {
+function notSeenCard() {
 	const sentences = [...report.not_seen || [], ...report.event_limits];
 	return sentences.length && element("div", { id: "not-seen" },
 		element("h3", {}, "What could it not see?"),
@@ -33,7 +33,7 @@ function blindSpots() {
 document.querySelector("main").append(element("div", {},
 	heading(),
 	element("div", { class: "cards" }, findingsCard(), report.entries ? pcieCards() : eventCards()),
-	element("div", { class: "cards" }, blindSpots()),
+	element("div", { class: "cards" }, notSeenCard()),
 	findingsSection(),
 	pcieSections(),
 	eventSections(),
