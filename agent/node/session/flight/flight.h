@@ -79,6 +79,8 @@ struct flight {
 	enum flight_state state;
 	struct history history;
 	struct overdue overdue;
+	/* The last trigger that was dated from before a drain, whose frames count as history. */
+	uint64_t noticed_ns;
 	struct window window;
 	struct packer sample; /* The one that fired the window, if it fits. */
 	uint64_t holdoff_until_ns;

@@ -87,9 +87,14 @@ static void start(struct run *run)
  * If that drain has discarded history, it counts from then, or the window would claim what was
  * discarded.
  */
-static uint64_t noticed_ns(const struct flight *flight, uint64_t drained_ns)
+static uint64_t noticed_ns(struct flight *flight, uint64_t drained_ns)
 {
-	return MAX(drained_ns, MAX(flight->history.since_ns, flight->history.refused_ns));
+	uint64_t time_ns =
+		MAX(drained_ns, MAX(flight->history.since_ns, flight->history.refused_ns));
+
+	if (flight->state == FLIGHT_ARMED)
+		flight->noticed_ns = time_ns;
+	return time_ns;
 }
 
 static void see_signal(struct run *run, int number, uint64_t drained_ns)

@@ -19,6 +19,8 @@ static void list_discarded_history(struct flight *flight)
 
 	if ((overdue->due_ns == flight->window.trigger_ns &&
 	     (overdue->refused || flight->history.at > overdue->at)) ||
+	    (flight->noticed_ns == flight->window.trigger_ns &&
+	     flight->history.since_ns > flight->window.trigger_ns) ||
 	    flight->history.trace_refused_ns > flight->window.trigger_ns)
 		recorder_gap(flight->recorder, GAP_SEVERAL_SOURCES,
 			     (struct gap){ .cause = GAP_RING_FULL,
