@@ -20,6 +20,7 @@
 /* How many captures there were of each kind that the rules are about. */
 struct coverage {
 	unsigned int windows, with_gaps, cut_short, overwritten, by_silence, from_ring_files;
+	unsigned int by_remote, busy;
 };
 
 static void add_coverage(struct coverage *coverage)
@@ -31,9 +32,12 @@ static void add_coverage(struct coverage *coverage)
 		coverage->with_gaps += capture->listed_records != 0;
 		coverage->cut_short += capture->is_cut_short;
 		coverage->overwritten += capture->identity.first_seq != 0;
+		coverage->by_remote += capture->by_remote;
 		coverage->by_silence += capture->by_silence;
 		coverage->from_ring_files += !capture->offered_ns && capture->frames;
 	}
+	for (size_t i = 0; i < world.outcome.request_count; i++)
+		coverage->busy += world.outcome.requests[i].is_busy;
 }
 
 static void play(uint64_t seed)
@@ -65,6 +69,8 @@ static void each_sample_is_stored_once_or_listed_or_was_history(void **state)
 	assert_true(coverage.cut_short > SCHEDULES / 50);
 	assert_true(coverage.overwritten > SCHEDULES / 50);
 	assert_true(coverage.by_silence > SCHEDULES / 50);
+	assert_true(coverage.by_remote > SCHEDULES / 50);
+	assert_true(coverage.busy > SCHEDULES / 50);
 	assert_true(coverage.from_ring_files > SCHEDULES / 50);
 }
 

@@ -22,6 +22,8 @@ static enum status add_triggers(struct trigger **triggers, char *silence, size_t
 		 world.session->silence_ns / NS_PER_S);
 	if (!status && world.session->silence_ns)
 		status = trigger_add(triggers, silence);
+	if (!status && world.session->takes_fire)
+		status = trigger_add(triggers, "remote");
 	return status ? status : triggers_complete(triggers);
 }
 
@@ -33,6 +35,7 @@ void agent_main(void *unused)
 	struct plan plan = { .settings = &events, .buffer_bytes = schedule->buffer_bytes };
 	struct link_settings link = { .destination = "tls://127.0.0.1:7433",
 				      .spool = "spool",
+				      .takes_fire = schedule->takes_fire,
 				      .windows = true };
 	struct session session = { .ring_bytes = RING_BYTES,
 				   .ring_path = schedule->has_ring_file ? "ring" : NULL,

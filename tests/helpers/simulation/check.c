@@ -93,7 +93,8 @@ static uint64_t ring_file_incomplete(const struct outcome *outcome, const struct
 
 		for (size_t i = 0; i < own->action_count; i++)
 			may_have_fired |= own->actions[i].kind == ACTION_HIT ||
-					  own->actions[i].kind == ACTION_SIGNAL;
+					  own->actions[i].kind == ACTION_SIGNAL ||
+					  own->actions[i].kind == ACTION_REMOTE;
 		if (!own->is_killed || !own->has_ring_file || may_have_fired)
 			continue;
 		for_each_capture(capture, outcome) if (capture->session == session) start_ns =
@@ -122,7 +123,7 @@ static uint64_t false_silence(const struct outcome *outcome, const struct schedu
 	return 0;
 }
 
-/* A hit opens a window, unless another is open or a signal has asked for one before it. */
+/* A hit opens a window, unless another is open or a signal or a FIRE asked for one before it. */
 static uint64_t trigger_lost(const struct outcome *outcome, const struct schedule *schedule)
 {
 	for_each_sample(hit, outcome)
@@ -134,10 +135,45 @@ static uint64_t trigger_lost(const struct outcome *outcome, const struct schedul
 		for_each_capture(capture, outcome) has_window |=
 			capture->session == hit->session &&
 			(capture->trigger_ns <= hit->time_ns ||
-			 (hit->follows_signal && capture->by_signal)) &&
+			 (hit->follows_signal && capture->by_signal) ||
+			 (hit->follows_request && capture->by_remote)) &&
 			hit->time_ns <= capture->offered_ns;
 		if (!has_window)
 			return hit->time_ns;
+	}
+	return 0;
+}
+
+/* A kill can take a window before the link has it. What the ring file saves has another id. */
+static uint64_t fired_without_window(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for (size_t i = 0; i < outcome->request_count; i++) {
+		const struct request *request = &outcome->requests[i];
+		bool has_window = false;
+
+		if (!request->fired || schedule->sessions[request->session].is_killed)
+			continue;
+		for_each_capture(capture, outcome) has_window |=
+			!memcmp(&capture->identity.id, &request->id, sizeof(request->id)) &&
+			capture->by_remote && !strcmp(capture->reason, request->reason);
+		if (!has_window)
+			return request->time_ns;
+	}
+	return 0;
+}
+
+static uint64_t window_without_answer(const struct outcome *outcome,
+				      const struct schedule *schedule)
+{
+	(void)schedule;
+	for (size_t i = 0; i < outcome->request_count; i++) {
+		const struct request *request = &outcome->requests[i];
+		unsigned int windows = 0;
+
+		for_each_capture(capture, outcome) windows +=
+			capture->offered_ns && !strcmp(capture->reason, request->reason);
+		if (windows > (request->fired || (request->is_cut && !request->is_busy)))
+			return request->time_ns;
 	}
 	return 0;
 }
@@ -179,6 +215,8 @@ static const struct {
 	{ ring_file_incomplete, "a ring file's capture lacks a sample" },
 	{ false_silence, "a silence fired although there were hits" },
 	{ trigger_lost, "a hit made no window" },
+	{ fired_without_window, "a FIRE was answered with the id of no window for it" },
+	{ window_without_answer, "a FIRE made a window that its answer did not name" },
 	{ history_dropped, "a sample from before the trigger was dropped" },
 	{ overwritten_early, "history was overwritten while there was room" },
 };

@@ -2,6 +2,7 @@
 /* The network and the collector. TLS is left out, and the bytes go straight to a real receiver. */
 #include <assert.h>
 #include <errno.h>
+#include <stdio.h>
 
 #include "agent/base/credentials.h"
 #include "platform/net/socket.h"
@@ -21,6 +22,7 @@ static struct tls {
 	bool is_open, is_blocked;
 	struct receiver receiver;
 	struct stored_capture *capture; /* NULL before the hello, and on standby. */
+	struct request *request;	/* The one that has no answer yet. */
 	struct packer segment;
 	size_t stored_bytes; /* Of the segment. */
 	uint64_t writable_ns;
@@ -87,7 +89,45 @@ void collector_disconnect(void)
 {
 	if (connection.is_open && connection.synced_ns && draw(&world.seed, 2))
 		end_sync();
+	if (connection.is_open && connection.request)
+		connection.request->is_cut = true;
 	connection.is_open = false;
+}
+
+bool collector_awaits_answer(void)
+{
+	return connection.request;
+}
+
+void collector_fire(void)
+{
+	struct outcome *outcome = &world.outcome;
+	struct request *request = &outcome->requests[outcome->request_count];
+
+	if (!connection.is_open || connection.request)
+		return;
+	/* A slow link may have no room for the answer, and a window does not wait for that. */
+	*request = (struct request){ .time_ns = world.now_ns,
+				     .session = (size_t)(world.session - world.schedule.sessions),
+				     .is_cut = behaviour != COLLECTOR_FAST };
+	snprintf(request->reason, sizeof(request->reason), "INC-%u",
+		 (uint8_t)outcome->request_count);
+	receiver_fire(&connection.receiver, request->reason);
+	if (!connection.receiver.fire_due)
+		return;
+	connection.request = request;
+	outcome->request_count++;
+}
+
+static void take_answer(void)
+{
+	const struct wire_message *answer = &connection.receiver.answer;
+
+	connection.request->fired = answer->answer == ANSWER_FIRED;
+	connection.request->is_busy = !connection.request->fired;
+	connection.request->id = answer->id;
+	connection.request = NULL;
+	connection.receiver.has_answer = false;
 }
 
 void collector_become(enum collector_kind kind)
@@ -216,6 +256,8 @@ FAKE(ssize_t, tls_write)(struct tls *tls, struct span data)
 		tls->writable_ns = world.now_ns + bytes * NS_PER_S / SLOW_BYTES_PER_S;
 	receiver_input(&tls->receiver, &input, &tls->segment, world.now_ns);
 	receiver_written(&tls->receiver);
+	if (tls->receiver.has_answer)
+		take_answer();
 	if (tls->receiver.state == RECEIVER_GREETED)
 		welcome();
 	advance();
@@ -238,9 +280,11 @@ FAKE(const char *, tls_failure)(const struct tls *tls)
 	return "";
 }
 
+/* The real collector reports a request as busy if the agent closes in order without an answer. */
 FAKE(void, tls_end)(struct tls *tls)
 {
-	(void)tls;
+	if (tls->is_open && tls->request)
+		tls->request->is_busy = !tls->request->is_cut && !tls->receiver.disarmed;
 }
 
 FAKE(void, tls_free)(struct tls *tls)

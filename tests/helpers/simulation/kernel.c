@@ -94,6 +94,7 @@ void kernel_sample(enum event_number event, unsigned int cpu)
 				   .session = (size_t)(world.session - world.schedule.sessions),
 				   .cpu = cpu,
 				   .follows_signal = process_has_trigger_signal(),
+				   .follows_request = collector_awaits_answer(),
 				   .is_hit = event == EVENT_HIT };
 	if (buffer->head - buffer->control.data_tail + bytes +
 		    (buffer->unannounced ? LOST_RECORD_BYTES : 0) >=

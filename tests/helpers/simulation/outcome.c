@@ -49,9 +49,13 @@ static void store_gap(struct stored_capture *capture, const struct gap *gap)
 static void store_note(struct stored_capture *capture, const struct note *note, struct span text)
 {
 	capture->is_cut_short |= note->kind == NOTE_CUT_SHORT;
+	if (note->kind == NOTE_REASON)
+		memcpy(capture->reason, text.data, MIN(text.bytes, sizeof(capture->reason) - 1));
 	if (note->kind != NOTE_TRIGGER)
 		return;
 	capture->trigger_ns = note->time_ns;
+	capture->by_remote =
+		text.bytes == strlen("remote") && !memcmp(text.data, "remote", text.bytes);
 	capture->by_signal =
 		text.bytes == strlen("signal") && !memcmp(text.data, "signal", text.bytes);
 	capture->by_silence =

@@ -16,10 +16,11 @@ struct sample {
 	size_t session;
 	unsigned int cpu;
 	bool is_hit;
-	bool is_lost;	     /* The kernel had no room for it. */
-	bool is_unread;	     /* It was still in the kernel's buffer when the agent ended. */
-	bool follows_signal; /* A SIGUSR2 was waiting for the agent when it came. */
-	unsigned int copies; /* In the store. */
+	bool follows_request; /* So was a FIRE. */
+	bool is_lost;	      /* The kernel had no room for it. */
+	bool is_unread;	      /* It was still in the kernel's buffer when the agent ended. */
+	bool follows_signal;  /* A SIGUSR2 was waiting for the agent when it came. */
+	unsigned int copies;  /* In the store. */
 };
 
 struct stored_capture {
@@ -27,14 +28,26 @@ struct stored_capture {
 	size_t session;
 	uint64_t offered_ns; /* When the link got it, or 0 if it comes from a ring file alone. */
 	uint64_t trigger_ns, end_ns; /* Or 0, if the store lacks that frame. */
-	bool by_silence, by_signal, is_cut_short;
+	bool by_silence, by_signal, by_remote, is_cut_short;
+	char reason[8]; /* Its start. */
 	uint64_t end_seq, frames, bytes;
 	uint64_t listed_records; /* In its gaps. UINT64_MAX if one is of unknown size. */
 	bool has_frame[MAX_FRAMES];
 };
 
+/* A FIRE of the collector. */
+struct request {
+	uint64_t time_ns;
+	size_t session;
+	char reason[8]; /* No other request has the same. */
+	bool fired, is_busy;
+	bool is_cut; /* The network or a kill may have cost it its answer. */
+	struct capture_id id;
+};
+
 struct outcome {
-	size_t sample_count, capture_count;
+	size_t sample_count, capture_count, request_count;
+	struct request requests[MAX_SESSIONS * MAX_ACTIONS];
 	struct sample samples[MAX_SAMPLES];
 	struct stored_capture captures[MAX_CAPTURES];
 };

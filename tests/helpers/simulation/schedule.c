@@ -4,8 +4,8 @@
 #include "tests/helpers/unit/draw.h"
 
 static const unsigned int weights[ACTION_KINDS] = {
-	[ACTION_BURST] = 4,  [ACTION_TRICKLE] = 3, [ACTION_HIT] = 3,
-	[ACTION_SIGNAL] = 1, [ACTION_FREEZE] = 1,  [ACTION_COLLECTOR] = 1,
+	[ACTION_BURST] = 4,  [ACTION_TRICKLE] = 3,   [ACTION_HIT] = 3,	  [ACTION_SIGNAL] = 1,
+	[ACTION_FREEZE] = 1, [ACTION_COLLECTOR] = 1, [ACTION_REMOTE] = 2,
 };
 
 static enum action_kind draw_kind(uint64_t *seed)
@@ -64,6 +64,7 @@ static void draw_session(struct session_schedule *session, uint64_t *seed)
 	session->after_ns = draw_time(seed);
 	session->silence_ns = draw(seed, 4) ? 0 : (1 + draw(seed, 3)) * NS_PER_S;
 	session->has_ring_file = draw(seed, 4);
+	session->takes_fire = draw(seed, 4);
 	session->counts_losses = draw(seed, 8);
 	session->is_killed = draw(seed, 2);
 	session->collector = draw(seed, COLLECTOR_KINDS);

@@ -17,6 +17,7 @@ enum action_kind {
 	ACTION_SIGNAL,	  /* SIGUSR2 */
 	ACTION_FREEZE,	  /* The agent gets no CPU for a while. */
 	ACTION_COLLECTOR, /* The collector changes its behaviour, and drops its connection. */
+	ACTION_REMOTE, /* The collector sends a FIRE, if the agent is on standby and takes one. */
 	ACTION_KINDS,
 };
 
@@ -42,6 +43,7 @@ struct session_schedule {
 	uint64_t after_ns;
 	uint64_t silence_ns; /* Of a second trigger on the same tracepoint, or 0 for none. */
 	bool has_ring_file;
+	bool takes_fire;    /* It has --trigger remote. */
 	bool counts_losses; /* The kernel is 6.0 or later. */
 	bool is_killed;	    /* Otherwise it ends on SIGTERM. */
 	enum collector_kind collector;

@@ -38,6 +38,9 @@ static void act(const struct action *action)
 	case ACTION_SIGNAL:
 		process_signal(SIGUSR2);
 		break;
+	case ACTION_REMOTE:
+		collector_fire();
+		break;
 	case ACTION_FREEZE:
 		process_freeze(action->length_ns);
 		break;
@@ -78,7 +81,7 @@ void world_run(uint64_t seed)
 {
 	world.seed = seed;
 	world.now_ns = NS_PER_S;
-	world.outcome.sample_count = world.outcome.capture_count = 0;
+	world.outcome.sample_count = world.outcome.capture_count = world.outcome.request_count = 0;
 	schedule_draw(&world.schedule, &world.seed);
 	disk_erase();
 	for (size_t i = 0; i < world.schedule.session_count; i++)

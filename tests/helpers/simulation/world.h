@@ -78,6 +78,9 @@ void kernel_mark_unread(void);
 
 void collector_become(enum collector_kind kind);
 void collector_disconnect(void);
+void collector_fire(void);
+/* Whether a FIRE has no answer yet. */
+bool collector_awaits_answer(void);
 short collector_poll(void);
 /* When the socket may next become ready by itself. */
 uint64_t collector_next_ns(void);
