@@ -72,7 +72,7 @@ test: ## the unit tests, then the end-to-end tests that are not slow
 
 test-programs: $(UNIT_CHOSEN)
 
-test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=ring runs tests/unit/test_ring.c alone
+test-unit: $(UNIT_CHOSEN) ## cmocka under ASan and UBSan; T=recorder runs tests/unit/test_recorder.c alone
 	@tests/unit/run $(RESULTS)/$@.txt $^
 
 test-e2e: all ## pytest against the static binary; T=WORD picks tests by name, slow ones too

@@ -19,8 +19,8 @@ struct input {
 	bool ended;	     /* Nothing more can be read into the buffer. */
 	uint64_t file_bytes; /* This is known only if the input is seekable. */
 	uint64_t position;   /* This is the offset of the first unread byte. */
-	uint8_t *
-		unread; /* This points into buffer, at held bytes that have not been skipped yet. */
+	/* This points into buffer, at held bytes that have not been skipped yet. */
+	uint8_t *unread;
 	size_t held;
 	size_t capacity;
 	uint8_t buffer[];

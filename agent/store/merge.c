@@ -21,9 +21,7 @@ struct merge {
 	const struct capture_file *last; /* This is the file in which a frame was last found. */
 
 	uint64_t next_seq;
-	/*
-	 * If the capture is a single file, this many of its stray bytes have been reported in gaps.
-	 */
+	/* In a capture of one file, gaps have reported this many of its stray bytes. */
 	uint64_t reported_stray;
 	/* The description is damaged, and the gap that says so has not been yielded yet. */
 	bool damage_due;

@@ -14,8 +14,8 @@
 
 struct record_kind {
 	uint64_t key; /* Only the encoder uses key and compared. */
-	uint32_t
-		compared; /* The lanes of the first chunk that are neither time nor past the end. */
+	/* The lanes of the first chunk that are neither time nor past the end. */
+	uint32_t compared;
 	uint32_t last_at;
 	uint16_t size;
 	uint8_t time_at; /* 0 if these records have no time. */

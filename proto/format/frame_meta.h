@@ -33,8 +33,8 @@ enum gap_cause {
 
 enum gap_flag {
 	GAP_IN_RECORDS = 1 << 0, /* The kernel's own LOST or truncated AUX record says the same. */
-	GAP_HAD_ROOM =
-		1 << 1, /* The kernel or the PMU dropped samples, though the buffer had room. */
+	/* The kernel or the PMU dropped samples, though the buffer had room. */
+	GAP_HAD_ROOM = 1 << 1,
 };
 
 /* FRAME_GAP: what one source lost. Losses that come while the ring is full add up in one gap. */

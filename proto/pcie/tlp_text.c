@@ -34,7 +34,7 @@ char *spell_words(char *at, struct span words)
 	return at;
 }
 
-/* A value that has no name is shown as a number. */
+/* A value that has no name is shown as "unknown(0x...)". */
 static char *spell_name(char *at, const char *name, unsigned int value)
 {
 	if (name)

@@ -14,7 +14,7 @@
 
 #define RING_BYTES  (300 * KIB + 7) /* Not a power of two, so that frames straddle the end. */
 #define NOISE_BYTES (128 * KIB)
-#define SOURCES	    200 /* More than this ring's ledger has lines. */
+#define SOURCES	    200 /* More than the pending gaps of this ring have entries for. */
 
 struct consumer {
 	struct recorder recorder;
@@ -122,16 +122,16 @@ static void the_gaps_and_the_end_fit_with_no_consumer(void **state)
 static void an_unknown_size_stays_unknown_when_gaps_add_up(void **state)
 {
 	struct pending_gap lines[PENDING_GAPS_SHARED + 1];
-	struct pending_gaps ledger = { lines, ARRAY_SIZE(lines), 0 };
+	struct pending_gaps pending = { lines, ARRAY_SIZE(lines), 0 };
 
 	(void)state;
-	pending_gaps_add(&ledger, 3,
+	pending_gaps_add(&pending, 3,
 			 &(struct gap){ .occurrences = 1, .aux_offset = 8, .aux_bytes = 5 });
 	pending_gaps_add(
-		&ledger, 3,
+		&pending, 3,
 		&(struct gap){ .occurrences = 1, .aux_offset = 64, .aux_bytes = GAP_UNKNOWN });
-	pending_gaps_add(&ledger, 4, &(struct gap){ .occurrences = 1 });
-	assert_int_equal(ledger.count, 2);
+	pending_gaps_add(&pending, 4, &(struct gap){ .occurrences = 1 });
+	assert_int_equal(pending.count, 2);
 	assert_int_equal(lines[0].gap.occurrences, 2);
 	assert_int_equal(lines[0].gap.aux_offset, 8);
 	assert_int_equal(lines[0].gap.aux_bytes, GAP_UNKNOWN);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Turns pieces into perf records. perf decodes one trace kind to a file, so each gets its own. */
+/*
+ * Turns pieces into perf records. perf decodes only one kind of trace in a file, so each kind gets
+ * a file of its own.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,12 +15,15 @@
 #include "agent/desk/export/perf/symbol_file.h"
 #include "proto/codec/trace_kind.h"
 
-/* One commit of hisi_ptt, less the frame that ends it, waits without a scratch file. */
+/* This holds all but the last frame of one hisi_ptt commit, so that needs no scratch file. */
 #define QUEUE_MEMORY_BYTES ((size_t)4 << 20)
 /* perf keeps a payload's size in an int. */
 #define MAX_PAYLOAD_BYTES GIB
 
-/* The frames of a source since its last AUXTRACE record. */
+/*
+ * A commit is the trace that the kernel handed over at one time, which becomes one AUXTRACE record.
+ * This collects a source's frames until the one that ends the commit.
+ */
 struct commit {
 	struct aux_place place;
 	struct byte_queue queue;
@@ -30,7 +36,8 @@ struct perf_export {
 	size_t output_count;
 	struct symbol_file symbols;
 	struct queue_pool pool;
-	size_t source_end; /* No source from here up has had a trace. */
+	/* This is one more than the highest source number that has had AUX data. */
+	size_t source_end;
 	struct commit commits[SOURCE_NUMBERS];
 };
 
@@ -43,7 +50,7 @@ static struct perf_output *output_for(struct perf_export *export, uint32_t kind)
 	return &export->outputs[i];
 }
 
-/* Writes what waits, and then last, as one AUXTRACE. */
+/* Writes the queued data, followed by last, as one AUXTRACE record. */
 static void write_commit(struct perf_export *export, struct commit *commit, struct span last)
 {
 	struct perf_output *output = output_for(export, commit->place.kind);
@@ -82,7 +89,10 @@ static void take_aux(struct perf_export *export, const struct piece *piece)
 		queue_pool_put(&export->pool, &commit->queue, piece->data);
 }
 
-/* An AUX record in another kind's file would send that kind's decoder after absent data. */
+/*
+ * These records are left out of the files for other kinds of trace, whose decoders would look for
+ * data that is not there.
+ */
 static void write_without_aux_records(struct writer *out, struct span records)
 {
 	struct cursor cursor = cursor_over(records);
@@ -188,7 +198,10 @@ static enum status open_outputs(struct perf_export *export, const struct export_
 
 static enum status finish_outputs(struct perf_export *export)
 {
-	/* An output that failed stopped the others early, so none of them may take its name. */
+	/*
+	 * If one output failed, the others were stopped early. Report that failure, and give none
+	 * of them its final name.
+	 */
 	for (size_t i = 0; i < export->output_count; i++)
 		if (export->outputs[i].file.writer.error || export->outputs[i].index.failed)
 			return perf_output_finish(&export->outputs[i], &export->features);
@@ -210,7 +223,7 @@ static void say_left_out(const struct event_entry *event, const char *field, uin
 		    value, event->name);
 }
 
-/* Tells of what perf will stumble over. */
+/* Warns of what the export leaves out, and of what perf will not be able to show. */
 static void check_events(const struct perf_features *features)
 {
 	const struct event_table *table = &features->capture->events;
@@ -233,7 +246,10 @@ static enum status convert(struct perf_export *export, struct reader *reader)
 	struct piece piece;
 
 	check_events(&export->features);
-	/* First, because a perf at the other end of a pipe is reading already. */
+	/*
+	 * The vDSO goes into the cache before any sample is written, because a perf at the other
+	 * end of a pipe is reading already.
+	 */
 	perf_vdso_add_to_cache(export->capture);
 	while (can_go_on(export) && reader_next(reader, &piece))
 		take_piece(export, &piece);

@@ -19,14 +19,19 @@ uint64_t perf_shared_fields(const struct capture *capture)
 	return fields & PERF_LOG_OPTIONAL_FIELDS;
 }
 
-/* A dummy event has no samples, and those of the kernel's log are of the export's own making. */
+/*
+ * Whether the event's sample_type may be widened. That is safe for a dummy event, which has no
+ * samples, and for the kernel's log, whose samples the export makes itself.
+ */
 static bool takes_any_fields(const struct perf_attr *attr)
 {
 	return (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY) ||
 	       (attr->type == PERF_TYPE_TRACEPOINT && attr->config == LOG_TRACEPOINT_ID);
 }
 
-/* The other members of its group have its trace kind too. */
+/*
+ * The trace kind alone does not identify the ETM event, because the rest of its group has it too.
+ */
 static bool is_etm(const struct capture *capture, const struct event_entry *event)
 {
 	struct span pmus = description_find(&capture->description, SECTION_PERF_FEATURE,

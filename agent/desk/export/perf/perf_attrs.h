@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The attrs of an exported perf.data, where perf needs others than those that the kernel got. */
+/*
+ * Writes the attrs of an exported perf.data. In places, perf needs them to differ from those that
+ * the kernel was given.
+ */
 #ifndef AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_ATTRS_H
 #define AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_ATTRS_H
 

@@ -20,7 +20,10 @@
 #define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
 
 #define COMPRESSION_ZSTD 1
-/* perf unpacks each record into this much; the real figure was in the feature that is missing. */
+/*
+ * perf decompresses each record into a buffer of this size. It stands in for the real size, which
+ * was lost with the recording's features.
+ */
 #define COMPRESSION_BUFFER_BYTES ((uint32_t)16 << 20)
 
 struct span perf_feature(const struct perf_features *features, uint32_t bit)
@@ -141,7 +144,10 @@ static void supply_node(struct perf_features *features)
 	supply(features, PERF_FEATURE_NUMA_TOPOLOGY, put_one_node, &cpu_count);
 }
 
-/* What perf record always writes. A replay has its own, or lacks them as its recording did. */
+/*
+ * Adds the features that perf record always writes. A replay does not get them, as it keeps just
+ * those of its recording.
+ */
 static void supply_live_features(struct perf_features *features)
 {
 	const struct capture *capture = features->capture;
@@ -168,7 +174,10 @@ enum status perf_features_init(struct perf_features *features, const struct capt
 	if (event_with_id(&capture->events, LOG_EVENT_ID) && identity->origin == ORIGIN_LIVE)
 		description_pack(&features->derived, SECTION_PERF_FEATURE,
 				 PERF_FEATURE_TRACING_DATA, perf_log_put_tracing_data, &formats);
-	/* perf tells the feature map's byte order by this one, so it is there even if empty. */
+	/*
+	 * perf uses this feature to find the byte order of the feature bitmap, so it is written
+	 * even if it is empty.
+	 */
 	supply(features, PERF_FEATURE_HOSTNAME, put_string, identity->host);
 	if (identity->kernel[0])
 		supply(features, PERF_FEATURE_OSRELEASE, put_string, identity->kernel);
@@ -222,7 +231,10 @@ void perf_features_notice(struct perf_features *features, struct span records)
 			notice_map(features, &record);
 		if (record.type == PERF_RECORD_SAMPLE && live)
 			notice_sample(features, record.body);
-		/* An unfinished recording has no features, and perf cannot unpack it without. */
+		/*
+		 * An unfinished recording has no features, but perf needs this one to decompress
+		 * its records.
+		 */
 		if (record.type == PERF_RECORD_COMPRESSED || record.type == PERF_RECORD_COMPRESSED2)
 			supply(features, PERF_FEATURE_COMPRESSED, put_compression, NULL);
 	}

@@ -22,9 +22,12 @@ struct perf_features {
 enum status perf_features_init(struct perf_features *features, const struct capture *capture);
 void perf_features_free(struct perf_features *features);
 
-/* Learns from records on their way out: build ids, times, and whether any are compressed. */
+/*
+ * Collects build ids and sample times from records that are being exported, and notices whether any
+ * are compressed.
+ */
 void perf_features_notice(struct perf_features *features, struct span records);
-/* Adds the features that only the last record settles. */
+/* Adds the features that are known only after the last record. */
 void perf_features_finish(struct perf_features *features);
 
 /* Its data is NULL if there is no such feature. */

@@ -9,7 +9,7 @@
 #define DATA_LOC_SHIFT	   16
 #define RAW_ALIGN	   8
 #define FIXED_HEADER_BYTES (sizeof(fixed_header) - 1)
-#define NO_DATA_SOURCE	   0x5080021 /* Each of its parts says "not available". */
+#define NO_DATA_SOURCE	   0x5080021 /* Each field of this data source says "not available". */
 #define BLANK_SIZE	   512
 
 _Static_assert(LOG_TRACEPOINT_ID == 65535, "the format spells it out");

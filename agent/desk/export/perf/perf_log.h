@@ -6,10 +6,13 @@
 #include "agent/store/event_table.h"
 #include "proto/format/log_line.h"
 
-/* Each byte of a line's text may have to be spelled out. */
+/* Each byte of a line's text may have to be escaped as \xHH. */
 #define PERF_LOG_MAX_BYTES (sizeof("\\xHH") * LOG_TEXT_SIZE)
 
-/* The fields that a line's sample can have, empty, in order to agree with other events. */
+/*
+ * A log line's sample can carry these fields with placeholder values, so that its sample_type
+ * agrees with those of the other events.
+ */
 #define PERF_LOG_OPTIONAL_FIELDS                                                              \
 	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_WEIGHT | \
 	 PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION)

@@ -3,7 +3,10 @@
 
 #include "proto/perf/perf_file.h"
 
-/* Where the capture names no event for the source: the first that traces, or the very first. */
+/*
+ * Picks an event for a loss whose source names none. That is the first tracer for lost AUX data,
+ * and otherwise the first event.
+ */
 static const struct event_entry *likely_event(const struct event_table *table, bool aux)
 {
 	for (size_t i = 0; aux && i < table->event_count; i++)
@@ -24,7 +27,10 @@ static void put_loss_record(struct packer *packer, const struct capture *capture
 	size_t mark = perf_record_begin(packer, type, 0);
 	struct perf_attr attr;
 
-	/* Time 0 makes perf take the record in place. A replay's gaps are on another clock. */
+	/*
+	 * Without a known event the time stays 0, so perf handles the record where it stands in the
+	 * file. That is always so in a replay, whose gaps are not on its samples' clock.
+	 */
 	if (event) {
 		id.id = source->id;
 		id.cpu = source->cpu;

@@ -8,7 +8,7 @@
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/etm_info.h"
 
-/* In a live record, counted from its end: the CPU and its padding, then the identifier. */
+/* A live record ends with the CPU, its padding and the identifier, so the CPU is this far back. */
 #define CPU_FROM_END 16
 
 #define INDEX_MEMORY_BYTES ((size_t)256 << 10)
@@ -98,7 +98,10 @@ static void begin_file(struct perf_output *output, const struct perf_features *f
 
 static bool suits_a_pipe(const struct capture *capture, uint64_t bit)
 {
-	/* perf tells its version by its length, and in a pipe gets that wrong for an older one. */
+	/*
+	 * perf infers this feature's version from its length, and in a pipe gets that wrong for an
+	 * older version, which a replay may have.
+	 */
 	if (bit == PERF_FEATURE_CPU_TOPOLOGY)
 		return capture->identity.origin == ORIGIN_LIVE;
 	return bit != PERF_FEATURE_AUXTRACE;
@@ -121,7 +124,7 @@ static void write_pipe_features(struct perf_output *output, const struct perf_fe
 	}
 }
 
-/* Two features have records of their own in a pipe. */
+/* In a pipe, the tracing data and the build ids have record types of their own. */
 static void write_pipe_tables(struct perf_output *output, const struct perf_features *features)
 {
 	struct span tracing = perf_feature(features, PERF_FEATURE_TRACING_DATA), none = { 0 };
@@ -171,7 +174,7 @@ static bool holds_time_conversion(struct span records)
 	return false;
 }
 
-/* Without one, perf divides by zero as it decodes SPE. */
+/* Without a TIME_CONV record, perf divides by zero as it decodes SPE. */
 static void supply_time_conversion(struct perf_output *output)
 {
 	static const uint8_t shift_0_mult_1[TIME_CONV_BYTES - PERF_RECORD_HEADER_BYTES] = {

@@ -32,7 +32,10 @@ enum status perf_output_begin(struct perf_output *output, const struct perf_feat
 void perf_output_auxtrace(struct perf_output *output, const struct aux_place *place,
 			  uint64_t payload_bytes);
 void perf_output_zeros(struct perf_output *output, size_t count);
-/* Learns trace ids from live records, for perf 6.1, which looks only in AUXTRACE_INFO. */
+/*
+ * Copies CoreSight trace ids from live records into the AUXTRACE_INFO record, which is the only
+ * place where perf 6.1 looks for them.
+ */
 void perf_output_notice(struct perf_output *output, struct span records);
 void perf_output_end_round(struct perf_output *output);
 enum status perf_output_finish(struct perf_output *output, const struct perf_features *features);

@@ -13,7 +13,9 @@
 /* Returns false if the capture has no vDSO, or one without a build id. */
 bool perf_vdso_build_id(const struct capture *capture, struct build_id *id);
 
-/* Adds it to perf's cache in ~/.debug, as perf record does. A failure is only a notice. */
+/*
+ * Adds the vDSO to perf's cache in ~/.debug, as perf record does. A failure only prints a warning.
+ */
 void perf_vdso_add_to_cache(const struct capture *capture);
 
 #endif

@@ -9,13 +9,17 @@
 /* Start from all zeros. */
 struct symbol_file {
 	struct output_file file;
-	char path[PATH_MAX]; /* Empty if there is nothing to write, or nowhere. */
+	/* The path is empty if there are no symbols, or the export does not go to a file. */
+	char path[PATH_MAX];
 };
 
-/* Writes it under a temporary name, if the capture has symbols. Close it even if this fails. */
+/*
+ * If the capture has symbols, writes them under a temporary name. Close the file even if this
+ * fails.
+ */
 enum status symbol_file_open(struct symbol_file *symbols, const struct capture *capture,
 			     const struct export_target *target, const struct output_file *beside);
-/* Gives it its name, and prints the perf command that reads perf_data with it. */
+/* Gives the file its final name, and prints the perf command that reads perf_data with it. */
 enum status symbol_file_commit(struct symbol_file *symbols, const char *perf_data);
 void symbol_file_close(struct symbol_file *symbols);
 

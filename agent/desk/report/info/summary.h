@@ -35,14 +35,17 @@ struct summary {
 	struct recording_loss recording_loss;
 	struct spill_buffer gaps, notes;
 	struct listed_note trigger;  /* Its kind is 0 unless this is a flight window. */
-	char reason[NOTE_TEXT_SIZE]; /* Why that fired, or empty. */
-	size_t hits;		     /* Of triggers. */
+	char reason[NOTE_TEXT_SIZE]; /* This says why the trigger fired, or is empty. */
+	size_t hits;		     /* This counts the FRAME_TRIGGER_HIT pieces. */
 };
 
 /* Free the summary even if this fails. */
 enum status summary_begin(struct summary *summary, const struct capture *capture);
 void summary_take(struct summary *summary, const struct piece *piece);
-/* Does both for the rest of the capture, and returns the reader's status. */
+/*
+ * Calls summary_begin(), and then summary_take() for each remaining piece. Returns the reader's
+ * status.
+ */
 enum status summary_gather(struct summary *summary, struct reader *reader);
 void summary_free(struct summary *summary);
 
@@ -53,7 +56,7 @@ const char *summary_state(const struct summary *summary);
 uint64_t summary_duration_ns(const struct summary *summary);
 
 void summary_count_note(struct summary *summary, const struct piece *piece);
-/* The sample that fired a trigger counts as a note of its reason. */
+/* Lists the sample that fired a trigger as a NOTE_REASON. */
 void summary_count_hit(struct summary *summary, const struct piece *piece);
 void summary_write_notes(struct summary *summary, struct writer *out);
 void summary_write_notes_json(struct summary *summary, struct json *json);
@@ -62,7 +65,7 @@ void summary_write_text(struct summary *summary, struct writer *out);
 /* When it started, in UTC, or "-". */
 struct short_text summary_date_text(const struct capture *capture);
 void summary_write_json(struct summary *summary, struct json *json);
-/* Parts of those. */
+/* These write parts of the text and of the JSON. */
 void summary_write_identity_json(const struct summary *summary, struct json *json);
 void summary_write_knobs(const struct summary *summary, struct writer *out);
 void summary_write_hardware_json(const struct summary *summary, struct json *json);

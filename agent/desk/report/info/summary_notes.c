@@ -6,7 +6,10 @@
 #include "agent/desk/report/info/summary.h"
 #include "proto/base/text.h"
 
-/* A window has one, and a ring file at most three. Each takes a pass over the description. */
+/*
+ * Only this many trigger hits are described, because each takes a pass over the description. A
+ * window has one, and a ring file at most three.
+ */
 #define MAX_HITS 4
 
 void summary_count_note(struct summary *summary, const struct piece *piece)

@@ -35,7 +35,7 @@ function eventTimeline() {
 	const marks = findingMarks("time_ns");
 	if (trigger && report.capture.origin == "live")
 		marks.push({ kind: "trigger", at: triggerNs - captureNs, text: trigger });
-	// A fault may end the samples, so the axis reaches out to the marks.
+	// A finding or the trigger may come after the last sample, so the axis covers the marks too.
 	const times = [start, start + step * all[0].counts.length, ...marks.map(({ at }) => at)];
 	const axis = new Axis(Math.min(...times), Math.max(...times) + step, FEWEST_BINS * step, nanoseconds);
 	return section("events", "Events over time", timeline(axis, {

@@ -12,9 +12,9 @@ const readLanes = devices.map(device =>
 	({ name: device.requester, detail: alias(device), spread: device.reads.latency }));
 const deviceColumn = ["Device", deviceName];
 
-// The list of devices may have been cut, but the chart's series leave nothing out.
+// Totals come from the chart, which covers all traffic, because the list of devices may be cut.
 const series = report.entries ? report.charts.traffic.series : [];
-// Requests count the bytes, so a trace of completions alone is measured in TLPs.
+// Bytes are counted on requests, so a trace that has only completions is measured in TLPs.
 const measures = series.some(one => sum(one.bytes)) ? ["bytes", "TLPs"] : ["TLPs"];
 const inBytes = measures[0] == "bytes";
 const seriesLoad = one => sum(inBytes ? one.bytes : one.tlps);

@@ -40,7 +40,7 @@ function groupMarks(marks, axis, view) {
 function drawMarks({ x, marks }, view, height) {
 	const mark = marks.find(({ open }) => open) || marks[0];
 	const kinds = kindsOf(marks);
-	// A number after a gap's cross would read as a factor.
+	// Only a lone finding shows its number. After a gap's cross, a number would read as "times N".
 	const suffix = marks.length > kinds.length ? "+" :
 		marks.length == 1 && mark.kind == "finding" ? mark.number : "";
 	const text = kinds.map(kind => SYMBOLS[kind]).join("") + suffix;

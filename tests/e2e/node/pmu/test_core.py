@@ -241,7 +241,7 @@ def test_perf_names_the_data_that_mem_sampled(machine):
 
 
 @pytest.mark.parametrize("options, listed", [((), False), (("-d",), True)])
-def test_the_census_has_data_maps_only_when_asked(options, listed):
+def test_a_running_process_has_data_maps_only_when_asked(options, listed):
     exported("-e", "faults", *options, "-p", os.getpid(), "--duration", "10ms")
     maps = perf("script", "--show-mmap-events").stdout
     assert "r-xp" in maps and bool(re.search(r"rw-p \[stack\]", maps)) == listed
