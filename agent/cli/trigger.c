@@ -76,18 +76,20 @@ static enum status fire(const struct trigger_settings *settings,
 		snprintf(verb, sizeof(verb), "copy %" PRIu64, settings->most_bytes);
 	status = control_ask(connection, settings->socket, verb, "--reason",
 			     settings->reason ? settings->reason : "");
-	if (status)
+	if (status == STATUS_USAGE)
 		return status;
-	fired = control_expect(connection, "fired");
+	fired = status ? NULL : control_expect(connection, "fired");
 	if (!fired) {
 		show(settings, strcmp(connection->line, "busy") ? "failed" : "busy", NULL);
 		return STATUS_FAILED;
 	}
 	text_copy(id, sizeof(id), fired);
-	if (copy && (control_take_copy(connection, &copy->writer) || output_file_commit(copy)))
+	if ((copy && (control_take_copy(connection, &copy->writer) || output_file_commit(copy))) ||
+	    (settings->wait && !control_expect(connection, "safe"))) {
+		if (settings->json)
+			show(settings, "failed", id);
 		return STATUS_FAILED;
-	if (settings->wait && !control_expect(connection, "safe"))
-		return STATUS_FAILED;
+	}
 	show(settings, "fired", id);
 	return STATUS_OK;
 }

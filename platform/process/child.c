@@ -147,6 +147,11 @@ bool child_stop(struct child *child, uint64_t deadline_ns)
 	return !child->pid;
 }
 
+int process_own_id(void)
+{
+	return getpid();
+}
+
 bool process_is_alive(int pid)
 {
 	char path[PATH_MAX], text[1024];

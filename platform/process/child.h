@@ -26,6 +26,7 @@ bool child_stop(struct child *child, uint64_t deadline_ns);
 
 /* Whether any process exists, and has not begun to exit. */
 bool process_is_alive(int pid);
+int process_own_id(void);
 /* Ends the calling process. */
 _Noreturn void process_exit(int status);
 

@@ -29,10 +29,12 @@ struct trigger {
 /* A sample of an event that some trigger watches. */
 struct hit {
 	size_t event; /* Its place in the plan. */
+	const void *buffer_owner;
 	uint32_t tid;
+	bool is_ours; /* A thread of this recorder made it. */
 	uint64_t time_ns;
-	uint64_t
-		lost_until_ns; /* If its buffer was full, later hits may be lost up to this time. */
+	/* If its buffer was full, any later hits in that buffer may be lost up to this time. */
+	uint64_t lost_until_ns;
 };
 
 /* Any function may be NULL. Times are on the capture's clock. */

@@ -112,6 +112,7 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 			first->trigger = trigger;
 			first->buffer_owner = events->shares ? events->shares : events;
 		}
+		events->buffer_owner = first->buffer_owner;
 		first->fires_trigger |= events->fires_trigger;
 		if (events->nap_ns && (!first->nap_ns || events->nap_ns < first->nap_ns))
 			first->nap_ns = events->nap_ns;

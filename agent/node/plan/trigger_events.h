@@ -16,7 +16,8 @@ struct trigger_events {
 	bool on_all_cpus;		     /* Even outside -C. */
 	const struct trigger_events *shares; /* If set, they use the buffers of those events. */
 
-	size_t first, count; /* Their places in the plan. */
+	size_t first, count;	  /* Their places in the plan. */
+	const void *buffer_owner; /* It is another trigger's, if that watched them first. */
 };
 
 /* From the first length characters of text. */
@@ -29,6 +30,13 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 static inline bool trigger_events_have(const struct trigger_events *events, const struct hit *hit)
 {
 	return hit->event - events->first < events->count;
+}
+
+/* The time up to which hits of these events may be lost, as any hit in their buffer shows; or 0. */
+static inline uint64_t trigger_events_lost_until(const struct trigger_events *events,
+						 const struct hit *hit)
+{
+	return hit->buffer_owner == events->buffer_owner ? hit->lost_until_ns : 0;
 }
 
 #endif

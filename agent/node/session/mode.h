@@ -19,6 +19,7 @@ struct cause {
 	struct span sample;  /* The record of the hit, if it was one. */
 	uint64_t time_ns;
 	bool ignores_holdoff;
+	bool is_late; /* Its time had passed before the drain that showed it to be due. */
 };
 
 /* Where the windows are, for whoever waits for one. They count from 1. */

@@ -73,6 +73,10 @@ bool flight_open_window(struct flight *flight, const struct cause *cause)
 		flight->skipped++;
 		return false;
 	}
+	/* No piece could be marked as overdue, so any that has gone since then may have been. */
+	if (cause->is_late &&
+	    MAX(flight->history.since_ns, flight->history.refused_ns) > cause->time_ns)
+		flight->overdue = (struct overdue){ .due_ns = cause->time_ns, .refused = true };
 	/* From here on, what does not fit is loss. */
 	if (flight->history.suspended)
 		restart_history(flight);

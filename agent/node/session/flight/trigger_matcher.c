@@ -4,11 +4,12 @@
 #include <stdlib.h>
 
 #include "platform/base/clock.h"
+#include "platform/process/child.h"
 #include "proto/format/log_line.h"
 
 struct watched_id {
 	uint64_t id;
-	size_t event; /* Its place in the plan. */
+	const struct event *event;
 };
 
 static int by_id(const void *left, const void *right)
@@ -18,7 +19,7 @@ static int by_id(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static bool watch(struct trigger_matcher *matcher, size_t event, struct span event_ids)
+static bool watch(struct trigger_matcher *matcher, const struct event *event, struct span event_ids)
 {
 	size_t count = matcher->id_count + event_ids.bytes / sizeof(uint64_t);
 	struct watched_id *ids = realloc(matcher->ids, (count + 1) * sizeof(*ids));
@@ -37,9 +38,10 @@ enum status trigger_matcher_open(struct trigger_matcher *matcher, const struct e
 	struct cursor entries = cursor_over(description_find(description, SECTION_EVENTS, 0));
 	struct event_entry entry;
 
+	matcher->own_pid = (uint32_t)process_own_id();
 	for (const struct event *event = events; event && !event_entry_take(&entries, &entry);
 	     event = event->next)
-		if (event->trigger && !watch(matcher, event->number, entry.ids))
+		if (event->trigger && !watch(matcher, event, entry.ids))
 			return fail("out of memory");
 	if (matcher->id_count)
 		qsort(matcher->ids, matcher->id_count, sizeof(*matcher->ids), by_id);
@@ -76,8 +78,14 @@ static void see_sample(struct trigger_matcher *matcher, const struct perf_record
 
 	if (!found)
 		return;
-	hit = (struct hit){ found->event, load_le32(sample->body.data + SAMPLE_TID_AT),
-			    live_record_time_ns(sample), lost_until_ns };
+	hit = (struct hit){
+		.event = found->event->number,
+		.buffer_owner = found->event->buffer_owner,
+		.tid = load_le32(sample->body.data + SAMPLE_TID_AT),
+		.is_ours = load_le32(sample->body.data + SAMPLE_PID_AT) == matcher->own_pid,
+		.time_ns = live_record_time_ns(sample),
+		.lost_until_ns = lost_until_ns,
+	};
 	for_each_trigger(trigger, matcher->triggers)
 		if (trigger->row->see_hit && trigger->row->see_hit(trigger, &hit))
 			fire(matcher, trigger,
@@ -127,10 +135,14 @@ uint64_t trigger_matcher_check_time(struct trigger_matcher *matcher, uint64_t dr
 	uint64_t next_ns = CLOCK_NEVER;
 
 	for_each_trigger(trigger, matcher->triggers) {
+		uint64_t expected_ns = trigger->due_ns;
+
 		if (trigger->row->check)
 			trigger->row->check(trigger, drained_ns);
 		if (trigger->due_ns <= drained_ns) {
-			fire(matcher, trigger, (struct cause){ .time_ns = trigger->due_ns });
+			fire(matcher, trigger,
+			     (struct cause){ .time_ns = trigger->due_ns,
+					     .is_late = trigger->due_ns != expected_ns });
 			trigger->due_ns = CLOCK_NEVER;
 			/* The row may have a later time to give. */
 			if (trigger->row->check)

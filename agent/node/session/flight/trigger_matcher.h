@@ -13,6 +13,7 @@ struct trigger_matcher {
 
 	struct watched_id *ids; /* Of the events that triggers watch, in order. */
 	size_t id_count;
+	uint32_t own_pid;
 };
 
 /* For a matcher with its first three fields set. events may be NULL. Close it either way. */

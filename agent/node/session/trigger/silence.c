@@ -42,11 +42,12 @@ static bool see_hit(struct trigger *trigger, const struct hit *hit)
 {
 	const struct silence *silence = trigger->state;
 	/* Hits that a full buffer has lost are no silence. */
-	uint64_t due_ns = MAX(hit->time_ns, hit->lost_until_ns) + silence->length_ns;
+	uint64_t lost_until_ns = trigger_events_lost_until(&silence->events, hit);
+	bool is_own = trigger_events_have(&silence->events, hit);
+	uint64_t due_ns = MAX(is_own ? hit->time_ns : 0, lost_until_ns) + silence->length_ns;
 
 	/* CPUs are drained in turn, so a hit may be older than the last one. */
-	if (trigger_events_have(&silence->events, hit) &&
-	    (trigger->due_ns == CLOCK_NEVER || trigger->due_ns < due_ns))
+	if (trigger->due_ns == CLOCK_NEVER ? is_own : trigger->due_ns < due_ns)
 		trigger->due_ns = due_ns;
 	return false;
 }

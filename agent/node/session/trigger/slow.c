@@ -6,6 +6,9 @@
  * time of its latest START and of its latest END, and is judged after a drain, when all hits up to
  * some moment are in. Only START wakes the agent. END has other buffers, which wake it when they
  * are half full, so that a flood is drained in time even while START's are left alone.
+ *
+ * A busy machine may run the agent only when a slow call has ended, and later ones have followed.
+ * So an entry also keeps one watched START and the first hit after it, until those are judged.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,13 +24,15 @@
 struct thread_hits {
 	uint32_t tid;
 	uint64_t start_ns, end_ns;
+	uint64_t watched_ns; /* A START, or 0. */
+	uint64_t next_ns;    /* The first hit after that one, or CLOCK_NEVER. */
 };
 
 struct slow {
 	struct trigger_events start, end, exit;
 	uint64_t limit_ns;
 	uint64_t unsure_until_ns; /* The END of a START up to this time may have been lost. */
-	bool said_crowded;
+	bool said_crowded, said_lost;
 	char reason[EVENT_TEXT_SIZE * 2];
 	size_t count;
 	struct thread_hits threads[MAX_THREADS]; /* In order of tid. */
@@ -94,22 +99,63 @@ static struct thread_hits *entry_of(struct slow *slow, uint32_t tid)
 	return &slow->threads[low];
 }
 
+static void watch(struct thread_hits *thread, uint64_t start_ns)
+{
+	thread->watched_ns = start_ns;
+	thread->next_ns = CLOCK_NEVER;
+}
+
+static bool may_be_slow(const struct slow *slow, const struct thread_hits *thread)
+{
+	return thread->watched_ns > slow->unsure_until_ns &&
+	       thread->next_ns > thread->watched_ns + slow->limit_ns;
+}
+
+static void add_hit(const struct slow *slow, struct thread_hits *thread, uint64_t time_ns,
+		    bool ends)
+{
+	bool is_latest = time_ns > MAX(thread->start_ns, thread->end_ns);
+
+	if (time_ns > thread->watched_ns || (ends && time_ns == thread->watched_ns))
+		thread->next_ns = MIN(thread->next_ns, time_ns);
+	if (!ends && is_latest && !may_be_slow(slow, thread))
+		watch(thread, time_ns);
+	if (ends)
+		thread->end_ns = MAX(thread->end_ns, time_ns);
+	else
+		thread->start_ns = MAX(thread->start_ns, time_ns);
+}
+
+static void see_loss(struct trigger *trigger, const struct hit *hit)
+{
+	struct slow *slow = trigger->state;
+	uint64_t until_ns = MAX(trigger_events_lost_until(&slow->end, hit),
+				trigger_events_lost_until(&slow->exit, hit));
+
+	slow->unsure_until_ns = MAX(slow->unsure_until_ns, until_ns);
+	if (slow->said_lost || !(until_ns || trigger_events_lost_until(&slow->start, hit)))
+		return;
+	slow->said_lost = true;
+	say("%s has filled a kernel buffer, and may miss a slow thread", trigger->text);
+	hint("filter its events with \"if\", or raise --buffer-size");
+}
+
 static bool see_hit(struct trigger *trigger, const struct hit *hit)
 {
 	struct slow *slow = trigger->state;
 	bool ends = trigger_events_have(&slow->end, hit) || trigger_events_have(&slow->exit, hit);
 	struct thread_hits *thread;
 
-	if (ends)
-		slow->unsure_until_ns = MAX(slow->unsure_until_ns, hit->lost_until_ns);
-	/* The idle tasks all have id 0, and so has every task outside our PID namespace. */
-	if (!hit->tid || (!ends && !trigger_events_have(&slow->start, hit)))
+	see_loss(trigger, hit);
+	/*
+	 * The idle tasks all have id 0, and so has every task outside our PID namespace. If our own
+	 * threads counted, a slow write of one window would fire the next.
+	 */
+	if (!hit->tid || hit->is_ours || (!ends && !trigger_events_have(&slow->start, hit)))
 		return false;
 	thread = entry_of(slow, hit->tid);
-	if (thread && ends)
-		thread->end_ns = MAX(thread->end_ns, hit->time_ns);
-	else if (thread)
-		thread->start_ns = MAX(thread->start_ns, hit->time_ns);
+	if (thread)
+		add_hit(slow, thread, hit->time_ns, ends);
 	else if (ends)
 		slow->unsure_until_ns = MAX(slow->unsure_until_ns, hit->time_ns);
 	if (!thread && !slow->said_crowded)
@@ -127,20 +173,26 @@ static void check(struct trigger *trigger, uint64_t drained_ns)
 	trigger->due_ns = CLOCK_NEVER;
 	for (size_t i = 0; i < slow->count; i++) {
 		struct thread_hits thread = slow->threads[i];
-		bool is_open = thread.start_ns > MAX(thread.end_ns, slow->unsure_until_ns);
-		uint64_t due_ns = thread.start_ns + slow->limit_ns;
+		uint64_t due_ns;
 
-		if (is_open && due_ns < trigger->due_ns) {
-			trigger->due_ns = due_ns;
-			if (due_ns <= drained_ns)
-				snprintf(slow->reason, sizeof(slow->reason),
-					 "thread %" PRIu32
-					 " hit %.200s, and then not %.200s for %s",
-					 thread.tid, slow->start.name, slow->end.name,
-					 duration_text(slow->limit_ns).text);
+		if (!may_be_slow(slow, &thread))
+			watch(&thread, thread.start_ns > thread.end_ns ? thread.start_ns : 0);
+		due_ns = may_be_slow(slow, &thread) ? thread.watched_ns + slow->limit_ns
+						    : CLOCK_NEVER;
+		if (due_ns < trigger->due_ns && due_ns <= drained_ns)
+			snprintf(slow->reason, sizeof(slow->reason),
+				 "thread %" PRIu32 " hit %.200s, and then not %.200s for %s",
+				 thread.tid, slow->start.name, slow->end.name,
+				 duration_text(slow->limit_ns).text);
+		trigger->due_ns = MIN(trigger->due_ns, due_ns);
+		/* A START is judged once, and then counts as ended. */
+		if (due_ns <= drained_ns) {
+			thread.end_ns = MAX(thread.end_ns, thread.watched_ns);
+			watch(&thread, 0);
 		}
 		/* An END that came during the drain is kept, since its START may be yet to come. */
-		if (is_open ? due_ns > drained_ns : thread.end_ns >= drained_ns)
+		if (thread.start_ns > MAX(thread.end_ns, slow->unsure_until_ns) ||
+		    may_be_slow(slow, &thread) || thread.end_ns >= drained_ns)
 			slow->threads[kept++] = thread;
 	}
 	slow->count = kept;

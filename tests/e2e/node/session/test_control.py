@@ -80,7 +80,13 @@ def test_wait_returns_only_once_the_window_is_safe(start, collector):  # noqa: F
 def test_wait_fails_if_the_window_stays_undelivered(start, collector):  # noqa: F811
     collector.stop()
     record(start, *FLIGHT, "--dumps", 1, "--linger", "100ms", *collector.output())
-    assert "before the window was safe" in trigger("--wait", status=1).stderr
+    waiter = trigger("--wait", "--json", status=1)
+    assert "before the window was safe" in waiter.stderr
+    assert json.loads(waiter.stdout)["status"] == "failed"
+
+
+def test_json_tells_of_a_recorder_that_is_not_there():
+    assert json.loads(trigger("--json", status=1).stdout) == {"status": "failed", "id": None}
 
 
 @pytest.mark.parametrize("last", [[], ["--dumps", 1]], ids=["armed again", "last window"])

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import threading
 import time
@@ -41,10 +42,14 @@ def compiled(code):
     return "./program"
 
 
+def let_pass(seconds):
+    until = time.monotonic() + seconds
+    wait_until(lambda: time.monotonic() > until, "the limit to pass")
+
+
 def assert_quiet(agent):
     """A mark is answered after a drain, and a second one after the triggers have been checked."""
-    until = time.monotonic() + 0.1
-    wait_until(lambda: time.monotonic() > until, "the limit to pass")
+    let_pass(0.1)
     for _ in range(2):
         auxtap("mark", "--socket", "s", "checked")
     agent.signal(signal.SIGINT)
@@ -72,8 +77,7 @@ def test_slow_stays_quiet_through_a_million_quick_calls(start, buffer):
     agent = arm(start, "-e", "kmsg", "--trigger", SLOW_CALL.replace("100ms", "1s"), *buffer)
     for worker in [start(program), start(program)]:
         worker.finish()
-    until = time.monotonic() + 1
-    wait_until(lambda: time.monotonic() > until, "the limit to pass")
+    let_pass(1)
     assert_quiet(agent)
 
 
@@ -85,7 +89,79 @@ def test_slow_does_not_fire_for_an_end_that_was_lost(start):
         for count in [1] * 2000 + [ODD_COUNT]:
             os.read(zeros, count)
     os.sched_setaffinity(0, CPUS)
+    agent.wait_for("may miss a slow thread")
     assert_quiet(agent)
+
+
+def test_slow_does_not_fire_for_an_exit_that_another_trigger_crowded_out(start):
+    program = compiled(
+        "int main(void) { for (int i = 0; i < 2000; i++) getpgid(0); return getsid(0) < 0; }")
+    first = f"slow:{CALL} if pid == 4999999..syscalls:sys_exit_getpgid,1s"
+    second = ('slow:syscalls:sys_enter_getsid if comm == "program"'
+              '..syscalls:sys_exit_getsid if ret == -12345,100ms')
+    agent = arm(start, *CALLS, "--trigger", first, "--trigger", second, "--buffer-size", "16K")
+    with agent.frozen():
+        run("taskset", "-c", CPUS[0], program)
+    assert_quiet(agent)
+
+
+def test_slow_fires_for_a_call_that_ended_before_the_agent_could_run(start):
+    program = compiled("""int main(void) {
+        usleep(150000);
+        for (int i = 0; i < 3; i++) usleep(1);
+    }""")
+    agent = arm(start, *CALLS, "--after", "0s", "--dumps", 1, "--trigger",
+                'slow:syscalls:sys_enter_clock_nanosleep if comm == "program"'
+                '..syscalls:sys_exit_clock_nanosleep if comm == "program",100ms')
+    with agent.frozen():
+        run(program)
+    agent.finish()
+    assert info("auxtap.axt")["trigger"].startswith("slow:")
+
+
+def test_slow_lists_what_was_discarded_between_its_time_and_a_late_drain(start):
+    program = compiled("""int main(void) {
+        usleep(150000);
+        for (unsigned i = 0; i < 60000; i++) getpgid(5000000 + i * 2654435761u % (1 << 30));
+    }""")
+    agent = arm(start, *CALLS, "-a", "--after", "0s", "--dumps", 1, "--ring", "256K",
+                "--buffer-size", "8M", "--trigger",
+                'slow:syscalls:sys_enter_clock_nanosleep if comm == "program"'
+                '..syscalls:sys_exit_getsid,100ms')
+    with agent.frozen():
+        run(program)
+    assert "with gaps" in agent.finish(3)
+
+
+def test_slow_does_not_watch_the_recorder_itself(start):
+    os.symlink(AUXTAP, "myself")
+    agent = start("./myself", "record", "--flight", "--socket", "s", *CALLS, "--trigger",
+                  'slow:syscalls:sys_enter_ppoll if comm == "myself"'
+                  '..syscalls:sys_exit_ppoll if comm == "myself",10ms')
+    agent.wait_for("armed")
+    assert_quiet(agent)
+
+
+def test_armed_with_every_option_it_sleeps_and_adds_no_memory(start):
+    def status(thread, key):
+        return int(re.search(rf"^{key}:\s+(\d+)", (thread / "status").read_text(), re.M)[1])
+
+    def wake_ups():
+        return sum(status(thread, "voluntary_ctxt_switches") for thread in threads)
+
+    # Only this process is watched, since the rest of the machine is not idle.
+    agent = arm(start, *CALLS, "-p", os.getpid(), "--per-thread", "--on-demand", "--after", "1ms",
+                "--trigger", SLOW_CALL.replace("100ms", "1m"), "--trigger", "stop")
+    threads = list(Path(f"/proc/{agent.popen.pid}/task").iterdir())
+    auxtap("trigger", "--socket", "s", "--wait")
+    memory = status(threads[0], "RssAnon")
+    auxtap("trigger", "--socket", "s", "--wait")
+    auxtap("mark", "--socket", "s", "idle from here")
+    began, before = time.monotonic(), wake_ups()
+    let_pass(3)
+    assert wake_ups() - before <= time.monotonic() - began
+    assert status(threads[0], "RssAnon") <= memory
+    assert {status(thread, "Seccomp") for thread in threads} == {2}
 
 
 def test_slow_does_not_fire_for_an_end_on_another_cpu_or_for_an_exit(start):
