@@ -91,9 +91,12 @@ bool flight_open_window(struct flight *flight, const struct cause *cause)
 	if (cause->sample.bytes && cause->sample.bytes <= flight->sample.capacity)
 		put_bytes(&flight->sample, cause->sample.data, cause->sample.bytes);
 	flight->holdoff_until_ns = cause->time_ns + flight->settings->holdoff_ns;
-	/* With its events off until now, it has no history. */
-	if (flight->settings->on_demand)
-		flight->history.since_ns = MAX(flight->history.since_ns, cause->time_ns);
+	/* Its events were off until now, however old the cause is, so the window starts here. */
+	if (flight->settings->on_demand) {
+		window->trigger_ns = window->end_ns = recorder_now(flight->recorder);
+		flight->history.since_ns = window->trigger_ns;
+		flight->history.at = window->trigger_at;
+	}
 	return true;
 }
 

@@ -216,6 +216,22 @@ def test_on_demand_still_sees_a_trigger_on_an_event_that_it_keeps_off(start):
             ] == [0, 1]
 
 
+def test_on_demand_has_nothing_older_than_its_start_and_all_its_time_after_a_late_trigger(start):
+    agent = arm(start, *CALLS, "--on-demand", "--after", "1s", "--dumps", 1,
+                "--trigger", f"silence:{CALL} if pid == 5000001,1h",
+                "--trigger", f"{CALL} if pid == 5000002")
+    call(2)
+    with agent.frozen():
+        call(3)
+        let_pass(1)
+    agent.wait_for("triggered")
+    with agent.frozen():
+        call()
+    agent.finish()
+    assert [event["samples"] for event in info("auxtap.axt")["events"] if CALL in event["name"]
+            ] == [1, 0, 1]
+
+
 def test_the_line_or_the_hit_that_fired_is_shown(start):
     word = f"auxtap-test-{uuid.uuid4().hex}"
     arm(start, "-e", "kmsg", "--after", "0s", "--trigger", f"kmsg:{word}",
