@@ -12,7 +12,8 @@
 #define TRIGGER_NAME "socket"
 /* For the whole of a request, and for the whole of a copy, which keeps new history out of the ring.
  */
-#define CLIENT_TIME_NS (10 * NS_PER_S)
+#define CLIENT_TIME_NS	(10 * NS_PER_S)
+#define ACCEPT_PAUSE_NS NS_PER_S
 
 #define for_each_client(client, control)                         \
 	for (struct control_client *client = (control)->clients; \
@@ -119,8 +120,12 @@ void control_read(struct control_socket *control, const struct pollfd *polls, ui
 	bool accepts = polls[0].revents;
 
 	for_each_client(client, control) {
-		int fd = accepts && !client->state ? unix_socket_accept(control->listener) : -1;
+		int fd =
+			accepts && !client->state ? unix_socket_accept(control->listener) : -EAGAIN;
 
+		/* With no descriptor or memory for a client, the listener would stay readable. */
+		if (fd < 0 && fd != -EAGAIN)
+			control->listen_at_ns = clock_steady_ns() + ACCEPT_PAUSE_NS;
 		if (fd >= 0)
 			*client = (struct control_client){ CLIENT_READING, fd,
 							   .deadline_ns = clock_steady_ns() +
@@ -211,7 +216,8 @@ bool control_write(struct control_socket *control)
 
 uint64_t control_arm(const struct control_socket *control, struct pollfd *polls)
 {
-	uint64_t deadline_ns = CLOCK_NEVER;
+	bool listens = clock_steady_ns() >= control->listen_at_ns;
+	uint64_t deadline_ns = listens ? CLOCK_NEVER : control->listen_at_ns;
 
 	polls[0] = (struct pollfd){ .fd = -1, .events = POLLIN };
 	for (size_t i = 0; i < CONTROL_MAX_CLIENTS; i++) {
@@ -227,7 +233,7 @@ uint64_t control_arm(const struct control_socket *control, struct pollfd *polls)
 		if (client->state == CLIENT_READING || client->state == CLIENT_COPYING)
 			deadline_ns = MIN(deadline_ns, client->deadline_ns);
 		/* While every place is taken, new clients wait in the kernel's queue. */
-		if (!client->state)
+		if (!client->state && listens)
 			polls[0].fd = control->listener;
 	}
 	return deadline_ns;

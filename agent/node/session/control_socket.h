@@ -40,7 +40,8 @@ struct control_client {
 struct control_socket {
 	struct run *run;
 	const struct mode_row *mode;
-	int listener; /* -1 without --socket. Every call then does nothing. */
+	int listener;	       /* -1 without --socket. Every call then does nothing. */
+	uint64_t listen_at_ns; /* No client is accepted before this time. */
 	struct control_client clients[CONTROL_MAX_CLIENTS];
 };
 

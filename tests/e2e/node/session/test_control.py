@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import resource
 import signal
 import socket
 from pathlib import Path
@@ -144,6 +145,23 @@ def test_wrong_requests_and_idle_clients_harm_nothing(start):
     assert info("auxtap.axt")["reason"] == "x" * 511
     for client in idle:
         client.close()
+
+
+def test_it_sleeps_while_it_has_no_descriptor_for_a_client(start):
+    agent = record(start, *FLIGHT)
+    pid = agent.popen.pid
+    limit = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+    # No number below this one is free, and poll() still takes as many as the agent watches.
+    used = {int(name) for name in os.listdir(f"/proc/{pid}/fd")}
+    free = [number for number in range(limit[0]) if number not in used][:7]
+    resource.prlimit(pid, resource.RLIMIT_NOFILE, (free[-1], limit[1]))
+    with contextlib.ExitStack() as clients:
+        for _ in range(7):
+            clients.enter_context(connect())
+        wait_until(lambda: len(os.listdir(f"/proc/{pid}/fd")) == len(used) + 6, "six clients")
+        wait_until(lambda: Path(f"/proc/{pid}/stat").read_text().split()[2] == "S", "its sleep")
+        assert len(os.listdir(f"/proc/{pid}/fd")) == len(used) + 6, "only after they timed out"
+    assert ask(b"mark served again\n") == "marked\n"
 
 
 def test_the_manual_has_a_client_that_works(start):
