@@ -81,7 +81,7 @@ static void examine(const char *name, bool in_sysfs, pmu_check_visitor *visit, v
 	struct pmu_check check = { .name = name, .row = row ? row->name : NULL };
 
 	messages_divert(&check.said);
-	if (!check.row) {
+	if (!row) {
 		check.verdict = VERDICT_NOT_BUILT_IN;
 	} else if (!in_sysfs) {
 		check.verdict = VERDICT_ABSENT;
