@@ -6,8 +6,11 @@
 #include "platform/process/wait.h"
 
 #define ANSWER_NS (10 * NS_PER_S)
-/* How long a recorder may take from one connection to the next. */
-#define RETURN_NS WIRE_SILENCE_NS
+/*
+ * How long a recorder may take from one connection to the next. When a thousand fire at once, their
+ * handshakes queue up, and some are turned away and try again.
+ */
+#define RETURN_NS (120 * NS_PER_S)
 
 struct known_recorder {
 	struct known_recorder *next; /* An older one of the same agent. */
