@@ -13,8 +13,8 @@ for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
 # They trace the whole machine or flood it with events, so no two of them may run at once.
 MACHINE_WIDE = ("test_bpf_names", "test_devices", "test_export_like_perf", "test_flight",
                 "test_flight_endurance", "test_loss", "test_pid_namespace", "test_record",
-                "test_report_events", "test_ring_file", "test_samples", "test_control",
-                "test_triggers")
+                "test_report_events", "test_reset", "test_ring_file", "test_samples",
+                "test_control", "test_triggers")
 # Started last, one of these would keep a worker busy long after the others had ended.
 LONGEST = ("test_dist", "test_pull", "test_image")
 

@@ -43,7 +43,7 @@ static const struct option options[] = {
 	{ "ring", 0, "SIZE", "the memory for compressed frames that await delivery", option_size,
 	  OPTION_FIELD(record_settings, ring_bytes), .min = RECORDER_MIN_RING_BYTES,
 	  .max = MAX_RING_BYTES },
-	{ "ring-file", 0, "PATH", "keep the ring in this file, where it outlives a crash",
+	{ "ring-file", 0, "PATH", "keep the ring in this file, in reserved:NAME or in /dev/pmem0",
 	  option_text, OPTION_FIELD(record_settings, ring_path) },
 	{ "socket", 0, "PATH", "listen here for auxtap trigger and auxtap mark", option_text,
 	  OPTION_FIELD(record_settings, socket_path) },
@@ -87,6 +87,24 @@ static enum status check_source(const struct record_settings *settings,
 				"--replay takes its events from the recording; leave out --%s",
 				command->given[i]->name);
 	return STATUS_OK;
+}
+
+/* Memory that outlasts a reset takes the place of a ring file, and may be too small for the usual
+ * ring. */
+static enum status set_up_ring(struct record_settings *settings)
+{
+	struct mirror_place *mirror = &settings->flight.mirror;
+	enum status status = STATUS_OK;
+
+	if (settings->ring_path)
+		status = mirror_place_open(mirror, settings->ring_path,
+					   settings->flight.enabled && !settings->replay.path,
+					   settings->link.force);
+	if (mirror->row)
+		settings->ring_path = NULL;
+	if (!settings->ring_bytes)
+		settings->ring_bytes = mirror_place_ring_bytes(mirror, BOARD_RING_BYTES);
+	return status;
 }
 
 static enum status set_up_flight(struct record_settings *settings,
@@ -195,6 +213,8 @@ static enum status record_live(struct record_settings *settings, struct session 
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
 		status = plan_build(plan, &settings->events);
+	if (!status && settings->flight.mirror.row)
+		plan_limit_waits(plan, MIRROR_NAP_NS);
 	settings->link.dry_run = settings->dry_run;
 	if (!status)
 		status = link_open(&session->link, &settings->link);
@@ -218,8 +238,7 @@ static enum status record_live(struct record_settings *settings, struct session 
 
 static enum status run(int argc, char **argv)
 {
-	struct record_settings settings = { .ring_bytes = BOARD_RING_BYTES,
-					    .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS };
+	struct record_settings settings = { .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS };
 	const char *config = NULL;
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
@@ -242,9 +261,13 @@ static enum status run(int argc, char **argv)
 	if (!status)
 		status = check_source(&settings, tables, &command);
 	if (!status)
+		status = set_up_ring(&settings);
+	if (!status)
 		status = set_up_flight(&settings, tables, &command);
-	if (status)
+	if (status) {
+		mirror_place_close(&settings.flight.mirror);
 		return status;
+	}
 	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
 	session.socket_path = settings.socket_path;
@@ -257,6 +280,7 @@ static enum status run(int argc, char **argv)
 	if (plan_untune())
 		status = STATUS_FAILED;
 	session_close(&session);
+	mirror_place_close(&settings.flight.mirror);
 	plan_free(&plan);
 	return status;
 }

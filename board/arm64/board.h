@@ -29,6 +29,10 @@
 	X(one_shot) \
 	X(stream)
 
+#define BOARD_MIRRORS(X) \
+	X(reserved) \
+	X(pmem)
+
 #define BOARD_TRIGGERS(X) \
 	X(signal) \
 	X(failure) \

@@ -27,6 +27,9 @@
 	X(one_shot) \
 	X(stream)
 
+#define BOARD_MIRRORS(X) \
+	X(reserved)
+
 #define BOARD_TRIGGERS(X) \
 	X(signal) \
 	X(failure) \

@@ -24,6 +24,8 @@
 #define BOARD_MODES(X) \
 	X(flight)
 
+#define BOARD_MIRRORS(X)
+
 #define BOARD_TRIGGERS(X) \
 	X(signal) \
 	X(failure) \

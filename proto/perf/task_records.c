@@ -196,6 +196,7 @@ static void make_room(struct task_records *kept)
 	size_t kept_ends = 0;
 
 	kept->ends = 0;
+	kept->sweeps++;
 	publish(kept, 0);
 	do {
 		gather(kept, kept_ends, &sweep);

@@ -13,6 +13,7 @@
 struct task_records {
 	struct packer records;
 	size_t ends;	 /* Of tasks and code, since the last sweep. */
+	uint64_t sweeps; /* Between two of them, records are only added at the end. */
 	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
 	_Atomic uint64_t
 		*whole_bytes; /* If set: how much of it is whole records, at any instant. */

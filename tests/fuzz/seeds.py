@@ -53,6 +53,28 @@ def ring_image():
     yield b"\x89AXRING2" + sizes + window + description + names + ring
 
 
+def mirror():
+    """The target puts a header where it belongs, and spreads the rest over the slot's pieces."""
+    built = crafted.live()
+    built.records(mapping())
+    built.end()
+    built.records(mapping())
+    frames = list(axt.split(built.segment()))
+    description = b"".join(frame for frame in frames if frame[5] >= axt.DESCRIPTION)
+    numbered = [frame for frame in frames if frame[5] < axt.DESCRIPTION]
+    ring, names = b"".join(numbered), mapping()
+    end, count = len(ring) - len(numbered[-1]), len(numbered)
+    header = struct.pack("<8s8x4s4B8I5Q", b"\x89AXMIRR1", ring[8:12], 1, 1, 0, 0, 0, 0,
+                         len(description), 0, len(description), 0, len(names), 0,
+                         len(names), len(ring), 0, 0, 0)
+    header += struct.pack("<40x4Q40x4Q", 0, end, 0, count - 1, end, len(ring), count - 1, count)
+    yield header.ljust(408, b"\0") + 2 * description + names + ring
+
+
+def pstore_log():
+    yield b"Panic#1 Part1\n<0>[   12.345678] Kernel panic - not syncing\n\n[ 1.000000][ T1] \xff"
+
+
 def pcie():
     for wide in False, True:
         trace = tlps.Trace(wide, tracers=2).device(tlps.NVME, "nvme0")

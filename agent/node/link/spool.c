@@ -160,6 +160,21 @@ bool spool_has_room(const struct spool_folder *spool, const struct delivery *del
 					    frame_ring_tail(delivery->ring);
 }
 
+/* A window that is sent again after a reset may be there already, whole or cut short. */
+static int choose_path(const struct spool_folder *spool, const char *id, uint64_t first_seq,
+		       char path[PATH_MAX])
+{
+	char plain[PATH_MAX];
+	int error = path_format(plain, "%s/%s-%" PRIu64 SUFFIX, spool->path, id, first_seq);
+
+	for (size_t number = 1; !error; number++) {
+		error = path_numbered(path, plain, number);
+		if (!error && !path_exists(path))
+			break;
+	}
+	return error;
+}
+
 bool spool_save(struct spool_folder *spool, const struct delivery *delivery, bool last_chance)
 {
 	const struct frame_ring *ring = delivery->ring;
@@ -172,7 +187,7 @@ bool spool_save(struct spool_folder *spool, const struct delivery *delivery, boo
 		return true;
 	capture_id_text(&delivery->id, id);
 	lock = lock_folder(spool);
-	error = path_format(path, "%s/%s-%" PRIu64 SUFFIX, spool->path, id, first.seq);
+	error = choose_path(spool, id, first.seq, path);
 	if (!error)
 		error = write_file(spool, delivery, path, &saved);
 	file_close(&lock);

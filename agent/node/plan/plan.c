@@ -234,6 +234,20 @@ static size_t default_buffer_bytes(const struct plan *plan)
 	return bytes;
 }
 
+/*
+ * A trigger's hit is never left waiting anyway, and a tracer's buffer must not be left alone. The
+ * sideband matters only with a sample, and is drained with that.
+ */
+void plan_limit_waits(struct plan *plan, uint64_t nap_ns)
+{
+	for_each_event(event, plan) {
+		if (event->fires_trigger || event_tracer(event) || event == plan->sideband)
+			continue;
+		event->nap_ns = event->nap_ns ? MIN(event->nap_ns, nap_ns) : nap_ns;
+		event->attr.wakeup_watermark = 1;
+	}
+}
+
 enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 {
 	enum status status;

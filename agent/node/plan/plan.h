@@ -5,6 +5,8 @@
 #include "agent/node/plan/event.h"
 
 /* Turns requests into events, and opens nothing. Free the plan whatever it returns. */
+/* For a plan that is built: no sample is to wait longer than this in the kernel. */
+void plan_limit_waits(struct plan *plan, uint64_t nap_ns);
 enum status plan_build(struct plan *plan, const struct plan_settings *settings);
 void plan_free(struct plan *plan);
 

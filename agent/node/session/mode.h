@@ -53,6 +53,8 @@ struct mode_row {
 	size_t (*names_bytes)(const struct session *session);
 	/* What open maps besides that. */
 	size_t (*other_bytes)(const struct plan *plan);
+	/* For a dry run, in place of all that follows: refuses what open would. */
+	enum status (*check)(struct run *run);
 	/* Takes all its memory. The link has not started yet. */
 	enum status (*open)(struct run *run);
 	/* The link has started, and the sources have not. */

@@ -397,8 +397,11 @@ enum status session_run(struct session *session)
 enum status session_check(struct session *session)
 {
 	struct run run = run_of(session);
-	enum status status = session->ring_path ? ring_file_check(session->ring_path) : STATUS_OK;
+	const struct mode_row *mode;
+	enum status status = choose_mode(session, &mode);
 
+	if (!status && session->ring_path)
+		status = ring_file_check(session->ring_path);
 	if (!status)
 		status = control_check(session->socket_path);
 	/* As for a ring in a file, the recorder then takes only its working memory. */
@@ -406,6 +409,8 @@ enum status session_check(struct session *session)
 		status = fail("out of memory");
 	if (!status)
 		status = encode_description(&run);
+	if (!status && mode->check)
+		status = mode->check(&run);
 	if (!status)
 		status = link_start(session->link, &run.delivery);
 	close_run(&run, false);

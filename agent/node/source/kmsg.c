@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The kernel's log as a source. */
+#include "agent/node/source/kmsg.h"
+
 #include <errno.h>
 
 #include "agent/node/plan/trigger.h"
@@ -183,6 +185,14 @@ static void describe_log(struct description *description)
 	text_copy(source.name, sizeof(source.name), LOG_EVENT_NAME);
 	description_add_event(description, &event);
 	description_pack(description, SECTION_SOURCES, 0, put_source, &source);
+}
+
+void kmsg_describe(struct description *description, const struct plan *plan)
+{
+	const struct source_row *row = source_row_named(LOG_EVENT_NAME);
+
+	if (!row || !source_is_chosen(&plan->sources, row))
+		describe_log(description);
 }
 
 static enum status open_log(struct source *source, const struct source_setup *setup)

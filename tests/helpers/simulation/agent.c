@@ -34,7 +34,7 @@ void agent_main(void *unused)
 	struct plan_settings events = { .flight = true, .buffer_bytes = schedule->buffer_bytes };
 	struct plan plan = { .settings = &events, .buffer_bytes = schedule->buffer_bytes };
 	struct link_settings link = { .destination = "tls://127.0.0.1:7433",
-				      .spool = "spool",
+				      .spool = world.schedule.has_spool ? "spool" : NULL,
 				      .takes_fire = schedule->takes_fire,
 				      .windows = true };
 	struct session session = { .ring_bytes = RING_BYTES,
@@ -47,9 +47,14 @@ void agent_main(void *unused)
 	if (add_triggers(&flight.triggers, silence, sizeof(silence)))
 		abort();
 	events.triggers = flight.triggers;
+	if (world.schedule.has_mirror)
+		reserved_open(&flight.mirror);
 	if (lookup_event(&plan, &(struct event_spec){ .name = "simulated:sample" }) ||
-	    plan_add_triggers(&plan) || link_open(&session.link, &link) ||
-	    session_open_sources(&session, &plan, NULL))
+	    plan_add_triggers(&plan))
+		abort();
+	if (world.schedule.has_mirror)
+		plan_limit_waits(&plan, MIRROR_NAP_NS);
+	if (link_open(&session.link, &link) || session_open_sources(&session, &plan, NULL))
 		abort();
 	session_run(&session);
 	session_close(&session);
@@ -99,8 +104,11 @@ FAKE(void, link_offer)(struct link *link, const struct delivery *delivery)
 {
 	struct stored_capture *capture = outcome_capture(&world.outcome, &delivery->id);
 
-	capture->session = (size_t)(world.session - world.schedule.sessions);
-	capture->offered_ns = world.now_ns;
+	/* One from a mirror is in a ring of its own size, and belongs to an earlier session. */
+	if (delivery->ring->capacity == RING_BYTES) {
+		capture->session = (size_t)(world.session - world.schedule.sessions);
+		capture->offered_ns = world.now_ns;
+	}
 	__real_link_offer(link, delivery);
 }
 

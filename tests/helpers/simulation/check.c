@@ -22,10 +22,11 @@
 /* Each rule returns the time of a breach, or 0. */
 typedef uint64_t rule_function(const struct outcome *outcome, const struct schedule *schedule);
 
-/* A kill takes with it whatever is in a ring that has no file. */
+/* A kill takes with it whatever is in a ring that has neither a file nor a mirror. */
 static bool must_deliver(const struct schedule *schedule, size_t session)
 {
-	return !schedule->sessions[session].is_killed || schedule->sessions[session].has_ring_file;
+	return !schedule->sessions[session].is_killed ||
+	       schedule->sessions[session].has_ring_file || schedule->has_mirror;
 }
 
 static bool is_whole(const struct stored_capture *capture)
@@ -107,6 +108,74 @@ static uint64_t ring_file_incomplete(const struct outcome *outcome, const struct
 	return 0;
 }
 
+/* A mirror has two slots, so the first two sessions always find one. */
+static bool leaves_reset_window(const struct schedule *schedule, size_t session)
+{
+	const struct session_schedule *own = &schedule->sessions[session];
+
+	return schedule->has_mirror && session < 2 && own->is_killed && !own->cut_write;
+}
+
+static bool has_action(const struct session_schedule *session, enum action_kind kind)
+{
+	for (size_t i = 0; i < session->action_count; i++)
+		if (session->actions[i].kind == kind)
+			return true;
+	return false;
+}
+
+/* With no window in it, a mirror holds all since its oldest frame, but for the last 100 ms. */
+static uint64_t mirror_incomplete(const struct outcome *outcome, const struct schedule *schedule)
+{
+	for_each_sample(sample, outcome)
+	{
+		const struct session_schedule *own = &schedule->sessions[sample->session];
+		uint64_t start_ns = 0;
+
+		if (sample->copies || sample->is_lost ||
+		    !leaves_reset_window(schedule, sample->session) ||
+		    sample->time_ns + 100 * NS_PER_MS > outcome->killed_ns[sample->session] ||
+		    own->silence_ns || has_action(own, ACTION_HIT) ||
+		    has_action(own, ACTION_SIGNAL) || has_action(own, ACTION_REMOTE) ||
+		    has_action(own, ACTION_FREEZE))
+			continue;
+		for_each_capture(capture, outcome) if (capture->session == sample->session)
+			start_ns = MAX(start_ns, capture->identity.start_ns);
+		if (sample->time_ns > start_ns)
+			return sample->time_ns;
+	}
+	return 0;
+}
+
+static uint64_t reset_hides_loss(const struct outcome *outcome, const struct schedule *schedule)
+{
+	(void)schedule;
+	for_each_capture(capture, outcome)
+	{
+		if (!capture->by_reset || capture->listed_records)
+			continue;
+		for_each_sample(sample, outcome)
+		{
+			if (!sample->is_lost && !sample->is_unread &&
+			    is_missing(sample, capture, capture->end_ns - 100 * NS_PER_MS))
+				return sample->time_ns;
+		}
+	}
+	return 0;
+}
+
+static uint64_t resets_miscounted(const struct outcome *outcome, const struct schedule *schedule)
+{
+	size_t least = 0, most = 0, found = 0;
+
+	for (size_t session = 0; session < schedule->session_count; session++) {
+		least += leaves_reset_window(schedule, session);
+		most += schedule->has_mirror && schedule->sessions[session].is_killed;
+	}
+	for_each_capture(capture, outcome) found += capture->by_reset && is_whole(capture);
+	return found < least || found > most ? world.now_ns : 0;
+}
+
 static uint64_t false_silence(const struct outcome *outcome, const struct schedule *schedule)
 {
 	for_each_capture(capture, outcome)
@@ -130,7 +199,10 @@ static uint64_t trigger_lost(const struct outcome *outcome, const struct schedul
 	{
 		bool has_window = false;
 
-		if (!hit->is_hit || schedule->sessions[hit->session].is_killed)
+		/* With no spool, a window may be left for a later session, or be lost at the end.
+		 */
+		if (!hit->is_hit || schedule->sessions[hit->session].is_killed ||
+		    !schedule->has_spool)
 			continue;
 		for_each_capture(capture, outcome) has_window |=
 			capture->session == hit->session &&
@@ -213,6 +285,9 @@ static const struct {
 	{ window_not_delivered, "a window did not arrive whole" },
 	{ loss_not_listed, "a window lacks a sample that no gap lists" },
 	{ ring_file_incomplete, "a ring file's capture lacks a sample" },
+	{ mirror_incomplete, "a reset took more than the last 100 ms" },
+	{ reset_hides_loss, "the window of a reset lacks a sample, and has no gap" },
+	{ resets_miscounted, "a reset has no window, or a window had no reset" },
 	{ false_silence, "a silence fired although there were hits" },
 	{ trigger_lost, "a hit made no window" },
 	{ fired_without_window, "a FIRE was answered with the id of no window for it" },

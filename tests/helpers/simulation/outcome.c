@@ -40,6 +40,8 @@ static void store_samples(struct outcome *outcome, struct stored_capture *captur
 
 static void store_gap(struct stored_capture *capture, const struct gap *gap)
 {
+	/* A write that a reset cuts short must damage nothing that counts. */
+	assert(gap->cause != GAP_DAMAGE);
 	if (gap->records == GAP_UNKNOWN || capture->listed_records == UINT64_MAX)
 		capture->listed_records = UINT64_MAX;
 	else
@@ -58,6 +60,8 @@ static void store_note(struct stored_capture *capture, const struct note *note, 
 		text.bytes == strlen("remote") && !memcmp(text.data, "remote", text.bytes);
 	capture->by_signal =
 		text.bytes == strlen("signal") && !memcmp(text.data, "signal", text.bytes);
+	capture->by_reset =
+		text.bytes == strlen("reset") && !memcmp(text.data, "reset", text.bytes);
 	capture->by_silence =
 		text.bytes > strlen("silence") && !memcmp(text.data, "silence", strlen("silence"));
 }

@@ -26,9 +26,9 @@ struct sample {
 struct stored_capture {
 	struct identity identity;
 	size_t session;
-	uint64_t offered_ns; /* When the link got it, or 0 if it comes from a ring file alone. */
+	uint64_t offered_ns; /* When the link got it, or 0 if that was only after a restart. */
 	uint64_t trigger_ns, end_ns; /* Or 0, if the store lacks that frame. */
-	bool by_silence, by_signal, by_remote, is_cut_short;
+	bool by_silence, by_signal, by_remote, by_reset, is_cut_short;
 	char reason[8]; /* Its start. */
 	uint64_t end_seq, frames, bytes;
 	uint64_t listed_records; /* In its gaps. UINT64_MAX if one is of unknown size. */
@@ -48,6 +48,7 @@ struct request {
 struct outcome {
 	size_t sample_count, capture_count, request_count;
 	struct request requests[MAX_SESSIONS * MAX_ACTIONS];
+	uint64_t killed_ns[MAX_SESSIONS];
 	struct sample samples[MAX_SAMPLES];
 	struct stored_capture captures[MAX_CAPTURES];
 };

@@ -78,11 +78,25 @@ static void draw_session(struct session_schedule *session, uint64_t *seed)
 		start_with_signal_in_flood(session);
 }
 
+static void add_resets(struct schedule *schedule, uint64_t *seed)
+{
+	schedule->has_mirror = true;
+	schedule->has_spool = draw(seed, 2);
+	for (size_t i = 0; i < schedule->session_count; i++) {
+		struct session_schedule *session = &schedule->sessions[i];
+
+		session->has_ring_file = false;
+		if (session->is_killed && draw(seed, 2))
+			session->cut_write = 1 + draw(seed, draw(seed, 2) ? 16 : 128);
+	}
+}
+
 void schedule_draw(struct schedule *schedule, uint64_t *seed)
 {
-	size_t last = draw(seed, 4) ? 1 : 1 + draw(seed, MAX_SESSIONS - 1);
+	bool has_resets = *seed >= FIRST_SEED_WITH_RESETS;
+	size_t last = !has_resets && draw(seed, 4) ? 1 : 1 + draw(seed, MAX_SESSIONS - 1);
 
-	*schedule = (struct schedule){ .session_count = last + 1 };
+	*schedule = (struct schedule){ .session_count = last + 1, .has_spool = true };
 	/* Under the sanitizers the codec would take most of the time, and it has its own tests. */
 	schedule->compresses = !draw(seed, 64);
 	for (size_t i = 0; i < last; i++)
@@ -90,4 +104,6 @@ void schedule_draw(struct schedule *schedule, uint64_t *seed)
 	schedule->sessions[last] = (struct session_schedule){ .buffer_bytes = 4 * KIB,
 							      .has_ring_file = true,
 							      .collector = COLLECTOR_FAST };
+	if (has_resets)
+		add_resets(schedule, seed);
 }

@@ -9,6 +9,8 @@
 #define MAX_SESSIONS 4
 #define MAX_ACTIONS  16
 
+#define FIRST_SEED_WITH_RESETS 1000000
+
 /* To add one, give it a weight in schedule.c and an effect in world.c. */
 enum action_kind {
 	ACTION_BURST,	  /* Samples come faster than the agent can wake up. */
@@ -37,7 +39,7 @@ struct action {
 	enum collector_kind collector;
 };
 
-/* One run of record --flight --spool. The next one is a restart on the same disk. */
+/* One run of record --flight. The next one is a restart on the same disk. */
 struct session_schedule {
 	size_t buffer_bytes, sample_bytes;
 	uint64_t after_ns;
@@ -45,7 +47,9 @@ struct session_schedule {
 	bool has_ring_file;
 	bool takes_fire;    /* It has --trigger remote. */
 	bool counts_losses; /* The kernel is 6.0 or later. */
-	bool is_killed;	    /* Otherwise it ends on SIGTERM. */
+	bool is_killed;	    /* With a mirror, by a reset. Otherwise it ends on SIGTERM. */
+	/* If not 0, the reset comes in the middle of this write to the mirror. */
+	unsigned int cut_write;
 	enum collector_kind collector;
 	uint64_t end_delay_ns;
 	size_t action_count;
@@ -54,6 +58,8 @@ struct session_schedule {
 
 struct schedule {
 	bool compresses;
+	bool has_mirror; /* In the place of ring files. */
+	bool has_spool;
 	size_t session_count;
 	struct session_schedule sessions[MAX_SESSIONS];
 };

@@ -53,12 +53,13 @@ static void run_session(const struct session_schedule *session)
 {
 	world.session = session;
 	collector_become(session->collector);
+	reserved_boot();
 	process_start();
-	while (!kernel_is_recording()) {
+	while (!kernel_is_recording() && !reserved_was_cut()) {
 		assert(!process_has_exited());
 		pass_time(NS_PER_MS);
 	}
-	for (size_t i = 0; i < session->action_count; i++) {
+	for (size_t i = 0; i < session->action_count && !reserved_was_cut(); i++) {
 		pass_time(session->actions[i].delay_ns);
 		act(&session->actions[i]);
 	}
@@ -66,6 +67,7 @@ static void run_session(const struct session_schedule *session)
 	assert(!process_has_exited());
 	if (session->is_killed) {
 		kernel_mark_unread();
+		world.outcome.killed_ns[session - world.schedule.sessions] = world.now_ns;
 	} else {
 		process_signal(SIGTERM);
 		pass_time(LONGEST_EXIT_NS);
@@ -84,6 +86,7 @@ void world_run(uint64_t seed)
 	world.outcome.sample_count = world.outcome.capture_count = world.outcome.request_count = 0;
 	schedule_draw(&world.schedule, &world.seed);
 	disk_erase();
+	reserved_power_on();
 	for (size_t i = 0; i < world.schedule.session_count; i++)
 		run_session(&world.schedule.sessions[i]);
 }

@@ -5,6 +5,7 @@
  *
  *   process.c    the clock, two threads that take turns, memory, wakeups and signals
  *   disk.c       the files of the spool and the ring file, which outlast a kill
+ *   reserved.c   the memory of a mirror, which outlasts a reset
  *   kernel.c     perf events, and buffers that lose records as the kernel's do
  *   collector.c  the network, and a store behind the real receiver
  *
@@ -68,6 +69,13 @@ void process_preempt(void);
 
 void disk_erase(void);
 void disk_close_all(void);
+
+struct mirror_place;
+void reserved_power_on(void);
+void reserved_boot(void);
+void reserved_open(struct mirror_place *place);
+/* Whether the reset has come, in the middle of a write. */
+bool reserved_was_cut(void);
 
 void kernel_close_all(void);
 bool kernel_is_recording(void);

@@ -91,6 +91,7 @@ class Job:
 
 class Guest:
     """Boots guests/NAME on a machine, with a board's auxtap in PATH and share as /share."""
+    after_reset = ["-no-reboot"]
 
     def __init__(self, name, machine, board, share, kernel_options="console=ttyAMA0"):
         files = CACHE / "vm" / name
@@ -100,7 +101,7 @@ class Guest:
         with open(share / "console", "wb") as console:
             self.qemu = subprocess.Popen(
                 ["setpriv", "--pdeathsig", "KILL",  # QEMU must not outlive a killed pytest.
-                 *machine, "-nodefaults", "-display", "none", "-no-reboot",
+                 *machine, "-nodefaults", "-display", "none", *self.after_reset,
                  "-serial", "stdio", "-kernel", files / "Image", "-initrd", files / "initrd",
                  "-append", f"{kernel_options} panic=-1 oops=panic quiet cryptomgr.notests",
                  "-netdev", "user,id=host,ipv6=off", *self.wiring(files)],

@@ -252,6 +252,9 @@ static enum status deliver_window(struct output *output, struct sink_io *io)
 
 	capture_id_text(&io->delivery.id, id);
 	error = path_format(partial, PARTIAL_WINDOW_FORMAT, output->path, id);
+	/* A reset may have cut an earlier delivery of this window short. */
+	if (!error)
+		path_remove(partial);
 	output->fd = error ? error : file_create(partial);
 	output->regular = true;
 	error = output->fd < 0 ? output->fd : write_capture(output, io);

@@ -292,7 +292,9 @@ enum status flight_step(struct run *run, uint64_t drained_ns, uint64_t *deadline
 	if (!status && (flight->state == FLIGHT_AFTER || flight->state == FLIGHT_FULL))
 		status = end_when_due(flight, end_ns);
 	make_room(flight);
-	if (flight->state == FLIGHT_SEALED && !flight->delivering)
+	if (flight->mirror)
+		flight->mirror_ops->step(flight);
+	if (flight->state == FLIGHT_SEALED && !flight->delivering && !flight->recovering)
 		hand_over(flight);
 	if (flight->state == FLIGHT_AFTER)
 		next_ns = MIN(next_ns, end_ns);
@@ -315,12 +317,15 @@ void flight_finish(struct run *run, bool complete)
 
 	(void)complete;
 	note_trigger(flight);
+	if (flight->state != FLIGHT_ARMED)
+		seal(flight, recorder_now(flight->recorder));
+	if (flight->mirror)
+		flight->mirror_ops->finish(flight);
 	if (flight->state == FLIGHT_ARMED)
 		return;
-	seal(flight, recorder_now(flight->recorder));
-	if (link_await(run->session->link, run->stop_signals))
+	if (link_await(run->session->link, run->stop_signals) && !flight->recovering)
 		hand_over(flight);
-	else
+	else if (!flight->mirror || !flight->mirror_ops->has_copy(flight))
 		say("window %" PRIu64 " is lost, since the one before it was still being delivered",
 		    run->windows.offered + 1);
 }

@@ -17,6 +17,7 @@
 #ifndef AUXTAP_AGENT_NODE_SESSION_FLIGHT_FLIGHT_H
 #define AUXTAP_AGENT_NODE_SESSION_FLIGHT_FLIGHT_H
 
+#include "agent/node/session/flight/mirror_row.h"
 #include "agent/node/session/flight/names.h"
 #include "agent/node/session/flight/trigger_matcher.h"
 #include "agent/node/session/mode.h"
@@ -29,6 +30,7 @@ struct flight_settings {
 	struct trigger *triggers;
 	uint64_t after_ns, holdoff_ns;
 	uint64_t dumps; /* 0 for no limit. */
+	struct mirror_place mirror;
 };
 
 enum flight_state {
@@ -90,6 +92,10 @@ struct flight {
 	struct frame_ring delivered; /* The window that the link is reading. */
 	uint64_t most_windows, windows_with_gaps;
 	uint32_t gap_causes; /* gap_cause_bit() of each gap in a window. */
+
+	const struct mirror_ops *mirror_ops; /* NULL unless the ring is mirrored. */
+	struct flight_mirror *mirror;
+	bool recovering; /* The link has windows from before a reset to deliver, which go first. */
 };
 
 /* The hooks of the matcher and of the recorder. The context is the flight. */

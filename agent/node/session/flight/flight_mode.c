@@ -35,6 +35,20 @@ static size_t other_bytes(const struct plan *plan)
 	return memory_taken(sample_bytes(plan));
 }
 
+static const struct mirror_ops *mirror_ops_of(const struct session *session)
+{
+	const struct mirror_row *row = session->flight->mirror.row;
+
+	return row ? row->ops : NULL;
+}
+
+static enum status check(struct run *run)
+{
+	const struct mirror_ops *ops = mirror_ops_of(run->session);
+
+	return ops ? ops->check(run, names_bytes(run->session)) : STATUS_OK;
+}
+
 static enum status open_flight(struct run *run)
 {
 	const struct session *session = run->session;
@@ -55,12 +69,15 @@ static enum status open_flight(struct run *run)
 		.names.apart = plan && plan->names_apart,
 		.sample = packer_over(memory_reserve(sample_bytes(plan)), sample_bytes(plan)),
 		.most_windows = session->flight->dumps,
+		.mirror_ops = mirror_ops_of(session),
 	};
 	if (!flight->names.kept.records.storage || !flight->sample.storage)
 		return fail("out of memory");
 	names_start(&flight->names);
-	return trigger_matcher_open(&flight->matcher, plan ? plan->events : NULL,
-				    &session->description);
+	if (trigger_matcher_open(&flight->matcher, plan ? plan->events : NULL,
+				 &session->description))
+		return STATUS_FAILED;
+	return flight->mirror_ops ? flight->mirror_ops->open(flight) : STATUS_OK;
 }
 
 static void start(struct run *run)
@@ -80,6 +97,8 @@ static void start(struct run *run)
 	}
 	flight->history.since_ns = recorder_now(recorder);
 	trigger_matcher_start(&flight->matcher, recorder_now(recorder));
+	if (flight->mirror)
+		flight->mirror_ops->start(flight);
 }
 
 /*
@@ -172,6 +191,8 @@ static void close_flight(struct run *run)
 {
 	struct flight *flight = run->state;
 
+	if (flight->mirror)
+		flight->mirror_ops->close(flight);
 	trigger_matcher_close(&flight->matcher);
 	memory_release(flight->sample.storage, flight->sample.capacity);
 	if (!flight->names.kept.whole_bytes)
@@ -185,6 +206,7 @@ const struct mode_row flight_mode = {
 	.suits = suits,
 	.names_bytes = names_bytes,
 	.other_bytes = other_bytes,
+	.check = check,
 	.open = open_flight,
 	.start = start,
 	.see_signal = see_signal,

@@ -111,6 +111,8 @@ void window_deliver(struct flight *flight)
 
 	write_last_frames(flight);
 	identity = give_identity(flight);
+	if (flight->mirror)
+		flight->mirror_ops->see_window(flight, &identity);
 	gap_causes = gap_causes_of_history(flight);
 	windows->offered++;
 	windows->at = flight->history.at;

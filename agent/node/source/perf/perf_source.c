@@ -24,6 +24,7 @@
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
 /* After this many failed starts in a row, the driver counts as refusing the event. */
 #define MAX_FAILED_STARTS 3
+#define SHORTEST_NAP_NS	  NS_PER_MS
 #define SNAPSHOT_DRAIN_NS NS_PER_MS
 #define SNAPSHOT_BYTES	  ((size_t)32 << 10)
 
@@ -125,6 +126,23 @@ static struct drain drain_of(struct perf_source *perf)
 	return (struct drain){ perf->plan, &perf->set, perf->recorder, perf->scratch };
 }
 
+/*
+ * Nothing wakes us for a buffer that naps, so it must not fill meanwhile. After a quiet time the
+ * naps start short, and each lasts until at most a quarter would be full at the rate that was just
+ * seen.
+ */
+static void start_nap(struct buffer *buffer, uint64_t now_ns)
+{
+	uint64_t passed_ns = now_ns - buffer->nap_since_ns, nap_ns = SHORTEST_NAP_NS;
+	uint64_t taken = buffer->map.data.tail - buffer->seen_tail;
+
+	if (passed_ns < 2 * buffer->nap_ns)
+		nap_ns = MAX(nap_ns,
+			     MIN(2 * passed_ns, passed_ns * (buffer->data_bytes / 4) / taken));
+	buffer->nap_since_ns = now_ns;
+	buffer->nap_until_ns = now_ns + MIN(nap_ns, buffer->nap_ns);
+}
+
 static void drain_until(struct perf_source *perf, uint64_t until_ns)
 {
 	struct drain drain = drain_of(perf);
@@ -135,7 +153,7 @@ static void drain_until(struct perf_source *perf, uint64_t until_ns)
 		if (buffer->map.aux.tail != buffer->seen_aux_tail && !buffer->tracer->flush_ns)
 			schedule_flush(perf, buffer);
 		if (buffer->nap_ns && buffer->map.data.tail != buffer->seen_tail)
-			buffer->nap_until_ns = perf->pass_ns + buffer->nap_ns;
+			start_nap(buffer, perf->pass_ns);
 		buffer->seen_tail = buffer->map.data.tail;
 		buffer->seen_aux_tail = buffer->map.aux.tail;
 	}

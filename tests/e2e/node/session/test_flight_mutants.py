@@ -33,6 +33,22 @@ FAULTS = {
         "session/flight/window.c",
         "if (run->ring_file.header)", "if (false)",
         "a sample is stored twice"),
+    "a mirror learns of a window only later": (
+        "session/flight/window.c",
+        "if (flight->mirror)", "if (false)",
+        "a window did not arrive whole"),
+    "a clean end leaves its history in the mirror": (
+        "session/mirror/flight_mirror.c",
+        "mirror_drop(mirror, mirror->own, MIRROR_HISTORY);", ";",
+        "a reset has no window, or a window had no reset"),
+    "a mirror does not know that nothing is being kept": (
+        "session/mirror/flight_mirror.c",
+        "header->lossy_ns = unlisted_loss_ns(flight);", "",
+        "the window of a reset lacks a sample, and has no gap"),
+    "a buffer naps for too long": (
+        "source/perf/perf_source.c",
+        "now_ns + MIN(nap_ns, buffer->nap_ns)", "now_ns + 3 * buffer->nap_ns",
+        "a reset took more than the last 100 ms"),
     "a window claims the time that it waited": (
         "session/flight/flight.c",
         "flight->state = FLIGHT_CLOSING;",
