@@ -117,7 +117,7 @@ def assert_refused(replay, collector, output, cause):
     assert cause in said and "retrying" not in said
     assert ("run keygen again" in said) == (cause == "has expired")
     collector.process.wait_for(cause)
-    assert list(collector.store.iterdir()) == []
+    assert list(collector.store.iterdir()) == [collector.store / ".socket"]
 
 
 def test_both_sides_say_why_a_foreign_agent_is_refused(replay, collector):
@@ -137,7 +137,7 @@ def test_both_sides_refuse_a_certificate_that_no_collector_takes(replay, collect
     assert cause in said and not has_started(said)
     s_client(collector, "-cert", cert, "-ign_eof", status=None)
     collector.process.wait_for(cause)
-    assert list(collector.store.iterdir()) == []
+    assert list(collector.store.iterdir()) == [collector.store / ".socket"]
 
 
 @pytest.mark.parametrize("make, cause", [
