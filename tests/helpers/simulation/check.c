@@ -124,7 +124,7 @@ static bool has_action(const struct session_schedule *session, enum action_kind 
 	return false;
 }
 
-/* With no window in it, a mirror holds all since its oldest frame, but for the last 100 ms. */
+/* Only the last 100 ms are unread. With no window in it, a mirror has the rest since its start. */
 static uint64_t mirror_incomplete(const struct outcome *outcome, const struct schedule *schedule)
 {
 	for_each_sample(sample, outcome)
@@ -135,9 +135,12 @@ static uint64_t mirror_incomplete(const struct outcome *outcome, const struct sc
 		if (sample->copies || sample->is_lost ||
 		    !leaves_reset_window(schedule, sample->session) ||
 		    sample->time_ns + 100 * NS_PER_MS > outcome->killed_ns[sample->session] ||
-		    own->silence_ns || has_action(own, ACTION_HIT) ||
-		    has_action(own, ACTION_SIGNAL) || has_action(own, ACTION_REMOTE) ||
 		    has_action(own, ACTION_FREEZE))
+			continue;
+		if (sample->is_unread)
+			return sample->time_ns;
+		if (own->silence_ns || has_action(own, ACTION_HIT) ||
+		    has_action(own, ACTION_SIGNAL) || has_action(own, ACTION_REMOTE))
 			continue;
 		for_each_capture(capture, outcome) if (capture->session == sample->session)
 			start_ns = MAX(start_ns, capture->identity.start_ns);
