@@ -26,8 +26,8 @@
 	X(one_shot) \
 	X(stream)
 
-#define BOARD_MIRRORS(X) \
-	X(reserved)
+/* X(reserved) would take this board past its size limit. */
+#define BOARD_MIRRORS(X)
 
 #define BOARD_TRIGGERS(X) \
 	X(signal) \
