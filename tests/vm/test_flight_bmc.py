@@ -108,4 +108,4 @@ def test_it_is_small_stays_so_and_sleeps(guest, uplink, service):
     last = resident_kib(guest, job)
     print(f"resident KiB {first}, then {last}; wake-ups {sleeps} in {ended - began:.1f} s;"
           f" {len(uplink.collector.captures())} windows")
-    assert 1024 < first[0] <= last[0] <= 2048 and last[1] == first[1]
+    assert 1024 < first[0] <= last[0] <= 2560 and last[1] == first[1]

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "agent/desk/decode/event_choice.h"
-#include "agent/desk/decode/tlp_choice.h"
 #include "agent/desk/decode/ptt_reader.h"
+#include "agent/desk/decode/tlp_choice.h"
 
 #define MOST_ITEMS   1024
 #define FS_PER_NS    1000000

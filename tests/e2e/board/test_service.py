@@ -57,8 +57,10 @@ def example(name, folder, **changes):
 
 
 def start_unit(start, unit, config, manager):
-    words = re.search(r"(?m)^ExecStart=\S+ (.*) \S+\.conf$", unit.read_text())[1].split()
-    return start(UNDER_UNIT, unit, AUXTAP, *words, config, env=manager.env, cwd=config.parent)
+    """The settings file and the socket are in the test's own folder."""
+    words = [config if word.endswith(".conf") else word.replace("%t/auxtap/%i", str(config.parent))
+             for word in re.search(r"(?m)^ExecStart=\S+ (.*)$", unit.read_text())[1].split()]
+    return start(UNDER_UNIT, unit, AUXTAP, *words, env=manager.env, cwd=config.parent)
 
 
 def test_systemd_accepts_the_units():
@@ -101,6 +103,7 @@ def test_the_examples_deliver_a_window_under_the_units_limits(start, open_folder
     agent.wait_for("armed")
     of_agent.until("READY=1")
     run("true")
+    run(AUXTAP, "mark", "--socket", tmp_path / "socket", "the unit listens")
     agent.signal(signal.SIGUSR2)
     of_agent.until("STATUS=window 1 is capture")
     agent.signal(signal.SIGTERM)
