@@ -74,8 +74,8 @@ int main(int argc, char **argv)
 		for (struct cursor rest = cursor_over(file); same && rest.left;)
 			same = time_frame(&totals, scratch, hint,
 					  take_span(&rest, MIN(rest.left, FRAME_BYTES)));
-		printf("%f %f %f %zu %zu\n", totals.encode, totals.decode, totals.lz4, totals.bytes,
-		       totals.lz4_bytes);
+		printf("%.9f %.9f %.9f %zu %zu\n", totals.encode, totals.decode, totals.lz4,
+		       totals.bytes, totals.lz4_bytes);
 	}
 	free(scratch);
 	return !same;
