@@ -39,7 +39,7 @@ LIBC := $(SYSROOT)/.built
 LIBC_CFLAGS := $(BOARD_CFLAGS) -nostdinc -isystem $(SYSROOT)/include \
 	-isystem $(SYSROOT)/compiler/include
 # Spelled out, because gcc has no -static-pie for 32-bit ARM.
-LIBC_LDFLAGS := $(BOARD_CFLAGS) -nostdlib -pie -Wl,-static,--no-dynamic-linker,-z,text \
+LIBC_LDFLAGS := $(BOARD_CFLAGS) $(BOARD_LDFLAGS) -nostdlib -pie -Wl,-static,--no-dynamic-linker,-z,text \
 	$(addprefix $(SYSROOT)/,lib/rcrt1.o lib/crti.o compiler/crtbeginS.o)
 LIBC_LDLIBS := -Wl,--start-group $(SYSROOT)/lib/libc.a -lgcc -Wl,--end-group \
 	$(addprefix $(SYSROOT)/,compiler/crtendS.o lib/crtn.o)
