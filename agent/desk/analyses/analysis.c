@@ -6,6 +6,24 @@
 
 #define SENTENCE_SIZE 160
 
+void analysis_add_check(struct analysis *analysis, struct check check)
+{
+	struct analysis_context *context = analysis->context;
+
+	if (context->check_count < MOST_CHECKS)
+		context->checks[context->check_count++] = check;
+}
+
+bool analysis_has_event(const struct analysis *analysis, const char *glob)
+{
+	const struct event_decoder *events = analysis->context->events;
+
+	for (size_t i = 0; i < events->type_count; i++)
+		if (events->types[i].selected && event_type_is(&events->types[i], glob))
+			return true;
+	return false;
+}
+
 void *analysis_state_of(const struct analysis_context *context, const struct analysis_row *row)
 {
 	for (struct analysis *analysis = context->analyses; analysis->row; analysis++)

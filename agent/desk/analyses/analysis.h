@@ -14,6 +14,16 @@
 #include "agent/desk/decode/tlp_decoder.h"
 #include "agent/store/reader.h"
 
+#define MOST_CHECKS 32
+
+/* Something that an analysis looks for. A report says which of these it could and could not do. */
+struct check {
+	const char *subject; /* "dropped packets" */
+	const char *events;  /* What it needs: "skb:kfree_skb". */
+	const char *preset;  /* The one that records those, or NULL. */
+	bool is_done;	     /* The capture recorded them, even if they never fired. */
+};
+
 /* What all the analyses of one report share. */
 struct analysis_context {
 	struct reader *reader;
@@ -31,6 +41,8 @@ struct analysis_context {
 
 	/* Analyses write to these. */
 	struct findings findings;
+	struct check checks[MOST_CHECKS];
+	size_t check_count;
 	bool out_of_memory;    /* The report then fails. */
 	bool table_overflowed; /* A tally met its limit. The report says so once. */
 
@@ -102,6 +114,11 @@ struct analysis_row {
 #define for_each_analysis(each, context, member)                                 \
 	for (struct analysis *each = (context)->analyses; (each)->row; (each)++) \
 		if ((each)->row->member)
+
+/* Call it from finish(). The texts are borrowed. */
+void analysis_add_check(struct analysis *analysis, struct check check);
+/* Whether the capture recorded a selected event whose name matches the glob, with hits or none. */
+bool analysis_has_event(const struct analysis *analysis, const char *glob);
 
 /* The state of another analysis, or NULL if the board does not carry it. */
 void *analysis_state_of(const struct analysis_context *context, const struct analysis_row *row);

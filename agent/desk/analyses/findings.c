@@ -15,7 +15,57 @@ struct finding *findings_add(struct findings *findings, const struct finding_kin
 {
 	struct finding_list *list = findings_of(findings, kind);
 
-	return list && list->count++ < FINDINGS_PER_KIND ? &list->kept[list->count - 1] : NULL;
+	if (!list)
+		return NULL;
+	list->count++;
+	if (list->kept_count == FINDINGS_PER_KIND)
+		return NULL;
+	list->kept[list->kept_count].count = 1;
+	return &list->kept[list->kept_count++];
+}
+
+/* Returns the finding that this repeats, or an empty one, or NULL if all that are kept are worse.
+ */
+static struct finding *place_for(struct finding_list *list, const struct occurrence *occurrence)
+{
+	struct finding *least = list->kept;
+
+	for (struct finding *each = list->kept; each < list->kept + list->kept_count; each++) {
+		if (!strncmp(each->key, occurrence->key, sizeof(each->key) - 1))
+			return each;
+		least = each->lost_ns < least->lost_ns ? each : least;
+	}
+	if (list->kept_count < FINDINGS_PER_KIND)
+		least = &list->kept[list->kept_count++];
+	else if (least->lost_ns >= occurrence->lost_ns)
+		return NULL;
+	*least = (struct finding){ .has_time = true, .first_ns = UINT64_MAX };
+	memcpy(least->key, occurrence->key, strnlen(occurrence->key, sizeof(least->key) - 1));
+	return least;
+}
+
+struct finding *findings_note(struct findings *findings, const struct finding_kind *kind,
+			      struct occurrence occurrence)
+{
+	struct finding_list *list = findings_of(findings, kind);
+	struct finding *finding;
+
+	if (!list)
+		return NULL;
+	list->count++;
+	finding = place_for(list, &occurrence);
+	if (!finding)
+		return NULL;
+	finding->first_ns = MIN(finding->first_ns, occurrence.time_ns);
+	finding->last_ns = MAX(finding->last_ns, occurrence.time_ns);
+	finding->lost_ns += occurrence.lost_ns;
+	if (finding->count++ && occurrence.lost_ns <= finding->worst_ns)
+		return NULL;
+	finding->worst_ns = occurrence.lost_ns;
+	finding->time_ns = occurrence.time_ns;
+	finding->tid = occurrence.tid;
+	text_copy(finding->task, sizeof(finding->task), occurrence.task ? occurrence.task : "");
+	return finding;
 }
 
 void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks)

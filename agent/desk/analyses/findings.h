@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* What went wrong, which a report puts first. All are counted, and the first of each kind are kept.
- */
+/* What went wrong, which a report puts first. All are counted, and some of each kind are kept. */
 #ifndef AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 #define AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 
 #include "proto/pcie/tlp.h"
+#include "proto/perf/perf_record.h"
 
 #define FINDINGS_PER_KIND 100
 #define FINDING_TEXT_SIZE 640
+#define FINDING_KEY_SIZE  256
 
-/* A report lists the kinds by rank, and those of one rank in the order of BOARD_ANALYSES. */
+/* The summary goes by rank, and within a rank by the time that was lost. */
 enum finding_rank {
-	RANK_FAULT,	   /* Something went wrong on the traced machine. */
+	RANK_CRASH,	   /* The kernel crashed or hung, or killed a task. */
+	RANK_FAULT,	   /* Something failed on the traced machine. */
+	RANK_DELAY,	   /* Something took too long. */
 	RANK_CAPTURE_FLAW, /* A part of the capture is missing or makes no sense. */
 	FINDING_RANKS,
 };
@@ -30,6 +33,15 @@ struct finding {
 	bool has_time;
 	uint64_t time_ns; /* Since the capture's start. */
 
+	char task[TASK_NAME_SIZE]; /* Or empty. */
+	uint32_t tid;		   /* Or 0. */
+
+	/* The members above are about the worst of its repeats, or the first of equals. */
+	uint64_t count;
+	uint64_t first_ns, last_ns;
+	uint64_t worst_ns, lost_ns; /* The time lost by the worst repeat, and by all. */
+	char key[FINDING_KEY_SIZE];
+
 	bool has_entry; /* Its place in the PCIe trace. */
 	uint64_t entry, ticks;
 
@@ -40,7 +52,8 @@ struct finding {
 
 struct finding_list {
 	const struct finding_kind *kind;
-	uint64_t count;
+	uint64_t count; /* With repeats, and with those that are not kept. */
+	size_t kept_count;
 	struct finding kept[FINDINGS_PER_KIND];
 };
 
@@ -56,15 +69,27 @@ struct findings {
 
 /* Returns NULL for a kind that no analysis of this board names. */
 struct finding_list *findings_of(const struct findings *findings, const struct finding_kind *kind);
-/* Counts one. Returns it, all zeros, to be filled in, or NULL if enough of its kind are kept. */
+/* Counts one that has no repeats. Returns it to be filled in, or NULL if enough are kept. */
 struct finding *findings_add(struct findings *findings, const struct finding_kind *kind);
+
+/* One time that something went wrong. */
+struct occurrence {
+	const char *key;  /* Occurrences of one kind with the same key are repeats. */
+	uint64_t time_ns; /* When it began, since the capture's start. */
+	uint64_t lost_ns; /* How long it held something up, or 0. */
+	const char *task; /* The victim, or NULL. */
+	uint32_t tid;
+};
+
+/*
+ * Counts it. If it is the first or the worst of its repeats, this returns the finding, whose text
+ * the caller then writes, without the count. A full list gives up its least finding for a worse
+ * one.
+ */
+struct finding *findings_note(struct findings *findings, const struct finding_kind *kind,
+			      struct occurrence occurrence);
 
 /* Ties a finding to a TLP of the PCIe trace. */
 void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks);
-
-static inline size_t findings_kept(const struct finding_list *list)
-{
-	return (size_t)MIN(list->count, FINDINGS_PER_KIND);
-}
 
 #endif

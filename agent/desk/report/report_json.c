@@ -50,7 +50,7 @@ static void write_findings(const struct analysis_context *context, struct json *
 	json_end_object(json);
 	json_begin_array(json, "findings");
 	for_each_finding_list(list, &context->findings)
-		for (size_t i = 0; i < MIN(findings_kept(list), most_rows); i++)
+		for (size_t i = 0; i < MIN(list->kept_count, most_rows); i++)
 			write_finding(context, list->kind, &list->kept[i], json);
 	json_end_array(json);
 }

@@ -11,9 +11,9 @@
 
 #define HEADER_SEARCH_BITS 12
 
-#define for_each_header(finding, errors)                                      \
-	for (struct finding *finding = (errors)->kept;                        \
-	     (finding) < (errors)->kept + findings_kept(errors); (finding)++) \
+#define for_each_header(finding, errors)                                     \
+	for (struct finding *finding = (errors)->kept;                       \
+	     (finding) < (errors)->kept + (errors)->kept_count; (finding)++) \
 		if ((finding)->has_header)
 
 struct header_search {

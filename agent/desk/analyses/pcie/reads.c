@@ -185,7 +185,7 @@ void reads_finish(struct reads *reads, const struct tlp_decoder *decoder, struct
 		}
 		list->count += watch->overdue_count - kept;
 	}
-	qsort(list->kept, findings_kept(list), sizeof(struct finding), earliest_first);
+	qsort(list->kept, list->kept_count, sizeof(struct finding), earliest_first);
 }
 
 void reads_free(struct reads *reads)

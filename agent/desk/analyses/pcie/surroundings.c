@@ -34,7 +34,7 @@ struct surroundings *surroundings_new(const struct findings *findings, struct li
 		return NULL;
 	around->format = format;
 	for_each_finding_list(list, findings)
-		for (size_t i = 0; i < findings_kept(list); i++)
+		for (size_t i = 0; i < list->kept_count; i++)
 			if (list->kept[i].has_entry)
 				around->centres[around->centre_count++] = list->kept[i].entry;
 	qsort(around->centres, around->centre_count, sizeof(*around->centres), rising);
