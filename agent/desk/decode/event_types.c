@@ -38,6 +38,7 @@ static const struct {
 	{ "msg_nr", KNOWN_MSG_NR },
 	{ "nr_msgs", KNOWN_NR_MSGS },
 	{ "nr_sector", KNOWN_NR_SECTOR },
+	{ "opcode", KNOWN_OPCODE },
 	{ "qid", KNOWN_QID },
 	{ "rwbs", KNOWN_RWBS },
 	{ "sector", KNOWN_SECTOR },

@@ -9,9 +9,12 @@
 #include "agent/node/plan/pmu.h"
 #include "agent/node/pmu/aer.h"
 #include "agent/node/pmu/tracing_data.h"
+#include "platform/fs/file.h"
 #include "proto/perf/tracepoint_format.h"
 
 #define PMU "tracepoint"
+
+#define MAX_PARTITIONS_BYTES MIB /* This is room for over 20,000 disks and partitions. */
 
 /* tracefs lists these like any other, but perf events treat each in a way of its own. */
 #define NEVER_SAMPLED  "irq_vectors:irq_work_exit" /* Each sample would cause the next. */
@@ -196,10 +199,34 @@ static bool explain(const struct event *event, enum open_step step, int error)
 	return true;
 }
 
+/* The block layer's tracepoints know a disk only by its number. */
+static void describe_disks(struct description *description)
+{
+	size_t bytes;
+	char *text;
+
+	if (path_load("/proc/partitions", MAX_PARTITIONS_BYTES, &text, &bytes))
+		return;
+	description_append(description, SECTION_DISKS, 0, (struct span){ (uint8_t *)text, bytes });
+	free(text);
+}
+
+static enum status describe(const struct plan *plan, const struct event *first,
+			    struct description *description)
+{
+	for_each_event(event, plan) {
+		if (starts_with(event->tracepoint, "block:")) {
+			describe_disks(description);
+			break;
+		}
+	}
+	return describe_tracing_data(plan, first, description);
+}
+
 const struct pmu_row tracepoint_row = {
 	.name = PMU,
 	.example = "sched:sched_switch",
 	.add_named = add_named,
 	.explain = explain,
-	.describe = describe_tracing_data,
+	.describe = describe,
 };
