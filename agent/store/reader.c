@@ -115,12 +115,11 @@ enum status reader_open(struct reader **reader, char *const *paths, size_t path_
 	return STATUS_OK;
 }
 
-enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count)
+enum status reader_keep_pipe(char **paths, size_t path_count)
 {
 	static char standard_input[] = "-";
 	char **pipe_path = NULL;
 
-	*reader = NULL;
 	for (char **path = paths; path < paths + path_count; path++) {
 		struct file_status status;
 
@@ -136,7 +135,15 @@ enum status reader_open_for_passes(struct reader **reader, char **paths, size_t 
 		return STATUS_FAILED;
 	if (pipe_path)
 		*pipe_path = standard_input;
-	return reader_open(reader, paths, path_count);
+	return STATUS_OK;
+}
+
+enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count)
+{
+	enum status status = reader_keep_pipe(paths, path_count);
+
+	*reader = NULL;
+	return status ? status : reader_open(reader, paths, path_count);
 }
 
 enum status reader_open_again(struct reader **again, const struct reader *first)

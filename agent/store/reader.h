@@ -12,10 +12,9 @@ struct reader;
 
 /* Opens the one capture that these files, folders or "-" hold. Several are an error. */
 enum status reader_open(struct reader **reader, char *const *paths, size_t path_count);
-/*
- * Like reader_open(), for a caller that reads the capture several times. A pipe is first copied to
- * a scratch file.
- */
+/* If a path is a pipe, this copies it to a scratch file and changes the path to read that. */
+enum status reader_keep_pipe(char **paths, size_t path_count);
+/* Like reader_open(), for a caller that reads the capture several times. It keeps a pipe first. */
 enum status reader_open_for_passes(struct reader **reader, char **paths, size_t path_count);
 enum status reader_open_again(struct reader **again, const struct reader *first);
 /* Opens one capture of a catalog, which must outlive the reader. */

@@ -16,6 +16,8 @@
 
 BOARD_ANALYSES(DECLARE)
 static const struct analysis_row *const rows[] = { BOARD_ANALYSES(ADDRESS) NULL };
+/* The board's rows, and a guest in the place of the NULL. */
+#define MOST_ANALYSES ARRAY_SIZE(rows)
 
 static enum status status_of(const struct analysis_context *context)
 {
@@ -82,16 +84,17 @@ static bool match_tracepoints(struct analysis *analysis)
 
 static bool allocate_analyses(struct analysis_context *context)
 {
-	context->analyses = calloc(ARRAY_SIZE(rows), sizeof(*context->analyses));
+	context->analyses = calloc(MOST_ANALYSES + 1, sizeof(*context->analyses));
 	if (!context->analyses)
 		return false;
-	for (size_t i = 0; rows[i]; i++) {
-		void *state = calloc(1, MAX(rows[i]->state_bytes, 1));
+	for (size_t i = 0; i < MOST_ANALYSES - !context->guest_row; i++) {
+		const struct analysis_row *row = rows[i] ? rows[i] : context->guest_row;
+		void *state = rows[i] ? calloc(1, MAX(row->state_bytes, 1)) : context->guest_state;
 
 		if (!state)
 			return false;
 		context->analyses[i] =
-			(struct analysis){ .row = rows[i], .context = context, .state = state };
+			(struct analysis){ .row = row, .context = context, .state = state };
 		if (!match_tracepoints(&context->analyses[i]))
 			return false;
 	}
@@ -131,7 +134,7 @@ static void take_faulty_tlp(struct analysis_context *context)
 static void take_tlps(struct analysis_context *context)
 {
 	struct tlp_decoder *decoder = context->tlps;
-	struct analysis *takers[ARRAY_SIZE(rows)] = { NULL }, **end = takers;
+	struct analysis *takers[MOST_ANALYSES + 1] = { NULL }, **end = takers;
 	uint64_t first = UINT64_MAX, last = 0;
 
 	/* The loop below is the whole cost of a PCIe report, so it visits no other rows. */
@@ -206,7 +209,8 @@ void analyses_close(struct analysis_context *context)
 	for (struct analysis *each = context->analyses; each && each->row; each++) {
 		if (each->row->close)
 			each->row->close(each);
-		free(each->state);
+		if (each->row != context->guest_row)
+			free(each->state);
 		free(each->tracepoint_of);
 	}
 	free(context->analyses);

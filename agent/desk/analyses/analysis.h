@@ -30,6 +30,9 @@ struct analysis_context {
 	const struct capture *capture;
 	const struct selection *selection;
 	bool for_page;
+	/* Optional: the caller's own row, which runs after the board's and borrows its state. */
+	const struct analysis_row *guest_row;
+	void *guest_state;
 	struct event_decoder *events;
 	struct tlp_decoder *tlps;
 
@@ -55,6 +58,16 @@ struct analysis {
 	void *state; /* The row's state_bytes, which start as zeros. */
 	/* For each type of event, its index in the row's tracepoints plus one, or 0. */
 	uint8_t *tracepoint_of;
+};
+
+/* A request to a disk or a bus that is no longer in flight. */
+struct ended_request {
+	const char *kind, *device; /* "block" and "vda" */
+	const char *text;	   /* "read at sector 2048" */
+	uint64_t time_ns, end_ns;  /* Its issue, and its result or the last that was known of it. */
+	const char *outcome;	   /* "completed", "unfinished", "cut by a gap" and so on. */
+	const char *failure;	   /* Empty unless its result was bad. */
+	const char *task;	   /* Who submitted it, or NULL. */
 };
 
 typedef void sentence_writer(void *to, const char *sentence);
@@ -84,6 +97,8 @@ struct analysis_row {
 	/* A PCIe request that still had no answer at a gap or at the end. */
 	void (*take_open_request)(struct analysis *analysis, const struct flow *flow,
 				  const struct request *request);
+	/* Each selected request to a disk or a bus, when it ends or is given up. */
+	void (*take_ended_request)(struct analysis *analysis, const struct ended_request *request);
 	/* Every piece as it is stored, ahead of its TLPs and events. */
 	void (*take_piece)(struct analysis *analysis, const struct piece *piece);
 
