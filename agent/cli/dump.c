@@ -26,7 +26,10 @@ static enum status dump_from(struct reader *reader, struct follow *follow,
 	if (!status)
 		status = dump_capture(reader, follow, &selecting->selection, has_words, out);
 	/* If the reader of our output has exited, as head does, gaps are not reported. */
-	return status || writer_flush(out) ? status : reader_report(reader);
+	if (status || writer_flush(out))
+		return status;
+	status = selection_check_matches(&selecting->selection);
+	return status ? status : reader_report(reader);
 }
 
 static enum status run_dump(int argc, char **argv)

@@ -28,6 +28,8 @@ static enum status write_report(struct reader *reader, const struct selection *s
 	enum status status = report_gather(&report, reader, selection, page != NULL);
 
 	progress_clear();
+	if (!status)
+		status = selection_check_matches(selection);
 	if (!status && page) {
 		report_write_page(report, &page->writer);
 		status = output_file_commit(page);

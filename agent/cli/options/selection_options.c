@@ -29,6 +29,11 @@ const struct option selection_options[] = {
 	  option_text, OPTION_FIELD(selection_settings, time) },
 	{ "event", 0, "GLOB", "only the samples of these events, and no TLPs", option_list,
 	  OPTION_FIELD(selection_settings, events), .max = MOST_ITEMS },
+	{ "task", 0, "NAME|PID",
+	  "only the samples of these threads or processes; NAME may be a glob", option_list,
+	  OPTION_FIELD(selection_settings, tasks), .max = MOST_CHOSEN_TASKS },
+	{ "cpu", 0, "CPUS", "only the samples on these CPUs: 0-3,8", option_text,
+	  OPTION_FIELD(selection_settings, cpus) },
 	{ "tick-ns", 0, "NS", "the length of the PCIe tracer's tick, such as 2.5", option_text,
 	  OPTION_FIELD(selection_settings, tick_ns) },
 	{ "clock", 0, "delta|count",
@@ -162,6 +167,29 @@ static enum status settle_lists(struct selection_settings *settings, const struc
 	return status ? status : choose_events(selection, globs, capture);
 }
 
+static enum status settle_tasks_and_cpus(struct selection_settings *settings)
+{
+	struct selection *selection = &settings->selection;
+
+	selection->matches = &settings->matches;
+	selection->task_count = settings->tasks.count;
+	for (size_t i = 0; i < settings->tasks.count; i++) {
+		const char *word = settings->tasks.items[i];
+		uint64_t id;
+
+		if (parse_number(word, &id))
+			id = UNKNOWN_ID;
+		selection->tasks[i] = (struct chosen_task){ word, (uint32_t)MIN(id, UNKNOWN_ID) };
+		recall(selection, "task", word);
+	}
+	recall(selection, "cpu", settings->cpus);
+	selection->by_cpu = settings->cpus;
+	if (settings->cpus && cpu_set_parse(&selection->cpus, settings->cpus))
+		return misuse("--cpu: got \"%s\", expected a list such as 0-3,8 of CPUs below %d",
+			      settings->cpus, MAX_CPUS);
+	return STATUS_OK;
+}
+
 enum status selection_settle(struct selection_settings *settings, const struct capture *capture)
 {
 	struct selection *selection = &settings->selection;
@@ -169,15 +197,20 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 	bool wants_tlps = settings->requesters.count || settings->types.count;
 	enum status status = settle_clock(settings);
 
-	if (wants_tlps && settings->events.count)
+	if (wants_tlps && (settings->events.count || settings->tasks.count || settings->cpus))
 		return misuse(
-			"--event leaves out the TLPs, which --requester and --type select: give one or the other");
+			"--%s leaves out the TLPs, which --requester and --type select: give one or the other",
+			settings->events.count ? "event"
+			: settings->cpus       ? "cpu"
+					       : "task");
 	if (wants_tlps && !has_trace)
 		return misuse(
 			"--requester and --type select TLPs, and %s has no PCIe trace; --event selects samples",
 			capture->name);
 	if (!status)
 		status = settle_lists(settings, capture);
+	if (!status)
+		status = settle_tasks_and_cpus(settings);
 	if (!status)
 		status = settle_ranges(settings, has_trace && selection_has_tlps(selection));
 	recall(selection, "address", settings->address);

@@ -9,9 +9,10 @@
 
 /* Start from all zeros. */
 struct selection_settings {
-	struct text_list requesters, types, events;
-	const char *address, *entries, *time, *tick_ns, *clock;
+	struct text_list requesters, types, events, tasks;
+	const char *cpus, *address, *entries, *time, *tick_ns, *clock;
 	struct selection selection;
+	struct selection_matches matches;
 };
 
 extern const struct option selection_options[];

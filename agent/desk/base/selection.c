@@ -2,6 +2,9 @@
 #include "agent/desk/base/selection.h"
 
 #include "proto/base/text.h"
+#include "proto/perf/perf_abi.h"
+
+#define CPU_LIST_SIZE 128
 
 bool event_name_matches(const char *glob, const char *name)
 {
@@ -18,6 +21,52 @@ bool selection_has_event(const struct selection *selection, const char *name)
 		if (event_name_matches(selection->events.items[i], name))
 			return true;
 	return !selection->events.count;
+}
+
+/* The kernel keeps only the start of a long name. */
+static bool is_chosen(const struct chosen_task *task, const char *name, uint32_t pid, uint32_t tid)
+{
+	if (task->id != UNKNOWN_ID && (task->id == pid || task->id == tid))
+		return true;
+	return name &&
+	       (!strncmp(task->word, name, TASK_NAME_SIZE - 1) || glob_matches(task->word, name));
+}
+
+bool selection_has_task(const struct selection *selection, const char *name, uint32_t pid,
+			uint32_t tid)
+{
+	bool has_task = !selection->task_count;
+
+	for (size_t i = 0; i < selection->task_count; i++)
+		if (is_chosen(&selection->tasks[i], name, pid, tid))
+			has_task = selection->matches->tasks[i] = true;
+	return has_task;
+}
+
+bool selection_has_cpu(const struct selection *selection, uint32_t cpu)
+{
+	if (!selection->by_cpu)
+		return true;
+	if (cpu >= MAX_CPUS || !cpu_set_has(&selection->cpus, (int)cpu))
+		return false;
+	selection->matches->cpus = true;
+	return true;
+}
+
+enum status selection_check_matches(const struct selection *selection)
+{
+	char cpus[CPU_LIST_SIZE];
+
+	for (size_t i = 0; i < selection->task_count; i++)
+		if (!selection->matches->tasks[i])
+			return misuse(
+				"--task: no sample of the capture is from \"%s\"; auxtap dump shows the task and the number of each",
+				selection->tasks[i].word);
+	if (selection->by_cpu && !selection->matches->cpus)
+		return misuse(
+			"--cpu: no sample of the capture is from CPU %s; auxtap dump shows the CPU of each",
+			cpu_set_text(&selection->cpus, cpus, sizeof(cpus)));
+	return STATUS_OK;
 }
 
 static bool touches(struct range range, const struct tlp *tlp)

@@ -3,6 +3,8 @@
 #ifndef AUXTAP_AGENT_DESK_BASE_SELECTION_H
 #define AUXTAP_AGENT_DESK_BASE_SELECTION_H
 
+#include "agent/base/message.h"
+#include "proto/base/cpu_set.h"
 #include "proto/pcie/ptt_clock.h"
 #include "proto/pcie/tlp.h"
 
@@ -19,6 +21,20 @@ struct name_list {
 	size_t count;
 };
 
+#define MOST_CHOSEN_TASKS 256
+#define UNKNOWN_ID	  UINT32_MAX /* For a process, a thread or a CPU. */
+
+struct chosen_task {
+	const char *word; /* A thread's name, a glob of names, or a number. */
+	uint32_t id;	  /* The number, of a process or a thread, or UNKNOWN_ID. */
+};
+
+/* Only reading the whole capture shows whether it has the chosen tasks and CPUs. */
+struct selection_matches {
+	bool tasks[MOST_CHOSEN_TASKS];
+	bool cpus;
+};
+
 /* All zeros selects everything. Gaps and notes are shown whatever it says. */
 struct selection {
 	/* If either of these is set, only TLPs are selected. */
@@ -28,6 +44,12 @@ struct selection {
 
 	/* These are globs of event names. If there are any, no TLP is selected. */
 	struct name_list events;
+	/* TLPs and log lines have no task and no CPU, so either of these leaves them out. */
+	struct chosen_task tasks[MOST_CHOSEN_TASKS];
+	size_t task_count;
+	bool by_cpu;
+	struct cpu_set cpus;
+	struct selection_matches *matches; /* It must be set if either of them is. */
 	/* This applies to the bytes that a TLP addresses, and to a sample's data address. */
 	struct range address;
 	/* These number the TLPs from 0, and apply only to a capture with a PCIe trace. */
@@ -58,7 +80,7 @@ static inline bool selection_knows_tick(const struct selection *selection)
 
 static inline bool selection_has_tlps(const struct selection *selection)
 {
-	return !selection->events.count;
+	return !selection->events.count && !selection->task_count && !selection->by_cpu;
 }
 
 /* Whether any sample or log line can be selected. */
@@ -75,6 +97,16 @@ bool event_name_matches(const char *glob, const char *name);
  * call it once for each event and not for each sample.
  */
 bool selection_has_event(const struct selection *selection, const char *name);
+
+/* The name may be NULL and any number UNKNOWN_ID. Both functions note what has matched. */
+bool selection_has_task(const struct selection *selection, const char *name, uint32_t pid,
+			uint32_t tid);
+bool selection_has_cpu(const struct selection *selection, uint32_t cpu);
+/*
+ * Call it once the capture is read, before the output is committed. It refuses a task or CPUs that
+ * nothing has matched, because the empty result would look like an all-clear.
+ */
+enum status selection_check_matches(const struct selection *selection);
 
 bool selection_has_tlp(const struct selection *selection, const struct tlp *tlp, uint64_t entry,
 		       uint64_t ticks);

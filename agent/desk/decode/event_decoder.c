@@ -38,11 +38,20 @@ static void set_time(struct event_decoder *decoder, struct event_item *item)
 
 static bool is_selected(const struct selection *selection, const struct event_item *item)
 {
-	return item->type->selected && range_holds(selection->rows, item->row) &&
+	const struct perf_sample *sample = &item->sample;
+	bool has_ids = item->fields & PERF_SAMPLE_TID;
+	/* Both are always asked, so that the selection learns what the capture has. */
+	bool has_task =
+		selection_has_task(selection, item->task, has_ids ? sample->pid : UNKNOWN_ID,
+				   has_ids ? sample->tid : UNKNOWN_ID);
+	bool has_cpu = selection_has_cpu(selection,
+					 item->fields & PERF_SAMPLE_CPU ? sample->cpu : UNKNOWN_ID);
+
+	return has_task && has_cpu && item->type->selected &&
+	       range_holds(selection->rows, item->row) &&
 	       range_holds(selection->time_ns, item->time_ns) &&
-	       (!selection->address.given ||
-		(item->fields & PERF_SAMPLE_ADDR &&
-		 range_holds(selection->address, item->sample.address)));
+	       (!selection->address.given || (item->fields & PERF_SAMPLE_ADDR &&
+					      range_holds(selection->address, sample->address)));
 }
 
 static void restore_log_line(struct event_item *item)

@@ -46,6 +46,8 @@ enum status export_table(struct reader *reader, const struct export_target *targ
 	if (!status && reader_status(reader) == STATUS_FAILED)
 		status = STATUS_FAILED;
 	if (!status)
+		status = selection_check_matches(target->selection);
+	if (!status)
 		status = output_file_commit(&file);
 	output_file_close(&file);
 	return status;

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: MIT
+"""--task and --cpu, in every command that selects."""
+from pathlib import Path
+
+import pytest
+from crafted_events import MS, Events, report, rows
+from product import auxtap
+
+
+@pytest.fixture(name="capture")
+def three_threads():
+    """They all belong to process 42."""
+    events = Events("net:")
+    for tid, name in (7, b"web"), (8, b"web-helper-thre"), (9, b"[db]"):
+        events.comm(MS, tid, name)
+    for number, (tid, cpu) in enumerate([(7, 0), (7, 1), (8, 1), (9, 0)], 2):
+        events.hit(number * MS, "netif_rx", cpu=cpu, tid=tid)
+    events.log(9 * MS, "a line")
+    return events.save(10 * MS)
+
+
+@pytest.mark.parametrize("words, expected", [
+    ("--task web", [(7, 0), (7, 1)]),
+    ("--task web*", [(7, 0), (7, 1), (8, 1)]),
+    ("--task web-helper-thread-2", [(8, 1)]),
+    ("--task [db] --task 8", [(8, 1), (9, 0)]),
+    ("--task 42", [(7, 0), (7, 1), (8, 1), (9, 0)]),
+    ("--cpu 1-3", [(7, 1), (8, 1)]),
+    ("--cpu 0 --task web", [(7, 0)]),
+    ("--cpu 1 --task 9", []),
+])
+def test_every_command_selects_the_same_samples(capture, words, expected):
+    assert [(row["tid"], row["cpu"]) for row in rows(capture, *words.split())] == expected
+    assert auxtap("dump", capture, *words.split()).stdout.count("netif_rx") == len(expected)
+    assert report(capture, *words.split())["samples"] == len(expected)
+
+
+@pytest.mark.parametrize("words, complaint", [
+    ("--task web --task wbe", 'no sample of the capture is from "wbe"'),
+    ("--task 4294967303", 'no sample of the capture is from "4294967303"'),
+    ("--cpu 2,3", "no sample of the capture is from CPU 2-3"),
+    ("--cpu first", '--cpu: got "first"'),
+])
+@pytest.mark.parametrize("command", ["report", "report --html out", "export --to csv -o out", "dump"])
+def test_a_choice_that_matches_nothing_is_refused(capture, command, words, complaint):
+    result = auxtap(*command.split(), capture, *words.split(), status=2)
+    assert complaint in result.stderr
+    assert "Findings" not in result.stdout and not Path("out").exists()
