@@ -8,6 +8,7 @@
 #include "proto/base/text.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_file.h"
+#include "proto/perf/print_expression.h"
 #include "proto/perf/tracing_formats.h"
 
 #define TRACEPOINT_IDS ((size_t)UINT16_MAX + 1) /* common_type has 16 bits. */
@@ -45,6 +46,25 @@ static const struct {
 	{ "severity", KNOWN_SEVERITY },
 	{ "tlp_header", KNOWN_TLP_HEADER },
 	{ "tlp_header_valid", KNOWN_TLP_HEADER_VALID },
+};
+
+static const struct {
+	const char *event, *field;
+	uint8_t role;
+} roles[] = {
+	{ "raw_syscalls:*", "id", ROLE_CALL },
+	{ "raw_syscalls:*", "ret", ROLE_CALL_RESULT },
+	{ "syscalls:*", "__syscall_nr", ROLE_NATIVE_CALL },
+	{ "syscalls:sys_exit_*", "ret", ROLE_CALL_RESULT },
+	{ "*", "err", ROLE_ERROR },
+	{ "*", "errno", ROLE_ERROR },
+	{ "*", "error", ROLE_ERROR },
+	{ "*", "rc", ROLE_ERROR },
+	{ "*", "res", ROLE_ERROR },
+	{ "*", "result", ROLE_ERROR },
+	{ "*", "ret", ROLE_ERROR },
+	{ "*", "retval", ROLE_ERROR },
+	{ "*", "status", ROLE_ERROR },
 };
 
 /* A dynamic array tells the size of its elements only by their type. */
@@ -93,6 +113,111 @@ static void recognise(struct event_format *format, const struct event_field *fie
 	}
 }
 
+static uint8_t role_of(const struct event_format *format, const struct event_field *field)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		if (!strcmp(field->layout.name, roles[i].field) &&
+		    glob_matches(roles[i].event, format->name))
+			return roles[i].role;
+	return ROLE_NONE;
+}
+
+uint64_t event_field_key(const struct event_field *field, uint64_t value)
+{
+	return field->layout.bytes == sizeof(uint32_t) && value >= (uint64_t)INT32_MIN
+		       ? (uint32_t)value
+		       : value;
+}
+
+static struct span keep_text(struct packer *texts, struct span text)
+{
+	struct span kept = { texts->storage + texts->bytes, text.bytes };
+
+	if (text.bytes)
+		put_bytes(texts, text.data, text.bytes);
+	return kept;
+}
+
+/* The names are copied behind the entries. Returns NULL if memory runs out. */
+static struct value_names *compile_names(const struct event_field *field,
+					 const struct field_use *use)
+{
+	size_t count = 0, text_bytes = use->if_zero.bytes + use->suffix.bytes;
+	struct cursor cursor = cursor_over(use->names);
+	struct value_names *names;
+	struct value_name entry;
+	struct packer texts;
+
+	for (; count < FIELD_MAX_NAMES && print_format_next_name(&cursor, &entry.value, &entry.name);
+	     count++)
+		text_bytes += entry.name.bytes;
+	names = malloc(sizeof(*names) + count * sizeof(entry) + text_bytes);
+	if (!names)
+		return NULL;
+	texts = packer_over(names->entries + count, text_bytes);
+	*names = (struct value_names){ .mask = use->mask, .suffix_mask = use->suffix_mask };
+	names->if_zero = keep_text(&texts, use->if_zero);
+	names->suffix = keep_text(&texts, use->suffix);
+	for (cursor = cursor_over(use->names); names->count < count;) {
+		print_format_next_name(&cursor, &entry.value, &entry.name);
+		names->entries[names->count++] = (struct value_name){
+			event_field_key(field, entry.value), keep_text(&texts, entry.name)
+		};
+	}
+	return names;
+}
+
+static void adopt_use(struct event_field *field, const struct field_use *use)
+{
+	/* Conversions such as %pI4 read memory. The memory that a pointer led to was not recorded. */
+	bool reads_memory = use->kind == USE_TEXT || (use->kind >= USE_IPV4 && use->kind < USE_FLAGS);
+	bool is_memory = field->layout.shape != FIELD_SCALAR || use->is_by_address;
+
+	if (use->kind <= field->use || (use->kind != USE_HEX && reads_memory != is_memory))
+		return;
+	field->use = (uint8_t)use->kind;
+	if (use->kind >= USE_FLAGS) {
+		free(field->names);
+		field->names = compile_names(field, use);
+	}
+}
+
+/* The kernel declares a bitmask as an array of longs, and prints a mask of CPUs like any other. */
+static void recognise_mask(struct event_field *field)
+{
+	const struct tracepoint_field *layout = &field->layout;
+
+	if (layout->shape == FIELD_SCALAR)
+		return;
+	if (!field->use && !strcmp(layout->type, "unsigned long") && strstr(layout->name, "mask"))
+		field->use = USE_BITMASK;
+	if (!strcmp(layout->type, "cpumask_t") ||
+	    (field->use == USE_BITMASK && strstr(layout->name, "cpu")))
+		field->use = USE_CPU_MASK;
+}
+
+static void adopt_uses(struct event_format *format, const struct tracepoint_format *parsed)
+{
+	struct print_format print = print_format_of(parsed);
+	struct field_use use;
+
+	while (print_format_next_use(&print, &use))
+		for (size_t i = 0; i < format->field_count; i++)
+			if (span_is(use.field, format->fields[i].layout.name)) {
+				adopt_use(&format->fields[i], &use);
+				break;
+			}
+	for (size_t i = 0; i < format->field_count; i++)
+		recognise_mask(&format->fields[i]);
+}
+
+static void free_format(const struct event_format *format)
+{
+	for (size_t i = 0; format && i < format->field_count; i++)
+		free(format->fields[i].names);
+	free((void *)format);
+}
+
 static bool next_own_field(struct cursor *cursor, struct tracepoint_field *field)
 {
 	while (tracepoint_field_next(cursor, field) > 0)
@@ -128,8 +253,10 @@ static struct event_format *compile(const struct tracepoint_format *parsed, cons
 		next_own_field(&cursor, &field->layout);
 		field->element_bytes = element_bytes(&field->layout);
 		field->style = (uint8_t)style_of(field);
+		field->role = role_of(format, field);
 		recognise(format, field);
 	}
+	adopt_uses(format, parsed);
 	return format;
 }
 
@@ -219,6 +346,8 @@ struct event_type *event_types_build(const struct capture *capture)
 		types[i].attr = perf_attr_from(table->events[i].attr);
 	}
 	types[table->event_count] = (struct event_type){ .name = "unknown", .pmu = "unknown" };
+	for (size_t i = 0; i <= table->event_count; i++)
+		types[i].arch = capture->identity.arch;
 	built = attach_formats(types, capture);
 	for (size_t i = 0; built && i < table->event_count; i++)
 		built = name_type(&types[i], capture);
@@ -232,7 +361,7 @@ void event_types_free(struct event_type *types, size_t count)
 {
 	for (size_t i = 0; types && i < count; i++) {
 		if (types[i].owns_format)
-			free((void *)types[i].format);
+			free_format(types[i].format);
 		free(types[i].made_name);
 	}
 	free(types);
@@ -241,4 +370,12 @@ void event_types_free(struct event_type *types, size_t count)
 bool event_type_is(const struct event_type *type, const char *pattern)
 {
 	return type->format && glob_matches(pattern, type->format->name);
+}
+
+const struct event_field *event_type_field(const struct event_type *type, const char *name)
+{
+	for (size_t i = 0; type->format && i < type->format->field_count; i++)
+		if (!strcmp(type->format->fields[i].layout.name, name))
+			return &type->format->fields[i];
+	return NULL;
 }

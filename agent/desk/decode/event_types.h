@@ -4,10 +4,11 @@
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_TYPES_H
 
 #include "agent/store/capture.h"
-#include "proto/perf/tracepoint_format.h"
+#include "proto/perf/print_format.h"
 
 #define EVENT_MAX_FIELDS       256   /* Of one tracepoint. */
 #define EVENT_TYPES_MAX_FIELDS 16384 /* Of all tracepoints together. */
+#define FIELD_MAX_NAMES	       4096  /* Of one field's values. The rest are shown raw. */
 #define EVENT_PMU_SIZE	       32
 
 /* The fields that the report looks at, whichever tracepoint has them. */
@@ -42,10 +43,33 @@ enum field_style {
 	STYLE_LIST,
 };
 
+/* What a field's name says about it, where the print fmt shows a plain number. */
+enum field_role {
+	ROLE_NONE,
+	ROLE_ERROR,
+	ROLE_CALL,	  /* A system call's number, in the numbering of the task that makes it. */
+	ROLE_NATIVE_CALL, /* The same, of an event that 32-bit tasks on a 64-bit kernel never hit. */
+	ROLE_CALL_RESULT,
+};
+
+/* The table of a __print_flags() or __print_symbolic(): see struct field_use. */
+struct value_names {
+	uint64_t mask, suffix_mask;
+	struct span if_zero, suffix;
+	size_t count;
+	struct value_name {
+		uint64_t value; /* As event_field_key() gives it. */
+		struct span name;
+	} entries[];
+};
+
 struct event_field {
 	struct tracepoint_field layout;
 	uint8_t style; /* enum field_style */
 	uint8_t element_bytes;
+	uint8_t use;		   /* enum field_use_kind */
+	uint8_t role;		   /* enum field_role */
+	struct value_names *names; /* Or NULL. */
 };
 
 struct event_format {
@@ -57,6 +81,7 @@ struct event_format {
 
 struct event_type {
 	const char *name;
+	const char *arch; /* Of the traced kernel, as uname gives it. */
 	char pmu[EVENT_PMU_SIZE];
 	struct perf_attr attr;
 	const struct event_format *format; /* NULL if the capture has none for it. */
@@ -74,5 +99,10 @@ void event_types_free(struct event_type *types, size_t count);
 
 /* Whether the event is a tracepoint whose format is known and whose name matches the glob. */
 bool event_type_is(const struct event_type *type, const char *pattern);
+/* Returns NULL if the event has no such field. */
+const struct event_field *event_type_field(const struct event_type *type, const char *name);
+
+/* Makes a 32-bit field's -1 and 0xffffffff the same number, since a table may have either. */
+uint64_t event_field_key(const struct event_field *field, uint64_t value);
 
 #endif

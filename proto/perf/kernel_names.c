@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+#include "proto/perf/kernel_names.h"
+
+#include "proto/base/text.h"
+
+/* From this number up, a system call has the same number on every architecture. */
+#define FIRST_SHARED_CALL    424
+#define FIRST_INTERNAL_ERROR 512
+
+/* Each list is in order of number. A space follows each name, and "-" stands for an unused number. */
+static const char x86_64_calls[] =
+	"read write open close stat fstat lstat poll lseek mmap mprotect munmap brk rt_sigaction "
+	"rt_sigprocmask rt_sigreturn ioctl pread64 pwrite64 readv writev access pipe select "
+	"sched_yield mremap msync mincore madvise shmget shmat shmctl dup dup2 pause nanosleep "
+	"getitimer alarm setitimer getpid sendfile socket connect accept sendto recvfrom sendmsg "
+	"recvmsg shutdown bind listen getsockname getpeername socketpair setsockopt getsockopt "
+	"clone fork vfork execve exit wait4 kill uname semget semop semctl shmdt msgget msgsnd "
+	"msgrcv msgctl fcntl flock fsync fdatasync truncate ftruncate getdents getcwd chdir "
+	"fchdir rename mkdir rmdir creat link unlink symlink readlink chmod fchmod chown fchown "
+	"lchown umask gettimeofday getrlimit getrusage sysinfo times ptrace getuid syslog getgid "
+	"setuid setgid geteuid getegid setpgid getppid getpgrp setsid setreuid setregid getgroups "
+	"setgroups setresuid getresuid setresgid getresgid getpgid setfsuid setfsgid getsid "
+	"capget capset rt_sigpending rt_sigtimedwait rt_sigqueueinfo rt_sigsuspend sigaltstack "
+	"utime mknod uselib personality ustat statfs fstatfs sysfs getpriority setpriority "
+	"sched_setparam sched_getparam sched_setscheduler sched_getscheduler "
+	"sched_get_priority_max sched_get_priority_min sched_rr_get_interval mlock munlock "
+	"mlockall munlockall vhangup modify_ldt pivot_root _sysctl prctl arch_prctl adjtimex "
+	"setrlimit chroot sync acct settimeofday mount umount2 swapon swapoff reboot sethostname "
+	"setdomainname iopl ioperm create_module init_module delete_module get_kernel_syms "
+	"query_module quotactl nfsservctl getpmsg putpmsg afs_syscall tuxcall security gettid "
+	"readahead setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr llistxattr "
+	"flistxattr removexattr lremovexattr fremovexattr tkill time futex sched_setaffinity "
+	"sched_getaffinity set_thread_area io_setup io_destroy io_getevents io_submit io_cancel "
+	"get_thread_area lookup_dcookie epoll_create epoll_ctl_old epoll_wait_old "
+	"remap_file_pages getdents64 set_tid_address restart_syscall semtimedop fadvise64 "
+	"timer_create timer_settime timer_gettime timer_getoverrun timer_delete clock_settime "
+	"clock_gettime clock_getres clock_nanosleep exit_group epoll_wait epoll_ctl tgkill utimes "
+	"vserver mbind set_mempolicy get_mempolicy mq_open mq_unlink mq_timedsend mq_timedreceive "
+	"mq_notify mq_getsetattr kexec_load waitid add_key request_key keyctl ioprio_set "
+	"ioprio_get inotify_init inotify_add_watch inotify_rm_watch migrate_pages openat mkdirat "
+	"mknodat fchownat futimesat newfstatat unlinkat renameat linkat symlinkat readlinkat "
+	"fchmodat faccessat pselect6 ppoll unshare set_robust_list get_robust_list splice tee "
+	"sync_file_range vmsplice move_pages utimensat epoll_pwait signalfd timerfd_create "
+	"eventfd fallocate timerfd_settime timerfd_gettime accept4 signalfd4 eventfd2 "
+	"epoll_create1 dup3 pipe2 inotify_init1 preadv pwritev rt_tgsigqueueinfo perf_event_open "
+	"recvmmsg fanotify_init fanotify_mark prlimit64 name_to_handle_at open_by_handle_at "
+	"clock_adjtime syncfs sendmmsg setns getcpu process_vm_readv process_vm_writev kcmp "
+	"finit_module sched_setattr sched_getattr renameat2 seccomp getrandom memfd_create "
+	"kexec_file_load bpf execveat userfaultfd membarrier mlock2 copy_file_range preadv2 "
+	"pwritev2 pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq uretprobe uprobe ";
+
+static const char arm64_calls[] =
+	"io_setup io_destroy io_submit io_cancel io_getevents setxattr lsetxattr fsetxattr "
+	"getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr removexattr lremovexattr "
+	"fremovexattr getcwd lookup_dcookie eventfd2 epoll_create1 epoll_ctl epoll_pwait dup dup3 "
+	"fcntl inotify_init1 inotify_add_watch inotify_rm_watch ioctl ioprio_set ioprio_get flock "
+	"mknodat mkdirat unlinkat symlinkat linkat renameat umount2 mount pivot_root nfsservctl "
+	"statfs fstatfs truncate ftruncate fallocate faccessat chdir fchdir chroot fchmod "
+	"fchmodat fchownat fchown openat close vhangup pipe2 quotactl getdents64 lseek read write "
+	"readv writev pread64 pwrite64 preadv pwritev sendfile pselect6 ppoll signalfd4 vmsplice "
+	"splice tee readlinkat newfstatat fstat sync fsync fdatasync sync_file_range "
+	"timerfd_create timerfd_settime timerfd_gettime utimensat acct capget capset personality "
+	"exit exit_group waitid set_tid_address unshare futex set_robust_list get_robust_list "
+	"nanosleep getitimer setitimer kexec_load init_module delete_module timer_create "
+	"timer_gettime timer_getoverrun timer_settime timer_delete clock_settime clock_gettime "
+	"clock_getres clock_nanosleep syslog ptrace sched_setparam sched_setscheduler "
+	"sched_getscheduler sched_getparam sched_setaffinity sched_getaffinity sched_yield "
+	"sched_get_priority_max sched_get_priority_min sched_rr_get_interval restart_syscall kill "
+	"tkill tgkill sigaltstack rt_sigsuspend rt_sigaction rt_sigprocmask rt_sigpending "
+	"rt_sigtimedwait rt_sigqueueinfo rt_sigreturn setpriority getpriority reboot setregid "
+	"setgid setreuid setuid setresuid getresuid setresgid getresgid setfsuid setfsgid times "
+	"setpgid getpgid getsid setsid getgroups setgroups uname sethostname setdomainname "
+	"getrlimit setrlimit getrusage umask prctl getcpu gettimeofday settimeofday adjtimex "
+	"getpid getppid getuid geteuid getgid getegid gettid sysinfo mq_open mq_unlink "
+	"mq_timedsend mq_timedreceive mq_notify mq_getsetattr msgget msgctl msgrcv msgsnd semget "
+	"semctl semtimedop semop shmget shmctl shmat shmdt socket socketpair bind listen accept "
+	"connect getsockname getpeername sendto recvfrom setsockopt getsockopt shutdown sendmsg "
+	"recvmsg readahead brk munmap mremap add_key request_key keyctl clone execve mmap "
+	"fadvise64 swapon swapoff mprotect msync mlock munlock mlockall munlockall mincore "
+	"madvise remap_file_pages mbind get_mempolicy set_mempolicy migrate_pages move_pages "
+	"rt_tgsigqueueinfo perf_event_open accept4 recvmmsg - - - - - - - - - - - - - - - - wait4 "
+	"prlimit64 fanotify_init fanotify_mark name_to_handle_at open_by_handle_at clock_adjtime "
+	"syncfs setns sendmmsg process_vm_readv process_vm_writev kcmp finit_module sched_setattr "
+	"sched_getattr renameat2 seccomp getrandom memfd_create bpf execveat userfaultfd "
+	"membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free "
+	"statx io_pgetevents rseq kexec_file_load ";
+
+static const char arm_calls[] =
+	"restart_syscall exit fork read write open close - creat link unlink execve chdir - mknod "
+	"chmod lchown - - lseek getpid mount - setuid getuid - ptrace - - pause - - - access nice "
+	"- sync kill rename mkdir rmdir dup pipe times - brk setgid getgid - geteuid getegid acct "
+	"umount2 - ioctl fcntl - setpgid - - umask chroot ustat dup2 getppid getpgrp setsid "
+	"sigaction - - setreuid setregid sigsuspend sigpending sethostname setrlimit - getrusage "
+	"gettimeofday settimeofday getgroups setgroups - symlink - readlink uselib swapon reboot "
+	"- - munmap truncate ftruncate fchmod fchown getpriority setpriority - statfs fstatfs - - "
+	"syslog setitimer getitimer stat lstat fstat - - vhangup - - wait4 swapoff sysinfo - "
+	"fsync sigreturn clone setdomainname uname - adjtimex mprotect sigprocmask - init_module "
+	"delete_module - quotactl getpgid fchdir bdflush sysfs personality - setfsuid setfsgid "
+	"_llseek getdents _newselect flock msync readv writev getsid fdatasync _sysctl mlock "
+	"munlock mlockall munlockall sched_setparam sched_getparam sched_setscheduler "
+	"sched_getscheduler sched_yield sched_get_priority_max sched_get_priority_min "
+	"sched_rr_get_interval nanosleep mremap setresuid getresuid - - poll nfsservctl setresgid "
+	"getresgid prctl rt_sigreturn rt_sigaction rt_sigprocmask rt_sigpending rt_sigtimedwait "
+	"rt_sigqueueinfo rt_sigsuspend pread64 pwrite64 chown getcwd capget capset sigaltstack "
+	"sendfile - - vfork ugetrlimit mmap2 truncate64 ftruncate64 stat64 lstat64 fstat64 "
+	"lchown32 getuid32 getgid32 geteuid32 getegid32 setreuid32 setregid32 getgroups32 "
+	"setgroups32 fchown32 setresuid32 getresuid32 setresgid32 getresgid32 chown32 setuid32 "
+	"setgid32 setfsuid32 setfsgid32 getdents64 pivot_root mincore madvise fcntl64 - - gettid "
+	"readahead setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr llistxattr "
+	"flistxattr removexattr lremovexattr fremovexattr tkill sendfile64 futex "
+	"sched_setaffinity sched_getaffinity io_setup io_destroy io_getevents io_submit io_cancel "
+	"exit_group lookup_dcookie epoll_create epoll_ctl epoll_wait remap_file_pages - - "
+	"set_tid_address timer_create timer_settime timer_gettime timer_getoverrun timer_delete "
+	"clock_settime clock_gettime clock_getres clock_nanosleep statfs64 fstatfs64 tgkill "
+	"utimes arm_fadvise64_64 pciconfig_iobase pciconfig_read pciconfig_write mq_open "
+	"mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr waitid socket bind "
+	"connect listen accept getsockname getpeername socketpair send sendto recv recvfrom "
+	"shutdown setsockopt getsockopt sendmsg recvmsg semop semget semctl msgsnd msgrcv msgget "
+	"msgctl shmat shmdt shmget shmctl add_key request_key keyctl semtimedop vserver "
+	"ioprio_set ioprio_get inotify_init inotify_add_watch inotify_rm_watch mbind "
+	"get_mempolicy set_mempolicy openat mkdirat mknodat fchownat futimesat fstatat64 unlinkat "
+	"renameat linkat symlinkat readlinkat fchmodat faccessat pselect6 ppoll unshare "
+	"set_robust_list get_robust_list splice sync_file_range2 tee vmsplice move_pages getcpu "
+	"epoll_pwait kexec_load utimensat signalfd timerfd_create eventfd fallocate "
+	"timerfd_settime timerfd_gettime signalfd4 eventfd2 epoll_create1 dup3 pipe2 "
+	"inotify_init1 preadv pwritev rt_tgsigqueueinfo perf_event_open recvmmsg accept4 "
+	"fanotify_init fanotify_mark prlimit64 name_to_handle_at open_by_handle_at clock_adjtime "
+	"syncfs sendmmsg setns process_vm_readv process_vm_writev kcmp finit_module sched_setattr "
+	"sched_getattr renameat2 seccomp getrandom memfd_create bpf execveat userfaultfd "
+	"membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free "
+	"statx rseq io_pgetevents migrate_pages kexec_file_load - clock_gettime64 clock_settime64 "
+	"clock_adjtime64 clock_getres_time64 clock_nanosleep_time64 timer_gettime64 "
+	"timer_settime64 timerfd_gettime64 timerfd_settime64 utimensat_time64 pselect6_time64 "
+	"ppoll_time64 - io_pgetevents_time64 recvmmsg_time64 mq_timedsend_time64 "
+	"mq_timedreceive_time64 semtimedop_time64 rt_sigtimedwait_time64 futex_time64 "
+	"sched_rr_get_interval_time64 ";
+
+static const char shared_calls[] =
+	"pidfd_send_signal io_uring_setup io_uring_enter io_uring_register open_tree move_mount "
+	"fsopen fsconfig fsmount fspick pidfd_open clone3 close_range openat2 pidfd_getfd "
+	"faccessat2 process_madvise epoll_pwait2 mount_setattr quotactl_fd "
+	"landlock_create_ruleset landlock_add_rule landlock_restrict_self memfd_secret "
+	"process_mrelease futex_waitv set_mempolicy_home_node cachestat fchmodat2 "
+	"map_shadow_stack futex_wake futex_wait futex_requeue statmount listmount "
+	"lsm_get_self_attr lsm_set_self_attr lsm_list_modules mseal setxattrat getxattrat "
+	"listxattrat removexattrat open_tree_attr file_getattr file_setattr ";
+
+static const char errors[] =
+	"- EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM EACCES "
+	"EFAULT ENOTBLK EBUSY EEXIST EXDEV ENODEV ENOTDIR EISDIR EINVAL ENFILE EMFILE ENOTTY "
+	"ETXTBSY EFBIG ENOSPC ESPIPE EROFS EMLINK EPIPE EDOM ERANGE EDEADLK ENAMETOOLONG ENOLCK "
+	"ENOSYS ENOTEMPTY ELOOP - ENOMSG EIDRM ECHRNG EL2NSYNC EL3HLT EL3RST ELNRNG EUNATCH "
+	"ENOCSI EL2HLT EBADE EBADR EXFULL ENOANO EBADRQC EBADSLT - EBFONT ENOSTR ENODATA ETIME "
+	"ENOSR ENONET ENOPKG EREMOTE ENOLINK EADV ESRMNT ECOMM EPROTO EMULTIHOP EDOTDOT EBADMSG "
+	"EOVERFLOW ENOTUNIQ EBADFD EREMCHG ELIBACC ELIBBAD ELIBSCN ELIBMAX ELIBEXEC EILSEQ "
+	"ERESTART ESTRPIPE EUSERS ENOTSOCK EDESTADDRREQ EMSGSIZE EPROTOTYPE ENOPROTOOPT "
+	"EPROTONOSUPPORT ESOCKTNOSUPPORT EOPNOTSUPP EPFNOSUPPORT EAFNOSUPPORT EADDRINUSE "
+	"EADDRNOTAVAIL ENETDOWN ENETUNREACH ENETRESET ECONNABORTED ECONNRESET ENOBUFS EISCONN "
+	"ENOTCONN ESHUTDOWN ETOOMANYREFS ETIMEDOUT ECONNREFUSED EHOSTDOWN EHOSTUNREACH EALREADY "
+	"EINPROGRESS ESTALE EUCLEAN ENOTNAM ENAVAIL EISNAM EREMOTEIO EDQUOT ENOMEDIUM EMEDIUMTYPE "
+	"ECANCELED ENOKEY EKEYEXPIRED EKEYREVOKED EKEYREJECTED EOWNERDEAD ENOTRECOVERABLE ERFKILL "
+	"EHWPOISON ";
+
+static const char internal_errors[] =
+	"ERESTARTSYS ERESTARTNOINTR ERESTARTNOHAND ENOIOCTLCMD ERESTART_RESTARTBLOCK EPROBE_DEFER "
+	"EOPENSTALE ENOPARAM - EBADHANDLE ENOTSYNC EBADCOOKIE ENOTSUPP ETOOSMALL ESERVERFAULT "
+	"EBADTYPE EJUKEBOX EIOCBQUEUED ";
+
+static const struct {
+	const char *pattern, *calls;
+} architectures[] = {
+	{ "x86_64", x86_64_calls },
+	{ "aarch64", arm64_calls },
+	{ "arm64", arm64_calls },
+	{ "armv[4-7]*", arm_calls },
+	{ "arm", arm_calls },
+};
+
+static bool name_in(const char *list, uint64_t index, char name[KERNEL_NAME_SIZE])
+{
+	for (; index && *list; list++)
+		index -= *list == ' ';
+	if (!*list || *list == '-')
+		return false;
+	text_copy(name, strcspn(list, " ") + 1, list);
+	return true;
+}
+
+bool system_call_name(const char *arch, uint64_t number, char name[KERNEL_NAME_SIZE])
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
+		if (glob_matches(architectures[i].pattern, arch))
+			return number < FIRST_SHARED_CALL
+				       ? name_in(architectures[i].calls, number, name)
+				       : name_in(shared_calls, number - FIRST_SHARED_CALL, name);
+	return false;
+}
+
+bool error_name(uint64_t number, char name[KERNEL_NAME_SIZE])
+{
+	return number < FIRST_INTERNAL_ERROR
+		       ? name_in(errors, number, name)
+		       : name_in(internal_errors, number - FIRST_INTERNAL_ERROR, name);
+}
