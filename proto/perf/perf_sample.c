@@ -127,7 +127,8 @@ int perf_sample_parse(struct perf_sample *sample, const struct perf_attr *attr,
 {
 	struct cursor cursor = cursor_over(record->body);
 
-	*sample = (struct perf_sample){ .exact_ip = record->misc & PERF_RECORD_MISC_EXACT_IP };
+	*sample = (struct perf_sample){ .exact_ip = record->misc & PERF_RECORD_MISC_EXACT_IP,
+					.cpu_mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK };
 	take_head(&cursor, attr->sample_type, sample);
 	take_lists(&cursor, attr, sample);
 	take_tail(&cursor, attr, sample);

@@ -22,6 +22,7 @@ struct perf_sample {
 	uint64_t ip, time_ns, address, id, stream_id, period;
 	uint32_t pid, tid, cpu;
 	bool exact_ip;
+	uint8_t cpu_mode;      /* Such as PERF_RECORD_MISC_KERNEL. */
 	struct span counts;    /* As the attr's read_format lays them out. */
 	struct span callchain; /* u64 each, innermost first. */
 	struct span raw;

@@ -63,6 +63,7 @@ struct selection {
 	 */
 	struct range time_ns;
 
+	const char *symfs; /* A copy of the traced machine's files, or NULL. */
 	double tick_ns; /* 0 if it is not known. */
 	enum ptt_clock_kind clock;
 	char text[256]; /* This holds the selecting options as text, for a report to show. */

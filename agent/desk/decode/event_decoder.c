@@ -118,7 +118,8 @@ static void deliver(void *context, const struct ordered_item *ordered)
 	struct event_decoder *decoder = context;
 	struct event_item item = { .has_time = ordered->time_ns,
 				   .clock_ns = ordered->time_ns,
-				   .origin = ordered->origin };
+				   .origin = ordered->origin,
+				   .symbols = decoder->symbols };
 	struct cursor cursor = cursor_over(ordered->data);
 	struct waiting_piece waiting;
 	struct perf_record record;
@@ -126,7 +127,9 @@ static void deliver(void *context, const struct ordered_item *ordered)
 	if (ordered->kind == WAITING_RECORD) {
 		perf_record_take(&cursor, &record);
 		if (record.type != PERF_RECORD_SAMPLE) {
-			task_names_learn(&decoder->tasks, &record);
+			if (record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK)
+				task_names_learn(&decoder->tasks, &record);
+			symbols_learn(decoder->symbols, &record);
 			return;
 		}
 		open_sample(decoder, &record, &item);
@@ -181,7 +184,9 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 	decoder->context = context;
 	decoder->order = (struct time_order){ .deliver = deliver, .context = decoder };
 	decoder->types = event_types_build(decoder->capture);
-	if (!decoder->types || !time_order_init(&decoder->order, TIME_ORDER_BYTES))
+	decoder->symbols = symbols_open(capture, selection->symfs);
+	if (!decoder->types || !decoder->symbols ||
+	    !time_order_init(&decoder->order, TIME_ORDER_BYTES))
 		return fail("out of memory for the events of %s", decoder->capture->name);
 	decoder->type_count = decoder->capture->events.event_count + 1;
 	decoder->log_type = &decoder->types[decoder->type_count - 1];
@@ -231,5 +236,6 @@ void event_decoder_warn(const struct event_decoder *decoder)
 void event_decoder_close(struct event_decoder *decoder)
 {
 	time_order_free(&decoder->order);
+	symbols_close(decoder->symbols);
 	event_types_free(decoder->types, decoder->type_count);
 }

@@ -41,6 +41,7 @@ struct event_decoder {
 	 */
 	uint64_t buffer_ns[SOURCE_NUMBERS];
 	struct task_names tasks;
+	struct symbols *symbols;
 };
 
 /* Close it even if this fails. */
@@ -65,7 +66,7 @@ uint64_t event_decoder_whole_ns(const struct event_decoder *decoder);
 
 /* These are the kinds of item that event_queue.c puts in the time_order, and the data of each. */
 enum waiting_kind {
-	WAITING_RECORD, /* A sample, COMM or FORK, with its header. */
+	WAITING_RECORD, /* A sample, or a record of a task or a map, with its header. */
 	WAITING_LOG,	/* A log line, encoded as in a frame. */
 	WAITING_PIECE,	/* struct waiting_piece, as far as the NUL of its text. */
 	WAITING_LOSS,	/* A u64 with the time at which the loss ends. */

@@ -7,6 +7,7 @@
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
 
 #include "agent/desk/decode/event_types.h"
+#include "agent/desk/symbols/symbols.h"
 #include "agent/store/piece.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_sample.h"
@@ -38,6 +39,7 @@ struct event_item {
 	struct perf_sample sample;
 	const char *task; /* Or NULL. */
 	struct log_line line;
+	struct symbols *symbols; /* Names addresses and walks the stack, as of this moment. */
 
 	/* Gaps and notes. */
 	const struct piece *piece;

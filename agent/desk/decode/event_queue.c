@@ -130,6 +130,17 @@ static void take_loss(struct event_decoder *decoder, const struct perf_record *r
 		queue_piece(decoder, &piece, stamp.time_ns, span_of("perf's recording"));
 }
 
+/* These only serve to name addresses, so they do not make the capture any longer. */
+static void queue_map_change(struct event_decoder *decoder, const struct perf_record *record,
+			     uint16_t source)
+{
+	uint64_t newest_ns = decoder->order.newest_ns;
+
+	queue(decoder, WAITING_RECORD, stamp_of(decoder, record, source).time_ns, record->whole.data,
+	      record->whole.bytes);
+	decoder->order.newest_ns = newest_ns;
+}
+
 static void take_record(struct event_decoder *decoder, const struct perf_record *record,
 			uint16_t source)
 {
@@ -144,6 +155,12 @@ static void take_record(struct event_decoder *decoder, const struct perf_record 
 			decoder->buffer_ns[stamp.buffer] = stamp.time_ns;
 		queue(decoder, WAITING_RECORD, stamp.time_ns, record->whole.data,
 		      record->whole.bytes);
+		break;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_KSYMBOL:
+		queue_map_change(decoder, record, source);
 		break;
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:

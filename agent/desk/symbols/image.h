@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* A binary that the capture names, with all that has been read of it. */
+#ifndef AUXTAP_AGENT_DESK_SYMBOLS_IMAGE_H
+#define AUXTAP_AGENT_DESK_SYMBOLS_IMAGE_H
+
+#include "agent/desk/symbols/symbol_table.h"
+
+#define KERNEL_IMAGE "[kernel.kallsyms]"
+
+enum image_kind {
+	IMAGE_NONE, /* Nothing can name its code. */
+	IMAGE_FILE,
+	IMAGE_JIT, /* A process's anonymous code. */
+	IMAGE_KERNEL,
+	IMAGE_MODULE,	   /* The kernel's image has its symbols. */
+	IMAGE_KERNEL_CODE, /* One function that the kernel has made, such as a BPF program. */
+};
+
+enum image_state {
+	IMAGE_UNREAD,
+	IMAGE_READ,
+	IMAGE_STRIPPED, /* It has only the symbols that it exports. */
+	IMAGE_MISSING,
+	IMAGE_DIFFERS,	/* The file at its path is another build. */
+	IMAGE_UNPROVEN, /* There is a file at its path, but nothing shows that it is the same. */
+};
+
+struct image {
+	struct binary binary;
+	struct function unnamed;
+	const char *label; /* Of that function. */
+	enum image_kind kind;
+	enum image_state state;
+	uint64_t inode; /* Where the capture has one in place of a build id. */
+	bool has_unnamed; /* An address in it got no name. */
+
+	struct symbol_table table;
+	struct span code, debug; /* Mapped files that the table points into. */
+	struct span list;	 /* Or the text that it does. */
+	char *loaded;		 /* The heap memory of that, if it has any. */
+	/* Add it to an offset in the file, or to an address in the kernel, to get the table's. */
+	uint64_t bias;
+
+	char texts[];
+};
+
+static inline const struct image *image_of_binary(const struct binary *binary)
+{
+	return (const struct image *)binary;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What lies behind symbols.h: map_records.c follows the maps, and naming.c finds the names. */
+#ifndef AUXTAP_AGENT_DESK_SYMBOLS_NAMING_H
+#define AUXTAP_AGENT_DESK_SYMBOLS_NAMING_H
+
+#include "agent/desk/symbols/address_spaces.h"
+#include "agent/desk/symbols/image_set.h"
+#include "agent/store/capture.h"
+
+struct naming {
+	const struct capture *capture;
+	struct address_spaces spaces;
+	struct image_set images;
+	struct image *kernel, *unknown;
+};
+
+/* Returns false if memory runs out. Close it either way. */
+bool naming_open(struct naming *naming, const struct capture *capture, const char *symfs);
+void naming_close(struct naming *naming);
+
+void naming_learn(struct naming *naming, const struct perf_record *record);
+
+/* The process, which is KERNEL_PID's for the first, may be NULL. */
+struct code_place name_in_kernel(struct naming *naming, const struct process *kernel,
+				 uint64_t address);
+struct code_place name_in_process(struct naming *naming, const struct process *process,
+				  uint64_t address);
+
+#endif

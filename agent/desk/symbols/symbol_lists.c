@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/symbols/symbol_lists.h"
+
+#define PAGE_BYTES 4096
+/* Without CONFIG_KALLSYMS_ALL only code is listed, and no function is this long. */
+#define LONGEST_FUNCTION_BYTES MIB
+
+struct kallsyms_line {
+	uint64_t address;
+	bool is_code;
+	struct span name, module;
+};
+
+static struct span take_until(struct cursor *cursor, char end)
+{
+	const uint8_t *found = cursor->left ? memchr(cursor->at, end, cursor->left) : NULL;
+	struct span part = take_span(cursor, found ? (size_t)(found - cursor->at) : cursor->left);
+
+	take_span(cursor, found ? 1 : 0);
+	return part;
+}
+
+/* Takes a hexadecimal number and the space after it. Returns 0 for anything else. */
+static uint64_t take_hex(struct cursor *line)
+{
+	struct span word = take_until(line, ' ');
+	uint64_t value = 0;
+
+	for (size_t i = word.bytes > 2 && word.data[1] == 'x' ? 2 : 0; i < word.bytes; i++) {
+		unsigned int digit = word.data[i] - (unsigned int)'0';
+		unsigned int letter = (word.data[i] | ('a' - 'A')) - (unsigned int)'a';
+
+		if (digit > 9 && letter > 5)
+			return 0;
+		value = value << 4 | (digit <= 9 ? digit : letter + 10);
+	}
+	return value;
+}
+
+static bool span_is(struct span span, const char *text)
+{
+	return span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
+}
+
+static struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, size_t rank)
+{
+	return (struct symbol){ .start = start,
+				.name = (const char *)name.data,
+				.name_bytes = (uint16_t)MIN(name.bytes, SYMBOL_NAME_SIZE - 1),
+				.bytes = (uint32_t)MIN(bytes, UINT32_MAX),
+				.rank = (uint32_t)rank };
+}
+
+/* Passes over hidden addresses, absolute symbols, and Arm's marks of code and data such as $x. */
+static bool next_kallsyms_line(struct cursor *text, struct kallsyms_line *entry)
+{
+	while (text->left) {
+		struct cursor line = cursor_over(take_until(text, '\n'));
+		uint8_t type;
+
+		entry->address = take_hex(&line);
+		type = take_u8(&line) | ('a' - 'A');
+		take_u8(&line);
+		entry->is_code = type == 't' || type == 'w';
+		entry->name = take_until(&line, '\t');
+		entry->module = take_span(&line, line.left);
+		if (entry->address && type != 'a' && entry->name.bytes && entry->name.data[0] != '$')
+			return true;
+	}
+	return false;
+}
+
+struct span kallsyms_module(struct span text, const struct symbol *symbol)
+{
+	const uint8_t *after = (const uint8_t *)symbol->name + symbol->name_bytes;
+	struct cursor rest = { after, (size_t)(text.data + text.bytes - after), false };
+
+	return take_u8(&rest) == '\t' ? take_until(&rest, '\n') : (struct span){ NULL, 0 };
+}
+
+static bool are_in_one_module(struct span text, const struct symbol *a, const struct symbol *b)
+{
+	struct span ours = kallsyms_module(text, a), theirs = kallsyms_module(text, b);
+
+	return ours.bytes == theirs.bytes &&
+	       (!ours.bytes || !memcmp(ours.data, theirs.data, ours.bytes));
+}
+
+/*
+ * The list has no sizes, so a symbol reaches to the next. The last of a module gets only the rest
+ * of its page, since code that was loaded later may lie beyond that.
+ */
+static void set_sizes(struct span text, struct symbol_table *table)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		struct symbol *symbol = &table->symbols[i];
+
+		if (symbol->bytes &&
+		    (i + 1 == table->count || symbol[1].start - symbol->start > symbol->bytes ||
+		     !are_in_one_module(text, symbol, symbol + 1)))
+			symbol->bytes = PAGE_BYTES - (uint32_t)(symbol->start % PAGE_BYTES);
+	}
+}
+
+void kallsyms_read(struct span text, struct symbol_table *table)
+{
+	struct cursor cursor = cursor_over(text);
+	struct kallsyms_line line;
+
+	while (next_kallsyms_line(&cursor, &line)) {
+		bool is_end = span_is(line.name, "_etext") || span_is(line.name, "_einittext");
+		uint64_t most_bytes = line.is_code ? LONGEST_FUNCTION_BYTES : PAGE_BYTES;
+		/* Of several names for one address, perf shows the last. */
+		struct symbol symbol =
+			symbol_named(line.name, line.address, is_end ? 0 : most_bytes, table->count);
+
+		symbol.is_open = true;
+		symbol_table_add(table, symbol);
+	}
+	symbol_table_sort(table);
+	set_sizes(text, table);
+}
+
+uint64_t kallsyms_address(struct span text, const char *name)
+{
+	struct cursor cursor = cursor_over(text);
+	struct kallsyms_line line;
+
+	while (next_kallsyms_line(&cursor, &line))
+		if (!line.module.bytes && span_is(line.name, name))
+			return line.address;
+	return 0;
+}
+
+void jit_map_read(struct span text, struct symbol_table *table)
+{
+	for (struct cursor cursor = cursor_over(text); cursor.left;) {
+		struct cursor line = cursor_over(take_until(&cursor, '\n'));
+		uint64_t start = take_hex(&line), bytes = take_hex(&line);
+
+		if (start && bytes && line.left)
+			symbol_table_add(table, symbol_named(take_span(&line, line.left), start,
+							     bytes, table->count));
+	}
+	symbol_table_sort(table);
+}
