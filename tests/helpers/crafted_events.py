@@ -31,6 +31,7 @@ FORMATS = {
                            "u16 cid; u32 nsid; bool metadata; u8 cdw10[24]",
     "nvme:nvme_complete_rq": "char disk[32]; int ctrl_id; int qid; int cid; u64 result; "
                              "u8 retries; u8 flags; u16 status",
+    "block:block_getrq": BLOCK.format(""),
     "block:block_rq_issue": BLOCK.format("unsigned int bytes; "),
     "block:block_rq_requeue": BLOCK.format(""),
     "block:block_rq_complete": BLOCK.format("int error; "),

@@ -44,6 +44,8 @@ struct finding {
 
 	bool has_entry; /* Its place in the PCIe trace. */
 	uint64_t entry, ticks;
+	bool has_request; /* It is a completion, and this is the entry that it answers. */
+	uint64_t request_entry;
 
 	bool has_header; /* AER logged this one. The report looks for it in the trace. */
 	uint32_t header[TLP_WORDS];

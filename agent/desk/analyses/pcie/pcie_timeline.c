@@ -79,7 +79,7 @@ static void write_finding_json(struct analysis *analysis, const struct finding *
 	const struct timeline *timeline = analysis->state;
 
 	if (timeline->surroundings && finding->has_entry)
-		surroundings_write_json(timeline->surroundings, json, "context", finding->entry);
+		surroundings_write_json(timeline->surroundings, json, "context", finding);
 }
 
 static void close_timeline(struct analysis *analysis)

@@ -14,7 +14,7 @@ struct surroundings {
 	struct line_format format;
 	size_t centre_count, next_centre, line_count;
 	struct line *lines;
-	uint64_t centres[]; /* The entries of the findings, in rising order. */
+	uint64_t centres[]; /* The entries of the findings and their requests, in rising order. */
 };
 
 static int rising(const void *left, const void *right)
@@ -26,17 +26,22 @@ static int rising(const void *left, const void *right)
 
 struct surroundings *surroundings_new(const struct findings *findings, struct line_format format)
 {
-	size_t most_centres = findings->list_count * FINDINGS_PER_KIND;
+	size_t most_centres = 2 * findings->list_count * FINDINGS_PER_KIND;
 	struct surroundings *around =
 		calloc(1, sizeof(*around) + most_centres * sizeof(*around->centres));
 
 	if (!around)
 		return NULL;
 	around->format = format;
-	for_each_finding_list(list, findings)
-		for (size_t i = 0; i < list->kept_count; i++)
-			if (list->kept[i].has_entry)
-				around->centres[around->centre_count++] = list->kept[i].entry;
+	for_each_finding_list(list, findings) {
+		for (const struct finding *each = list->kept; each < list->kept + list->kept_count;
+		     each++) {
+			if (each->has_entry)
+				around->centres[around->centre_count++] = each->entry;
+			if (each->has_request)
+				around->centres[around->centre_count++] = each->request_entry;
+		}
+	}
 	qsort(around->centres, around->centre_count, sizeof(*around->centres), rising);
 	around->lines =
 		calloc(MAX(around->centre_count, 1), (2 * REACH + 1) * sizeof(*around->lines));
@@ -75,15 +80,19 @@ void surroundings_take(struct surroundings *around, const struct tlp_decoder *de
 }
 
 void surroundings_write_json(const struct surroundings *around, struct json *json, const char *key,
-			     uint64_t entry)
+			     const struct finding *finding)
 {
 	json_begin_array(json, key);
 	for (size_t i = 0; i < around->line_count; i++) {
-		if (!is_near(around->lines[i].entry, entry))
+		bool is_request =
+			finding->has_request && around->lines[i].entry == finding->request_entry;
+
+		if (!is_request && !is_near(around->lines[i].entry, finding->entry))
 			continue;
 		json_begin_object(json, NULL);
 		json_number(json, "entry", around->lines[i].entry);
 		json_string(json, "line", around->lines[i].text);
+		json_bool(json, "is_request", is_request);
 		json_end_object(json);
 	}
 	json_end_array(json);

@@ -14,7 +14,8 @@ struct surroundings *surroundings_new(const struct findings *findings, struct li
 void surroundings_free(struct surroundings *around);
 /* Takes every TLP, selected or not. */
 void surroundings_take(struct surroundings *around, const struct tlp_decoder *decoder);
+/* A failed completion's request is among them, however long before it came. */
 void surroundings_write_json(const struct surroundings *around, struct json *json, const char *key,
-			     uint64_t entry);
+			     const struct finding *finding);
 
 #endif

@@ -37,6 +37,8 @@ static void describe_failure(struct finding *finding, const struct tlp_decoder *
 	const struct tlp *tlp = &decoder->traced.tlp;
 	char asked[64] = "a request";
 
+	finding->has_request = decoder->pair.step;
+	finding->request_entry = request->entry;
 	if (decoder->pair.step && tlp_types[request->type].traits & TLP_IS_CONFIG)
 		text_copy(asked, sizeof(asked), tlp_types[request->type].name);
 	else if (decoder->pair.step)

@@ -6,11 +6,23 @@
 #include "agent/desk/analyses/requests/request_kind.h"
 
 static const struct request_event events[] = {
+	{ "block:block_getrq", PHASE_SUBMIT },
+	{ "block:block_io_start", PHASE_SUBMIT },
+	{ "block:block_rq_insert", PHASE_INSERT },
 	{ "block:block_rq_issue", PHASE_ISSUE },
 	{ "block:block_rq_requeue", PHASE_REQUEUE },
 	{ "block:block_rq_complete", PHASE_RESULT },
 	{ 0 },
 };
+
+static enum request_operation operation_of(char letter)
+{
+	return letter == 'R'   ? OPERATION_READ
+	       : letter == 'W' ? OPERATION_WRITE
+	       : letter == 'F' ? OPERATION_FLUSH
+	       : letter == 'D' ? OPERATION_DISCARD
+			       : OPERATION_OTHER;
+}
 
 /* rwbs has an F for a flush that comes first, and then the operation, which may be F too. */
 static void read_block(struct request_step *step, const struct event_item *item)
@@ -25,27 +37,34 @@ static void read_block(struct request_step *step, const struct event_item *item)
 	/* With no data, the two events disagree on the sector. */
 	if (item_number(item, KNOWN_NR_SECTOR))
 		step->key.tag = item_number(item, KNOWN_SECTOR);
+	else if (step->key.operation == 'W' && step->phase == PHASE_SUBMIT)
+		step->key.operation = 'F'; /* A task asks for a flush with an empty write. */
 	else if (step->key.operation == 'W')
 		step->phase = PHASE_NONE; /* The end of a flush sequence, which no driver saw. */
+	step->operation = operation_of(step->key.operation);
 	request_read_errno(step, item);
 }
 
 static void describe(const struct request_key *key, char text[REQUEST_TEXT_SIZE])
 {
-	const char *operation = key->operation == 'R'	? "read"
-				: key->operation == 'W' ? "write"
-				: key->operation == 'D' ? "discard"
-							: "request";
+	enum request_operation operation = operation_of(key->operation);
 
-	if (key->operation == 'F')
+	if (operation == OPERATION_FLUSH)
 		snprintf(text, REQUEST_TEXT_SIZE, "flush");
 	else
-		snprintf(text, REQUEST_TEXT_SIZE, "%s at sector %" PRIu64, operation, key->tag);
+		snprintf(text, REQUEST_TEXT_SIZE, "%s at sector %" PRIu64,
+			 operation == OPERATION_OTHER ? "request"
+						      : request_operation_names[operation],
+			 key->tag);
 }
 
 const struct request_kind block_requests = {
 	.name = "block",
+	.preset = "disk",
+	.subject = "slow or failed disk requests",
+	.needs = "block:block_rq_issue and block_rq_complete on all CPUs",
 	.events = events,
+	.tag_is_sector = true,
 	.read = read_block,
 	.describe = describe,
 };

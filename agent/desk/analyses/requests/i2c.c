@@ -24,6 +24,7 @@ static void read_i2c(struct request_step *step, const struct event_item *item)
 {
 	uint64_t messages = item_number(item, KNOWN_NR_MSGS), done = item_number(item, KNOWN_ERROR);
 
+	step->operation = OPERATION_TRANSFER;
 	step->key.unit = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
 	if (item->type->format->known[KNOWN_ADDR])
 		snprintf(step->device, sizeof(step->device), "%" PRIu32 "-%04x", step->key.unit,
@@ -44,6 +45,9 @@ static void describe(const struct request_key *key, char text[REQUEST_TEXT_SIZE]
 
 const struct request_kind i2c_requests = {
 	.name = "i2c",
+	.preset = "i2c",
+	.subject = "slow or failed I2C transfers",
+	.needs = "i2c:* on all CPUs",
 	.events = i2c_events,
 	.one_at_a_time = true,
 	.read = read_i2c,
@@ -52,6 +56,8 @@ const struct request_kind i2c_requests = {
 
 const struct request_kind smbus_requests = {
 	.name = "smbus",
+	.subject = "slow or failed SMBus transfers",
+	.needs = "smbus:* on all CPUs",
 	.events = smbus_events,
 	.one_at_a_time = true,
 	.read = read_i2c,

@@ -4,15 +4,36 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "proto/pcie/ptt_layout.h"
+
 /* The traced kernel's, which are the same on every architecture that auxtap runs on. */
 #define KERNEL_ETIMEDOUT 110
 #define KERNEL_MAX_ERRNO 4095
+
+#define UNIT_SHIFT 40
 
 #define DECLARE(name) extern const struct request_kind name##_requests;
 #define ADDRESS(name) &name##_requests,
 
 REQUEST_KIND_ROWS(DECLARE)
 const struct request_kind *const request_kinds[REQUEST_KINDS] = { REQUEST_KIND_ROWS(ADDRESS) };
+
+const char *const request_operation_names[REQUEST_OPERATIONS] = {
+	[OPERATION_READ] = "read",	   [OPERATION_WRITE] = "write",
+	[OPERATION_FLUSH] = "flush",	   [OPERATION_DISCARD] = "discard",
+	[OPERATION_TRANSFER] = "transfer", [OPERATION_OTHER] = "other",
+};
+
+bool request_keys_equal(const struct request_key *a, const struct request_key *b)
+{
+	return a->tag == b->tag && a->unit == b->unit && a->kind == b->kind &&
+	       a->operation == b->operation;
+}
+
+size_t request_key_hash(const struct request_key *key, unsigned int bits)
+{
+	return hash_to_bits(key->tag + ((uint64_t)key->unit << UNIT_SHIFT), bits);
+}
 
 struct request_role request_role_of(const struct event_type *type)
 {

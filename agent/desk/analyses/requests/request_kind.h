@@ -23,12 +23,26 @@ enum { REQUEST_KIND_ROWS(REQUEST_KIND_INDEX) REQUEST_KINDS };
 
 enum request_phase {
 	PHASE_NONE,
+	PHASE_SUBMIT, /* A task asks for it. */
+	PHASE_INSERT, /* It joins a queue, mostly but not always in that same task. */
 	PHASE_ISSUE,
 	PHASE_CONTINUE, /* A later message of an I2C transfer. It may be the first that is seen. */
 	PHASE_REQUEUE,
 	PHASE_RESULT,
 	REQUEST_PHASES,
 };
+
+enum request_operation {
+	OPERATION_READ,
+	OPERATION_WRITE,
+	OPERATION_FLUSH,
+	OPERATION_DISCARD,
+	OPERATION_TRANSFER, /* One on a bus, which may both write and read. */
+	OPERATION_OTHER,
+	REQUEST_OPERATIONS,
+};
+
+extern const char *const request_operation_names[REQUEST_OPERATIONS];
 
 struct request_role {
 	uint8_t kind;  /* An index into request_kinds. */
@@ -46,6 +60,7 @@ struct request_key {
 struct request_step {
 	enum request_phase phase;
 	struct request_key key;
+	enum request_operation operation; /* It need not be right for a result. */
 	char device[DEVICE_NAME_SIZE];
 	bool timed_out;
 	char failure[REQUEST_TEXT_SIZE]; /* Empty for a result that is good. */
@@ -58,11 +73,16 @@ struct request_event {
 
 struct request_kind {
 	const char *name;
+	/* For the list of checks. If this is NULL, the kind is listed only where it was recorded.
+	 */
+	const char *preset;
+	const char *subject, *needs;
 	const struct request_event *events; /* They end with one that has no name. */
 	/* A unit does one request at a time, so a new one means that the last had no result. */
 	bool one_at_a_time;
+	bool tag_is_sector;
 
-	/* Fills in the key and any failure. It may correct the step's phase and device. */
+	/* Fills in the key, the operation and any failure. It may correct the phase and device. */
 	void (*read)(struct request_step *step, const struct event_item *item);
 	/* For example "read at sector 2048", "command 5 of queue 1" or "transfer". */
 	void (*describe)(const struct request_key *key, char text[REQUEST_TEXT_SIZE]);
@@ -71,6 +91,9 @@ struct request_kind {
 };
 
 extern const struct request_kind *const request_kinds[REQUEST_KINDS];
+
+bool request_keys_equal(const struct request_key *a, const struct request_key *b);
+size_t request_key_hash(const struct request_key *key, unsigned int bits);
 
 /* It searches by name, so ask once for each event and not for each sample. */
 struct request_role request_role_of(const struct event_type *type);

@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-#include "proto/base/text.h"
-#include "proto/pcie/ptt_layout.h"
+#include "agent/desk/analyses/requests/disk_names.h"
 
 /*
  * A request is overdue after OVERDUE_FACTOR times the slowest good one of its device, but no sooner
@@ -16,16 +15,16 @@
 /* The block layer's default. A request that took this long met it, even if it then succeeded. */
 #define TIMEOUT_NS (30 * NS_PER_S)
 
-#define UNIT_SHIFT 40
-
 const struct finding_kind timeout_finding = { "timeout", "Timeouts", RANK_FAULT };
 const struct finding_kind failed_request_finding = { "failed_request", "Failed requests",
 						     RANK_FAULT };
 const struct finding_kind unfinished_request_finding = { "unfinished_request",
 							 "Unfinished requests", RANK_FAULT };
 
-bool requests_init(struct requests *requests, struct findings *findings)
+bool requests_init(struct requests *requests, const struct capture *capture,
+		   struct findings *findings)
 {
+	requests->capture = capture;
 	requests->findings = findings;
 	requests->epoch = 1;
 	return tally_init(&requests->rows, REQUEST_MAX_DEVICES);
@@ -33,59 +32,64 @@ bool requests_init(struct requests *requests, struct findings *findings)
 
 void requests_free(struct requests *requests)
 {
-	for (size_t i = 0; i < requests->rows.count; i++)
+	for (size_t i = 0; i < requests->rows.count; i++) {
 		distribution_free(&requests->devices[i].latency_ns);
+		for (size_t operation = 0; operation < REQUEST_OPERATIONS; operation++)
+			distribution_free(&requests->devices[i].operations[operation].latency_ns);
+	}
 	tally_free(&requests->rows);
 }
 
 void requests_expect(struct requests *requests, struct request_role role, bool sees_every_hit)
 {
 	requests->sees_results[role.kind] |= role.phase == PHASE_RESULT && sees_every_hit;
-	requests->sees_requeues[role.kind] |= role.phase == PHASE_REQUEUE;
+	requests->has_phase[role.kind][role.phase] = true;
 }
 
-static struct finding *add_finding(struct requests *requests, const struct finding_kind *kind,
-				   const char *device, uint64_t time_ns)
+static struct timed_request timed(struct requests *requests, const struct open_request *open,
+				  uint64_t now_ns)
 {
-	struct finding *finding = findings_add(requests->findings, kind);
-
-	if (finding) {
-		text_copy(finding->device, sizeof(finding->device), device);
-		finding->has_time = true;
-		finding->time_ns = time_ns;
-	}
-	return finding;
+	return (struct timed_request){ .key = open->key,
+				       .device = &requests->devices[open->device],
+				       .submitter = open->submitter,
+				       .operation = open->operation,
+				       .time_ns = open->time_ns,
+				       .duration_ns = MAX(now_ns, open->time_ns) - open->time_ns };
 }
 
-/* The text is "KIND REQUEST on DEVICE", what happened, any duration, and any cause. */
-static void describe_finding(struct finding *finding, const struct request_key *key,
-			     const char *happened, const char *duration, const char *cause)
+/* The finding says what happened, after how long if that is known, and why. */
+static void note_fault(struct requests *requests, const struct finding_kind *kind,
+		       const struct timed_request *request, uint64_t time_ns, const char *cause)
 {
-	char request[REQUEST_TEXT_SIZE], text[sizeof(finding->text)];
+	const char *verb = kind == &timeout_finding	     ? "timed out"
+			   : kind == &failed_request_finding ? "failed"
+							     : "had no result";
+	char happened[2 * REQUEST_TEXT_SIZE];
 
-	if (!finding)
-		return;
-	request_kinds[key->kind]->describe(key, request);
-	snprintf(text, sizeof(text), "%s %s on %s %s%s%s%s%s", request_kinds[key->kind]->name,
-		 request, finding->device, happened, duration[0] ? " after " : "", duration,
-		 cause[0] ? ": " : "", cause);
-	text_copy(finding->text, sizeof(finding->text), text);
+	if (request->duration_ns)
+		snprintf(happened, sizeof(happened), "%s after %s: %s", verb,
+			 duration_text(request->duration_ns).text, cause);
+	else
+		snprintf(happened, sizeof(happened), "%s: %s", verb, cause);
+	request_note_finding(requests->findings, kind, request, time_ns, cause, happened);
 }
 
 static uint16_t device_of(struct requests *requests, const struct request_step *step)
 {
 	struct tally_row *row =
 		tally_row(&requests->rows, request_kinds[step->key.kind]->name, step->device);
+	struct request_device *device = &requests->devices[row->index];
 
-	row->count++;
-	requests->devices[row->index].name = row->name;
+	if (!row->count++) {
+		text_copy(device->id, sizeof(device->id), row->name);
+		device->disk = disk_name(requests->capture, device->id);
+	}
 	return (uint16_t)row->index;
 }
 
 static struct open_request *set_of(struct requests *requests, const struct request_key *key)
 {
-	return requests->open[hash_to_bits(key->tag + ((uint64_t)key->unit << UNIT_SHIFT),
-					   REQUEST_SET_BITS)];
+	return requests->open[request_key_hash(key, REQUEST_SET_BITS)];
 }
 
 /* Finds the open request with this key. If there are several, it returns the oldest. */
@@ -94,21 +98,30 @@ static struct open_request *find(struct requests *requests, const struct request
 	struct open_request *set = set_of(requests, key), *found = NULL;
 
 	for (struct open_request *open = set; open < set + REQUEST_WAYS; open++)
-		if (open->epoch == requests->epoch && open->key.tag == key->tag &&
-		    open->key.unit == key->unit && open->key.kind == key->kind &&
-		    open->key.operation == key->operation &&
+		if (open->epoch == requests->epoch && request_keys_equal(&open->key, key) &&
 		    (!found || open->time_ns < found->time_ns))
 			found = open;
 	return found;
 }
 
-static void close_as(struct requests *requests, struct open_request *open, enum request_count count)
+/* Counts a request's outcome and passes it on. */
+static void end_as(struct requests *requests, struct open_request *open,
+		   struct timed_request request, enum request_count outcome, const char *failure)
 {
-	uint64_t *counts = requests->devices[open->device].counts;
-
-	counts[REQUESTS_IN_FLIGHT] -= open->selected;
-	counts[count] += open->selected;
 	open->epoch = 0;
+	if (!open->selected)
+		return;
+	request.device->counts[REQUESTS_IN_FLIGHT]--;
+	request.device->counts[outcome]++;
+	request.outcome = outcome;
+	requests->on_end(requests->context, &request, failure);
+}
+
+/* Ends one that has had no result and is no finding. */
+static void close_as(struct requests *requests, struct open_request *open,
+		     enum request_count outcome, uint64_t now_ns)
+{
+	end_as(requests, open, timed(requests, open, now_ns), outcome, "");
 }
 
 static bool is_overdue(const struct requests *requests, const struct open_request *open,
@@ -124,17 +137,16 @@ static bool is_overdue(const struct requests *requests, const struct open_reques
 static void give_up(struct requests *requests, struct open_request *open, uint64_t now_ns,
 		    const char *cause)
 {
-	if (!requests->sees_results[open->key.kind] || requests->out_of_order) {
-		close_as(requests, open, REQUESTS_UNTRACKED);
+	struct timed_request request = timed(requests, open, now_ns);
+
+	if (!requests_are_trusted(requests, open->key.kind)) {
+		close_as(requests, open, REQUESTS_UNTRACKED, now_ns);
 		return;
 	}
-	close_as(requests, open, REQUESTS_UNFINISHED);
+	request.has_failed = true;
 	if (open->selected)
-		describe_finding(add_finding(requests, &unfinished_request_finding,
-					     requests->devices[open->device].name, open->time_ns),
-				 &open->key, "had no result",
-				 duration_text(MAX(now_ns, open->time_ns) - open->time_ns).text,
-				 cause);
+		note_fault(requests, &unfinished_request_finding, &request, open->time_ns, cause);
+	end_as(requests, open, request, REQUESTS_UNFINISHED, "");
 }
 
 /* An earlier request with the same key is still open. */
@@ -143,44 +155,55 @@ static void supersede(struct requests *requests, struct open_request *open, uint
 	if (request_kinds[open->key.kind]->one_at_a_time)
 		give_up(requests, open, now_ns, "the next one began");
 	else if (!requests->sees_results[open->key.kind])
-		close_as(requests, open, REQUESTS_UNTRACKED);
-	else if (requests->sees_requeues[open->key.kind])
+		close_as(requests, open, REQUESTS_UNTRACKED, now_ns);
+	else if (requests->has_phase[open->key.kind][PHASE_REQUEUE])
 		return; /* It was not requeued, so these are two requests with one key. */
 	else if (is_overdue(requests, open, now_ns))
 		give_up(requests, open, now_ns, "it was issued again");
 	else
-		close_as(requests, open, REQUESTS_REISSUED);
+		close_as(requests, open, REQUESTS_REISSUED, now_ns);
 }
 
-static struct open_request *free_place(struct requests *requests, const struct request_key *key)
+static struct open_request *free_place(struct requests *requests, const struct request_key *key,
+				       uint64_t now_ns)
 {
 	struct open_request *set = set_of(requests, key), *oldest = set;
 
+	requests->is_set_used[request_key_hash(key, REQUEST_SET_BITS)] = true;
 	for (struct open_request *open = set; open < set + REQUEST_WAYS; open++) {
 		if (open->epoch != requests->epoch)
 			return open;
 		if (open->time_ns < oldest->time_ns)
 			oldest = open;
 	}
-	close_as(requests, oldest, REQUESTS_UNTRACKED);
+	close_as(requests, oldest, REQUESTS_UNTRACKED, now_ns);
 	return oldest;
 }
 
 static void issue(struct requests *requests, const struct request_step *step,
 		  const struct event_item *item)
 {
-	uint16_t device = device_of(requests, step);
-	uint64_t *counts = requests->devices[device].counts;
+	struct open_request open = {
+		.key = step->key,
+		.time_ns = item->time_ns,
+		.epoch = requests->epoch,
+		.device = device_of(requests, step),
+		.operation = (uint8_t)step->operation,
+		.selected = item->selected,
+		.submitter =
+			submitters_take(&requests->submitters, &step->key, requests->epoch, item),
+	};
+	struct request_device *device = &requests->devices[open.device];
+	uint64_t *counts = device->counts;
 
 	counts[REQUESTS_ISSUED] += item->selected;
+	counts[REQUESTS_IN_FLIGHT] += item->selected;
+	device->operations[step->operation].issued += item->selected;
 	if (item->time_ns < requests->loss_until_ns) {
-		counts[REQUESTS_CUT] += item->selected;
+		close_as(requests, &open, REQUESTS_CUT, item->time_ns);
 		return;
 	}
-	*free_place(requests, &step->key) =
-		(struct open_request){ step->key, item->time_ns, requests->epoch, device,
-				       item->selected };
-	counts[REQUESTS_IN_FLIGHT] += item->selected;
+	*free_place(requests, &step->key, item->time_ns) = open;
 	if (requests->sees_results[step->key.kind])
 		counts[REQUESTS_MOST_IN_FLIGHT] =
 			MAX(counts[REQUESTS_MOST_IN_FLIGHT], counts[REQUESTS_IN_FLIGHT]);
@@ -190,29 +213,42 @@ static void issue(struct requests *requests, const struct request_step *step,
 static bool conclude(struct requests *requests, struct open_request *open,
 		     const struct request_step *step, const struct event_item *item)
 {
-	struct request_device *device =
-		&requests->devices[open ? open->device : device_of(requests, step)];
-	uint64_t latency_ns = open ? MAX(item->time_ns, open->time_ns) - open->time_ns : 0;
+	struct timed_request request =
+		open ? timed(requests, open, item->time_ns)
+		     : (struct timed_request){
+			       .key = step->key,
+			       .device = &requests->devices[device_of(requests, step)]
+		       };
+	struct request_device *device = request.device;
+	uint64_t latency_ns = request.duration_ns;
 	/* Where results are missed, this one may belong to a later request with the same key. */
 	bool timed_out = step->timed_out ||
 			 (latency_ns >= TIMEOUT_NS && requests->sees_results[step->key.kind]);
 
+	request.has_failed = timed_out || step->failure[0];
 	if (open)
-		close_as(requests, open, REQUESTS_COMPLETED);
-	if (open && !timed_out && !step->failure[0])
+		end_as(requests, open, request, REQUESTS_COMPLETED, step->failure);
+	if (open && !request.has_failed)
 		device->slowest_good_ns = MAX(device->slowest_good_ns, MAX(latency_ns, 1));
 	if (item->selected && !open)
 		device->counts[REQUESTS_UNMATCHED]++;
-	if ((timed_out || step->failure[0]) && (item->selected || (open && open->selected))) {
+	if (request.has_failed && (item->selected || (open && open->selected))) {
 		device->counts[timed_out ? REQUESTS_TIMED_OUT : REQUESTS_FAILED]++;
-		describe_finding(add_finding(requests,
-					     timed_out ? &timeout_finding : &failed_request_finding,
-					     device->name, item->time_ns),
-				 &step->key, timed_out ? "timed out" : "failed",
-				 open ? duration_text(latency_ns).text : "",
-				 step->failure[0] ? step->failure : "it succeeded in the end");
+		note_fault(requests, timed_out ? &timeout_finding : &failed_request_finding,
+			   &request, item->time_ns,
+			   step->failure[0] ? step->failure : "it succeeded in the end");
 	}
-	return !open || !open->selected || distribution_add(&device->latency_ns, latency_ns);
+	if (!open || !open->selected)
+		return true;
+	return distribution_add(&device->latency_ns, latency_ns) &&
+	       distribution_add(&device->operations[request.operation].latency_ns, latency_ns);
+}
+
+static void remember(struct requests *requests, const struct request_key *key,
+		     struct submitter submitter)
+{
+	submitters_remember(&requests->submitters,
+			    (struct submission){ *key, submitter, requests->epoch });
 }
 
 bool requests_take(struct requests *requests, struct request_role role,
@@ -225,8 +261,13 @@ bool requests_take(struct requests *requests, struct request_role role,
 	open = find(requests, &step.key);
 	if (step.phase == PHASE_RESULT)
 		return conclude(requests, open, &step, item);
-	if (step.phase == PHASE_REQUEUE && open)
-		close_as(requests, open, REQUESTS_REISSUED);
+	if (step.phase == PHASE_SUBMIT ||
+	    (step.phase == PHASE_INSERT && !requests->has_phase[role.kind][PHASE_SUBMIT]))
+		remember(requests, &step.key, submitter_of(item));
+	if (step.phase == PHASE_REQUEUE && open) {
+		remember(requests, &step.key, open->submitter);
+		close_as(requests, open, REQUESTS_REISSUED, item->time_ns);
+	}
 	if (step.phase == PHASE_ISSUE && open)
 		supersede(requests, open, item->time_ns);
 	if (step.phase == PHASE_ISSUE ||
@@ -246,34 +287,53 @@ void requests_take_log_line(struct requests *requests, const struct event_item *
 		if (requests->sees_results[i] || !kind->is_timeout_line ||
 		    !kind->is_timeout_line(item->line.text, device))
 			continue;
-		finding = add_finding(requests, &timeout_finding, device, item->time_ns);
-		if (finding)
-			text_copy(finding->text, sizeof(finding->text), item->line.text);
+		finding = findings_note(
+			requests->findings, &timeout_finding,
+			(struct occurrence){ .key = device, .time_ns = item->time_ns });
+		if (!finding)
+			continue;
+		text_copy(finding->device, sizeof(finding->device), device);
+		text_copy(finding->text, sizeof(finding->text), item->line.text);
 	}
 }
 
-void requests_cut(struct requests *requests, uint64_t until_ns)
+typedef void request_closer(struct requests *requests, struct open_request *open, uint64_t now_ns);
+
+static void close_all(struct requests *requests, request_closer *close, uint64_t now_ns)
 {
+	for (size_t set = 0; requests->rows.count && set < ARRAY_SIZE(requests->open); set++) {
+		if (!requests->is_set_used[set])
+			continue;
+		requests->is_set_used[set] = false;
+		for (size_t way = 0; way < REQUEST_WAYS; way++)
+			if (requests->open[set][way].epoch == requests->epoch)
+				close(requests, &requests->open[set][way], now_ns);
+	}
+}
+
+static void close_at_loss(struct requests *requests, struct open_request *open, uint64_t now_ns)
+{
+	close_as(requests, open, REQUESTS_CUT, now_ns);
+}
+
+void requests_cut(struct requests *requests, uint64_t since_ns, uint64_t until_ns)
+{
+	close_all(requests, close_at_loss, since_ns);
 	requests->epoch++;
 	requests->loss_until_ns = MAX(requests->loss_until_ns, until_ns);
-	for (size_t i = 0; i < requests->rows.count; i++) {
-		uint64_t *counts = requests->devices[i].counts;
+}
 
-		counts[REQUESTS_CUT] += counts[REQUESTS_IN_FLIGHT];
-		counts[REQUESTS_IN_FLIGHT] = 0;
-	}
+static void close_at_end(struct requests *requests, struct open_request *open, uint64_t end_ns)
+{
+	if (is_overdue(requests, open, end_ns))
+		give_up(requests, open, end_ns, "the capture ended");
+	else
+		close_as(requests, open, REQUESTS_IN_FLIGHT, end_ns);
 }
 
 void requests_finish(struct requests *requests, uint64_t end_ns)
 {
-	for (size_t set = 0; requests->rows.count && set < ARRAY_SIZE(requests->open); set++) {
-		for (size_t way = 0; way < REQUEST_WAYS; way++) {
-			struct open_request *open = &requests->open[set][way];
-
-			if (open->epoch == requests->epoch && is_overdue(requests, open, end_ns))
-				give_up(requests, open, end_ns, "the capture ended");
-		}
-	}
+	close_all(requests, close_at_end, end_ns);
 	/* Rows that nothing selected has touched sort last, with no count. */
 	for (size_t i = 0; i < requests->rows.count; i++)
 		requests->rows.rows[i].count = requests->devices[i].counts[REQUESTS_ISSUED] +
