@@ -177,9 +177,7 @@ static enum status open_sources(struct session *session, struct plan *plan)
 	status = sample_fields_probe(plan);
 	if (!status)
 		status = session_open_sources(session, plan, NULL);
-	if (!status && plan->settings->samples.kallsyms)
-		status = describe_kernel_symbols(&session->description);
-	return status;
+	return status ? status : describe_kernel_symbols(plan, &session->description);
 }
 
 /* Takes a real run's steps, short of connecting and of enabling. The command is never let go. */
@@ -288,9 +286,11 @@ static enum status run(int argc, char **argv)
 const struct command record_command = {
 	.name = "record",
 	.summary = "capture a trace to a file or a collector",
-	.usage = "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
+	.usage = "--preset NAME[,NAME]... [OPTION]... [-o DEST] [-- COMMAND...]\n"
+		 "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
 		 "--replay PERF.DATA [--rate SIZE] [--loop N] [-o DEST]",
-	.examples = "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
+	.examples = "auxtap record --preset stalls,disk --duration 10s\n"
+		    "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
 		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"
 		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
 		    "auxtap record -e 'i2c:*' --flight --trigger 'i2c:i2c_result if ret == -110'\n"

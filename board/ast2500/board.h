@@ -21,6 +21,12 @@
 	X(kmsg) \
 	X(replay)
 
+#define BOARD_PRESETS(X) \
+	X(stalls) \
+	X(cpu) \
+	X(net) \
+	X(i2c)
+
 #define BOARD_MODES(X) \
 	X(flight) \
 	X(one_shot) \

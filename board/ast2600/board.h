@@ -22,6 +22,14 @@
 	X(kmsg) \
 	X(replay)
 
+#define BOARD_PRESETS(X) \
+	X(stalls) \
+	X(cpu) \
+	X(disk) \
+	X(net) \
+	X(i2c) \
+	X(pcie)
+
 #define BOARD_MODES(X) \
 	X(flight) \
 	X(one_shot) \

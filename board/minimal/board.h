@@ -21,6 +21,10 @@
 	X(perf) \
 	X(kmsg)
 
+#define BOARD_PRESETS(X) \
+	X(stalls) \
+	X(i2c)
+
 #define BOARD_MODES(X) \
 	X(flight)
 

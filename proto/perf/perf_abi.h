@@ -20,6 +20,7 @@ enum perf_type {
 	PERF_TYPE_RAW = 4,
 };
 
+#define PERF_COUNT_HW_CPU_CYCLES 0
 #define PERF_COUNT_SW_CPU_CLOCK	 0
 #define PERF_COUNT_SW_TASK_CLOCK 1
 #define PERF_COUNT_SW_DUMMY	 9

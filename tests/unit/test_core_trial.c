@@ -131,7 +131,8 @@ static void a_level_that_cannot_be_left_out_is_the_cause_given(void **state)
 static void the_default_becomes_a_clock_only_where_it_must(void **state)
 {
 	(void)state;
-	plan.by_default = true;
+	for_each_event(event, &plan)
+		event->by_default = true;
 	pmus[1].lacks_interrupt = true;
 	core_probe(&plan);
 	assert_int_equal(plan.events->attr.type, PERF_TYPE_HARDWARE);

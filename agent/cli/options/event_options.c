@@ -4,11 +4,23 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "agent/node/plan/preset.h"
+#include "board.h"
 #include "proto/base/text.h"
 
 #define MAX_PIDS	 4096
 #define MAX_PID		 (1 << 22)
 #define MAX_FILTER_BYTES 4095
+
+/* For the help, as in "stalls|cpu[,...]". */
+#define AFTER_BAR(name) "|" #name
+#define PRESET_NAMES	(&BOARD_PRESETS(AFTER_BAR) "[,...]"[1])
+
+static enum status parse_preset(const struct option *option, const char *text, void *field)
+{
+	(void)option;
+	return presets_choose(field, text);
+}
 
 static enum status parse_event(const struct option *option, const char *text, void *field)
 {
@@ -97,6 +109,8 @@ static enum status parse_buffer_size(const struct option *option, const char *te
 }
 
 const struct option event_options[] = {
+	{ "preset", 0, PRESET_NAMES, "record what that question needs", parse_preset,
+	  OPTION_FIELD(plan_settings, presets) },
 	{ "event", 'e', "EVENT", "pmu/term=value,.../, system:tracepoint or a name; may repeat",
 	  parse_event, OPTION_ALL_FIELDS },
 	{ "filter", 0, "TEXT", "the kernel's filter for the -e before it", parse_filter,
@@ -148,6 +162,8 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 		return misuse("--ldlat applies only to --mem; in an event, write the term ldlat=N");
 	settings->with_data |= settings->memory;
 	settings->with_weight |= settings->memory;
+	/* The cause of a command's trouble is usually another task. */
+	whole_cpus |= settings->presets && !settings->per_thread;
 	if (settings->pid_count)
 		settings->scope = SCOPE_TASKS;
 	else

@@ -120,5 +120,7 @@ const struct option sample_options[] = {
 	  parse_registers, OPTION_ALL_FIELDS },
 	{ "kallsyms", 0, NULL, "put the kernel's symbols in the capture", option_flag,
 	  OPTION_FIELD(sample_settings, kallsyms) },
+	{ "no-kallsyms", 0, NULL, "leave them out of a preset, for a slow link or little memory",
+	  option_flag, OPTION_FIELD(sample_settings, no_kallsyms) },
 	{ 0 },
 };

@@ -169,6 +169,13 @@ enum status event_take_filter(struct event *event, char *filter)
 	return STATUS_OK;
 }
 
+void event_take_every_hit(struct event *event)
+{
+	event->attr.sample_period = 1;
+	event->attr.sample_type |= PERF_SAMPLE_PERIOD;
+	event->attr.flags &= ~ATTR_FREQ;
+}
+
 void event_sample_by_default(struct event *event)
 {
 	int64_t allowed = kernel_setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);

@@ -57,6 +57,7 @@ enum scope {
 struct plan_settings {
 	struct event_request *requests;
 	size_t request_count;
+	uint32_t presets; /* A bit for each row of BOARD_PRESETS. */
 	enum scope scope;
 	bool all_cpus, cpus_given, per_thread;
 	struct cpu_set cpus;
@@ -87,8 +88,10 @@ struct event {
 	const struct pmu_row *row;
 	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
 	bool fires_trigger;	       /* Each of its hits fires one. */
-	bool is_rare;		       /* A small buffer will do. */
-	bool on_demand;		       /* It is off between flight windows. */
+	bool by_default; /* auxtap chose it to sample the CPUs, and may choose another. */
+	bool by_preset;	 /* A preset asked for it, and no -e did. */
+	bool is_rare;	 /* A small buffer will do. */
+	bool on_demand;	 /* It is off between flight windows. */
 	/* Events with the same owner share buffers that no others write to. NULL for the common
 	 * ones. */
 	const void *buffer_owner;
@@ -124,7 +127,7 @@ struct plan {
 	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
 	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
 	size_t buffer_bytes; /* Of each data ring that takes samples. */
-	bool by_default;     /* The user named no event. */
+	bool wants_symbols;  /* A preset would have the kernel's, if this user may read them. */
 	bool lacks_event;    /* The last lookup failed because this machine has no such event. */
 	bool names_apart;    /* A flight recorder keeps the sideband's records out of its ring. */
 	/* The sources that were asked for by name. A plan may have these and no event. */
@@ -153,6 +156,12 @@ static inline bool wants_data_maps(const struct plan_settings *settings)
 static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)
 {
 	return plan->settings->scope != SCOPE_CPUS && !event->cpu_wide;
+}
+
+/* Whether its samples are of tasks, whose names and code a reader will need. */
+static inline bool event_shows_tasks(const struct event *event)
+{
+	return !event->cpu_wide || event->by_preset;
 }
 
 /* The AUX event whose buffers take this one's records, or NULL for the buffers that all share. */
@@ -190,6 +199,9 @@ void events_free(struct event *list);
 
 /* Takes over a filter from the heap. NULL means that memory ran out. */
 enum status event_take_filter(struct event *event, char *filter);
+
+/* Undoes -c and -F, for a tracepoint whose hits are of no use unless all are there. */
+void event_take_every_hit(struct event *event);
 
 /* Samples at a frequency, unless a period has been chosen. */
 void event_sample_by_default(struct event *event);

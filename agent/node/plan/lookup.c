@@ -35,13 +35,18 @@ static bool is_wanted(const struct pmu_row *row, const char *pmu, const struct d
 	return false;
 }
 
-static void say_unseen(const struct pmu_row *row, const struct device *device)
+bool family_sees(const struct pmu_row *row, const struct device *device)
 {
 	char pmu[PMU_NAME_SIZE] = "";
 
-	while (pmu_next(pmu))
+	while (row->sees && pmu_next(pmu))
 		if (row->owns(pmu) && row->sees(pmu, device))
-			return;
+			return true;
+	return false;
+}
+
+static void say_unseen(const struct pmu_row *row, const struct device *device)
+{
 	say("no %s tracer sees %s, which is at %s", row->name, device->text, device->devpath);
 	hint("a tracer sees what is below its own root ports; to choose by hand: -e PMU/filter=N/");
 }
@@ -68,7 +73,7 @@ static enum status add_family(struct plan *plan, const struct pmu_row *row,
 	if (!present)
 		return refuse_absent(row, row->name);
 	for_each_device(device, plan->settings->devices)
-		if (row->sees)
+		if (row->sees && !family_sees(row, device))
 			say_unseen(row, device);
 	return !status && plan->count == before ? STATUS_FAILED : status;
 }
@@ -143,4 +148,31 @@ enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 	}
 	plan->lacks_event = true;
 	return refuse_unknown(spec, in_sysfs);
+}
+
+enum status lookup_name(struct plan *plan, const char *name)
+{
+	struct event_spec spec = { 0 };
+
+	text_copy(spec.text, sizeof(spec.text), name);
+	text_copy(spec.name, sizeof(spec.name), name);
+	return lookup_event(plan, &spec);
+}
+
+enum status lookup_default(struct plan *plan)
+{
+	struct event **added = plan_end(plan);
+
+	for_each_row(row) {
+		const char *name = row->default_event ? row->default_event() : NULL;
+		enum status status;
+
+		if (!name)
+			continue;
+		status = lookup_name(plan, name);
+		for (struct event *event = *added; event; event = event->next)
+			event->by_default = true;
+		return status;
+	}
+	return misuse("name an event with -e; auxtap list shows what this machine has");
 }

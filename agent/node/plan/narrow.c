@@ -34,7 +34,9 @@ static enum status narrow(struct event *event, const struct device *devices, str
 	if (status)
 		return status;
 	if (!match.filter[0]) {
-		say("%s cannot be narrowed to a device, so every hit is recorded", event->name);
+		if (!event->by_preset)
+			say("%s cannot be narrowed to a device, so every hit is recorded",
+			    event->name);
 		return STATUS_OK;
 	}
 	if (match.covers) {
@@ -62,7 +64,6 @@ enum status event_narrow(struct event *event, const struct device *devices)
 
 static enum status add_own_tracepoints(struct plan *plan)
 {
-	struct event_spec spec = { .text = EVERY_TRACEPOINT, .name = EVERY_TRACEPOINT };
 	enum status status = tracefs_require();
 
 	if (status && plan->count) {
@@ -70,7 +71,7 @@ static enum status add_own_tracepoints(struct plan *plan)
 		return STATUS_OK;
 	}
 	if (!status)
-		status = lookup_event(plan, &spec);
+		status = lookup_name(plan, EVERY_TRACEPOINT);
 	if (status || plan->count)
 		return status;
 	say("no tracepoint of this kernel can be narrowed to %s", plan->settings->devices->text);

@@ -6,6 +6,7 @@
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/pmu.h"
+#include "agent/node/plan/preset.h"
 #include "agent/node/plan/sideband.h"
 #include "agent/node/plan/trigger.h"
 #include "board.h"
@@ -133,18 +134,6 @@ static enum status add_memory_events(struct plan *plan)
 	return STATUS_FAILED;
 }
 
-static enum status add_default(struct plan *plan)
-{
-	plan->by_default = true;
-	for_each_row(row) {
-		const char *text = row->default_event ? row->default_event() : NULL;
-
-		if (text)
-			return add_request(plan, &(struct event_request){ .text = text });
-	}
-	return misuse("name an event with -e; auxtap list shows what this machine has");
-}
-
 static enum status size_aux_area(const struct plan *plan, struct event *event)
 {
 	const struct aux_rules *aux = event->row->aux;
@@ -222,14 +211,16 @@ static void set_scope(const struct plan *plan, struct event *event)
 
 /*
  * With the right to lock memory, the kernel's buffers grow until together they take a quarter of
- * the size of --ring.
+ * the size of --ring. Those of a preset, whose events come in bursts from the whole machine, grow
+ * to all of it.
  */
 static size_t default_buffer_bytes(const struct plan *plan)
 {
-	size_t bytes = PLAIN_BUFFER_BYTES;
+	size_t bytes = PLAIN_BUFFER_BYTES, scale = plan->settings->presets ? 4 : 1;
 
-	while (has_capability(CAPABILITY_IPC_LOCK) && bytes < PRIVILEGED_BUFFER_BYTES &&
-	       (uint64_t)2 * bytes * cpu_set_count(&plan->cpus) <= plan->settings->ring_bytes / 4)
+	while (has_capability(CAPABILITY_IPC_LOCK) && bytes < scale * PRIVILEGED_BUFFER_BYTES &&
+	       (uint64_t)2 * bytes * cpu_set_count(&plan->cpus) <=
+		       scale * (plan->settings->ring_bytes / 4))
 		bytes *= 2;
 	return bytes;
 }
@@ -256,6 +247,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	status = choose_cpus(plan);
 	for (size_t i = 0; i < settings->request_count && !status; i++)
 		status = add_request(plan, &settings->requests[i]);
+	if (!status)
+		status = plan_add_presets(plan);
 	if (!status && settings->memory)
 		status = add_memory_events(plan);
 	if (!status && settings->devices)
@@ -263,7 +256,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	if (!status)
 		status = plan_check_tuning(plan);
 	if (!status && !plan->count && !plan->sources.count && !settings->request_count)
-		status = add_default(plan);
+		status = lookup_default(plan);
 	for_each_event(event, plan)
 		event->on_demand = settings->on_demand;
 	if (!status)

@@ -44,7 +44,7 @@ static void keep_to_user_space(struct plan *plan)
 
 static bool sees_kernel(const struct event *event)
 {
-	return !event->cpu_wide && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
+	return event_shows_tasks(event) && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
 }
 
 const struct event *plan_kernel_code_tracer(const struct plan *plan)

@@ -20,7 +20,7 @@ struct sample_settings {
 	 * 0.
 	 */
 	uint64_t vg;
-	bool kallsyms;
+	bool kallsyms, no_kallsyms;
 };
 
 #endif

@@ -8,7 +8,8 @@ static bool holds_user_addresses(const struct event *event)
 {
 	const uint64_t plain = COMMON_SAMPLE_TYPE | PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
 
-	return !event->cpu_wide && (!event->fires_in_kernel || event->attr.sample_type & ~plain);
+	return event_shows_tasks(event) &&
+	       (!event->fires_in_kernel || event->attr.sample_type & ~plain);
 }
 
 enum status plan_add_sideband(struct plan *plan)
@@ -19,7 +20,7 @@ enum status plan_add_sideband(struct plan *plan)
 	bool needed = false;
 
 	for_each_event(event, plan)
-		needed |= !event->cpu_wide;
+		needed |= event_shows_tasks(event);
 	if (!needed)
 		return STATUS_OK;
 	status = event_add(plan, &row, row.name, PERF_TYPE_SOFTWARE, "dummy:u", &plan->sideband);

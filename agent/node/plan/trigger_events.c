@@ -76,9 +76,7 @@ static enum status set_up(const struct plan *plan, const struct trigger_events *
 	event->is_rare = events->is_rare;
 	event->filter = events->filter;
 	event->cpu_wide = !plan->per_thread;
-	event->attr.sample_period = 1;
-	event->attr.sample_type |= PERF_SAMPLE_PERIOD;
-	event->attr.flags &= ~ATTR_FREQ;
+	event_take_every_hit(event);
 	if (events->by_device && plan->settings->devices)
 		return event_narrow(event, plan->settings->devices);
 	return STATUS_OK;
@@ -88,13 +86,9 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 				struct plan *plan)
 {
 	struct event **added = plan_end(plan), *first;
-	struct event_spec spec = { 0 };
 	size_t before = plan->count;
-	enum status status;
+	enum status status = lookup_name(plan, events->name);
 
-	text_copy(spec.text, sizeof(spec.text), events->name);
-	text_copy(spec.name, sizeof(spec.name), events->name);
-	status = lookup_event(plan, &spec);
 	for (struct event *event = *added; event && !status; event = event->next)
 		status = set_up(plan, events, event);
 	if (status)

@@ -84,6 +84,15 @@ static void try_without_extended_type(struct event *event)
 		event->attr.config = config;
 }
 
+static bool is_first_default(const struct plan *plan, const struct event *event)
+{
+	const struct event *first = plan->events;
+
+	while (!first->by_default)
+		first = first->next;
+	return first == event;
+}
+
 static void probe_event(struct plan *plan, struct event *event)
 {
 	uint64_t precision;
@@ -94,10 +103,10 @@ static void probe_event(struct plan *plan, struct event *event)
 	if (find_precision(event, &precision)) {
 		if (event->best_precision)
 			event_set_precision(event, precision);
-	} else if (plan->by_default && (!plan->per_thread || event == plan->events)) {
+	} else if (event->by_default && (!plan->per_thread || is_first_default(plan, event))) {
 		say("%s cannot sample cycles; recording cpu-clock on its CPUs", event->pmu);
 		software_make_clock(event);
-	} else if (plan->by_default || has_working_sibling(plan, event)) {
+	} else if (event->by_default || has_working_sibling(plan, event)) {
 		core_say_lacking(event->pmu, event->name);
 		group_remove(plan, event);
 	}

@@ -7,7 +7,7 @@
 
 #define CHUNK_BYTES 4096
 
-enum status describe_kernel_symbols(struct description *description)
+static enum status append_symbols(struct description *description)
 {
 	int fd = file_open("/proc/kallsyms");
 	uint8_t chunk[CHUNK_BYTES];
@@ -30,4 +30,19 @@ enum status describe_kernel_symbols(struct description *description)
 	if (got == -ENOENT)
 		hint("build the kernel with CONFIG_KALLSYMS=y, or give perf its vmlinux instead");
 	return STATUS_FAILED;
+}
+
+enum status describe_kernel_symbols(const struct plan *plan, struct description *description)
+{
+	const struct sample_settings *settings = &plan->settings->samples;
+	struct kernel_map text;
+
+	if (settings->kallsyms)
+		return append_symbols(description);
+	if (!plan->wants_symbols || settings->no_kallsyms)
+		return STATUS_OK;
+	if (kernel_text_find(&text))
+		return append_symbols(description);
+	say("the kernel's functions will have no names: /proc/kallsyms is absent, or hides addresses from this user");
+	return STATUS_OK;
 }

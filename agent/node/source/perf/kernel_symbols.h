@@ -2,10 +2,10 @@
 #ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_KERNEL_SYMBOLS_H
 #define AUXTAP_AGENT_NODE_SOURCE_PERF_KERNEL_SYMBOLS_H
 
-#include "agent/base/message.h"
+#include "agent/node/plan/event.h"
 #include "agent/store/description.h"
 
-/* Adds /proc/kallsyms to the description. */
-enum status describe_kernel_symbols(struct description *description);
+/* Adds /proc/kallsyms to the description, if --kallsyms or a preset asks for it. */
+enum status describe_kernel_symbols(const struct plan *plan, struct description *description);
 
 #endif

@@ -437,7 +437,7 @@ static void find_kernel(struct perf_source *perf)
 	bool traced = false;
 
 	for_each_event(event, perf->plan)
-		traced |= !event->cpu_wide && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
+		traced |= event_shows_tasks(event) && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
 	if (traced && !kernel_text_find(&perf->kernel_text)) {
 		say("kernel addresses are hidden from this user, so perf will not name kernel code");
 		hint("run as root, or: sudo sysctl kernel.kptr_restrict=0");
