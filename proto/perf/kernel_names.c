@@ -7,7 +7,8 @@
 #define FIRST_SHARED_CALL    424
 #define FIRST_INTERNAL_ERROR 512
 
-/* Each list is in order of number. A space follows each name, and "-" stands for an unused number. */
+/* Each list is in order of number. A space follows each name, and "-" stands for an unused number.
+ */
 static const char x86_64_calls[] =
 	"read write open close stat fstat lstat poll lseek mmap mprotect munmap brk rt_sigaction "
 	"rt_sigprocmask rt_sigreturn ioctl pread64 pwrite64 readv writev access pipe select "
@@ -169,11 +170,8 @@ static const char internal_errors[] =
 static const struct {
 	const char *pattern, *calls;
 } architectures[] = {
-	{ "x86_64", x86_64_calls },
-	{ "aarch64", arm64_calls },
-	{ "arm64", arm64_calls },
-	{ "armv[4-7]*", arm_calls },
-	{ "arm", arm_calls },
+	{ "x86_64", x86_64_calls },  { "aarch64", arm64_calls }, { "arm64", arm64_calls },
+	{ "armv[4-7]*", arm_calls }, { "arm", arm_calls },
 };
 
 static bool name_in(const char *list, uint64_t index, char name[KERNEL_NAME_SIZE])

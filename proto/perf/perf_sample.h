@@ -10,7 +10,8 @@
 #define PERF_CONTEXT_USER   ((uint64_t)-512)
 #define PERF_CONTEXT_KERNEL ((uint64_t)-128)
 
-#define PERF_BRANCH_BYTES 24 /* u64 from, to and flags. */
+#define REGISTERS_OF_64_BITS 2	/* A value of their abi. */
+#define PERF_BRANCH_BYTES    24 /* u64 from, to and flags. */
 
 struct sample_registers {
 	uint64_t abi;	    /* 0 none, as in a kernel thread; 1 for 32 bits; 2 for 64. */

@@ -12,7 +12,8 @@ static const struct {
 	char token[3];
 	uint8_t level;
 } operators[] = {
-	{ "|", 1 }, { "^", 2 }, { "&", 3 }, { "<<", 4 }, { ">>", 4 }, { "+", 5 }, { "-", 5 }, { "*", 6 },
+	{ "|", 1 },  { "^", 2 }, { "&", 3 }, { "<<", 4 },
+	{ ">>", 4 }, { "+", 5 }, { "-", 5 }, { "*", 6 },
 };
 
 bool span_is(struct span span, const char *text)
@@ -124,9 +125,9 @@ static bool take_cast(struct cursor *text, uint64_t *kept)
 		const char *pattern;
 		uint64_t kept;
 	} types[] = {
-		{ "*[us]8", UINT8_MAX },   { "char", UINT8_MAX },    { "*[us]16", UINT16_MAX },
+		{ "*[us]8", UINT8_MAX },   { "char", UINT8_MAX },     { "*[us]16", UINT16_MAX },
 		{ "short", UINT16_MAX },   { "*[us]32", UINT32_MAX }, { "int", UINT64_MAX },
-		{ "*[us]64", UINT64_MAX }, { "long", UINT64_MAX },   { "*signed", UINT64_MAX },
+		{ "*[us]64", UINT64_MAX }, { "long", UINT64_MAX },    { "*signed", UINT64_MAX },
 		{ "*_t", UINT64_MAX },
 	};
 	struct cursor rest = *text;

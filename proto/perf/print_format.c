@@ -18,15 +18,23 @@ static const struct {
 	const char *pattern;
 	enum field_use_kind kind;
 } conversion_kinds[] = {
-	{ "[di]", USE_INT },	    
-	{ "p[SsFfB]", USE_SYMBOL }, { "p[Ii]4", USE_IPV4 },
-	{ "p[Ii]6", USE_IPV6 },	    { "pI6c", USE_IPV6 },
-	{ "pIS", USE_SOCKET_ADDRESS }, { "pIS[pc]", USE_SOCKET_ADDRESS },
-	{ "pISpc", USE_SOCKET_ADDRESS }, { "p[Mm]", USE_MAC },
-	{ "pU", USE_UUID },	    { "pU[bB]", USE_UUID },
-	{ "p", USE_HEX },	    { "pK", USE_HEX },
-	{ "p[!x]*", USE_NONE },	    { "*[xX]", USE_HEX },
-	{ "*o", USE_OCTAL },	    { "c", USE_CHARACTER },
+	{ "[di]", USE_INT },
+	{ "p[SsFfB]", USE_SYMBOL },
+	{ "p[Ii]4", USE_IPV4 },
+	{ "p[Ii]6", USE_IPV6 },
+	{ "pI6c", USE_IPV6 },
+	{ "pIS", USE_SOCKET_ADDRESS },
+	{ "pIS[pc]", USE_SOCKET_ADDRESS },
+	{ "pISpc", USE_SOCKET_ADDRESS },
+	{ "p[Mm]", USE_MAC },
+	{ "pU", USE_UUID },
+	{ "pU[bB]", USE_UUID },
+	{ "p", USE_HEX },
+	{ "pK", USE_HEX },
+	{ "p[!x]*", USE_NONE },
+	{ "*[xX]", USE_HEX },
+	{ "*o", USE_OCTAL },
+	{ "c", USE_CHARACTER },
 	{ "s", USE_TEXT },
 };
 

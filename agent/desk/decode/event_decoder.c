@@ -75,6 +75,47 @@ static void restore_log_line(struct event_item *item)
 	};
 }
 
+/* The registers of a 32-bit task hold nothing above their 32 bits. */
+static bool shows_64_bits(const struct event_item *item)
+{
+	struct cursor arguments = cursor_over(item_bytes(item, KNOWN_CALL_ARGS));
+	uint64_t any_bits = 0;
+
+	while (arguments.left >= sizeof(any_bits))
+		any_bits |= take_u64(&arguments);
+	return any_bits > UINT32_MAX || item->sample.user_registers.abi == REGISTERS_OF_64_BITS;
+}
+
+static enum task_abi learn_abi(struct task_names *tasks, const struct event_item *item)
+{
+	const struct perf_sample *sample = &item->sample;
+	enum task_abi of_process = task_entry(tasks, sample->pid)->abi;
+	struct task_name *task = task_entry(tasks, sample->tid);
+	bool ends_exec = task->in_exec && event_type_is(item->type, "raw_syscalls:sys_exit");
+
+	if (shows_64_bits(item))
+		task->abi = ABI_64_BITS;
+	if (ends_exec || item->type->format->known[KNOWN_CALL_ARGS])
+		task->in_exec = false;
+	if (ends_exec && strcmp(item->type->arch, "x86_64") != 0)
+		return ABI_UNKNOWN; /* Only x86 gives that call the new program's number. */
+	return task->abi ? task->abi : of_process;
+}
+
+/*
+ * The idle task never runs at a user address. There, an id of 0 is that of a task outside the
+ * recorder's PID namespace.
+ */
+static void find_task(struct task_names *tasks, struct event_item *item)
+{
+	const struct perf_sample *sample = &item->sample;
+
+	if (item->type->format && sample->tid)
+		item->abi = learn_abi(tasks, item);
+	if (sample->tid || sample->cpu_mode != PERF_RECORD_MISC_USER)
+		item->task = task_name(tasks, sample->tid);
+}
+
 static void open_sample(struct event_decoder *decoder, const struct perf_record *record,
 			struct event_item *item)
 {
@@ -92,7 +133,7 @@ static void open_sample(struct event_decoder *decoder, const struct perf_record 
 	}
 	item->fields = type->attr.sample_type;
 	if (item->fields & PERF_SAMPLE_TID)
-		item->task = task_name(&decoder->tasks, item->sample.tid);
+		find_task(&decoder->tasks, item);
 	if (type == decoder->log_type && type->format && type->format->field_count == LOG_FIELDS)
 		restore_log_line(item);
 }
@@ -127,8 +168,7 @@ static void deliver(void *context, const struct ordered_item *ordered)
 	if (ordered->kind == WAITING_RECORD) {
 		perf_record_take(&cursor, &record);
 		if (record.type != PERF_RECORD_SAMPLE) {
-			if (record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK)
-				task_names_learn(&decoder->tasks, &record);
+			task_names_learn(&decoder->tasks, &record);
 			symbols_learn(decoder->symbols, &record);
 			return;
 		}

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/decode/event_details.h"
 
+#include <inttypes.h>
+
 #include "agent/base/json.h"
+#include "agent/desk/decode/field_meaning.h"
 #include "proto/base/digits.h"
 #include "proto/base/text.h"
 #include "proto/perf/data_source.h"
@@ -22,6 +25,22 @@ void write_column(struct writer *out, const char *text, size_t width)
 	}
 	at = writer_reserve(out, padding);
 	writer_advance(out, spell_padding(at, at + padding));
+}
+
+void write_place(struct writer *out, struct code_place place)
+{
+	const struct function *function = place.function;
+
+	if (function->name) {
+		write_column(out, function->name, 0);
+		write_format(out, "+0x%" PRIx64 " (", place.offset);
+	} else {
+		write_format(out, "0x%" PRIx64 " (", place.address);
+	}
+	write_column(out, function->binary->name, 0);
+	if (!function->name && place.offset != place.address)
+		write_format(out, "+0x%" PRIx64, place.offset);
+	write_string(out, ")");
 }
 
 /* Returns the place for a short value. */
@@ -143,6 +162,20 @@ static void put_field(struct event_details *details, const struct event_field *f
 	}
 }
 
+static void put_fields(struct event_details *details, const struct event_item *item)
+{
+	const struct event_format *format = item->type->format;
+
+	for (size_t i = 0; i < format->field_count; i++) {
+		const struct event_field *field = &format->fields[i];
+
+		if (details->is_pretty && field_meaning(item, field, details->text))
+			put_words(details, field->layout.name, details->text);
+		else
+			put_field(details, field, item->sample.raw);
+	}
+}
+
 static void put_registers(struct event_details *details, const char *prefix, uint64_t mask,
 			  struct span values)
 {
@@ -181,12 +214,27 @@ static void put_addresses(struct event_details *details, const char *key, struct
 	write_string(out, "]");
 }
 
+static void put_ip(struct event_details *details, const struct event_item *item)
+{
+	struct code_place place;
+	struct stack_walk walk;
+
+	if (!details->is_pretty || !item->sample.ip) {
+		put_address(details, "ip", item->sample.ip);
+		return;
+	}
+	walk = symbols_walk(item->symbols, &item->sample);
+	stack_next(&walk, &place);
+	writer_advance(details->out, begin(details, "ip"));
+	write_place(details->out, place);
+}
+
 static void put_columns(struct event_details *details, const struct event_item *item)
 {
 	const struct perf_sample *sample = &item->sample;
 
 	if (item->fields & PERF_SAMPLE_IP)
-		put_address(details, "ip", sample->ip);
+		put_ip(details, item);
 	if (sample->exact_ip)
 		write_string(details->out, " exact");
 	if (item->fields & PERF_SAMPLE_PERIOD)
@@ -234,8 +282,7 @@ void event_details_write(struct event_details *details, const struct event_item 
 		return;
 	}
 	if (format && sample->raw.bytes) {
-		for (size_t i = 0; i < format->field_count; i++)
-			put_field(details, &format->fields[i], sample->raw);
+		put_fields(details, item);
 	} else {
 		if (!details->as_json)
 			put_columns(details, item);
@@ -246,6 +293,19 @@ void event_details_write(struct event_details *details, const struct event_item 
 	}
 	put_registers(details, "user.", attr->sample_regs_user, sample->user_registers.values);
 	put_registers(details, "intr.", attr->sample_regs_intr, sample->interrupt_registers.values);
-	put_addresses(details, "callchain", sample->callchain, sizeof(uint64_t));
+	if (!details->is_pretty)
+		put_addresses(details, "callchain", sample->callchain, sizeof(uint64_t));
 	put_addresses(details, "branches_from", sample->branches, PERF_BRANCH_BYTES);
+}
+
+void event_details_write_text(struct event_details *details, const struct event_item *item)
+{
+	if (item->kind == ITEM_LOG) {
+		write_format(details->out, " <%u> ", item->line.priority % LOG_LEVELS);
+		write_column(details->out, item->line.text, 0);
+	} else if (!item->fields) {
+		write_string(details->out, " (not understood)");
+	} else {
+		event_details_write(details, item);
+	}
 }

@@ -7,6 +7,7 @@
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_ITEM_H
 
 #include "agent/desk/decode/event_types.h"
+#include "agent/desk/decode/task_names.h"
 #include "agent/desk/symbols/symbols.h"
 #include "agent/store/piece.h"
 #include "proto/format/log_line.h"
@@ -37,7 +38,8 @@ struct event_item {
 	bool selected;
 	uint64_t fields; /* The PERF_SAMPLE_ bits that sample holds. */
 	struct perf_sample sample;
-	const char *task; /* Or NULL. */
+	const char *task;  /* Or NULL. */
+	enum task_abi abi; /* Only in a tracepoint's sample. */
 	struct log_line line;
 	struct symbols *symbols; /* Names addresses and walks the stack, as of this moment. */
 

@@ -56,6 +56,9 @@ static const struct {
 	{ "raw_syscalls:*", "ret", ROLE_CALL_RESULT },
 	{ "syscalls:*", "__syscall_nr", ROLE_NATIVE_CALL },
 	{ "syscalls:sys_exit_*", "ret", ROLE_CALL_RESULT },
+	{ "*", "__probe_func", ROLE_PROBED_CODE },
+	{ "*", "__probe_ip", ROLE_PROBED_CODE },
+	{ "*", "__probe_ret_ip", ROLE_PROBED_CODE },
 	{ "*", "err", ROLE_ERROR },
 	{ "*", "errno", ROLE_ERROR },
 	{ "*", "error", ROLE_ERROR },
@@ -103,6 +106,8 @@ static void recognise(struct event_format *format, const struct event_field *fie
 
 	if (!strcmp(name, "name") && starts_with(format->name, "net:"))
 		name = "dev";
+	if (!strcmp(name, "args") && !strcmp(format->name, "raw_syscalls:sys_enter"))
+		format->known[KNOWN_CALL_ARGS] = field;
 	for (size_t i = 0; i < ARRAY_SIZE(known_names); i++) {
 		enum known_field known = known_names[i].known;
 
@@ -148,7 +153,8 @@ static struct value_names *compile_names(const struct event_field *field,
 	struct value_name entry;
 	struct packer texts;
 
-	for (; count < FIELD_MAX_NAMES && print_format_next_name(&cursor, &entry.value, &entry.name);
+	for (;
+	     count < FIELD_MAX_NAMES && print_format_next_name(&cursor, &entry.value, &entry.name);
 	     count++)
 		text_bytes += entry.name.bytes;
 	names = malloc(sizeof(*names) + count * sizeof(entry) + text_bytes);
@@ -160,17 +166,19 @@ static struct value_names *compile_names(const struct event_field *field,
 	names->suffix = keep_text(&texts, use->suffix);
 	for (cursor = cursor_over(use->names); names->count < count;) {
 		print_format_next_name(&cursor, &entry.value, &entry.name);
-		names->entries[names->count++] = (struct value_name){
-			event_field_key(field, entry.value), keep_text(&texts, entry.name)
-		};
+		names->entries[names->count++] =
+			(struct value_name){ event_field_key(field, entry.value),
+					     keep_text(&texts, entry.name) };
 	}
 	return names;
 }
 
 static void adopt_use(struct event_field *field, const struct field_use *use)
 {
-	/* Conversions such as %pI4 read memory. The memory that a pointer led to was not recorded. */
-	bool reads_memory = use->kind == USE_TEXT || (use->kind >= USE_IPV4 && use->kind < USE_FLAGS);
+	/* Conversions such as %pI4 read memory. The memory that a pointer led to was not recorded.
+	 */
+	bool reads_memory =
+		use->kind == USE_TEXT || (use->kind >= USE_IPV4 && use->kind < USE_FLAGS);
 	bool is_memory = field->layout.shape != FIELD_SCALAR || use->is_by_address;
 
 	if (use->kind <= field->use || (use->kind != USE_HEX && reads_memory != is_memory))

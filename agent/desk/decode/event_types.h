@@ -15,6 +15,7 @@
 enum known_field {
 	KNOWN_ADAPTER_NR,
 	KNOWN_ADDR,
+	KNOWN_CALL_ARGS,
 	KNOWN_CID,
 	KNOWN_CTRL_ID,
 	/* This is the first dev_t or text field with a name such as dev, disk or devname. */
@@ -48,8 +49,10 @@ enum field_role {
 	ROLE_NONE,
 	ROLE_ERROR,
 	ROLE_CALL,	  /* A system call's number, in the numbering of the task that makes it. */
-	ROLE_NATIVE_CALL, /* The same, of an event that 32-bit tasks on a 64-bit kernel never hit. */
+	ROLE_NATIVE_CALL, /* The same, of an event that 32-bit tasks on a 64-bit kernel never hit.
+			   */
 	ROLE_CALL_RESULT,
+	ROLE_PROBED_CODE, /* Where a kprobe or a uprobe was hit. */
 };
 
 /* The table of a __print_flags() or __print_symbolic(): see struct field_use. */

@@ -165,6 +165,7 @@ static void put_bytes_meaning(struct packer *out, const struct event_field *fiel
 			      struct span bytes)
 {
 	switch (field->use) {
+	case USE_SYMBOL:
 	case USE_HEX:
 		if (field->style == STYLE_LIST)
 			put_hex_list(out, bytes, field->element_bytes);
@@ -212,6 +213,29 @@ static bool signed_value(const struct event_field *field, uint64_t value, int64_
 	return is_int || field->layout.is_signed;
 }
 
+/*
+ * Any pointer that is the very start of a kernel function gets its name. One into the middle of a
+ * function gets it only if the field is known to hold an address of code.
+ */
+static void put_function(struct packer *out, const struct event_item *item,
+			 const struct event_field *field, uint64_t address)
+{
+	bool is_user =
+		field->role == ROLE_PROBED_CODE && item->sample.cpu_mode == PERF_RECORD_MISC_USER;
+	struct code_place place;
+
+	if (!item->symbols || !address)
+		return;
+	place = is_user ? symbols_in_process(item->symbols, item->sample.pid, address)
+			: symbols_in_kernel(item->symbols, address);
+	if (!place.function->name ||
+	    (place.offset && field->use != USE_SYMBOL && field->role != ROLE_PROBED_CODE))
+		return;
+	put_bytes(out, place.function->name, strlen(place.function->name));
+	if (place.offset)
+		put_format(out, "+0x%" PRIx64, place.offset);
+}
+
 static void put_number_meaning(struct packer *out, const struct event_item *item,
 			       const struct event_field *field, uint64_t value)
 {
@@ -226,12 +250,13 @@ static void put_number_meaning(struct packer *out, const struct event_item *item
 	if (out->bytes)
 		return;
 	/* Much kernel code returns -1 for any failure, so only a system call's -1 is -EPERM. */
-	if (is_negative && (field->role == ROLE_CALL_RESULT ||
-			    (field->role == ROLE_ERROR && number != -1)) &&
+	if (is_negative &&
+	    (field->role == ROLE_CALL_RESULT || (field->role == ROLE_ERROR && number != -1)) &&
 	    error_name(-(uint64_t)number, name))
 		put_format(out, "-%s", name);
 	else if ((field->role == ROLE_CALL && item_call_name(item, value, name)) ||
-		 (field->role == ROLE_NATIVE_CALL && system_call_name(item->type->arch, value, name)))
+		 (field->role == ROLE_NATIVE_CALL &&
+		  system_call_name(item->type->arch, value, name)))
 		put_format(out, "%s", name);
 	else if (field->use == USE_OCTAL)
 		put_format(out, "%#" PRIo64, value);
@@ -248,9 +273,12 @@ bool field_meaning(const struct event_item *item, const struct event_field *fiel
 	struct packer out = packer_over(text, FIELD_MEANING_SIZE - 1);
 	uint64_t value;
 
-	if (field->style == STYLE_NUMBER &&
-	    !tracepoint_field_number(&field->layout, item->sample.raw, &value))
-		put_number_meaning(&out, item, field, value);
+	if (!tracepoint_field_number(&field->layout, item->sample.raw, &value)) {
+		if (field->style == STYLE_POINTER || field->use == USE_SYMBOL)
+			put_function(&out, item, field, value);
+		else if (field->style == STYLE_NUMBER)
+			put_number_meaning(&out, item, field, value);
+	}
 	if (bytes.bytes && !out.bytes)
 		put_bytes_meaning(&out, field, bytes);
 	text[packer_span(&out).bytes] = '\0';
@@ -266,14 +294,18 @@ bool item_meaning(const struct event_item *item, const char *name, char text[FIE
 	if (field && field_meaning(item, field, text))
 		return true;
 	if (field && !tracepoint_field_number(&field->layout, item->sample.raw, &value))
-		snprintf(text, FIELD_MEANING_SIZE, field->layout.is_signed ? "%" PRId64 : "%" PRIu64,
-			 value);
+		snprintf(text, FIELD_MEANING_SIZE,
+			 field->layout.is_signed ? "%" PRId64 : "%" PRIu64, value);
 	return false;
 }
 
 bool item_call_name(const struct event_item *item, uint64_t number, char name[KERNEL_NAME_SIZE])
 {
-	bool is_compat = item->sample.user_registers.abi == 1 && strstr(item->type->arch, "64");
+	const char *arch = item->type->arch;
 
-	return !is_compat && system_call_name(item->type->arch, number, name);
+	if (item->abi == ABI_ARM_ON_ARM64)
+		arch = "arm";
+	else if (item->abi != ABI_64_BITS && strstr(arch, "64"))
+		return false;
+	return system_call_name(arch, number, name);
 }

@@ -14,10 +14,14 @@
  */
 bool field_meaning(const struct event_item *item, const struct event_field *field,
 		   char text[FIELD_MEANING_SIZE]);
-/* The same, by the field's name. Where the meaning of a number is not known, text has its digits. */
+/* The same, by the field's name. Where the meaning of a number is not known, text has its digits.
+ */
 bool item_meaning(const struct event_item *item, const char *name, char text[FIELD_MEANING_SIZE]);
 
-/* Names a system call of the item's task. Returns false for a 32-bit task on a 64-bit kernel. */
+/*
+ * Names a system call of the item's task. A 32-bit task on a 64-bit kernel has other numbers, so
+ * this returns false until the capture has shown which kind the task is.
+ */
 bool item_call_name(const struct event_item *item, uint64_t number, char name[KERNEL_NAME_SIZE]);
 
 #endif

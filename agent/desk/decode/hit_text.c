@@ -14,6 +14,34 @@ struct hit_buffers {
 	char text[16 * PERF_RECORD_MAX_BYTES]; /* It holds any sample, however it is spelled. */
 };
 
+static void write_item(struct hit_buffers *buffers, const struct event_item *item, char *text,
+		       size_t size)
+{
+	struct writer out = writer_over(-1, buffers->text, sizeof(buffers->text) - 1);
+
+	buffers->details.out = &out;
+	buffers->details.is_pretty = true;
+	write_printable(&out, item->type->name, 0);
+	event_details_write_text(&buffers->details, item);
+	buffers->text[out.buffered] = '\0';
+	if (text_copy(text, size, buffers->text) || size < sizeof("..."))
+		return;
+	/* The cut must not fall within a UTF-8 character. */
+	for (size -= sizeof("..."); size && (text[size] & 0xc0) == 0x80;)
+		size--;
+	memcpy(text + size, "...", sizeof("..."));
+}
+
+void item_text(const struct event_item *item, char *text, size_t size)
+{
+	struct hit_buffers *buffers = calloc(1, sizeof(*buffers));
+
+	text[0] = '\0';
+	if (buffers)
+		write_item(buffers, item, text, size);
+	free(buffers);
+}
+
 static void write_hit(struct hit_buffers *buffers, const struct event_item *item, char *text,
 		      size_t size)
 {

@@ -1,9 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* The sample that fired a trigger, in words. */
+/* A sample in words, for a trigger's reason or a finding. */
 #ifndef AUXTAP_AGENT_DESK_DECODE_HIT_TEXT_H
 #define AUXTAP_AGENT_DESK_DECODE_HIT_TEXT_H
 
-#include "agent/store/capture.h"
+#include "agent/desk/decode/event_item.h"
+
+/*
+ * Describes a sample or a log line as dump --pretty does, from the event's name on and without the
+ * stack: "skb:kfree_skb location=udp_queue_rcv_one_skb+0x2f1 reason=SOCKET_RCVBUFF". The text is
+ * printable, and ends in "..." if it was cut to size. It is empty if memory runs out.
+ */
+void item_text(const struct event_item *item, char *text, size_t size);
 
 /*
  * Describes the sample in the data of a FRAME_TRIGGER_HIT. The text is cut to size, and is empty if

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The name of each thread, as COMM and FORK records tell it. Start from all zeros. */
+/* The name of each thread and the kind of its program, as records tell them. Start from all zeros.
+ */
 #ifndef AUXTAP_AGENT_DESK_DECODE_TASK_NAMES_H
 #define AUXTAP_AGENT_DESK_DECODE_TASK_NAMES_H
 
@@ -8,8 +9,18 @@
 #define TASK_NAME_SETS 16384
 #define TASK_NAME_WAYS 4
 
+/* Which numbers a task's system calls have, on a 64-bit kernel. */
+enum task_abi {
+	ABI_UNKNOWN,
+	ABI_64_BITS,
+	ABI_ARM_ON_ARM64,
+};
+
 struct task_name {
 	uint32_t tid;
+	uint8_t abi; /* enum task_abi */
+	/* It has a new program, and has not yet returned from the call that the old one made. */
+	bool in_exec;
 	char text[TASK_NAME_SIZE];
 };
 
@@ -20,9 +31,11 @@ struct task_names {
 	struct task_name sets[TASK_NAME_SETS][TASK_NAME_WAYS];
 };
 
-/* Takes a COMM or a FORK record. */
+/* Takes any record, and learns from COMM, FORK, MMAP and MMAP2. */
 void task_names_learn(struct task_names *names, const struct perf_record *record);
 /* NULL if it is not known. Valid until the next call. */
 const char *task_name(struct task_names *names, uint32_t tid);
+/* Finds a thread, or adds it without a name. Valid until the next call. */
+struct task_name *task_entry(struct task_names *names, uint32_t tid);
 
 #endif

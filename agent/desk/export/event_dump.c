@@ -66,14 +66,7 @@ static void write_event(struct event_dump *dump, const struct event_item *item)
 	at = spell_id(spell_text(slash, "/"), item->sample.tid, has_task, 1);
 	writer_advance(out, spell_text(spell_padding(at, slash + 1 + PID_COLUMNS), " "));
 	write_column(out, item->type->name, dump->name_columns);
-	if (item->kind == ITEM_LOG) {
-		write_format(out, " <%u> ", item->line.priority % LOG_LEVELS);
-		write_column(out, item->line.text, 0);
-	} else if (!item->fields) {
-		write_string(out, " (not understood)");
-	} else {
-		event_details_write(&dump->details, item);
-	}
+	event_details_write_text(&dump->details, item);
 }
 
 static void write_mark(struct writer *out, const struct event_item *item)
