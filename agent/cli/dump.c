@@ -6,25 +6,28 @@
 extern const struct command dump_command;
 
 struct dump_settings {
-	bool words, follow;
+	struct dump_style style;
+	bool follow;
 };
 
 static const struct option options[] = {
+	{ "pretty", 0, NULL, "show wall time, symbols, stacks, and fields as the kernel means them",
+	  option_flag, OPTION_FIELD(dump_settings, style.is_pretty) },
 	{ "words", 0, NULL, "add the raw words of each TLP's entry", option_flag,
-	  OPTION_FIELD(dump_settings, words) },
+	  OPTION_FIELD(dump_settings, style.has_words) },
 	{ "follow", 0, NULL, "wait for more, until the capture ends", option_flag,
 	  OPTION_FIELD(dump_settings, follow) },
 	{ 0 },
 };
 
 static enum status dump_from(struct reader *reader, struct follow *follow,
-			     struct selection_settings *selecting, bool has_words)
+			     struct selection_settings *selecting, struct dump_style style)
 {
 	struct writer *out = standard_output();
 	enum status status = selection_settle(selecting, reader_capture(reader));
 
 	if (!status)
-		status = dump_capture(reader, follow, &selecting->selection, has_words, out);
+		status = dump_capture(reader, follow, &selecting->selection, style, out);
 	/* If the reader of our output has exited, as head does, gaps are not reported. */
 	if (status || writer_flush(out))
 		return status;
@@ -51,7 +54,7 @@ static enum status run_dump(int argc, char **argv)
 	if (reader && !follow)
 		reader_show_progress(reader, "-");
 	if (reader)
-		status = dump_from(reader, follow, &selecting, settings.words);
+		status = dump_from(reader, follow, &selecting, settings.style);
 	reader_close(reader);
 	follow_close(follow);
 	return status;
@@ -62,6 +65,7 @@ const struct command dump_command = {
 	.summary = "print a line for each TLP, sample and kernel log line",
 	.usage = "CAPTURE... [OPTION]...",
 	.examples = "auxtap dump auxtap.axt | head\n"
+		    "auxtap dump auxtap.axt --pretty --task nginx\n"
 		    "auxtap dump --follow store/node1/ID\n"
 		    "auxtap dump perf.data --requester 03:00.0 --type MRd,completion\n"
 		    "auxtap dump auxtap.axt --address 0x2080000000-0x2080ffffff --entries 0-99999\n"

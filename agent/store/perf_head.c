@@ -18,6 +18,7 @@ struct head_reader {
 	/* The events wait here, because their names and trace kinds come later in the file. */
 	struct description events;
 	uint32_t trace_pmu;
+	bool has_tracepoints;
 };
 
 static enum status refuse_damaged(const struct input *input, const char *part)
@@ -87,6 +88,7 @@ static bool read_attr_entry(struct head_reader *reader, size_t entry_bytes)
 
 	if (cursor.overrun || ids.bytes % sizeof(uint64_t) || ids.bytes > DESCRIPTION_MAX_BYTES)
 		return false;
+	reader->has_tracepoints |= perf_attr_from(event.attr).type == PERF_TYPE_TRACEPOINT;
 	input_skip(reader->input, entry_bytes);
 	storage = malloc((size_t)ids.bytes + 1);
 	if (!storage) {
@@ -100,6 +102,36 @@ static bool read_attr_entry(struct head_reader *reader, size_t entry_bytes)
 		description_add_event(&reader->events, &event);
 	free(storage);
 	return whole;
+}
+
+static bool peek_record(struct head_reader *reader, struct perf_record *record)
+{
+	struct input *input = reader->input;
+	struct span unread = input_peek(input, PERF_RECORD_HEADER_BYTES);
+	struct cursor cursor;
+
+	unread = input_peek(input, perf_record_claimed_bytes(unread));
+	unread.bytes = (size_t)MIN(unread.bytes, reader->head->data_end - input->position);
+	cursor = cursor_over(unread);
+	return perf_record_take(&cursor, record);
+}
+
+/* simpleperf has its tracing data in a record, somewhere before the first sample. */
+static void find_tracing_data(struct head_reader *reader)
+{
+	struct perf_record record;
+
+	while (peek_record(reader, &record) && record.type != PERF_RECORD_SAMPLE &&
+	       record.type != PERF_RECORD_AUXTRACE) {
+		struct span data = perf_inline_tracing_data(&record);
+
+		if (data.data) {
+			description_append(reader->description, SECTION_PERF_FEATURE,
+					   PERF_FEATURE_TRACING_DATA, data);
+			return;
+		}
+		input_skip(reader->input, record.whole.bytes);
+	}
 }
 
 static enum status read_file_layout(struct head_reader *reader,
@@ -132,6 +164,10 @@ static enum status read_file_layout(struct head_reader *reader,
 		reader->head->data_end = header->data.offset + header->data.bytes;
 		read_features(reader, header);
 	}
+	if (reader->has_tracepoints && !perf_file_has_feature(header, PERF_FEATURE_TRACING_DATA)) {
+		input_seek(input, header->data.offset);
+		find_tracing_data(reader);
+	}
 	input_seek(input, header->data.offset);
 	return STATUS_OK;
 }
@@ -162,6 +198,8 @@ static int take_leading_record(struct head_reader *reader, const struct perf_rec
 	case PERF_RECORD_HEADER_EVENT_TYPE: /* Obsolete: perf skips it too. */
 		break;
 	case PERF_RECORD_HEADER_TRACING_DATA:
+		if (perf_inline_tracing_data(record).data)
+			break;
 		input_skip(reader->input, record->whole.bytes);
 		return copy_feature(reader, PERF_FEATURE_TRACING_DATA, take_u32(&body)) ? 1
 											: -EBADMSG;
@@ -191,15 +229,9 @@ static enum status read_leading_records(struct head_reader *reader)
 	int taken = 1;
 
 	while (taken > 0 && !reader->description->error && !reader->events.error) {
-		struct span unread = input_peek(input, PERF_RECORD_HEADER_BYTES);
 		struct perf_record record;
-		struct cursor cursor;
 
-		unread = input_peek(input, perf_record_claimed_bytes(unread));
-		unread.bytes = (size_t)MIN(unread.bytes, reader->head->data_end - input->position);
-		cursor = cursor_over(unread);
-		taken = perf_record_take(&cursor, &record) ? take_leading_record(reader, &record)
-							   : 0;
+		taken = peek_record(reader, &record) ? take_leading_record(reader, &record) : 0;
 		if (input->position > reader->head->data_end)
 			taken = -EBADMSG;
 	}

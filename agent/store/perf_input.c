@@ -194,10 +194,15 @@ int perf_input_next(struct perf_input *input, struct piece *piece)
 	if (input->in_payload)
 		return next_payload(input, piece);
 
-	unread = peek_records(input);
-	cursor = cursor_over(unread);
-	if (!perf_record_take(&cursor, &record))
-		return next_without_record(input, unread, piece);
+	for (;; input_skip(input->from, record.whole.bytes)) {
+		unread = peek_records(input);
+		cursor = cursor_over(unread);
+		if (!perf_record_take(&cursor, &record))
+			return next_without_record(input, unread, piece);
+		/* The description has that already. */
+		if (!perf_inline_tracing_data(&record).data)
+			break;
+	}
 	if (record.type == PERF_RECORD_AUXTRACE)
 		return begin_payload(input, &record, piece);
 	if (has_payload(&record))

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#define SIMPLEPERF_RECORD_TRACING_DATA 32777
+
 #define MAP_PLACE_BYTES	   32 /* pid, tid, address, length and file offset. */
 #define MAGIC_BYTES	   (sizeof(PERF_FILE_MAGIC) - 1)
 #define FILTERS_MARK	   "AXFILTER"
@@ -233,4 +235,17 @@ void perf_event_names_take(struct perf_event_names *names, char *name, size_t na
 	ids = take_u32(&names->cursor);
 	take_text(&names->cursor, name, name_size);
 	take_span(&names->cursor, ids * sizeof(uint64_t));
+}
+
+struct span perf_inline_tracing_data(const struct perf_record *record)
+{
+	struct cursor body = cursor_over(record->body);
+	uint32_t bytes = take_u32(&body);
+
+	/* perf's own record may have four bytes of padding. */
+	if ((record->type != PERF_RECORD_HEADER_TRACING_DATA &&
+	     record->type != SIMPLEPERF_RECORD_TRACING_DATA) ||
+	    bytes <= sizeof(uint32_t) || bytes > body.left)
+		return (struct span){ NULL, 0 };
+	return take_span(&body, bytes);
 }

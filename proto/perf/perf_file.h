@@ -75,4 +75,10 @@ struct perf_event_names perf_event_names_over(struct span feature);
 /* The name is empty once they have run out. */
 void perf_event_names_take(struct perf_event_names *names, char *name, size_t name_size);
 
+/*
+ * perf puts its tracing data after a record, and simpleperf inside one. Returns the latter, or a
+ * span whose data is NULL.
+ */
+struct span perf_inline_tracing_data(const struct perf_record *record);
+
 #endif

@@ -81,8 +81,6 @@ static bool parse_declaration(struct tracepoint_field *field, char *declaration)
 		field->shape = FIELD_DATA_LOC;
 	else if (skip(&type, "__rel_loc "))
 		field->shape = FIELD_REL_LOC;
-	field->is_text = field->shape != FIELD_SCALAR &&
-			 (!strcmp(type, "char") || !strcmp(type, "const char"));
 	return *type && text_copy(field->type, sizeof(field->type), type);
 }
 
@@ -112,6 +110,11 @@ int tracepoint_field_next(struct cursor *fields, struct tracepoint_field *field)
 	    (*rest && !take_attribute(&rest, "signed:", &sign)))
 		return -EBADMSG;
 	field->is_signed = sign;
+	/* Old kernels declare an array that takes the rest of the sample with no brackets. */
+	if (field->shape == FIELD_SCALAR && !field->bytes)
+		field->shape = FIELD_ARRAY;
+	field->is_text = field->shape != FIELD_SCALAR &&
+			 (!strcmp(field->type, "char") || !strcmp(field->type, "const char"));
 	return is_located(field) && field->bytes != sizeof(uint32_t) ? -EBADMSG : 1;
 }
 

@@ -7,17 +7,27 @@
 
 static const struct selection everything;
 
-static void write_dump(struct reader *reader, struct writer *out)
+static void write_dump(struct reader *reader, bool is_pretty, struct writer *out)
 {
 	struct event_dump *dump;
 	struct piece piece;
 
-	if (event_dump_open(&dump, reader_capture(reader), &everything, out))
+	if (event_dump_open(&dump, reader_capture(reader), &everything, is_pretty, out))
 		abort();
 	while (reader_next(reader, &piece))
 		event_dump_take(dump, &piece);
 	event_dump_flush(dump);
 	event_dump_close(dump);
+}
+
+static void write_plain_dump(struct reader *reader, struct writer *out)
+{
+	write_dump(reader, false, out);
+}
+
+static void write_pretty_dump(struct reader *reader, struct writer *out)
+{
+	write_dump(reader, true, out);
 }
 
 static void write_report(struct reader *reader, struct writer *out)
@@ -41,6 +51,7 @@ void fuzz(struct span input)
 	uint8_t *file = with_mended_sums(input);
 
 	read_with((struct span){ file, input.bytes },
-		  (capture_use *const[]){ write_dump, write_report, write_table, NULL });
+		  (capture_use *const[]){ write_plain_dump, write_pretty_dump, write_report,
+					  write_table, NULL });
 	free(file);
 }

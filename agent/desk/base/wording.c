@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "proto/format/pending_gaps.h"
+#include "proto/perf/generic_events.h"
 #include "proto/perf/perf_file.h"
 
 void name_event_by_attr(const struct capture *capture, const struct perf_attr *attr,
@@ -12,9 +14,17 @@ void name_event_by_attr(const struct capture *capture, const struct perf_attr *a
 {
 	struct span mappings = description_find(&capture->description, SECTION_PERF_FEATURE,
 						PERF_FEATURE_PMU_MAPPINGS);
+	/* On a hybrid CPU, the top half of a generic event's config is the type of its PMU. */
+	struct generic_event generic = { .type = attr->type, .config = (uint32_t)attr->config };
+	uint32_t pmu_type = (uint32_t)(attr->config >> 32);
+	bool is_generic = generic_event_name(&generic);
 	char pmu[SECTION_NAME_SIZE / 2];
 
-	if (perf_pmu_name(mappings, attr->type, pmu, sizeof(pmu)))
+	if (is_generic && !pmu_type)
+		text_copy(name, SECTION_NAME_SIZE, generic.name);
+	else if (is_generic && perf_pmu_name(mappings, pmu_type, pmu, sizeof(pmu)))
+		snprintf(name, SECTION_NAME_SIZE, "%s/%s/", pmu, generic.name);
+	else if (perf_pmu_name(mappings, attr->type, pmu, sizeof(pmu)))
 		snprintf(name, SECTION_NAME_SIZE, "%s/config=%#" PRIx64 "/", pmu, attr->config);
 	else
 		snprintf(name, SECTION_NAME_SIZE, "type %" PRIu32 ", config %#" PRIx64, attr->type,
@@ -56,4 +66,18 @@ void write_gap_size(const struct gap *gap, struct writer *out)
 			     plural(gap->occurrences));
 	else if (gap->occurrences > 1)
 		write_format(out, ", in %" PRIu32 " losses", gap->occurrences);
+}
+
+struct short_text wall_text(uint64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / NS_PER_S);
+	struct short_text out = { "-" };
+	struct tm fields;
+
+	if (gmtime_r(&seconds, &fields))
+		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
+			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
+			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
+			 (uint8_t)fields.tm_sec);
+	return out;
 }

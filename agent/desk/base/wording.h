@@ -21,4 +21,7 @@ const char *gap_source_name(const struct capture *capture, const struct gap *gap
 /* Writes text such as "4 KiB, at AUX offset 512" or "size unknown". */
 void write_gap_size(const struct gap *gap, struct writer *out);
 
+/* "2026-03-02 04:11:09", in UTC. */
+struct short_text wall_text(uint64_t wall_ns);
+
 #endif

@@ -112,7 +112,8 @@ static void find_task(struct task_names *tasks, struct event_item *item)
 
 	if (item->type->format && sample->tid)
 		item->abi = learn_abi(tasks, item);
-	if (sample->tid || sample->cpu_mode != PERF_RECORD_MISC_USER)
+	if (sample->tid || (sample->cpu_mode != PERF_RECORD_MISC_USER &&
+			    !perf_sample_depth(sample, PERF_CONTEXT_USER)))
 		item->task = task_name(tasks, sample->tid);
 }
 
@@ -132,6 +133,12 @@ static void open_sample(struct event_decoder *decoder, const struct perf_record 
 		return;
 	}
 	item->fields = type->attr.sample_type;
+	/* A period that never changes may be left out of the samples. */
+	if (!(item->fields & PERF_SAMPLE_PERIOD) && !(type->attr.flags & ATTR_FREQ) &&
+	    type->attr.sample_period) {
+		item->fields |= PERF_SAMPLE_PERIOD;
+		item->sample.period = type->attr.sample_period;
+	}
 	if (item->fields & PERF_SAMPLE_TID)
 		find_task(&decoder->tasks, item);
 	if (type == decoder->log_type && type->format && type->format->field_count == LOG_FIELDS)
@@ -151,6 +158,35 @@ static void open_piece(struct event_decoder *decoder, const struct waiting_piece
 	if (item->kind == ITEM_NOTE && piece->note.kind == NOTE_CLOCK_STEP && decoder->is_live) {
 		decoder->wall_ns = piece->note.value;
 		decoder->wall_at_ns = piece->note.time_ns;
+	}
+}
+
+static void hand_over(struct event_decoder *decoder, struct event_item *item)
+{
+	if (item->type) {
+		item->row = decoder->rows++;
+		item->selected = is_selected(decoder->selection, item);
+	}
+	decoder->handle(decoder->context, item);
+}
+
+/* As in perf, each member of the leader's group gets a sample, whose period is what it counted. */
+static void hand_over_members(struct event_decoder *decoder, struct event_item *item)
+{
+	const struct event_table *table = &decoder->capture->events;
+	const struct event_type *leader = item->type;
+	struct group_walk walk =
+		group_walk_over(&decoder->group_totals, &leader->attr, &item->sample);
+
+	item->fields = (item->fields | PERF_SAMPLE_PERIOD) & ~PERF_SAMPLE_RAW;
+	item->sample.raw = (struct span){ NULL, 0 };
+	while (group_next_rise(&walk, &item->sample.id, &item->sample.period)) {
+		const struct event_entry *event = event_with_id(table, item->sample.id);
+
+		item->type = event ? &decoder->types[event - table->events] : leader;
+		/* A member that has a period takes its own samples. */
+		if (item->type != leader && !item->type->attr.sample_period)
+			hand_over(decoder, item);
 	}
 }
 
@@ -185,11 +221,9 @@ static void deliver(void *context, const struct ordered_item *ordered)
 		item.until_ns = take_u64(&cursor);
 	}
 	set_time(decoder, &item);
-	if (item.type) {
-		item.row = decoder->rows++;
-		item.selected = is_selected(decoder->selection, &item);
-	}
-	decoder->handle(decoder->context, &item);
+	hand_over(decoder, &item);
+	if (item.kind == ITEM_SAMPLE && item.sample.counts.bytes)
+		hand_over_members(decoder, &item);
 }
 
 static void set_clocks(struct event_decoder *decoder)
@@ -223,6 +257,7 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 	decoder->handle = handle;
 	decoder->context = context;
 	decoder->order = (struct time_order){ .deliver = deliver, .context = decoder };
+	decoder->group_totals = KEYED_ROWS(struct group_total, MOST_GROUP_TOTALS);
 	decoder->types = event_types_build(decoder->capture);
 	decoder->symbols = symbols_open(capture, selection->symfs);
 	if (!decoder->types || !decoder->symbols ||
@@ -267,6 +302,9 @@ void event_decoder_warn(const struct event_decoder *decoder)
 		say("%" PRIu64
 		    " records came out of order: more than %s had to wait for their turn",
 		    decoder->order.late, size_text(TIME_ORDER_BYTES).text);
+	if (decoder->group_totals.overflowed || decoder->group_totals.out_of_memory)
+		say("some members of groups are left out: there is room for the counts of %" PRIu32,
+		    decoder->group_totals.count);
 	if (decoder->compressed_records) {
 		say("records that perf record -z compressed are left out");
 		hint("auxtap report gives the command that unpacks them");
@@ -276,6 +314,7 @@ void event_decoder_warn(const struct event_decoder *decoder)
 void event_decoder_close(struct event_decoder *decoder)
 {
 	time_order_free(&decoder->order);
+	keyed_rows_free(&decoder->group_totals);
 	symbols_close(decoder->symbols);
 	event_types_free(decoder->types, decoder->type_count);
 }

@@ -6,6 +6,7 @@
 #include "agent/desk/base/selection.h"
 #include "agent/desk/decode/coverage.h"
 #include "agent/desk/decode/event_item.h"
+#include "agent/desk/decode/group_counts.h"
 #include "agent/desk/decode/task_names.h"
 #include "agent/desk/decode/time_order.h"
 
@@ -41,6 +42,7 @@ struct event_decoder {
 	 */
 	uint64_t buffer_ns[SOURCE_NUMBERS];
 	struct task_names tasks;
+	struct keyed_rows group_totals;
 	struct symbols *symbols;
 };
 

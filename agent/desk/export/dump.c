@@ -54,15 +54,17 @@ static enum status dump_piece(struct dump *dump, const struct piece *piece)
 }
 
 enum status dump_capture(struct reader *reader, struct follow *follow,
-			 const struct selection *selection, bool has_words, struct writer *out)
+			 const struct selection *selection, struct dump_style style,
+			 struct writer *out)
 {
 	struct dump dump = { .out = out };
 	struct piece piece;
 	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 
 	if (!status) {
-		dump.format = line_format_for(dump.tlps, has_words);
-		status = event_dump_open(&dump.events, reader_capture(reader), selection, out);
+		dump.format = line_format_for(dump.tlps, style.has_words);
+		status = event_dump_open(&dump.events, reader_capture(reader), selection,
+					 style.is_pretty, out);
 	}
 	while (!status) {
 		while (!status && !out->error && !(follow && follow_is_stopped(follow)) &&

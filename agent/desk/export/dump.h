@@ -7,11 +7,14 @@
 #include "agent/desk/base/selection.h"
 #include "agent/store/follow.h"
 
-/*
- * Reads to the capture's end, or to an error of out. follow may be NULL. With has_words a TLP shows
- * its raw entry.
- */
+struct dump_style {
+	bool has_words; /* A TLP shows its raw entry. */
+	bool is_pretty; /* Events have the wall time, symbols, and the meanings of their fields. */
+};
+
+/* Reads to the capture's end, or to an error of out. follow may be NULL. */
 enum status dump_capture(struct reader *reader, struct follow *follow,
-			 const struct selection *selection, bool has_words, struct writer *out);
+			 const struct selection *selection, struct dump_style style,
+			 struct writer *out);
 
 #endif

@@ -14,11 +14,13 @@
 #define CPU_COLUMNS	  4
 #define PID_COLUMNS	  7
 #define MOST_NAME_COLUMNS 40
+#define WALL_COLUMNS	  (sizeof("2026-03-02 04:11:09.000000Z") - 1)
 #define NUMBERS_BYTES	  64
 
 struct event_dump {
 	struct writer *out;
 	size_t name_columns;
+	bool has_wall_time; /* Each line starts with it. */
 	struct event_details details;
 	struct event_decoder decoder;
 };
@@ -91,21 +93,46 @@ static void write_mark(struct writer *out, const struct event_item *item)
 	write_printable(out, item->text, 0);
 }
 
+static void write_wall_time(struct writer *out, const struct event_item *item)
+{
+	if (item->wall_ns)
+		write_format(out, "%s.%06" PRIu64 "Z", wall_text(item->wall_ns).text,
+			     item->wall_ns % NS_PER_S / NS_PER_US);
+	else
+		write_column(out, "-", WALL_COLUMNS);
+}
+
+static void write_stack(struct writer *out, const struct event_item *item)
+{
+	struct stack_walk walk = symbols_walk(item->symbols, &item->sample);
+	struct code_place place;
+
+	while (stack_next(&walk, &place)) {
+		write_string(out, "\t");
+		write_place(out, place);
+		write_string(out, "\n");
+	}
+}
+
 static void write_line(void *context, const struct event_item *item)
 {
 	struct event_dump *dump = context;
 
 	if (dump->out->error || !(item->selected || item->piece))
 		return;
+	if (dump->has_wall_time)
+		write_wall_time(dump->out, item);
 	if (item->piece)
 		write_mark(dump->out, item);
 	else
 		write_event(dump, item);
 	write_string(dump->out, "\n");
+	if (dump->details.is_pretty && item->sample.callchain.bytes)
+		write_stack(dump->out, item);
 }
 
 enum status event_dump_open(struct event_dump **opened, const struct capture *capture,
-			    const struct selection *selection, struct writer *out)
+			    const struct selection *selection, bool is_pretty, struct writer *out)
 {
 	struct event_dump *dump = calloc(1, sizeof(*dump));
 
@@ -113,6 +140,7 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 	if (!dump)
 		return fail("out of memory");
 	dump->out = dump->details.out = out;
+	dump->details.is_pretty = is_pretty;
 	dump->details.registers = register_set_of(capture->identity.arch);
 	if (event_decoder_open(&dump->decoder, capture, selection, write_line, dump))
 		return STATUS_FAILED;
@@ -124,6 +152,7 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 		if (type->selected && !is_sideband && !capture->events.events[i].trace_kind)
 			dump->name_columns = MAX(dump->name_columns, strlen(type->name));
 	}
+	dump->has_wall_time = is_pretty && dump->decoder.wall_ns;
 	dump->name_columns = MIN(dump->name_columns, MOST_NAME_COLUMNS);
 	return STATUS_OK;
 }

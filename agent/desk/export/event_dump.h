@@ -12,7 +12,7 @@ struct event_dump;
 
 /* Borrows the capture, the selection and the writer. Close the dump even if this fails. */
 enum status event_dump_open(struct event_dump **opened, const struct capture *capture,
-			    const struct selection *selection, struct writer *out);
+			    const struct selection *selection, bool is_pretty, struct writer *out);
 /* Pass every piece to this. It prints the lines that no later piece can precede. */
 void event_dump_take(struct event_dump *dump, const struct piece *piece);
 /*

@@ -10,8 +10,8 @@
 
 #include "agent/node/plan/alias.h"
 #include "agent/node/plan/terms.h"
-#include "agent/node/pmu/generic_events.h"
 #include "platform/fs/sysfs.h"
+#include "proto/perf/generic_events.h"
 
 #define LIST_SIZE 128
 

@@ -3,36 +3,11 @@
 #include "agent/node/pmu/software.h"
 
 #include "agent/node/plan/pmu.h"
+#include "proto/perf/generic_events.h"
 
 #define PMU "software"
 
 extern const struct pmu_row software_row;
-
-enum {
-	CONTEXT_SWITCHES = 3,
-	CPU_MIGRATIONS = 4,
-	CGROUP_SWITCHES = 11,
-};
-
-static const struct {
-	const char *name;
-	uint8_t config;
-} events[] = {
-	{ "cpu-clock", PERF_COUNT_SW_CPU_CLOCK },
-	{ "task-clock", PERF_COUNT_SW_TASK_CLOCK },
-	{ "page-faults", 2 },
-	{ "faults", 2 },
-	{ "context-switches", CONTEXT_SWITCHES },
-	{ "cs", CONTEXT_SWITCHES },
-	{ "cpu-migrations", CPU_MIGRATIONS },
-	{ "migrations", CPU_MIGRATIONS },
-	{ "minor-faults", 5 },
-	{ "major-faults", 6 },
-	{ "alignment-faults", 7 },
-	{ "emulation-faults", 8 },
-	{ "dummy", PERF_COUNT_SW_DUMMY },
-	{ "cgroup-switches", CGROUP_SWITCHES },
-};
 
 static bool owns(const char *pmu)
 {
@@ -50,23 +25,15 @@ static enum status add(struct plan *plan, const char *name, uint64_t config, str
 
 static bool add_named(struct plan *plan, const struct event_spec *spec, enum status *status)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		struct event *event = NULL;
+	struct event *event = NULL;
+	uint64_t config;
 
-		if (strcmp(spec->name, events[i].name) != 0)
-			continue;
-		*status = add(plan, spec->text, events[i].config, &event);
-		if (!*status)
-			*status = event_configure(plan, event, spec);
-		return true;
-	}
-	return false;
-}
-
-static void offer_names(struct nearest *nearest)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		nearest_offer(nearest, events[i].name);
+	if (!software_event_find(&config, spec->name))
+		return false;
+	*status = add(plan, spec->text, config, &event);
+	if (!*status)
+		*status = event_configure(plan, event, spec);
+	return true;
 }
 
 static void set_defaults(const struct plan *plan, struct event *event)
@@ -111,7 +78,7 @@ const struct pmu_row software_row = {
 	.owns = owns,
 	.default_event = default_event,
 	.add_named = add_named,
-	.offer_names = offer_names,
+	.offer_names = software_events_offer,
 	.set_defaults = set_defaults,
 	.complete = complete,
 };

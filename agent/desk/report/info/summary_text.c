@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "agent/desk/base/wording.h"
 #include "agent/desk/report/info/summary.h"
@@ -12,20 +11,6 @@
 #define CAUSE_COLUMNS  16
 #define SOURCE_COLUMNS 24
 #define EVENT_COLUMNS  32
-
-static struct short_text wall_text(uint64_t wall_ns)
-{
-	time_t seconds = (time_t)(wall_ns / NS_PER_S);
-	struct short_text out = { "-" };
-	struct tm fields;
-
-	if (gmtime_r(&seconds, &fields))
-		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
-			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
-			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
-			 (uint8_t)fields.tm_sec);
-	return out;
-}
 
 struct short_text summary_date_text(const struct capture *capture)
 {

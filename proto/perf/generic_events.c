@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/pmu/generic_events.h"
+#include "proto/perf/generic_events.h"
 
 #include <stdio.h>
 
@@ -26,6 +26,26 @@ static const struct {
 	{ "stalled-cycles-backend", 8 },
 	{ "idle-cycles-backend", 8 },
 	{ "ref-cycles", 9 },
+};
+
+static const struct {
+	const char *name;
+	uint8_t config;
+} software[] = {
+	{ "cpu-clock", PERF_COUNT_SW_CPU_CLOCK },
+	{ "task-clock", PERF_COUNT_SW_TASK_CLOCK },
+	{ "page-faults", 2 },
+	{ "faults", 2 },
+	{ "context-switches", CONTEXT_SWITCHES },
+	{ "cs", CONTEXT_SWITCHES },
+	{ "cpu-migrations", CPU_MIGRATIONS },
+	{ "migrations", CPU_MIGRATIONS },
+	{ "minor-faults", 5 },
+	{ "major-faults", 6 },
+	{ "alignment-faults", 7 },
+	{ "emulation-faults", 8 },
+	{ "dummy", PERF_COUNT_SW_DUMMY },
+	{ "cgroup-switches", CGROUP_SWITCHES },
 };
 
 /* Both in the order of the kernel's numbers. Each operation has its accesses, then its misses. */
@@ -75,4 +95,33 @@ void generic_events_offer(struct nearest *nearest)
 
 	for (size_t i = 0; event_at(&event, i); i++)
 		nearest_offer(nearest, event.name);
+}
+
+bool software_event_find(uint64_t *config, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(software); i++) {
+		*config = software[i].config;
+		if (!strcmp(software[i].name, name))
+			return true;
+	}
+	return false;
+}
+
+void software_events_offer(struct nearest *nearest)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(software); i++)
+		nearest_offer(nearest, software[i].name);
+}
+
+bool generic_event_name(struct generic_event *event)
+{
+	struct generic_event known;
+
+	for (size_t i = 0; event->type == PERF_TYPE_SOFTWARE && i < ARRAY_SIZE(software); i++)
+		if (software[i].config == event->config)
+			return text_copy(event->name, sizeof(event->name), software[i].name);
+	for (size_t i = 0; event_at(&known, i); i++)
+		if (known.type == event->type && known.config == event->config)
+			return text_copy(event->name, sizeof(event->name), known.name);
+	return false;
 }
