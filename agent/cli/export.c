@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "agent/base/output_file.h"
+#include "agent/cli/export_several.h"
 #include "agent/cli/options/selection_options.h"
 #include "board.h"
 #include "proto/base/text.h"
@@ -129,7 +130,9 @@ static enum status run_export(int argc, char **argv)
 	format = find_format(settings.format);
 	if (!format || (settings.table && find_table(settings.table, &target.table)))
 		return STATUS_USAGE;
-	if (!format->is_table && (settings.table || operands.given[1]))
+	if (format->write_several && settings.table)
+		return misuse("--table goes with --to %s", table_format_names);
+	if (!format->is_table && !format->write_several && (settings.table || operands.given[1]))
 		return misuse("--to %s writes the whole capture; --%s goes with --to %s",
 			      format->name, settings.table ? "table" : operands.given[1]->name,
 			      table_format_names);
@@ -137,6 +140,8 @@ static enum status run_export(int argc, char **argv)
 		return misuse("export needs somewhere to write: -o FILE, or -o - for stdout");
 	target.path = settings.output;
 	target.flags = format->flags | (settings.force ? OUTPUT_FORCE : 0);
+	if (format->write_several)
+		return export_several(&operands, &selecting, format->write_several, &target);
 	return export_capture(&operands, &selecting, format->write, &target);
 }
 

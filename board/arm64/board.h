@@ -71,6 +71,7 @@
 #define BOARD_EXPORTS(X) \
 	X(perf) \
 	X(raw) \
+	X(perfetto) \
 	X(csv) \
 	X(jsonl)
 

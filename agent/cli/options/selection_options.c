@@ -150,6 +150,7 @@ static void recall(struct selection *selection, const char *name, const char *va
 
 static enum status settle_lists(struct selection_settings *settings, const struct capture *capture)
 {
+	const struct capture *const alone[] = { capture, NULL };
 	struct selection *selection = &settings->selection;
 	struct name_list globs = { settings->events.items, settings->events.count };
 	enum status status = STATUS_OK;
@@ -164,7 +165,9 @@ static enum status settle_lists(struct selection_settings *settings, const struc
 	}
 	for (size_t i = 0; i < settings->events.count; i++)
 		recall(selection, "event", settings->events.items[i]);
-	return status ? status : choose_events(selection, globs, capture);
+	return status ? status
+		      : choose_events(selection, globs,
+				      settings->together ? settings->together : alone);
 }
 
 static enum status settle_tasks_and_cpus(struct selection_settings *settings)
@@ -190,10 +193,21 @@ static enum status settle_tasks_and_cpus(struct selection_settings *settings)
 	return STATUS_OK;
 }
 
+/* Returns the capture itself, unless it has no PCIe trace and one that it is shown with has. */
+static const struct capture *find_traced(const struct selection_settings *settings,
+					 const struct capture *capture)
+{
+	for (const struct capture *const *each = settings->together; each && *each; each++)
+		if (!capture_has_pcie_trace(capture) && capture_has_pcie_trace(*each))
+			return *each;
+	return capture;
+}
+
 enum status selection_settle(struct selection_settings *settings, const struct capture *capture)
 {
 	struct selection *selection = &settings->selection;
-	bool has_trace = capture_has_pcie_trace(capture);
+	const struct capture *traced = find_traced(settings, capture);
+	bool has_trace = capture_has_pcie_trace(traced);
 	bool wants_tlps = settings->requesters.count || settings->types.count;
 	enum status status = settle_clock(settings);
 
@@ -208,7 +222,7 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 			"--requester and --type select TLPs, and %s has no PCIe trace; --event selects samples",
 			capture->name);
 	if (!status)
-		status = settle_lists(settings, capture);
+		status = settle_lists(settings, traced);
 	if (!status)
 		status = settle_tasks_and_cpus(settings);
 	if (!status)

@@ -6,34 +6,46 @@
 
 #define NAMES_SIZE 256
 
-/* The extra type at index count stands for samples of no known event. */
-static enum status check_glob(const char *glob, const struct event_type *types, size_t count)
+/* Sets is_found if the capture has an event that matches, and adds its events to a list. */
+static enum status search_capture(const struct capture *capture, const char *glob, bool *is_found,
+				  char names[NAMES_SIZE])
+{
+	struct event_type *types = event_types_build(capture);
+	size_t count = capture->events.event_count;
+
+	if (!types)
+		return fail("out of memory for the events of %s", capture->name);
+	/* The extra type at index count stands for samples of no known event. */
+	for (size_t i = 0; i <= count; i++)
+		*is_found |= event_name_matches(glob, types[i].name);
+	for (size_t i = 0; i < count; i++)
+		list_append(names, NAMES_SIZE, types[i].name);
+	event_types_free(types, count);
+	return STATUS_OK;
+}
+
+static enum status check_glob(const char *glob, const struct capture *const *captures)
 {
 	char names[NAMES_SIZE] = "";
+	bool is_found = false;
 
-	for (size_t i = 0; i <= count; i++)
-		if (event_name_matches(glob, types[i].name))
-			return STATUS_OK;
-	for (size_t i = 0; i < count; i++)
-		list_append(names, sizeof(names), types[i].name);
-	return misuse("--event: \"%s\" matches no event of the capture, which has %s", glob,
-		      count ? names : "none");
+	for (size_t i = 0; captures[i] && !is_found; i++)
+		if (search_capture(captures[i], glob, &is_found, names))
+			return STATUS_FAILED;
+	if (is_found)
+		return STATUS_OK;
+	return misuse("--event: \"%s\" matches no event of the %s %s", glob,
+		      captures[1] ? "captures, which have" : "capture, which has",
+		      names[0] ? names : "none");
 }
 
 enum status choose_events(struct selection *selection, struct name_list globs,
-			  const struct capture *capture)
+			  const struct capture *const *captures)
 {
 	enum status status = STATUS_OK;
-	struct event_type *types;
 
 	selection->events = globs;
-	if (!globs.count)
-		return STATUS_OK;
-	types = event_types_build(capture);
-	if (!types)
-		return fail("out of memory for the events of %s", capture->name);
 	for (size_t i = 0; i < globs.count && !status; i++)
-		status = check_glob(globs.items[i], types, capture->events.event_count);
-	event_types_free(types, capture->events.event_count);
+		status = check_glob(globs.items[i], captures);
 	return status;
 }

@@ -7,10 +7,10 @@
 #include "agent/store/capture.h"
 
 /*
- * Refuses a glob that matches none of the capture's events, because the empty report would look
- * like an all-clear.
+ * Refuses a glob that matches no event of any of the captures, because the empty report would look
+ * like an all-clear. The list of captures ends with NULL.
  */
 enum status choose_events(struct selection *selection, struct name_list globs,
-			  const struct capture *capture);
+			  const struct capture *const *captures);
 
 #endif

@@ -30,11 +30,23 @@ struct export_target {
  */
 typedef enum status exporter(struct reader *reader, const struct export_target *target);
 
+#define MOST_EXPORT_INPUTS 100
+
+struct export_input {
+	struct reader *reader; /* It can be opened again. */
+	const struct selection *selection;
+};
+
+/* Like an exporter, for a format that holds one capture or several. */
+typedef enum status joint_exporter(const struct export_input *inputs, size_t count,
+				   const struct export_target *target);
+
 struct export_row {
 	const char *name;   /* As --to takes it. */
 	unsigned int flags; /* enum output_flag */
 	bool is_table;	    /* It takes --table and a selection. Others write the whole capture. */
 	exporter *write;
+	joint_exporter *write_several; /* In place of write. It takes a selection. */
 };
 
 #endif

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/export/perfetto/threads.h"
+
+#include <stdio.h>
+
+#define NAMESPACE_IDS (IDS_PER_CAPTURE / 2)
+#define COMMON_PID_AT 4 /* In every tracepoint's data. */
+
+enum {
+	TREE_PROCESS = 1,
+	TREE_THREAD = 2,
+	PROCESS_PID = 1,
+	PROCESS_COMMAND = 3,
+	THREAD_TID = 1,
+	THREAD_NAME = 2,
+	THREAD_PID = 3,
+};
+
+struct thread {
+	uint64_t tid;
+	uint32_t pid;
+	bool is_written;
+	char name[TASK_NAME_SIZE];
+};
+
+void threads_open(struct threads *threads, struct timeline *timeline,
+		  const struct event_decoder *events)
+{
+	*threads = (struct threads){ .timeline = timeline,
+				     .rows = KEYED_ROWS(struct thread, IDS_PER_CAPTURE) };
+	for (size_t i = 0; i < events->type_count; i++)
+		threads->has_two_numberings |= events->tasks.in_pid_namespace &&
+					       events->types[i].format &&
+					       &events->types[i] != events->log_type;
+}
+
+void threads_close(struct threads *threads)
+{
+	keyed_rows_free(&threads->rows);
+}
+
+static struct task_ids ids_of(const struct threads *threads, const struct event_item *item)
+{
+	const struct perf_sample *sample = &item->sample;
+	bool has_ids = sample->pid < NAMESPACE_IDS && sample->tid < NAMESPACE_IDS && sample->tid;
+	uint32_t first = threads->has_two_numberings ? NAMESPACE_IDS : 0;
+
+	if (item->type->format && sample->raw.bytes >= COMMON_PID_AT + sizeof(uint32_t) &&
+	    (first || !has_ids)) {
+		uint32_t tid = load_le32(sample->raw.data + COMMON_PID_AT);
+
+		/* A task that has nearly exited has no ids of its own any more. */
+		if (tid < NAMESPACE_IDS) {
+			uint32_t pid = threads_process_of(threads, tid);
+
+			return (struct task_ids){ pid == UNKNOWN_ID ? tid : pid, tid };
+		}
+	}
+	return has_ids ? (struct task_ids){ first + sample->pid, first + sample->tid }
+		       : (struct task_ids){ 0, 0 };
+}
+
+static void put_process(struct timeline *timeline, const struct thread *thread)
+{
+	char name[MACHINE_NAME_SIZE + sizeof(": ") + TASK_NAME_SIZE];
+	size_t mark = protobuf_begin(&timeline->packet, TREE_PROCESS);
+
+	snprintf(name, sizeof(name), "%s: %s", timeline->machine, thread->name);
+	protobuf_number(&timeline->packet, PROCESS_PID, timeline_id(timeline, thread->pid));
+	protobuf_string(&timeline->packet, PROCESS_COMMAND,
+			timeline->is_shared ? name : thread->name);
+	protobuf_end(&timeline->packet, mark);
+}
+
+/* A process takes the name of its main thread or, until that is seen, of another. */
+static void write_thread(struct threads *threads, const struct thread *thread, uint64_t time_ns)
+{
+	const struct thread *main_thread = keyed_rows_find(&threads->rows, thread->pid);
+	struct timeline *timeline = threads->timeline;
+	struct protobuf *tree = packet_begin(timeline, time_ns, PACKET_PROCESS_TREE);
+	size_t mark;
+
+	if (main_thread == thread || !main_thread || !main_thread->is_written)
+		put_process(timeline, thread);
+	mark = protobuf_begin(tree, TREE_THREAD);
+	protobuf_number(tree, THREAD_TID, timeline_id(timeline, (uint32_t)thread->tid));
+	if (thread->name[0])
+		protobuf_string(tree, THREAD_NAME, thread->name);
+	protobuf_number(tree, THREAD_PID, timeline_id(timeline, thread->pid));
+	protobuf_end(tree, mark);
+	packet_end(timeline);
+}
+
+struct task_ids threads_take(struct threads *threads, const struct event_item *item)
+{
+	struct task_ids ids = ids_of(threads, item);
+	struct thread *thread = ids.tid ? keyed_rows_get(&threads->rows, ids.tid) : NULL;
+
+	if (!thread)
+		return ids;
+	if (thread->pid != ids.pid || (item->task && strcmp(item->task, thread->name))) {
+		thread->pid = ids.pid;
+		thread->is_written = false;
+		text_copy(thread->name, sizeof(thread->name), item->task ? item->task : "");
+	}
+	if (item->selected && !thread->is_written) {
+		write_thread(threads, thread, item->time_ns);
+		thread->is_written = true;
+	}
+	return ids;
+}
+
+uint32_t threads_process_of(const struct threads *threads, uint32_t tid)
+{
+	const struct thread *thread = keyed_rows_find(&threads->rows, tid);
+
+	return thread ? thread->pid : UNKNOWN_ID;
+}
