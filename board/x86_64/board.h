@@ -62,6 +62,7 @@
 	X(tlp_faults) \
 	X(pcie_traffic) \
 	X(sample_counts) \
+	X(waits) \
 	X(requests) \
 	X(memory_latency) \
 	X(left_to_perf) \

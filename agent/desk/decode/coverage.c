@@ -64,23 +64,34 @@ bool event_is_trigger(const struct event_entry *event)
 	return starts_with(event->name, "trigger/");
 }
 
-/*
- * An event that follows tasks misses hits in interrupts outside those tasks, and one with a
- * sampling period keeps only some of its hits.
- */
-bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
-		       const struct filter_entry *filter)
+/* An event has one id for each CPU that it was opened on, and that for each task if it has any. */
+static size_t id_count(const struct event_entry *event)
+{
+	return event->ids.bytes / sizeof(uint64_t);
+}
+
+/* An event with a sampling period keeps only some of its hits. */
+bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_entry *event,
+				 const struct filter_entry *filter)
 {
 	struct perf_attr attr = perf_attr_from(event->attr);
-	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */
-	uint64_t partial = ATTR_FREQ | ATTR_ENABLE_ON_EXEC | ATTR_EXCLUDE_KERNEL |
-			   (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
 
-	if (coverage->filtered || coverage->tasks == TASKS_SOME || attr.flags & partial ||
+	if (coverage->filtered || attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL) ||
 	    attr.sample_period > 1 || event_is_trigger(event) ||
 	    (filter->text && !filter->by_device))
 		return false;
-	/* An event has one id for each CPU that it was opened on. */
-	return coverage->online_cpus &&
-	       event->ids.bytes / sizeof(uint64_t) == coverage->online_cpus;
+	return coverage->online_cpus && id_count(event) &&
+	       id_count(event) % coverage->online_cpus == 0;
+}
+
+/* An event that follows tasks misses hits in interrupts outside those tasks. */
+bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
+		       const struct filter_entry *filter)
+{
+	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */
+	uint64_t following = ATTR_ENABLE_ON_EXEC | (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
+
+	return coverage_is_whole_for_tasks(coverage, event, filter) &&
+	       coverage->tasks != TASKS_SOME && !(perf_attr_from(event->attr).flags & following) &&
+	       id_count(event) == coverage->online_cpus;
 }

@@ -25,5 +25,8 @@ struct coverage coverage_of(const struct capture *capture);
 void coverage_take_thread_map(struct coverage *coverage, struct span body);
 bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
 		       const struct filter_entry *filter);
+/* The same, except that the event may have followed only some tasks, on every CPU. */
+bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_entry *event,
+				 const struct filter_entry *filter);
 
 #endif

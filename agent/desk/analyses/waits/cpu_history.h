@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Who has had one CPU lately. */
+#ifndef AUXTAP_AGENT_DESK_ANALYSES_WAITS_CPU_HISTORY_H
+#define AUXTAP_AGENT_DESK_ANALYSES_WAITS_CPU_HISTORY_H
+
+#include "agent/desk/analyses/waits/wait.h"
+
+#define REMEMBERED_TURNS 1024
+
+/* A task's turn lasts until the next begins. */
+struct turn {
+	uint64_t begin_ns;
+	struct task_label task;
+	int32_t priority;
+};
+
+/* Start from all zeros. */
+struct cpu_history {
+	uint64_t count;
+	struct turn turns[REMEMBERED_TURNS];
+};
+
+/* Returns NULL before the first. */
+struct turn *cpu_history_last(struct cpu_history *history);
+void cpu_history_add(struct cpu_history *history, struct turn turn);
+struct cpu_use cpu_history_use(const struct cpu_history *history, struct queueing queueing);
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/waits/wait_cause.h"
+
+#include "proto/base/text.h"
+
+/* The C library's frames for a mutex are among the innermost few. */
+#define MUTEX_DEPTH 3
+
+/* Each of these lists the starts of functions' names, without their leading underscores. */
+static const char *const tracing[] = { "perf_trace_", "traceiter_", NULL };
+static const char *const scheduling[] = { "schedule", "io_schedule", "preempt_schedule", NULL };
+static const char *const call_entries[] = {
+	"x64_sys_", "ia32_sys_", "ia32_compat_sys_", "arm64_sys_", "arm64_compat_sys_",
+	"se_sys_",  "do_sys_",	 "sys_",	     NULL,
+};
+static const char *const page_faults[] = { "handle_mm_fault", NULL };
+static const char *const io_waits[] = { "io_schedule", NULL };
+static const char *const kernel_locks[] = { "mutex_lock", "rwsem_down_", "rt_mutex_", NULL };
+static const char *const file_locks[] = { "locks_lock_inode_wait", "fcntl_setlk", NULL };
+static const char *const mutexes[] = {
+	"futex_lock_pi", "lll_lock_wait", "GI___lll_lock_wait", "pthread_mutex_lock", NULL,
+};
+static const char *const dispatchers[] = {
+	"handle_irq_event", "handle_softirqs",	  "do_softirq",	 "softirqentry_text_start",
+	"call_timer_fn",    "hrtimer_run_queues", "run_hrtimer", NULL,
+};
+
+/* Returns the rest of the name after the start that it has, or NULL. */
+static const char *after_any(const char *name, const char *const *starts)
+{
+	if (!name)
+		return NULL;
+	for (name += strspn(name, "_"); *starts; starts++)
+		if (starts_with(name, *starts))
+			return name + strlen(*starts);
+	return NULL;
+}
+
+static void take_kernel_frame(struct wait *wait, const char *name, char call[KERNEL_NAME_SIZE])
+{
+	const char *rest = after_any(name, call_entries);
+
+	/* The outermost entry wins, over helpers such as do_sys_poll(). x64_sys_call() is none. */
+	if (rest && strcmp(rest, "call") != 0) {
+		text_copy(call, KERNEL_NAME_SIZE, rest);
+		call[strcspn(call, ".")] = '\0';
+	} else if (after_any(name, page_faults)) {
+		text_copy(call, KERNEL_NAME_SIZE, PAGE_FAULT_CALL);
+	}
+	if (!wait->function && !after_any(name, tracing) && !after_any(name, scheduling))
+		wait->function = name;
+	wait->on_io |= after_any(name, io_waits) != NULL;
+	wait->on_kernel_lock |= after_any(name, kernel_locks) != NULL;
+	wait->on_file_lock |= after_any(name, file_locks) != NULL;
+}
+
+static enum wait_reason reason_of(const struct wait *wait, bool on_mutex)
+{
+	/* A kernel thread may poll or wait for work uninterruptibly, and is then idle. */
+	bool is_idle = wait->in_kernel_thread && !wait->on_io && !wait->on_kernel_lock;
+
+	switch (wait->state) {
+	case 'D':
+		return is_idle ? WAIT_SLEEP : WAIT_UNINTERRUPTIBLE;
+	case 'S':
+		/* Whatever fcntl() sleeps on is a lock or a lease. */
+		if (wait->on_file_lock || !strcmp(wait->call, "flock") ||
+		    starts_with(wait->call, "fcntl"))
+			return WAIT_FILE_LOCK;
+		return on_mutex ? WAIT_MUTEX : WAIT_SLEEP;
+	case 'T':
+	case 't':
+		return WAIT_STOPPED;
+	case 'R':
+	case 0:
+		return WAIT_RUNNABLE;
+	default:
+		return WAIT_SLEEP;
+	}
+}
+
+void wait_explain(struct wait *wait, struct stack_walk walk)
+{
+	char call[KERNEL_NAME_SIZE] = "";
+	struct code_place place;
+	bool on_mutex = false;
+	size_t user_frames = 0;
+
+	while (user_frames < MUTEX_DEPTH && stack_next(&walk, &place)) {
+		on_mutex |= after_any(place.function->name, mutexes) != NULL;
+		if (place.function->binary->in_kernel)
+			take_kernel_frame(wait, place.function->name, call);
+		else
+			user_frames++;
+	}
+	if (!wait->call[0])
+		text_copy(wait->call, sizeof(wait->call), call);
+	wait->reason = reason_of(wait, on_mutex);
+}
+
+void wait_stack_name(struct wait_stack *stack, struct stack_walk walk)
+{
+	struct code_place place;
+
+	stack->depth = 0;
+	while (stack->depth < WAIT_MAX_FRAMES && stack_next(&walk, &place))
+		if (stack->depth || !after_any(place.function->name, tracing))
+			stack->frames[stack->depth++] = place.function;
+}
+
+const char *interrupt_handler(struct stack_walk walk)
+{
+	const char *callee = NULL;
+	struct code_place place;
+
+	while (stack_next(&walk, &place) && place.function->binary->in_kernel) {
+		if (after_any(place.function->name, dispatchers))
+			return callee;
+		callee = place.function->name;
+	}
+	return NULL;
+}

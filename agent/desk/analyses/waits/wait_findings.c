@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/waits/wait_findings.h"
+
+#include <stdio.h>
+
+#include "agent/desk/analyses/waits/wait_words.h"
+#include "proto/base/text.h"
+
+#define BLOCKED_NS	    (200 * NS_PER_MS)
+#define HELD_BACK_NS	    (50 * NS_PER_MS)
+#define BEHIND_REAL_TIME_NS (100 * NS_PER_MS)
+#define BEHIND_OTHERS_NS    (500 * NS_PER_MS)
+#define NICE_TASK_NS	    (5 * NS_PER_S)
+
+const struct finding_kind starved_task_finding = { "starved_task", "Tasks kept from a CPU",
+						   RANK_DELAY };
+const struct finding_kind blocked_task_finding = { "blocked_task", "Tasks in uninterruptible sleep",
+						   RANK_DELAY };
+const struct finding_kind lock_wait_finding = { "lock_wait", "Waits for a lock", RANK_DELAY };
+
+bool wait_is_blocked(const struct wait *wait)
+{
+	return wait->reason == WAIT_UNINTERRUPTIBLE || wait->reason == WAIT_FILE_LOCK ||
+	       wait->reason == WAIT_MUTEX;
+}
+
+/* One cause holds up many kernel threads, so they share a finding and leave room for others. */
+static struct finding *note(struct findings *findings, const struct finding_kind *kind,
+			    const struct wait *wait, const char *cause, struct occurrence occurrence)
+{
+	char key[FINDING_KEY_SIZE];
+
+	snprintf(key, sizeof(key), "%s\n%s", wait->in_kernel_thread ? "" : wait->task.name, cause);
+	occurrence.key = key;
+	occurrence.task = wait->task.name;
+	occurrence.tid = wait->task.tid;
+	return findings_note(findings, kind, occurrence);
+}
+
+void judge_sleep(struct findings *findings, const struct wait *wait)
+{
+	struct occurrence occurrence = { .time_ns = wait->begin_ns,
+					 .lost_ns = wait_asleep_ns(wait) };
+	struct finding *finding;
+
+	if (!wait_is_blocked(wait) || occurrence.lost_ns < BLOCKED_NS)
+		return;
+	finding = note(findings,
+		       wait->reason == WAIT_UNINTERRUPTIBLE ? &blocked_task_finding
+							    : &lock_wait_finding,
+		       wait, wait->call, occurrence);
+	if (finding)
+		describe_sleep(wait, finding->text);
+}
+
+static uint64_t longest_fair_queueing(const struct wait *wait)
+{
+	const struct cpu_use *use = &wait->use;
+
+	/* A woken task may wait for a hypervisor to run an idle CPU. A preempted one does not. */
+	if (wait->state == 'R' && use->idle_ns > use->seen_ns / 2)
+		return HELD_BACK_NS;
+	if (use->real_time_ns > use->seen_ns / 2 || wait->priority < FIRST_FAIR_PRIORITY)
+		return BEHIND_REAL_TIME_NS;
+	return wait->priority > DEFAULT_PRIORITY ? NICE_TASK_NS : BEHIND_OTHERS_NS;
+}
+
+void judge_queueing(struct findings *findings, const struct wait *wait)
+{
+	const struct cpu_use *use = &wait->use;
+	struct occurrence occurrence = { .time_ns = wait->woken_ns,
+					 .lost_ns = wait_runnable_ns(wait) };
+	struct finding *finding;
+
+	if (occurrence.lost_ns < longest_fair_queueing(wait))
+		return;
+	finding = note(findings, &starved_task_finding, wait,
+		       use->holder_ns > use->seen_ns / 2 ? use->holder.name : "", occurrence);
+	if (finding)
+		describe_queueing(wait, finding->text);
+}
