@@ -38,42 +38,77 @@ static bool take_logged_word(const char **text, uint32_t *word)
 	return take_word(text, word) == WORD_DIGITS;
 }
 
-static const char *after(const char *line, const char *label)
+static bool take_label(const char **text, const char *label)
 {
-	const char *found = strcasestr(line, label);
+	const char *at = *text + strspn(*text, " \t");
 
-	return found ? found + strlen(label) : NULL;
+	if (strncasecmp(at, label, strlen(label)) != 0)
+		return false;
+	*text = at + strlen(label);
+	return true;
 }
 
-static uint32_t find_prefix(const char *rest)
+static void offer_prefix(struct header_log *log, uint32_t word)
 {
-	uint32_t word, chosen = 0;
+	if (!log->prefix || word >> TLP_CODE_SHIFT == TLP_PASID_PREFIX)
+		log->prefix = word;
+}
 
-	rest = after(rest, "E-E Prefixes:");
-	while (rest && take_logged_word(&rest, &word))
-		if (!chosen || word >> TLP_CODE_SHIFT == TLP_PASID_PREFIX)
-			chosen = word;
-	return chosen;
+static int take_log(struct header_log *log)
+{
+	uint32_t word;
+
+	for (size_t i = 0; i < TLP_WORDS; i++)
+		if (!take_logged_word(&log->end, &log->word[i]))
+			return -EBADMSG;
+	if (!take_label(&log->end, "E-E Prefixes:")) {
+		const char *rest = log->end;
+
+		return take_logged_word(&rest, &word) ? -EPROTONOSUPPORT : 1;
+	}
+	while (take_logged_word(&log->end, &word))
+		offer_prefix(log, word);
+	return 1;
+}
+
+/* The tracepoint does not pad its words. Newer kernels add the prefixes, and then zeros. */
+static int take_array(struct header_log *log)
+{
+	bool is_flit = false;
+	size_t count = 0;
+
+	for (uint32_t word; take_word(&log->end, &word); count++) {
+		if (count < TLP_WORDS)
+			log->word[count] = word;
+		else if (word_is_tlp_prefix(word))
+			offer_prefix(log, word);
+		else
+			is_flit |= word != 0;
+	}
+	if (count < TLP_WORDS || !take_label(&log->end, "}"))
+		return -EBADMSG;
+	return is_flit ? -EPROTONOSUPPORT : 1;
+}
+
+static int take_header(struct header_log *log)
+{
+	if (take_label(&log->end, "TLP Header:") || take_label(&log->end, "HeaderLog:"))
+		return take_log(log);
+	if (take_label(&log->end, "TLP Header={"))
+		return take_array(log);
+	return take_label(&log->end, "TLP Header (Flit):") ? -EPROTONOSUPPORT : 0;
 }
 
 int header_log_find(struct header_log *log, const char *line)
 {
-	const char *rest = after(line, "TLP Header:");
-	uint32_t any_bits = 0, fifth;
+	int found = 0;
 
-	if (after(line, "TLP Header (Flit):"))
-		return -EPROTONOSUPPORT;
-	if (!rest)
-		rest = after(line, "HeaderLog:");
-	if (!rest)
-		return 0;
-	for (size_t i = 0; i < TLP_WORDS; i++) {
-		if (!take_logged_word(&rest, &log->word[i]))
-			return -EBADMSG;
-		any_bits |= log->word[i];
+	for (; *line && !found; line++) {
+		if (!strchr("TtHh", *line))
+			continue;
+		*log = (struct header_log){ .start = line, .end = line };
+		found = take_header(log);
 	}
-	log->prefix = find_prefix(rest);
-	if (take_logged_word(&rest, &fifth))
-		return -EPROTONOSUPPORT;
-	return any_bits ? 1 : -ENODATA;
+	return found > 0 && !(log->word[0] | log->word[1] | log->word[2] | log->word[3]) ? -ENODATA
+											 : found;
 }

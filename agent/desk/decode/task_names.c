@@ -3,6 +3,7 @@
 
 #include "proto/base/text.h"
 
+#define KTHREADD 2 /* The parent of all other kernel threads. */
 /* What lies between a map's start and its path in each kind of record. */
 #define MMAP_TO_PATH_BYTES  16
 #define MMAP2_TO_PATH_BYTES 48
@@ -80,6 +81,7 @@ static void learn_fork(struct task_names *names, const struct perf_record *recor
 	/* With this flag, the record was made up for a task that may have run any program since. */
 	if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC))
 		child.abi = task_entry(names, parent)->abi;
+	child.in_kernel = parent == KTHREADD && !names->in_pid_namespace;
 	put_first(names, child);
 }
 

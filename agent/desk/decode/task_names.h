@@ -21,6 +21,7 @@ struct task_name {
 	uint8_t abi; /* enum task_abi */
 	/* It has a new program, and has not yet returned from the call that the old one made. */
 	bool in_exec;
+	bool in_kernel; /* It is a kernel thread. */
 	char text[TASK_NAME_SIZE];
 };
 

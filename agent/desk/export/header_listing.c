@@ -8,13 +8,12 @@
 #include "agent/desk/decode/pci_names.h"
 #include "agent/desk/decode/tlp_row.h"
 #include "agent/store/input.h"
-#include "proto/pcie/header_log.h"
+#include "proto/pcie/header_scanner.h"
 #include "proto/pcie/ptt_layout.h"
 #include "proto/pcie/tlp_text.h"
 
-#define LINE_SIZE	4096
-#define LOGGER_COLUMNS	14
-#define ADDRESS_LETTERS "0123456789abcdefABCDEF:."
+#define LOGGER_COLUMNS 14
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 void header_listing_begin(struct header_listing *listing)
 {
@@ -63,72 +62,52 @@ void header_listing_show(struct header_listing *listing, const struct tlp *tlp,
 	listing->shown++;
 }
 
-/*
- * Finds the PCI address of the device that logged a header. The kernel prints it somewhere in the
- * header's line, and lspci at the start of the device's paragraph.
- */
-static bool find_logger(const char *line, bool at_start_only, struct short_text *logger)
+static void see_header(void *context, const struct scanned_header *header)
 {
-	for (const char *at = line; *at; at += MAX(strspn(at, ADDRESS_LETTERS), 1)) {
-		size_t length = strspn(at, ADDRESS_LETTERS);
-		struct short_text word = { "" };
-		struct pci_address address;
+	struct header_listing *listing = context;
+	const struct header_log *log = &header->log;
 
-		length -= length && at[length - 1] == ':';
-		memcpy(word.text, at, MIN(length, sizeof(word.text) - 1));
-		if (!pci_address_parse(&address, word.text)) {
-			*logger = word;
-			return true;
-		}
-		if (at_start_only)
-			break;
-	}
-	return false;
-}
+	listing->line = header->line;
+	listing->logger = header->logger;
+	if (header->result > 0) {
+		struct tlp tlp = tlp_from_words(log->word, log->prefix);
 
-static void read_line(struct header_listing *listing, const char *line)
-{
-	struct header_log log;
-	int found = header_log_find(&log, line);
-
-	if (!find_logger(line, !found, &listing->logger) && found && strcasestr(line, "TLP Header"))
-		listing->logger.text[0] = '\0';
-	if (found > 0) {
-		struct tlp tlp = tlp_from_words(log.word, log.prefix);
-
-		header_listing_show(listing, &tlp, log.word, TLP_WORDS);
-	} else if (found == -ENODATA) {
+		header_listing_show(listing, &tlp, log->word, TLP_WORDS);
+	} else if (header->result == -ENODATA) {
 		listing->empty++;
-	} else if (found) {
+	} else {
 		listing->unread++;
 		say("line %" PRIu64 ": %s: %.200s", listing->line,
-		    found == -EBADMSG ? "expected four words of eight hexadecimal digits"
-				      : "a flit-mode header, which auxtap does not decode",
-		    line);
+		    header->result == -EBADMSG ? "expected four words of eight hexadecimal digits"
+					       : "a flit-mode header, which auxtap does not decode",
+		    log->start);
 	}
 }
 
 /*
- * Reads one line, and drops the NULs that consoles and UTF-16 put in. If the line is too long, it
- * keeps the end.
+ * Reads one line, or a part of a long one. It drops the NULs that consoles and UTF-16 put in, and
+ * makes a blank of the no-break space that web pages do.
  */
-static bool take_line(struct input *input, char line[LINE_SIZE])
+static bool take_line(struct input *input, char line[HEADER_LINE_SIZE])
 {
 	size_t length = 0;
 	struct span unread;
 	char c = 0;
 
-	while (c != '\n' && (unread = input_peek(input, 1)).bytes) {
+	while (c != '\n' && length < HEADER_LINE_SIZE - 1 &&
+	       (unread = input_peek(input, 1)).bytes) {
 		c = (char)unread.data[0];
 		input_skip(input, 1);
-		if (length == LINE_SIZE - 1) {
-			length /= 2;
-			memmove(line, line + LINE_SIZE - 1 - length, length);
-		}
 		if (c == '\r' && length)
 			break;
+		if (c == NO_BREAK_SPACE[1]) {
+			length -= length && line[length - 1] == NO_BREAK_SPACE[0];
+			c = ' ';
+		}
 		if (c && c != '\n' && c != '\r')
 			line[length++] = c;
+		if (c == ' ' && length > HEADER_LINE_SIZE / 2)
+			break;
 	}
 	line[length] = '\0';
 	return c || length;
@@ -136,16 +115,17 @@ static bool take_line(struct input *input, char line[LINE_SIZE])
 
 enum status header_listing_read_stdin(struct header_listing *listing)
 {
-	char line[LINE_SIZE];
+	struct header_scanner scanner = { .see = see_header, .context = listing };
+	char line[HEADER_LINE_SIZE];
 	struct input *input;
 	int error;
 
-	if (input_open(&input, "-", LINE_SIZE))
+	if (input_open(&input, "-", HEADER_LINE_SIZE))
 		return STATUS_FAILED;
 	listing->from_log = true;
-	for (listing->line = 1; take_line(input, line) && !listing->table.out->error;) {
-		read_line(listing, line);
-		listing->line += input->position && input->unread[-1] == '\n';
+	for (uint64_t number = 1; take_line(input, line) && !listing->table.out->error;) {
+		header_scanner_take(&scanner, line, number);
+		number += input->position && input->unread[-1] == '\n';
 		/*
 		 * Flush before waiting for input, so that headers from dmesg -w appear as they
 		 * come.
@@ -153,6 +133,7 @@ enum status header_listing_read_stdin(struct header_listing *listing)
 		if (!input->held)
 			writer_flush(listing->table.out);
 	}
+	header_scanner_finish(&scanner);
 	error = input->error;
 	input_close(input);
 	if (listing->empty)

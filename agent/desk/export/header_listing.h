@@ -12,7 +12,7 @@ struct header_listing {
 	struct table table;
 	bool json, from_log;
 	uint64_t line, shown, empty, unread;
-	struct short_text logger; /* The device that the log was last about. */
+	struct short_text logger; /* The device that logged the header. */
 };
 
 void header_listing_begin(struct header_listing *listing);

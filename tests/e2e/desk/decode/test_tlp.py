@@ -3,6 +3,7 @@
 import csv
 import json
 import struct
+import textwrap
 
 import pytest
 
@@ -139,6 +140,75 @@ def test_a_log_gives_each_header_with_the_device_that_logged_it(saved):
         (2, "0000:03:00.0", "MWr32", None), (3, "0000:80:02.0", "CplD", None),
         (4, "0000:05:00.1", "MRd64", 7), (9, "06:00.0", "CfgRd0", None)]
     assert b"1 log of only zeros" in done.stderr
+
+
+WRITE, READ = "40000001 0300040f a0001000 00000000", "00000001 0300050f a0002000 00000000"
+EVERY_KIND = f"""\
+[   41.000001] pcieport 0000:30:02.0: AER: Uncorrected (Non-Fatal) error received: 0000:31:00.0
+[   41.000002] nvme 0000:31:00.0: AER:   TLP Header: 0x{WRITE.replace(" ", " 0x")}
+[   41.000003] {{1}}[Hardware Error]:   section_type: PCIe error
+[   41.000004] {{1}}[Hardware Error]:   device_id: 0000:32:00.1
+[   41.000005] {{1}}[Hardware Error]:   vendor_id: 0x8086, device_id: 0x1521
+[   41.000006] {{1}}[Hardware Error]:   TLP Header: {READ}
+irq/30-aerdrv-150 [002] ..... 41.000007: aer_event: 0000:33:00.0 PCIe Bus Error: \
+severity=Uncorrected, non-fatal, Unsupported Request, TLP Header={{0x40000001,0x300040f,0xa0001000,0x0}}
+
+34:00.1 Ethernet controller: Some Vendor Adapter
+\tCapabilities: [100 v1] Advanced Error Reporting
+\t\tHeaderLog: {READ}
+"""
+EVERY_HEADER = [("0000:31:00.0", WRITE), ("0000:32:00.1", READ), ("0000:33:00.0", WRITE),
+                ("34:00.1", READ)]
+
+
+def logged(text, **options):
+    return [(result.get("logged_by"), result["words"]) for result in decoded(input=text, **options)]
+
+
+@pytest.mark.parametrize("passed_on", [
+    EVERY_KIND, textwrap.indent(EVERY_KIND, "> "), textwrap.indent(EVERY_KIND, ">> | "),
+    textwrap.indent(EVERY_KIND, "    "), EVERY_KIND.replace(" ", "\xa0"),
+    EVERY_KIND.replace("\n", " "), EVERY_KIND.replace("\n", "\n\n")],
+    ids=["plain", "quoted", "nested", "indented", "web", "one line", "double-spaced"])
+def test_a_log_reads_the_same_however_it_was_passed_on(passed_on):
+    assert logged(passed_on) == EVERY_HEADER
+
+
+def test_one_line_of_any_length_gives_all_its_headers():
+    assert logged(EVERY_KIND.replace("\n", " ") * 300) == EVERY_HEADER * 300
+
+
+def test_a_mail_may_wrap_a_log_at_any_width():
+    mail = "".join(textwrap.fill(line, width, initial_indent="> ", subsequent_indent="> ",
+                                 break_long_words=False) + "\n"
+                   for width in range(50, 121) for line in EVERY_KIND.splitlines())
+    assert logged(mail) == EVERY_HEADER * 71
+
+
+def test_a_terminal_may_wrap_a_header_within_any_word():
+    for line, header in zip(EVERY_KIND.splitlines()[1::5], EVERY_HEADER[::2]):
+        cuts = range(line.index("TLP Header") + len("TLP"), len(line))
+        assert logged("".join(f"{line[:cut]}\n{line[cut:]}\n" for cut in cuts)) == (
+            [header] * len(cuts))
+
+
+@pytest.mark.parametrize("cut, next_line", [
+    (3, "Dec 25 10:11:12 n1 kernel: eth0: up"), (4, "2026-12-25 10:11:12 eth0: up"),
+    (4, "0000:03:00.0 Ethernet controller"), (8, "20261225 10:11:12 eth0: up")])
+def test_a_cut_header_is_not_completed_from_an_unrelated_line(cut, next_line):
+    assert logged(f"TLP Header: {WRITE[:-cut]}\n{next_line}\n", status=3) == []
+
+
+def test_a_header_with_no_device_does_not_get_an_earlier_one():
+    log = (EVERY_KIND + f"10:11:12.5 TLP Header: {WRITE}\n"
+           f"{{2}}[Hardware Error]: section_type: PCIe error\n{{2}}[Hardware Error]: TLP Header: {READ}")
+    assert logged(log) == EVERY_HEADER + [(None, WRITE), (None, READ)]
+
+
+def test_the_tracepoint_of_newer_kernels_has_prefixes_and_zeros():
+    header, = decoded(input="aer_event: 0000:05:00.1 PCIe Bus Error: TLP Header={0x20000001,"
+                      "0x501000f,0x1,0x40,0x91000007" + ",0x0" * 9 + "}\nTLP Header=Not available\n")
+    assert (header["address"], header["pasid"]) == ("0x100000040", 7)
 
 
 @pytest.mark.parametrize("line, why", [
