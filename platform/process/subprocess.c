@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pty.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <utmp.h>
@@ -64,6 +65,26 @@ int subprocess_on_terminal(const char *command, int *pid)
 	if (*pid > 0)
 		return ours;
 	close(ours);
+	return *pid;
+}
+
+int subprocess_on_socket(char *const *argv, int *pid)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return -errno;
+	*pid = result_of(fork());
+	if (!*pid) {
+		setpgid(0, 0);
+		if (dup2(ends[1], FD_STDIN) < 0 || dup2(ends[1], FD_STDOUT) < 0)
+			_exit(EXIT_NOT_RUN);
+		become(argv);
+	}
+	close(ends[1]);
+	if (*pid > 0)
+		return ends[0];
+	close(ends[0]);
 	return *pid;
 }
 

@@ -10,6 +10,11 @@
  * non-blocking end of that, and sets *pid.
  */
 int subprocess_on_terminal(const char *command, int *pid);
+/*
+ * Runs a program in a process group of its own, with a socket as its input and its output. Returns
+ * the other end of that, and sets *pid.
+ */
+int subprocess_on_socket(char *const *argv, int *pid);
 /* Hangs up, gives it a moment to log out, and then kills its process group. */
 void subprocess_hang_up(int *fd, int pid);
 

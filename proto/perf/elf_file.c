@@ -4,7 +4,8 @@
 #include <elf.h>
 #include <errno.h>
 
-#define NOTE_ALIGN 4
+#define NOTE_ALIGN	   4
+#define LONGEST_NAME_BYTES 4095
 
 void build_id_from_notes(struct span notes, struct build_id *id)
 {
@@ -148,4 +149,103 @@ int elf_find_function(struct span file, const char *name, struct code_range *ran
 			if (FIELD(is_wide(file), section, Shdr, sh_type) == table_types[t])
 				return search_symbols(file, section, name, range);
 	return -ENOENT;
+}
+
+uint16_t elf_machine(struct span file)
+{
+	return is_elf(file) ? (uint16_t)FIELD(is_wide(file), file, Ehdr, e_machine) : 0;
+}
+
+size_t elf_word_bytes(struct span file)
+{
+	if (!is_elf(file))
+		return 0;
+	return is_wide(file) ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+static struct span name_at(struct span file, uint64_t section_index, uint64_t offset)
+{
+	struct span names = section_content(file, TABLE_ENTRY(file, sh, section_index));
+
+	if (offset >= names.bytes)
+		return (struct span){ NULL, 0 };
+	return part_of(names, offset,
+		       strnlen((const char *)names.data + offset,
+			       (size_t)MIN(names.bytes - offset, LONGEST_NAME_BYTES)));
+}
+
+bool elf_section_at(struct span file, uint64_t index, struct elf_section *section)
+{
+	struct span entry = is_elf(file) ? TABLE_ENTRY(file, sh, index) : (struct span){ NULL, 0 };
+	bool wide = entry.bytes && is_wide(file);
+
+	if (!entry.bytes)
+		return false;
+	*section = (struct elf_section){
+		.name = name_at(file, FIELD(wide, file, Ehdr, e_shstrndx),
+				FIELD(wide, entry, Shdr, sh_name)),
+		.flags = FIELD(wide, entry, Shdr, sh_flags),
+		.address = FIELD(wide, entry, Shdr, sh_addr),
+		.bytes = FIELD(wide, entry, Shdr, sh_size),
+		.type = (uint32_t)FIELD(wide, entry, Shdr, sh_type),
+		.link = (uint32_t)FIELD(wide, entry, Shdr, sh_link),
+	};
+	if (section->type != SHT_NOBITS)
+		section->content = section_content(file, entry);
+	return true;
+}
+
+bool elf_segment_at(struct span file, uint64_t index, struct elf_segment *segment)
+{
+	struct span entry = is_elf(file) ? TABLE_ENTRY(file, ph, index) : (struct span){ NULL, 0 };
+	bool wide = entry.bytes && is_wide(file);
+
+	*segment = (struct elf_segment){
+		.offset = FIELD(wide, entry, Phdr, p_offset),
+		.address = FIELD(wide, entry, Phdr, p_vaddr),
+		.file_bytes = FIELD(wide, entry, Phdr, p_filesz),
+		.memory_bytes = FIELD(wide, entry, Phdr, p_memsz),
+		.alignment = FIELD(wide, entry, Phdr, p_align),
+		.type = (uint32_t)FIELD(wide, entry, Phdr, p_type),
+		.flags = (uint32_t)FIELD(wide, entry, Phdr, p_flags),
+	};
+	return entry.bytes;
+}
+
+bool elf_symbol_at(struct span file, const struct elf_section *table, uint64_t index,
+		   struct elf_symbol *symbol)
+{
+	bool wide = is_wide(file);
+	size_t bytes = wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+	struct span entry = part_of(table->content, index * bytes, bytes);
+	uint8_t info = (uint8_t)FIELD(wide, entry, Sym, st_info);
+
+	*symbol = (struct elf_symbol){
+		.name = name_at(file, table->link, FIELD(wide, entry, Sym, st_name)),
+		.address = FIELD(wide, entry, Sym, st_value),
+		.bytes = FIELD(wide, entry, Sym, st_size),
+		.section = (uint16_t)FIELD(wide, entry, Sym, st_shndx),
+		.type = ELF64_ST_TYPE(info),
+		.binding = ELF64_ST_BIND(info),
+		.visibility = ELF64_ST_VISIBILITY(FIELD(wide, entry, Sym, st_other)),
+	};
+	if (elf_machine(file) == EM_ARM)
+		symbol->address &= ~(uint64_t)1;
+	return entry.bytes;
+}
+
+bool elf_relocation_at(struct span file, const struct elf_section *table, uint64_t index,
+		       struct elf_relocation *relocation)
+{
+	bool wide = is_wide(file);
+	size_t bytes = (table->type == SHT_RELA ? 3 : 2) * elf_word_bytes(file);
+	struct span entry = part_of(table->content, index * bytes, bytes);
+	uint64_t info = FIELD(wide, entry, Rel, r_info);
+
+	*relocation = (struct elf_relocation){
+		.address = FIELD(wide, entry, Rel, r_offset),
+		.type = (uint32_t)(wide ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info)),
+		.symbol = (uint32_t)(wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info)),
+	};
+	return entry.bytes;
 }

@@ -169,6 +169,8 @@ enum perf_record_type {
 #define PERF_KSYMBOL_TYPE_BPF	1
 #define PERF_KSYMBOL_UNREGISTER 0x1
 
+#define VDSO_NAME "[vdso]"
+
 #define PERF_BUILD_ID_BYTES 20
 
 /* The bits of a perf.data file's feature map. */

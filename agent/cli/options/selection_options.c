@@ -2,11 +2,13 @@
 #include "agent/cli/options/selection_options.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 
 #include "agent/desk/decode/event_choice.h"
 #include "agent/desk/decode/ptt_reader.h"
 #include "agent/desk/decode/tlp_choice.h"
+#include "platform/fs/file.h"
 
 #define MOST_ITEMS   1024
 #define FS_PER_NS    1000000
@@ -34,6 +36,8 @@ const struct option selection_options[] = {
 	  OPTION_FIELD(selection_settings, tasks), .max = MOST_CHOSEN_TASKS },
 	{ "cpu", 0, "CPUS", "only the samples on these CPUs: 0-3,8", option_text,
 	  OPTION_FIELD(selection_settings, cpus) },
+	{ "symfs", 0, "DIR", "a copy of the traced machine's files, to name functions with",
+	  option_text, OPTION_FIELD(selection_settings, selection.symfs) },
 	{ "tick-ns", 0, "NS", "the length of the PCIe tracer's tick, such as 2.5", option_text,
 	  OPTION_FIELD(selection_settings, tick_ns) },
 	{ "clock", 0, "delta|count",
@@ -203,6 +207,17 @@ static const struct capture *find_traced(const struct selection_settings *settin
 	return capture;
 }
 
+static enum status check_symfs(const char *path)
+{
+	struct file_status status;
+	int error = path_status(path, &status);
+
+	if (!error && status.type == FILE_FOLDER)
+		return STATUS_OK;
+	return misuse("--symfs %s: %s; expected the folder that stands for the traced machine's /",
+		      path, error_text(error ? error : -ENOTDIR));
+}
+
 enum status selection_settle(struct selection_settings *settings, const struct capture *capture)
 {
 	struct selection *selection = &settings->selection;
@@ -221,6 +236,8 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 		return misuse(
 			"--requester and --type select TLPs, and %s has no PCIe trace; --event selects samples",
 			capture->name);
+	if (!status && selection->symfs)
+		status = check_symfs(selection->symfs);
 	if (!status)
 		status = settle_lists(settings, traced);
 	if (!status)

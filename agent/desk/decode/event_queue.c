@@ -136,8 +136,8 @@ static void queue_map_change(struct event_decoder *decoder, const struct perf_re
 {
 	uint64_t newest_ns = decoder->order.newest_ns;
 
-	queue(decoder, WAITING_RECORD, stamp_of(decoder, record, source).time_ns, record->whole.data,
-	      record->whole.bytes);
+	queue(decoder, WAITING_RECORD, stamp_of(decoder, record, source).time_ns,
+	      record->whole.data, record->whole.bytes);
 	decoder->order.newest_ns = newest_ns;
 }
 

@@ -5,7 +5,8 @@
 
 void address_spaces_init(struct address_spaces *spaces)
 {
-	*spaces = (struct address_spaces){ .processes = KEYED_ROWS(struct process, MOST_PROCESSES) };
+	*spaces =
+		(struct address_spaces){ .processes = KEYED_ROWS(struct process, MOST_PROCESSES) };
 }
 
 static struct process *process_of(struct address_spaces *spaces, uint32_t pid)
@@ -104,7 +105,8 @@ void address_spaces_map(struct address_spaces *spaces, uint32_t pid, struct code
 		parts[count].offset += map.end - parts[count].start;
 		parts[count++].start = map.end;
 	}
-	memmove(list->maps + first + count, list->maps + after, (list->count - after) * sizeof(map));
+	memmove(list->maps + first + count, list->maps + after,
+		(list->count - after) * sizeof(map));
 	memcpy(list->maps + first, parts, count * sizeof(map));
 	list->count += count - (after - first);
 	spaces->maps += count - (after - first);
@@ -166,6 +168,7 @@ const struct code_map *process_map_at(const struct process *process, uint64_t ad
 	const struct map_list *list = process ? process->list : NULL;
 	size_t index = list ? first_ending_after(list, address) : 0;
 
-	return list && index < list->count && list->maps[index].start <= address ? &list->maps[index]
-										 : NULL;
+	return list && index < list->count && list->maps[index].start <= address
+		       ? &list->maps[index]
+		       : NULL;
 }

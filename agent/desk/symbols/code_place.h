@@ -29,11 +29,14 @@ struct function {
 struct code_place {
 	uint64_t address;
 	const struct function *function; /* Never NULL. */
-	/* From the function's start. Without a name it is the offset in the file, or the address. */
+	/* From the function's start. Without a name it is the offset in the file, or the address.
+	 */
 	uint64_t offset;
 };
 
 /* Its name or, if it has none, its binary's in brackets, as in "[libc.so.6]". */
 const char *function_label(const struct function *function);
+/* Says why a binary's code may lack names, as in "not found", or is NULL if no file would help. */
+const char *binary_lack(const struct binary *binary);
 
 #endif

@@ -25,7 +25,8 @@ void image_set_free(struct image_set *set)
 		struct image *image = images[i].thing;
 
 		symbol_table_free(&image->table);
-		path_unmap(&image->code);
+		if (image->kind != IMAGE_VDSO && image->code.data != image->debug.data)
+			path_unmap(&image->code);
 		path_unmap(&image->debug);
 		free(image->loaded);
 		free(image);
@@ -52,7 +53,8 @@ static void *add_owned(struct image_set *set, struct keyed_rows *rows, uint64_t 
 static struct image *add_image(struct image_set *set, uint64_t hash, const struct image_key *key)
 {
 	size_t size = strlen(key->path) + 1, label_size = size + strlen("[]");
-	struct image *image = add_owned(set, &set->images, hash, sizeof(*image) + size + label_size);
+	struct image *image =
+		add_owned(set, &set->images, hash, sizeof(*image) + size + label_size);
 	const char *name;
 
 	if (!image)
@@ -66,19 +68,19 @@ static struct image *add_image(struct image_set *set, uint64_t hash, const struc
 	image->unnamed = (struct function){ NULL, &image->binary, set->function_count++ };
 	image->label = image->texts + size;
 	image->kind = key->kind;
-	image->inode = key->inode;
+	image->stamp = key->stamp;
 	return image;
 }
 
 struct image *image_set_get(struct image_set *set, const struct image_key *key)
 {
-	uint64_t hash = key_of_text(key->path) + load_le64(key->id.bytes) + (key->inode << 8);
+	uint64_t hash = key_of_text(key->path) + load_le64(key->id.bytes) + (key->stamp << 8);
 	const struct owned *row;
 
 	for (; (row = keyed_rows_find(&set->images, hash)); hash++) {
 		struct image *image = row->thing;
 
-		if (image->kind == key->kind && image->inode == key->inode &&
+		if (image->kind == key->kind && image->stamp == key->stamp &&
 		    !memcmp(&image->binary.id, &key->id, sizeof(key->id)) &&
 		    !strcmp(image->binary.path, key->path))
 			return image;
@@ -111,4 +113,17 @@ const struct function *image_set_function(const struct image_set *set, const str
 const char *function_label(const struct function *function)
 {
 	return function->name ? function->name : image_of_binary(function->binary)->label;
+}
+
+const char *binary_lack(const struct binary *binary)
+{
+	static const char *const reasons[] = {
+		[IMAGE_STRIPPED] = "stripped, and its debug file was not found",
+		[IMAGE_MISSING] = "not found",
+		[IMAGE_DIFFERS] = "the file here is another build",
+		[IMAGE_UNPROVEN] = "the file here may not be the one that ran",
+		[IMAGE_DEBUG_ONLY] = "only its debug file was found",
+	};
+
+	return reasons[image_of_binary(binary)->state];
 }

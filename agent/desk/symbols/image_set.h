@@ -17,7 +17,7 @@ struct image_key {
 	enum image_kind kind;
 	const char *path;
 	struct build_id id;
-	uint64_t inode;
+	uint64_t stamp;
 };
 
 void image_set_init(struct image_set *set, uint32_t most_images);

@@ -4,21 +4,22 @@
 #define AUXTAP_AGENT_DESK_SYMBOLS_NAMING_H
 
 #include "agent/desk/symbols/address_spaces.h"
+#include "agent/desk/symbols/demangler.h"
+#include "agent/desk/symbols/image_search.h"
 #include "agent/desk/symbols/image_set.h"
-#include "agent/store/capture.h"
 
 struct naming {
-	const struct capture *capture;
+	struct image_search search;
 	struct address_spaces spaces;
 	struct image_set images;
 	struct image *kernel, *unknown;
+	struct keyed_rows listed_ids; /* Of files whose maps have no build id. */
+	struct demangler demangler;
 };
 
 /* Returns false if memory runs out. Close it either way. */
 bool naming_open(struct naming *naming, const struct capture *capture, const char *symfs);
 void naming_close(struct naming *naming);
-
-void naming_learn(struct naming *naming, const struct perf_record *record);
 
 /* The process, which is KERNEL_PID's for the first, may be NULL. */
 struct code_place name_in_kernel(struct naming *naming, const struct process *kernel,

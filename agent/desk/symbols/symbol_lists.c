@@ -37,20 +37,6 @@ static uint64_t take_hex(struct cursor *line)
 	return value;
 }
 
-static bool span_is(struct span span, const char *text)
-{
-	return span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
-}
-
-static struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, size_t rank)
-{
-	return (struct symbol){ .start = start,
-				.name = (const char *)name.data,
-				.name_bytes = (uint16_t)MIN(name.bytes, SYMBOL_NAME_SIZE - 1),
-				.bytes = (uint32_t)MIN(bytes, UINT32_MAX),
-				.rank = (uint32_t)rank };
-}
-
 /* Passes over hidden addresses, absolute symbols, and Arm's marks of code and data such as $x. */
 static bool next_kallsyms_line(struct cursor *text, struct kallsyms_line *entry)
 {
@@ -64,7 +50,8 @@ static bool next_kallsyms_line(struct cursor *text, struct kallsyms_line *entry)
 		entry->is_code = type == 't' || type == 'w';
 		entry->name = take_until(&line, '\t');
 		entry->module = take_span(&line, line.left);
-		if (entry->address && type != 'a' && entry->name.bytes && entry->name.data[0] != '$')
+		if (entry->address && type != 'a' && entry->name.bytes &&
+		    entry->name.data[0] != '$')
 			return true;
 	}
 	return false;
@@ -111,8 +98,8 @@ void kallsyms_read(struct span text, struct symbol_table *table)
 		bool is_end = span_is(line.name, "_etext") || span_is(line.name, "_einittext");
 		uint64_t most_bytes = line.is_code ? LONGEST_FUNCTION_BYTES : PAGE_BYTES;
 		/* Of several names for one address, perf shows the last. */
-		struct symbol symbol =
-			symbol_named(line.name, line.address, is_end ? 0 : most_bytes, table->count);
+		struct symbol symbol = symbol_named(line.name, line.address,
+						    is_end ? 0 : most_bytes, table->count);
 
 		symbol.is_open = true;
 		symbol_table_add(table, symbol);
@@ -138,6 +125,8 @@ void jit_map_read(struct span text, struct symbol_table *table)
 		struct cursor line = cursor_over(take_until(&cursor, '\n'));
 		uint64_t start = take_hex(&line), bytes = take_hex(&line);
 
+		if (line.left && line.at[line.left - 1] == '\r')
+			line.left--;
 		if (start && bytes && line.left)
 			symbol_table_add(table, symbol_named(take_span(&line, line.left), start,
 							     bytes, table->count));

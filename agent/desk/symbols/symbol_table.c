@@ -5,6 +5,15 @@
 
 #define FIRST_CAPACITY 16
 
+struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uint64_t rank)
+{
+	return (struct symbol){ .start = start,
+				.name = (const char *)name.data,
+				.name_bytes = (uint16_t)MIN(name.bytes, SYMBOL_NAME_SIZE - 1),
+				.bytes = (uint32_t)MIN(bytes, UINT32_MAX),
+				.rank = rank };
+}
+
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
 	if (table->count == MOST_SYMBOLS)

@@ -11,8 +11,8 @@
 struct symbol {
 	uint64_t start;
 	const char *name; /* Borrowed, and with no NUL after it. */
+	uint64_t rank;	  /* Of those with one start, the highest stays. */
 	uint32_t bytes;
-	uint32_t rank;	   /* Of those with one start, the highest stays. */
 	uint32_t function; /* Its function's number plus one, once an address has met it. */
 	uint16_t name_bytes;
 	bool is_stub; /* It is the PLT's entry for the function of this name. */
@@ -25,6 +25,14 @@ struct symbol_table {
 	size_t count, capacity;
 	bool out_of_memory;
 };
+
+static inline bool span_is(struct span span, const char *text)
+{
+	return span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
+}
+
+/* The name is borrowed. */
+struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uint64_t rank);
 
 void symbol_table_add(struct symbol_table *table, struct symbol symbol);
 /* Call it after the last symbol is added. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "agent/desk/symbols/naming.h"
+#include "agent/desk/symbols/map_records.h"
 
 #define CACHE_BITS   14
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15
@@ -23,7 +23,8 @@ struct symbols *symbols_open(const struct capture *capture, const char *symfs)
 {
 	struct symbols *symbols = calloc(1, sizeof(*symbols));
 
-	if (!symbols || naming_open(&symbols->naming, capture, symfs))
+	if (!symbols ||
+	    (naming_open(&symbols->naming, capture, symfs) && map_records_start(&symbols->naming)))
 		return symbols;
 	symbols_close(symbols);
 	return NULL;
@@ -38,7 +39,7 @@ void symbols_close(struct symbols *symbols)
 
 void symbols_learn(struct symbols *symbols, const struct perf_record *record)
 {
-	naming_learn(&symbols->naming, record);
+	map_records_take(&symbols->naming, record);
 }
 
 static const struct process *process_of(const struct symbols *symbols, uint32_t pid)
@@ -69,7 +70,8 @@ struct code_place symbols_in_kernel(struct symbols *symbols, uint64_t address)
 
 struct code_place symbols_in_process(struct symbols *symbols, uint32_t pid, uint64_t address)
 {
-	return place_of(symbols, pid == KERNEL_PID ? NULL : process_of(symbols, pid), false, address);
+	return place_of(symbols, pid == KERNEL_PID ? NULL : process_of(symbols, pid), false,
+			address);
 }
 
 /* Takes the next entry of a callchain, which must have one. */

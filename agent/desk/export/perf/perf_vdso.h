@@ -8,8 +8,6 @@
 
 #include "agent/store/capture.h"
 
-#define VDSO_NAME "[vdso]"
-
 /* Returns false if the capture has no vDSO, or one without a build id. */
 bool perf_vdso_build_id(const struct capture *capture, struct build_id *id);
 
