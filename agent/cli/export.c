@@ -34,8 +34,9 @@ struct export_settings {
 };
 
 static const struct option options[] = {
-	{ "to", 0, format_names, "perf.data, the AUX bytes of one source after another, or a table",
-	  option_text, OPTION_FIELD(export_settings, format) },
+	{ "to", 0, format_names,
+	  "perf.data, the AUX bytes of each source, a timeline, a profile or a table", option_text,
+	  OPTION_FIELD(export_settings, format) },
 	{ "table", 0, TABLE_NAMES, "which table (default: tlps with a PCIe trace, or else events)",
 	  option_text, OPTION_FIELD(export_settings, table) },
 	{ "output", 'o', "FILE", "where to write, or - for stdout", option_text,
@@ -130,9 +131,9 @@ static enum status run_export(int argc, char **argv)
 	format = find_format(settings.format);
 	if (!format || (settings.table && find_table(settings.table, &target.table)))
 		return STATUS_USAGE;
-	if (format->write_several && settings.table)
+	if (format->takes_selection && settings.table)
 		return misuse("--table goes with --to %s", table_format_names);
-	if (!format->is_table && !format->write_several && (settings.table || operands.given[1]))
+	if (!format->is_table && !format->takes_selection && (settings.table || operands.given[1]))
 		return misuse("--to %s writes the whole capture; --%s goes with --to %s",
 			      format->name, settings.table ? "table" : operands.given[1]->name,
 			      table_format_names);
@@ -147,10 +148,12 @@ static enum status run_export(int argc, char **argv)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "write a capture as perf.data, raw trace bytes, CSV or JSON Lines",
+	.summary = "write a capture for perf, Perfetto or pprof, or as a table",
 	.usage = usage,
 	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
 		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
+		    "auxtap export auxtap.axt --to pprof --symfs rootfs -o cpu.pprof\n"
+		    "auxtap export auxtap.axt --to folded -o - | flamegraph.pl >cpu.svg\n"
 		    "auxtap export auxtap.axt --to raw -o trace.bin\n"
 		    "auxtap export auxtap.axt --to csv --requester 03:00.0 -o tlps.csv",
 	.run = run_export,

@@ -64,6 +64,8 @@
 	X(sample_counts) \
 	X(waits) \
 	X(requests) \
+	X(hot_spots) \
+	X(profile) \
 	X(memory_latency) \
 	X(left_to_perf) \
 	X(gaps) \
@@ -73,6 +75,8 @@
 	X(perf) \
 	X(raw) \
 	X(perfetto) \
+	X(pprof) \
+	X(folded) \
 	X(csv) \
 	X(jsonl)
 

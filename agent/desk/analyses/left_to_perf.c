@@ -8,7 +8,7 @@
 #include "agent/desk/base/wording.h"
 #include "proto/codec/trace_kind.h"
 
-#define COMMAND_SIZE (SHELL_WORD_SIZE + 128)
+#define COMMAND_SIZE (2 * SHELL_WORD_SIZE + 128)
 #define EXPORTED     "perf.data"
 
 static void take_piece(struct analysis *analysis, const struct piece *piece)
@@ -83,6 +83,27 @@ static void list_unpacking(const struct capture *capture, sentence_writer *write
 	list_perf(capture, TRACE_NONE, uses, write, to);
 }
 
+/* Whether samples hold a copy of the user's stack, in which only DWARF finds the callers. */
+static bool has_stacks_to_unwind(const struct event_decoder *events)
+{
+	for (size_t i = 0; i < events->type_count; i++)
+		if (events->types[i].selected &&
+		    events->types[i].attr.sample_type & PERF_SAMPLE_STACK_USER)
+			return true;
+	return false;
+}
+
+static void list_unwinding(const struct analysis_context *context, sentence_writer *write, void *to)
+{
+	char quoted[SHELL_WORD_SIZE], use[SHELL_WORD_SIZE + sizeof("report --symfs ")] = "report";
+	const char *const uses[] = { use, NULL };
+
+	if (context->selection->symfs)
+		snprintf(use, sizeof(use), "report --symfs %s",
+			 shell_word(context->selection->symfs, quoted));
+	list_perf(context->capture, TRACE_NONE, uses, write, to);
+}
+
 static void write_command(void *out, const char *line)
 {
 	write_string(out, "    ");
@@ -102,6 +123,12 @@ static void write_text(struct analysis *analysis, struct writer *out)
 		write_format(out, "\nTrace of %s: %s. perf decodes it, or shows its packets:\n",
 			     trace_kind(kind)->name, size_text(bytes[kind]).text);
 		list_decoding(capture, kind, write_command, out);
+	}
+	if (has_stacks_to_unwind(analysis->context->events)) {
+		write_string(out,
+			     "\nCallers in user space were recorded for DWARF, and are left out "
+			     "here. perf unwinds them:\n");
+		list_unwinding(analysis->context, write_command, out);
 	}
 	if (compressed) {
 		write_format(out,
@@ -132,6 +159,10 @@ static void write_json(struct analysis *analysis, struct json *json, size_t most
 		json_end_array(json);
 		json_end_object(json);
 	}
+	json_end_array(json);
+	json_begin_array(json, "unwinding_commands");
+	if (has_stacks_to_unwind(analysis->context->events))
+		list_unwinding(analysis->context, write_json_sentence, json);
 	json_end_array(json);
 	if (compressed) {
 		json_begin_object(json, "compressed");

@@ -19,7 +19,7 @@ enum export_table {
 struct export_target {
 	const char *path;
 	unsigned int flags; /* enum output_flag */
-	/* These are only for a format that is a table. */
+	/* These are only for a format that takes them. */
 	const struct selection *selection;
 	enum export_table table;
 };
@@ -42,11 +42,12 @@ typedef enum status joint_exporter(const struct export_input *inputs, size_t cou
 				   const struct export_target *target);
 
 struct export_row {
-	const char *name;   /* As --to takes it. */
-	unsigned int flags; /* enum output_flag */
-	bool is_table;	    /* It takes --table and a selection. Others write the whole capture. */
+	const char *name;     /* As --to takes it. */
+	unsigned int flags;   /* enum output_flag */
+	bool is_table;	      /* It takes --table and a selection. */
+	bool takes_selection; /* It takes one although it is no table. */
 	exporter *write;
-	joint_exporter *write_several; /* In place of write. It takes a selection. */
+	joint_exporter *write_several; /* In place of write. */
 };
 
 #endif
