@@ -5,6 +5,7 @@
 
 /* From this number up, a system call has the same number on every architecture. */
 #define FIRST_SHARED_CALL    424
+#define FIRST_ARM_CALL	     0xf0001
 #define FIRST_INTERNAL_ERROR 512
 
 /* Each list is in order of number. A space follows each name, and "-" stands for an unused number.
@@ -136,6 +137,8 @@ static const char arm_calls[] =
 	"mq_timedreceive_time64 semtimedop_time64 rt_sigtimedwait_time64 futex_time64 "
 	"sched_rr_get_interval_time64 ";
 
+static const char arm_only_calls[] = "breakpoint cacheflush usr26 usr32 set_tls get_tls ";
+
 static const char shared_calls[] =
 	"pidfd_send_signal io_uring_setup io_uring_enter io_uring_register open_tree move_mount "
 	"fsopen fsconfig fsmount fspick pidfd_open clone3 close_range openat2 pidfd_getfd "
@@ -184,13 +187,19 @@ static bool name_in(const char *list, uint64_t index, char name[KERNEL_NAME_SIZE
 	return true;
 }
 
+static bool call_in(const char *calls, uint64_t number, char name[KERNEL_NAME_SIZE])
+{
+	if (calls == arm_calls && number >= FIRST_ARM_CALL)
+		return name_in(arm_only_calls, number - FIRST_ARM_CALL, name);
+	return number < FIRST_SHARED_CALL ? name_in(calls, number, name)
+					  : name_in(shared_calls, number - FIRST_SHARED_CALL, name);
+}
+
 bool system_call_name(const char *arch, uint64_t number, char name[KERNEL_NAME_SIZE])
 {
 	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
 		if (glob_matches(architectures[i].pattern, arch))
-			return number < FIRST_SHARED_CALL
-				       ? name_in(architectures[i].calls, number, name)
-				       : name_in(shared_calls, number - FIRST_SHARED_CALL, name);
+			return call_in(architectures[i].calls, number, name);
 	return false;
 }
 

@@ -16,6 +16,14 @@ static const struct {
 	{ ">>", 4 }, { "+", 5 }, { "-", 5 }, { "*", 6 },
 };
 
+/* Many kernels leave these enums unresolved. They count from 1, and are part of the kernel's ABI.
+ */
+static const char *const tcp_states[] = {
+	"TCP_ESTABLISHED", "TCP_SYN_SENT",  "TCP_SYN_RECV", "TCP_FIN_WAIT1",
+	"TCP_FIN_WAIT2",   "TCP_TIME_WAIT", "TCP_CLOSE",    "TCP_CLOSE_WAIT",
+	"TCP_LAST_ACK",	   "TCP_LISTEN",    "TCP_CLOSING",  "TCP_NEW_SYN_RECV",
+};
+
 bool span_is(struct span span, const char *text)
 {
 	return span.bytes == strlen(text) && (!span.bytes || !memcmp(span.data, text, span.bytes));
@@ -49,7 +57,7 @@ bool print_take_name(struct cursor *text, struct span *name)
 	return length;
 }
 
-bool print_take_string(struct cursor *text, struct span *string)
+static bool take_quoted(struct cursor *text)
 {
 	size_t end = 1;
 
@@ -59,8 +67,32 @@ bool print_take_string(struct cursor *text, struct span *string)
 		end++;
 	if (end == text->left || text->at[end] != '"')
 		return false;
-	*string = (struct span){ take_span(text, end + 1).data + 1, end - 1 };
+	take_span(text, end + 1);
 	return true;
+}
+
+bool print_take_string(struct cursor *text, struct span *string)
+{
+	const uint8_t *start, *end = NULL;
+
+	print_is_over(text);
+	for (start = text->at; take_quoted(text);)
+		end = text->at;
+	if (end)
+		*string = (struct span){ start + 1, (size_t)(end - start) - 2 };
+	return end;
+}
+
+void print_put_string(struct packer *out, struct span string)
+{
+	bool is_inside = true;
+
+	for (size_t i = 0; i < string.bytes; i++) {
+		if (string.data[i] == '"')
+			is_inside = !is_inside;
+		else if (is_inside)
+			put_u8(out, string.data[i]);
+	}
 }
 
 struct span print_take_argument(struct cursor *text)
@@ -110,6 +142,9 @@ static bool take_literal(struct cursor *text, uint64_t *value)
 
 	if (!take_word(text, word))
 		return false;
+	for (*value = 1; *value <= ARRAY_SIZE(tcp_states); ++*value)
+		if (!strcmp(word, tcp_states[*value - 1]))
+			return true;
 	base = word[0] != '0' ? 10 : tolower(word[1]) == 'x' ? 16 : 8;
 	at += base == 16 ? 2 : 0;
 	return !take_number(&at, base, value) && !at[strspn(at, "uUlL")];

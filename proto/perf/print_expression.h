@@ -8,8 +8,9 @@
 
 #include "proto/base/bytes.h"
 
-#define PRINT_MAX_DEPTH 64 /* Of parentheses and operators. The kernel's GFP flags need about 30. \
-			    */
+#define PRINT_MAX_DEPTH                                                           \
+	64 /* Of parentheses and operators. The kernel's GFP flags need about 30. \
+	    */
 
 /* A constant, or "REC->field & value". */
 struct print_term {
@@ -21,9 +22,15 @@ struct print_term {
 /* Each of these skips blanks first. All but the last leave the cursor alone if they fail. */
 bool print_take(struct cursor *text, const char *token);
 bool print_take_name(struct cursor *text, struct span *name);
-/* Gives what is between the quotes. It refuses a string with an escape. */
+/*
+ * Gives what is between the first and the last quote of one or more strings in a row. It refuses a
+ * string with an escape.
+ */
 bool print_take_string(struct cursor *text, struct span *string);
 bool print_take_term(struct cursor *text, struct print_term *term);
+
+/* Writes such a string without the quotes that join its parts. */
+void print_put_string(struct packer *out, struct span string);
 
 /* Takes all up to the next comma or closing bracket of this level, and the comma too. */
 struct span print_take_argument(struct cursor *text);

@@ -139,10 +139,9 @@ static bool take_field(struct cursor *text, struct print_term *term)
 	return print_take_term(text, term) && term->field.bytes && !term->is_element;
 }
 
-static bool is_field_of(const struct print_term *term, const struct field_use *use)
+static bool spans_equal(struct span one, struct span other)
 {
-	return term->field.bytes == use->field.bytes &&
-	       !memcmp(term->field.data, use->field.data, use->field.bytes);
+	return one.bytes == other.bytes && !memcmp(one.data, other.data, one.bytes);
 }
 
 /* __print_flags(FIELD, "|", NAMES) or __print_symbolic(FIELD, NAMES) */
@@ -173,8 +172,69 @@ static bool read_table_or_zero(struct cursor text, struct field_use *use)
 	struct print_term test;
 
 	return take_field(&text, &test) && print_take(&text, "?") && take_table(&text, use) &&
-	       is_field_of(&test, use) && test.value == use->mask && print_take(&text, ":") &&
-	       print_take_string(&text, &use->if_zero) && print_is_over(&text);
+	       spans_equal(test.field, use->field) && test.value == use->mask &&
+	       print_take(&text, ":") && print_take_string(&text, &use->if_zero) &&
+	       print_is_over(&text);
+}
+
+/* FIELD == NUMBER ? */
+static bool take_test(struct cursor *text, struct print_term *field, uint64_t *value)
+{
+	struct cursor rest = *text;
+	bool is_enclosed = print_take(&rest, "(");
+	struct print_term number;
+
+	if (!take_field(&rest, field) || field->value != UINT64_MAX || !print_take(&rest, "==") ||
+	    !print_take_term(&rest, &number) || number.field.bytes ||
+	    (is_enclosed && !print_take(&rest, ")")) || !print_take(&rest, "?"))
+		return false;
+	*value = number.value;
+	*text = rest;
+	return true;
+}
+
+/* GUARD == NUMBER ? TABLE : TABLE */
+static bool read_two_tables(struct cursor text, struct field_use *use)
+{
+	struct print_term guard;
+	struct field_use other;
+	uint64_t value;
+
+	if (!take_test(&text, &guard, &value) || !take_table(&text, use) ||
+	    !print_take(&text, ":") || !take_table(&text, &other) || !print_is_over(&text))
+		return false;
+	use->guard = guard.field;
+	use->guard_value = value;
+	use->other_names = other.names;
+	use->other_mask = other.mask;
+	return other.kind == use->kind && spans_equal(other.field, use->field);
+}
+
+/* A text such as "" or ", " is punctuation, and no name of a value. */
+static bool take_name(struct cursor *text, struct span *name)
+{
+	return print_take_string(text, name) && name->bytes && isalnum(name->data[0]);
+}
+
+/* FIELD == 1 ? "one" : FIELD == 2 ? "two" : "other" */
+static bool read_choices(struct cursor text, struct field_use *use)
+{
+	struct print_term test;
+	struct span name;
+	uint64_t value;
+
+	*use = (struct field_use){ .kind = USE_SYMBOLIC,
+				   .mask = UINT64_MAX,
+				   .names = { text.at, 0 } };
+	while (take_test(&text, &test, &value)) {
+		if (!use->field.bytes)
+			use->field = test.field;
+		if (!spans_equal(test.field, use->field) || !take_name(&text, &name) ||
+		    !print_take(&text, ":"))
+			return false;
+		use->names.bytes = (size_t)(text.at - use->names.data);
+	}
+	return use->field.bytes && take_name(&text, &use->if_unnamed) && print_is_over(&text);
 }
 
 static bool read_table(struct cursor text, struct field_use *use)
@@ -191,12 +251,32 @@ static void find_suffix(struct print_format rest, struct field_use *use)
 	struct cursor text;
 
 	if (next_is_in(&rest.conversions, "%") && take_pair(&rest, &conversion, &text) &&
-	    take_field(&text, &test) && is_field_of(&test, use) && !(test.value & use->mask) &&
-	    print_take(&text, "?") && print_take_string(&text, &suffix) && print_take(&text, ":") &&
+	    take_field(&text, &test) && spans_equal(test.field, use->field) &&
+	    !(test.value & use->mask) && print_take(&text, "?") &&
+	    print_take_string(&text, &suffix) && print_take(&text, ":") &&
 	    print_take_string(&text, &otherwise) && !otherwise.bytes && print_is_over(&text)) {
 		use->suffix = suffix;
 		use->suffix_mask = test.value;
 	}
+}
+
+/* __print_array() prints in hex, under whatever condition it stands. */
+static bool read_array(struct cursor text, struct field_use *use)
+{
+	static const char call[] = "__print_array(";
+	const uint8_t *found = memmem(text.at, text.left, call, strlen(call));
+	struct print_term term;
+
+	if (!found)
+		return false;
+	take_span(&text, (size_t)(found - text.at) + strlen(call));
+	*use = (struct field_use){ .kind = USE_HEX };
+	if (print_take(&text, "__get_dynamic_array("))
+		return print_take_name(&text, &use->field);
+	if (!take_field(&text, &term))
+		return false;
+	use->field = term.field;
+	return true;
 }
 
 static bool read_field(struct cursor text, enum field_use_kind kind, struct field_use *use)
@@ -229,6 +309,9 @@ bool print_format_next_use(struct print_format *format, struct field_use *use)
 			find_suffix(*format, use);
 			return true;
 		}
+		if (read_two_tables(value, use) || read_choices(value, use) ||
+		    read_array(value, use))
+			return true;
 		if (read_field(value, kind_of(&conversion), use) && use->kind)
 			return true;
 	}
@@ -237,9 +320,12 @@ bool print_format_next_use(struct print_format *format, struct field_use *use)
 
 bool print_format_next_name(struct cursor *names, uint64_t *value, struct span *name)
 {
+	struct print_term term;
+
+	if (take_test(names, &term, value))
+		return print_take_string(names, name) && print_take(names, ":");
 	for (;;) {
 		struct cursor entry = cursor_over(print_take_argument(names));
-		struct print_term term;
 
 		if (!entry.left)
 			return false;

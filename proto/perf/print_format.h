@@ -25,7 +25,7 @@ enum field_use_kind {
 	USE_BITMASK,
 	USE_CPU_MASK,
 	USE_FLAGS,    /* __print_flags() */
-	USE_SYMBOLIC, /* __print_symbolic() */
+	USE_SYMBOLIC, /* __print_symbolic(), or FIELD == 1 ? "one" : "other" */
 };
 
 /* The spans point into the format's text. */
@@ -37,7 +37,10 @@ struct field_use {
 	/* For flags and symbolic values. */
 	uint64_t mask;	   /* The bits that the names are about. */
 	struct span names; /* For print_format_next_name(). */
-	struct span if_zero;
+	struct span if_zero, if_unnamed;
+	/* Where the guard names a field, and that is not guard_value, these other names hold. */
+	struct span guard, other_names;
+	uint64_t guard_value, other_mask;
 	/* This text follows the flags if a bit of its mask is set, as the "+" in "R+" does. */
 	struct span suffix;
 	uint64_t suffix_mask;

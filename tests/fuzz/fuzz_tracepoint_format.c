@@ -1,7 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* A tracepoint's format. The same bytes serve as the sample that its fields are taken from. */
-#include "proto/perf/tracepoint_format.h"
+#include "proto/perf/print_format.h"
 #include "tests/fuzz/harness.h"
+
+static void walk_names(struct span names, struct span input)
+{
+	struct cursor cursor = cursor_over(names);
+	struct span name;
+	uint64_t value;
+
+	while (print_format_next_name(&cursor, &value, &name))
+		assert_within(name, input);
+}
+
+static void walk_uses(const struct tracepoint_format *format, struct span input)
+{
+	struct print_format print = print_format_of(format);
+	struct field_use use;
+
+	while (print_format_next_use(&print, &use)) {
+		assert_within(use.field, input);
+		walk_names(use.names, input);
+		walk_names(use.other_names, input);
+	}
+}
 
 void fuzz(struct span input)
 {
@@ -20,4 +42,5 @@ void fuzz(struct span input)
 	}
 	assert(!result);
 	tracepoint_field_find(&format, "comm", &field);
+	walk_uses(&format, input);
 }

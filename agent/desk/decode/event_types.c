@@ -136,18 +136,18 @@ uint64_t event_field_key(const struct event_field *field, uint64_t value)
 
 static struct span keep_text(struct packer *texts, struct span text)
 {
-	struct span kept = { texts->storage + texts->bytes, text.bytes };
+	size_t start = texts->bytes;
 
-	if (text.bytes)
-		put_bytes(texts, text.data, text.bytes);
-	return kept;
+	print_put_string(texts, text);
+	return (struct span){ texts->storage + start, texts->bytes - start };
 }
 
 /* The names are copied behind the entries. Returns NULL if memory runs out. */
 static struct value_names *compile_names(const struct event_field *field,
 					 const struct field_use *use)
 {
-	size_t count = 0, text_bytes = use->if_zero.bytes + use->suffix.bytes;
+	size_t count = 0,
+	       text_bytes = use->if_zero.bytes + use->if_unnamed.bytes + use->suffix.bytes;
 	struct cursor cursor = cursor_over(use->names);
 	struct value_names *names;
 	struct value_name entry;
@@ -163,6 +163,7 @@ static struct value_names *compile_names(const struct event_field *field,
 	texts = packer_over(names->entries + count, text_bytes);
 	*names = (struct value_names){ .mask = use->mask, .suffix_mask = use->suffix_mask };
 	names->if_zero = keep_text(&texts, use->if_zero);
+	names->if_unnamed = keep_text(&texts, use->if_unnamed);
 	names->suffix = keep_text(&texts, use->suffix);
 	for (cursor = cursor_over(use->names); names->count < count;) {
 		print_format_next_name(&cursor, &entry.value, &entry.name);
@@ -173,7 +174,29 @@ static struct value_names *compile_names(const struct event_field *field,
 	return names;
 }
 
-static void adopt_use(struct event_field *field, const struct field_use *use)
+static struct event_field *field_named(struct event_format *format, struct span name)
+{
+	for (size_t i = 0; i < format->field_count; i++)
+		if (span_is(name, format->fields[i].layout.name))
+			return &format->fields[i];
+	return NULL;
+}
+
+static void adopt_names(struct event_format *format, struct event_field *field,
+			const struct field_use *use)
+{
+	struct field_use other = { .names = use->other_names, .mask = use->other_mask };
+
+	free(field->names);
+	free(field->other_names);
+	field->guard = field_named(format, use->guard);
+	field->guard_value = use->guard_value;
+	field->names = use->guard.bytes && !field->guard ? NULL : compile_names(field, use);
+	field->other_names = field->guard ? compile_names(field, &other) : NULL;
+}
+
+static void adopt_use(struct event_format *format, struct event_field *field,
+		      const struct field_use *use)
 {
 	/* Conversions such as %pI4 read memory. The memory that a pointer led to was not recorded.
 	 */
@@ -184,10 +207,8 @@ static void adopt_use(struct event_field *field, const struct field_use *use)
 	if (use->kind <= field->use || (use->kind != USE_HEX && reads_memory != is_memory))
 		return;
 	field->use = (uint8_t)use->kind;
-	if (use->kind >= USE_FLAGS) {
-		free(field->names);
-		field->names = compile_names(field, use);
-	}
+	if (use->kind >= USE_FLAGS)
+		adopt_names(format, field, use);
 }
 
 /* The kernel declares a bitmask as an array of longs, and prints a mask of CPUs like any other. */
@@ -209,20 +230,22 @@ static void adopt_uses(struct event_format *format, const struct tracepoint_form
 	struct print_format print = print_format_of(parsed);
 	struct field_use use;
 
-	while (print_format_next_use(&print, &use))
-		for (size_t i = 0; i < format->field_count; i++)
-			if (span_is(use.field, format->fields[i].layout.name)) {
-				adopt_use(&format->fields[i], &use);
-				break;
-			}
+	while (print_format_next_use(&print, &use)) {
+		struct event_field *field = field_named(format, use.field);
+
+		if (field)
+			adopt_use(format, field, &use);
+	}
 	for (size_t i = 0; i < format->field_count; i++)
 		recognise_mask(&format->fields[i]);
 }
 
 static void free_format(const struct event_format *format)
 {
-	for (size_t i = 0; format && i < format->field_count; i++)
+	for (size_t i = 0; format && i < format->field_count; i++) {
 		free(format->fields[i].names);
+		free(format->fields[i].other_names);
+	}
 	free((void *)format);
 }
 

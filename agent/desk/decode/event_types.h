@@ -58,7 +58,7 @@ enum field_role {
 /* The table of a __print_flags() or __print_symbolic(): see struct field_use. */
 struct value_names {
 	uint64_t mask, suffix_mask;
-	struct span if_zero, suffix;
+	struct span if_zero, if_unnamed, suffix;
 	size_t count;
 	struct value_name {
 		uint64_t value; /* As event_field_key() gives it. */
@@ -73,6 +73,10 @@ struct event_field {
 	uint8_t use;		   /* enum field_use_kind */
 	uint8_t role;		   /* enum field_role */
 	struct value_names *names; /* Or NULL. */
+	/* If there is a guard, and its value is not guard_value, other_names hold instead. */
+	const struct event_field *guard;
+	uint64_t guard_value;
+	struct value_names *other_names;
 };
 
 struct event_format {

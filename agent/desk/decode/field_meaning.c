@@ -27,7 +27,8 @@ PRINTF_LIKE(2) static void put_format(struct packer *out, const char *format, ..
 
 static void put_span(struct packer *out, struct span text)
 {
-	put_bytes(out, text.data, text.bytes);
+	if (text.bytes)
+		put_bytes(out, text.data, text.bytes);
 }
 
 static void put_ipv4(struct packer *out, const uint8_t *at)
@@ -135,6 +136,8 @@ static void put_symbolic(struct packer *out, const struct value_names *names, ui
 	for (size_t i = 0; i < names->count && !(value & ~names->mask) && !out->bytes; i++)
 		if (names->entries[i].value == value)
 			put_span(out, names->entries[i].name);
+	if (!out->bytes)
+		put_span(out, names->if_unnamed);
 }
 
 /* As in the kernel, an earlier name takes its bits from later ones. What is left over is in hex. */
@@ -161,6 +164,14 @@ static void put_flags(struct packer *out, const struct value_names *names, uint6
 		put_span(out, names->suffix);
 }
 
+/* A marker's text ends with a newline, which is no part of what it says. */
+static void put_line(struct packer *out, struct span text)
+{
+	text.bytes = strnlen((const char *)text.data, text.bytes);
+	text.bytes -= text.bytes && text.data[text.bytes - 1] == '\n';
+	put_span(out, text);
+}
+
 static void put_bytes_meaning(struct packer *out, const struct event_field *field,
 			      struct span bytes)
 {
@@ -173,8 +184,8 @@ static void put_bytes_meaning(struct packer *out, const struct event_field *fiel
 			put_hex_number(out, bytes);
 		break;
 	case USE_TEXT:
-		if (field->style == STYLE_BYTES)
-			put_bytes(out, bytes.data, strnlen((const char *)bytes.data, bytes.bytes));
+		if (field->style == STYLE_BYTES || field->style == STYLE_TEXT)
+			put_line(out, bytes);
 		break;
 	case USE_IPV4:
 		if (bytes.bytes >= IPV4_BYTES)
@@ -236,16 +247,29 @@ static void put_function(struct packer *out, const struct event_item *item,
 		put_format(out, "+0x%" PRIx64, place.offset);
 }
 
+static const struct value_names *names_of(const struct event_item *item,
+					  const struct event_field *field)
+{
+	uint64_t guard;
+
+	if (!field->guard)
+		return field->names;
+	if (tracepoint_field_number(&field->guard->layout, item->sample.raw, &guard))
+		return NULL;
+	return guard == field->guard_value ? field->names : field->other_names;
+}
+
 static void put_number_meaning(struct packer *out, const struct event_item *item,
 			       const struct event_field *field, uint64_t value)
 {
+	const struct value_names *names = names_of(item, field);
 	char name[KERNEL_NAME_SIZE];
 	int64_t number;
 	bool is_negative = signed_value(field, value, &number) && number < 0;
 
-	if (field->names) {
+	if (names) {
 		value = event_field_key(field, value);
-		(field->use == USE_FLAGS ? put_flags : put_symbolic)(out, field->names, value);
+		(field->use == USE_FLAGS ? put_flags : put_symbolic)(out, names, value);
 	}
 	if (out->bytes)
 		return;
