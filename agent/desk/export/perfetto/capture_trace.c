@@ -12,7 +12,8 @@
 #include "agent/desk/export/perfetto/scheduling.h"
 #include "agent/desk/export/perfetto/stacks.h"
 
-#define NOTES_ROW "Marks and triggers"
+#define LEAST_VISIBLE_PART 200 /* Of the whole time: a few pixels. */
+#define NOTES_ROW	   "Marks and triggers"
 /* Describing a trigger's hit takes a pass over the description. A ring file has at most three. */
 #define MOST_HITS 4
 
@@ -71,8 +72,10 @@ static void take_sample(struct analysis *analysis, const struct event_item *item
 		scheduling_choose_events(&trace->scheduling, analysis->context->events);
 	if (scheduling_take(&trace->scheduling, place, item) || !item->selected)
 		return;
-	if (is_profile && !trace->profiled_type)
+	if (is_profile && !trace->profiled_type) {
 		trace->profiled_type = item->type;
+		stacks_name_event(&trace->stacks, item->type->name);
+	}
 	if (is_profile && item->type == trace->profiled_type) {
 		stacks_write_sample(&trace->stacks, item, place.cpu, ids);
 	} else {
@@ -158,30 +161,29 @@ static void take_ended_request(struct analysis *analysis, const struct ended_req
 							  request->end_ns, details });
 }
 
-/* It is drawn over the worst of its repeats. */
+/* It is drawn over the worst of its repeats, or as an arrowhead if that would be a mere line. */
 static void add_finding(struct analysis *analysis, const struct finding_kind *kind,
 			const struct finding *finding)
 {
+	const struct analysis_context *context = analysis->context;
 	struct capture_trace *trace = analysis->state;
-	bool has_time = finding->has_time || finding->has_entry;
-	uint64_t time_ns = finding->has_time ? finding->time_ns
-			   : finding->has_entry
-				   ? shown_time(analysis->context->selection, finding->ticks)
-				   : 0;
 	struct short_text count = number_text(MAX(finding->count, 1));
-	const char *const details[] = {
-		"kind",	  kind->key,
-		"count",  count.text,
-		"task",	  finding->task,
-		"device", finding->device,
-		"time",	  has_time ? NULL : "not known",
-		NULL,
-	};
+	const char *doubt = finding->has_time || finding->has_entry ? NULL : "not known";
+	const char *const details[] = { "kind", kind->key,     "count",	 count.text,
+					"task", finding->task, "device", finding->device,
+					"time", doubt,	       NULL };
 	char row[TRACK_NAME_SIZE];
+	struct slice slice = { row, "finding", finding->text, .details = details };
 
 	snprintf(row, sizeof(row), "Findings: %s", kind->title);
-	tracks_add_slice(&trace->tracks, &(struct slice){ row, "finding", finding->text, time_ns,
-							  time_ns + finding->worst_ns, details });
+	if (finding->has_time)
+		slice.time_ns = finding->time_ns;
+	else if (finding->has_entry)
+		slice.time_ns = shown_time(context->selection, finding->ticks);
+	slice.end_ns = slice.time_ns;
+	if (finding->worst_ns >= context->span_ns / LEAST_VISIBLE_PART)
+		slice.end_ns += finding->worst_ns;
+	tracks_add_slice(&trace->tracks, &slice);
 }
 
 /* The slice makes Perfetto count time from the capture's start, as the report does. */
@@ -194,11 +196,16 @@ static void add_extent(struct analysis *analysis)
 	uint64_t end_ns = start_ns + context->span_ns;
 	const char *const details[] = { "file", context->capture->name, "selection",
 					context->selection->text, NULL };
+	const struct timeline *timeline = trace->timeline;
+	char name[TRACK_NAME_SIZE];
 
+	snprintf(name, sizeof(name), "%s (CPU +%" PRIu32 ", pid +%" PRIu32 ")", timeline->machine,
+		 timeline->first_cpu, timeline->first_id);
 	tracks_add_slice(&trace->tracks,
-			 &(struct slice){ "Time recorded", "capture", trace->timeline->machine,
-					  start_ns, end_ns, details });
-	if (trace->timeline->is_shared)
+			 &(struct slice){ "Time recorded", "capture",
+					  timeline->first_id ? name : timeline->machine, start_ns,
+					  end_ns, details });
+	if (timeline->is_shared)
 		scheduling_stop(&trace->scheduling, end_ns);
 }
 

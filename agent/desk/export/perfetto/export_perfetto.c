@@ -8,8 +8,9 @@
 #include "agent/desk/export/perfetto/start_time.h"
 #include "agent/desk/export/perfetto/threads.h"
 
-#define PERFETTO_CPUS 1024 /* It refuses a file with a higher number. */
-#define CPU_STEP      10   /* Each capture's CPUs start at a multiple of this. */
+#define UNSET_HOST_NAME "(none)"
+#define PERFETTO_CPUS	1024 /* It refuses a file with a higher number. */
+#define CPU_STEP	10   /* Each capture's CPUs start at a multiple of this. */
 
 struct trace_file {
 	struct output_file file;
@@ -22,10 +23,13 @@ struct trace_file {
 static const char *machine_of(const struct export_input *input)
 {
 	const struct capture *capture = reader_capture(input->reader);
+	const char *slash = strrchr(capture->name, '/');
 
-	return capture->agent[0]	   ? capture->agent
-	       : capture->identity.host[0] ? capture->identity.host
-					   : capture->name;
+	if (capture->agent[0])
+		return capture->agent;
+	if (capture->identity.host[0] && strcmp(capture->identity.host, UNSET_HOST_NAME))
+		return capture->identity.host;
+	return slash ? slash + 1 : capture->name;
 }
 
 static void name_machine(const struct trace_file *trace, size_t index, char name[MACHINE_NAME_SIZE])
@@ -66,6 +70,19 @@ static enum status find_start_times(struct trace_file *trace)
 	return STATUS_OK;
 }
 
+/* Perfetto keeps one date and one kernel for the whole trace. */
+static enum status write_head(struct trace_file *trace)
+{
+	const struct identity *identity = &reader_capture(trace->inputs->reader)->identity;
+	struct timeline timeline = { .out = &trace->file.writer, .sequence = 1 };
+
+	if (trace->first_wall_ns)
+		timeline_set_date(&timeline, trace->first_wall_ns);
+	if (identity->kernel[0])
+		timeline_set_kernel(&timeline, identity->kernel, identity->arch);
+	return timeline_close(&timeline);
+}
+
 static void bring_forward(struct range *range, uint64_t by)
 {
 	range->first -= MIN(range->first, by);
@@ -102,20 +119,15 @@ static enum status write_capture(struct trace_file *trace, size_t index)
 	enum status status = STATUS_OK;
 
 	name_machine(trace, index, timeline.machine);
-	if (!index && trace->first_wall_ns)
-		timeline_set_date(&timeline, trace->first_wall_ns + timeline.start_ns);
-	if (!index && capture->identity.kernel[0])
-		timeline_set_kernel(&timeline, capture->identity.kernel, capture->identity.arch);
 	if (count_from_capture(&selection, timeline.start_ns))
 		status = capture_trace_write(&timeline, input->reader, &selection);
-	if (!status && timeline.packet.out_of_memory)
-		status = fail("out of memory");
+	if (timeline_close(&timeline))
+		status = STATUS_FAILED;
 	if (!status && timeline.cpus && timeline.first_cpu + timeline.cpus > PERFETTO_CPUS)
 		status = fail(
 			"with %s the CPUs need more than the %d numbers that Perfetto has; give fewer captures, or --cpu",
 			capture->name, PERFETTO_CPUS);
 	trace->next_cpu += (timeline.cpus + CPU_STEP - 1) / CPU_STEP * CPU_STEP;
-	protobuf_free(&timeline.packet);
 	return status;
 }
 
@@ -127,6 +139,8 @@ static enum status export_perfetto(const struct export_input *inputs, size_t cou
 
 	if (!status)
 		status = find_start_times(&trace);
+	if (!status)
+		status = write_head(&trace);
 	for (size_t i = 0; i < count && !status; i++) {
 		reader_show_progress(inputs[i].reader, target->path);
 		status = write_capture(&trace, i);

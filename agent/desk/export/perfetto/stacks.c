@@ -21,6 +21,10 @@ enum {
 	SAMPLE_TID = 3,
 	SAMPLE_STACK = 4,
 	SAMPLE_MODE = 5,
+	SAMPLE_COUNT = 6,
+	DEFAULTS_OF_SAMPLES = 12,
+	DEFAULT_EVENT = 1,
+	EVENT_NAME = 10,
 	IN_KERNEL = 1,
 	IN_USER = 2,
 };
@@ -143,6 +147,18 @@ static uint64_t intern_stack(struct stacks *stacks, size_t depth, uint64_t time_
 	return number;
 }
 
+void stacks_name_event(struct stacks *stacks, const char *name)
+{
+	struct protobuf *defaults = packet_begin(stacks->timeline, 0, PACKET_DEFAULTS);
+	size_t samples = protobuf_begin(defaults, DEFAULTS_OF_SAMPLES);
+	size_t event = protobuf_begin(defaults, DEFAULT_EVENT);
+
+	protobuf_string(defaults, EVENT_NAME, name);
+	protobuf_end(defaults, event);
+	protobuf_end(defaults, samples);
+	packet_end(stacks->timeline);
+}
+
 void stacks_write_sample(struct stacks *stacks, const struct event_item *item, uint32_t cpu,
 			 struct task_ids ids)
 {
@@ -160,6 +176,9 @@ void stacks_write_sample(struct stacks *stacks, const struct event_item *item, u
 	protobuf_number(sample, SAMPLE_CPU, timeline_cpu(timeline, cpu));
 	protobuf_number(sample, SAMPLE_PID, timeline_id(timeline, ids.pid));
 	protobuf_number(sample, SAMPLE_TID, timeline_id(timeline, ids.tid));
+	stacks->counted[cpu] += item->fields & PERF_SAMPLE_PERIOD ? item->sample.period
+								  : item->type->attr.sample_period;
+	protobuf_number(sample, SAMPLE_COUNT, stacks->counted[cpu]);
 	if (depth) {
 		protobuf_number(sample, SAMPLE_STACK, stack);
 		protobuf_number(sample, SAMPLE_MODE,

@@ -14,11 +14,14 @@ struct stacks {
 	struct keyed_rows binaries, functions, calls;
 	uint64_t last_number;
 	const struct function *frames[MOST_FRAMES];
+	uint64_t counted[MAX_CPUS]; /* The sum of the periods, which Perfetto draws as a counter. */
 	bool out_of_memory;
 };
 
 void stacks_open(struct stacks *stacks, struct timeline *timeline);
 void stacks_close(struct stacks *stacks);
+/* Call it before the first sample. */
+void stacks_name_event(struct stacks *stacks, const char *name);
 void stacks_write_sample(struct stacks *stacks, const struct event_item *item, uint32_t cpu,
 			 struct task_ids ids);
 

@@ -62,13 +62,16 @@ static struct task_ids ids_of(const struct threads *threads, const struct event_
 
 static void put_process(struct timeline *timeline, const struct thread *thread)
 {
-	char name[MACHINE_NAME_SIZE + sizeof(": ") + TASK_NAME_SIZE];
+	char name[MACHINE_NAME_SIZE + sizeof("@") + TASK_NAME_SIZE];
 	size_t mark = protobuf_begin(&timeline->packet, TREE_PROCESS);
 
-	snprintf(name, sizeof(name), "%s: %s", timeline->machine, thread->name);
+	snprintf(name, sizeof(name), timeline->is_shared ? "%s@%s" : "%s", thread->name,
+		 timeline->machine);
+	/* Perfetto would take what follows a space for the command's arguments. */
+	for (char *space; (space = strchr(name, ' '));)
+		*space = '_';
 	protobuf_number(&timeline->packet, PROCESS_PID, timeline_id(timeline, thread->pid));
-	protobuf_string(&timeline->packet, PROCESS_COMMAND,
-			timeline->is_shared ? name : thread->name);
+	protobuf_string(&timeline->packet, PROCESS_COMMAND, name);
 	protobuf_end(&timeline->packet, mark);
 }
 

@@ -54,6 +54,14 @@ void timeline_open(struct timeline *timeline)
 	end_bare_packet(timeline);
 }
 
+enum status timeline_close(struct timeline *timeline)
+{
+	bool out_of_memory = timeline->packet.out_of_memory;
+
+	protobuf_free(&timeline->packet);
+	return out_of_memory ? fail("out of memory") : STATUS_OK;
+}
+
 void timeline_set_kernel(struct timeline *timeline, const char *release, const char *arch)
 {
 	struct protobuf *info = packet_begin(timeline, 0, PACKET_SYSTEM_INFO);

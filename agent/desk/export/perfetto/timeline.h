@@ -20,6 +20,7 @@ enum packet_field {
 	PACKET_INTERNED_DATA = 12,
 	PACKET_SEQUENCE_FLAGS = 13,
 	PACKET_SYSTEM_INFO = 45,
+	PACKET_DEFAULTS = 59,
 	PACKET_TRACK_DESCRIPTOR = 60,
 	PACKET_PERF_SAMPLE = 66,
 };
@@ -52,6 +53,8 @@ uint32_t timeline_cpu(struct timeline *timeline, uint32_t cpu);
 
 /* Starts the capture's sequence of packets. */
 void timeline_open(struct timeline *timeline);
+/* Fails if memory ran out for a packet. */
+enum status timeline_close(struct timeline *timeline);
 /* Perfetto reads a task's state by the kernel's release. */
 void timeline_set_kernel(struct timeline *timeline, const char *release, const char *arch);
 /* The capture's start was at this time since 1970. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/perfetto/tracks.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -67,9 +66,8 @@ void tracks_open(struct tracks *tracks, struct timeline *timeline)
 
 	*tracks =
 		(struct tracks){ .timeline = timeline, .rows = KEYED_ROWS(struct row, MOST_ROWS) };
-	snprintf(name, sizeof(name), "%s (CPU +%" PRIu32 ", pid +%" PRIu32 ")", timeline->machine,
-		 timeline->first_cpu, timeline->first_id);
-	tracks->group = add_track(tracks, timeline->first_id ? name : timeline->machine, false);
+	snprintf(name, sizeof(name), "%s: findings and more", timeline->machine);
+	tracks->group = add_track(tracks, name, false);
 }
 
 void tracks_close(struct tracks *tracks)
