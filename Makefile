@@ -36,6 +36,7 @@ include tests/tests.mk
 include tests/image.mk
 include tests/fuzz/fuzz.mk
 include tests/fleet/fleet.mk
+include tests/viewers/viewers.mk
 include tests/compat/compat.mk
 include tests/bench/bench.mk
 include tests/lint.mk

@@ -31,17 +31,25 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	return STATUS_OK;
 }
 
-extern const struct export_row perf_export, raw_export;
-static const struct export_row info = { .write = show_info };
+extern const struct export_row perf_export, perfetto_export, raw_export;
+
+static enum status write_perfetto(struct reader *reader, const struct export_target *target)
+{
+	static const struct selection everything;
+
+	return perfetto_export.write_several(&(struct export_input){ reader, &everything }, 1,
+					     target);
+}
+
+static const struct export_row info = { .write = show_info },
+			       perfetto = { .write = write_perfetto };
 
 static const struct way {
 	const struct export_row *format;
 	int stdout_flags; /* An output that appends cannot seek, and so counts as a pipe. */
 } ways[] = {
-	{ &info, 0 },
-	{ &perf_export, 0 },
-	{ &perf_export, O_APPEND },
-	{ &raw_export, 0 },
+	{ &info, 0 },	  { &perf_export, 0 }, { &perf_export, O_APPEND },
+	{ &perfetto, 0 }, { &raw_export, 0 },
 };
 
 static void read_one_way(char *path, const struct way *way)

@@ -37,6 +37,9 @@ FORMATS = {
     "block:block_rq_complete": BLOCK.format("int error; "),
     "ras:aer_event": "__data_loc char[] dev_name; u32 status; u8 severity; u8 tlp_header_valid; "
                      "u32 tlp_header[4]",
+    "sched:sched_switch": "char prev_comm[16]; int prev_pid; int prev_prio; u64 prev_state; "
+                          "char next_comm[16]; int next_pid; int next_prio",
+    "sched:sched_waking": "char comm[16]; int pid; int prio; int target_cpu",
     "net:netif_rx": "void * skbaddr; unsigned int len; __data_loc char[] name",
 }
 

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+# The exports against the viewers that read them. See docs/viewers.md.
+
+VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs
+
+.PHONY: test-viewers perfetto
+
+perfetto:
+	@tests/viewers/install $(CACHE)/perfetto
+
+test-viewers: all perfetto ## the exports with the viewers' own readers, such as Perfetto's
+	@board/make/need $(VIEWER_TOOLS)
+	$(PYTEST) tests/viewers
