@@ -20,7 +20,14 @@ TYPES = {"int": "i", "__s16": "h", "__u16": "H", "u16": "H", "u8": "B", "__u8": 
          "void *": "Q"}
 I2C_MESSAGE = "int adapter_nr; __u16 msg_nr; __u16 addr; __u16 flags; __u16 len"
 BLOCK = "dev_t dev; sector_t sector; unsigned int nr_sector; {}char rwbs[8]; __data_loc char[] cmd"
+WAKEUP = "char comm[16]; int pid; int prio; int target_cpu"
 FORMATS = {
+    "sched:sched_wakeup": WAKEUP,
+    "sched:sched_wakeup_new": WAKEUP,
+    "sched:sched_migrate_task": "char comm[16]; int pid; int prio; int orig_cpu; int dest_cpu",
+    "filelock:flock_lock_inode": "u64 i_ino; dev_t s_dev; u8 type; int ret",
+    "syscalls:sys_enter_flock": "int __syscall_nr; u64 fd; u64 cmd",
+    "syscalls:sys_exit_flock": "int __syscall_nr; u64 ret",
     "i2c:i2c_write": I2C_MESSAGE + "; __data_loc __u8[] buf",
     "i2c:i2c_read": I2C_MESSAGE,
     "i2c:i2c_result": "int adapter_nr; __u16 nr_msgs; __s16 ret",

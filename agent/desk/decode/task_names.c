@@ -49,6 +49,14 @@ struct task_name *task_entry(struct task_names *names, uint32_t tid)
 	return set;
 }
 
+bool task_is_kernel_thread(const struct task_names *names, uint32_t tid)
+{
+	const struct task_name *set = names->sets[tid % TASK_NAME_SETS];
+	const struct task_name *task = &set[way_of(set, tid)];
+
+	return task->tid == tid && task->in_kernel;
+}
+
 static void learn_name(struct task_names *names, const struct perf_record *record)
 {
 	struct cursor body = cursor_over(record->body);

@@ -38,5 +38,6 @@ void task_names_learn(struct task_names *names, const struct perf_record *record
 const char *task_name(struct task_names *names, uint32_t tid);
 /* Finds a thread, or adds it without a name. Valid until the next call. */
 struct task_name *task_entry(struct task_names *names, uint32_t tid);
+bool task_is_kernel_thread(const struct task_names *names, uint32_t tid);
 
 #endif

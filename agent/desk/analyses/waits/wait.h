@@ -4,9 +4,11 @@
 #define AUXTAP_AGENT_DESK_ANALYSES_WAITS_WAIT_H
 
 #include "agent/desk/symbols/symbols.h"
+#include "proto/base/text.h"
 #include "proto/perf/kernel_names.h"
 
 #define WAIT_MAX_FRAMES 64
+#define HELD_BACK_NS (50 * NS_PER_MS)
 
 /* As in the scheduler's tracepoints, a lower priority runs first. */
 #define FIRST_FAIR_PRIORITY 100
@@ -111,6 +113,15 @@ static inline uint64_t wait_runnable_ns(const struct wait *wait)
 static inline uint64_t wait_duration_ns(const struct wait *wait)
 {
 	return wait->end_ns - wait->begin_ns;
+}
+
+/*
+ * Whether its CPU idled although it could have run it. That says nothing of a woken task, which
+ * may wait for a hypervisor to run the idle CPU.
+ */
+static inline bool wait_is_held_back(const struct wait *wait)
+{
+	return wait->state == 'R' && wait->use.idle_ns >= HELD_BACK_NS;
 }
 
 #endif

@@ -8,14 +8,21 @@
 
 /* Each of these lists the starts of functions' names, without their leading underscores. */
 static const char *const tracing[] = { "perf_trace_", "traceiter_", NULL };
-static const char *const scheduling[] = { "schedule", "io_schedule", "preempt_schedule", NULL };
+static const char *const scheduling[] = {
+"schedule", "io_schedule", "preempt_schedule", "cond_resched", "wait_for_common", "wait_for_completion", "msleep", "usleep_range", NULL,
+};
 static const char *const call_entries[] = {
 	"x64_sys_", "ia32_sys_", "ia32_compat_sys_", "arm64_sys_", "arm64_compat_sys_",
 	"se_sys_",  "do_sys_",	 "sys_",	     NULL,
 };
+static const char *const call_dispatchers[] = {
+"do_syscall_64", "invoke_syscall", "ret_fast_syscall", NULL,
+};
 static const char *const page_faults[] = { "handle_mm_fault", NULL };
 static const char *const io_waits[] = { "io_schedule", NULL };
-static const char *const kernel_locks[] = { "mutex_lock", "rwsem_down_", "rt_mutex_", NULL };
+static const char *const kernel_locks[] = {
+"mutex_lock", "rt_mutex_", "rwsem_down_", "down_read", "down_write", NULL,
+};
 static const char *const file_locks[] = { "locks_lock_inode_wait", "fcntl_setlk", NULL };
 static const char *const mutexes[] = {
 	"futex_lock_pi", "lll_lock_wait", "GI___lll_lock_wait", "pthread_mutex_lock", NULL,
@@ -36,21 +43,33 @@ static const char *after_any(const char *name, const char *const *starts)
 	return NULL;
 }
 
-static void take_kernel_frame(struct wait *wait, const char *name, char call[KERNEL_NAME_SIZE])
+/* Takes each frame of the kernel, innermost first, with the frame before it as its callee. */
+static void look_for_call(char call[KERNEL_NAME_SIZE], const char *name, const char *callee)
 {
-	const char *rest = after_any(name, call_entries);
+	const char *found = after_any(name, call_entries);
 
 	/* The outermost entry wins, over helpers such as do_sys_poll(). x64_sys_call() is none. */
-	if (rest && strcmp(rest, "call") != 0) {
-		text_copy(call, KERNEL_NAME_SIZE, rest);
-		call[strcspn(call, ".")] = '\0';
-	} else if (after_any(name, page_faults)) {
-		text_copy(call, KERNEL_NAME_SIZE, PAGE_FAULT_CALL);
-	}
-	if (!wait->function && !after_any(name, tracing) && !after_any(name, scheduling))
+	if (found && !strcmp(found, "call"))
+		found = call[0] ? NULL : callee;
+	else if (after_any(name, page_faults))
+		found = PAGE_FAULT_CALL;
+	/* An entry that ends in a jump leaves no frame, and the function that it chose stands in. */
+	else if (!call[0] && after_any(name, call_dispatchers))
+		found = callee;
+	if (!found)
+		return;
+	text_copy(call, KERNEL_NAME_SIZE, found + (starts_with(found, "ksys_") ? strlen("ksys_") : 0));
+	call[strcspn(call, ".")] = '\0';
+}
+
+static void take_kernel_frame(struct wait *wait, const char *name)
+{
+	bool is_lock = after_any(name, kernel_locks);
+
+	if (!wait->function && !is_lock && !after_any(name, tracing) && !after_any(name, scheduling))
 		wait->function = name;
+	wait->on_kernel_lock |= is_lock;
 	wait->on_io |= after_any(name, io_waits) != NULL;
-	wait->on_kernel_lock |= after_any(name, kernel_locks) != NULL;
 	wait->on_file_lock |= after_any(name, file_locks) != NULL;
 }
 
@@ -82,16 +101,22 @@ static enum wait_reason reason_of(const struct wait *wait, bool on_mutex)
 void wait_explain(struct wait *wait, struct stack_walk walk)
 {
 	char call[KERNEL_NAME_SIZE] = "";
+	const char *callee = NULL;
 	struct code_place place;
 	bool on_mutex = false;
 	size_t user_frames = 0;
 
 	while (user_frames < MUTEX_DEPTH && stack_next(&walk, &place)) {
-		on_mutex |= after_any(place.function->name, mutexes) != NULL;
-		if (place.function->binary->in_kernel)
-			take_kernel_frame(wait, place.function->name, call);
-		else
+		const char *name = place.function->name;
+
+		on_mutex |= after_any(name, mutexes) != NULL;
+		if (!place.function->binary->in_kernel) {
 			user_frames++;
+			continue;
+		}
+		take_kernel_frame(wait, name);
+		look_for_call(call, name, callee);
+		callee = name;
 	}
 	if (!wait->call[0])
 		text_copy(wait->call, sizeof(wait->call), call);

@@ -91,6 +91,7 @@ bool wait_events_find(struct wait_events *events, const struct event_decoder *de
 {
 	const uint64_t needed = PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
 	const struct event_table *table = &decoder->capture->events;
+	bool has_waking_event = false;
 
 	events->of_type = calloc(decoder->type_count, sizeof(*events->of_type));
 	if (!events->of_type)
@@ -104,6 +105,10 @@ bool wait_events_find(struct wait_events *events, const struct event_decoder *de
 		    !coverage_is_whole_for_tasks(&decoder->coverage, &table->events[i],
 						 &table->filters[i]))
 			continue;
+		/* A capture may have an event twice, and each hit must count once. */
+		if (event.kind == EVENT_WAKING && has_waking_event)
+			continue;
+		has_waking_event |= event.kind == EVENT_WAKING;
 		if (event.kind == EVENT_SWITCH) {
 			if (events->has_switches || !type->selected)
 				continue;

@@ -7,16 +7,15 @@
 #include "proto/base/text.h"
 
 #define BLOCKED_NS	    (200 * NS_PER_MS)
-#define HELD_BACK_NS	    (50 * NS_PER_MS)
 #define BEHIND_REAL_TIME_NS (100 * NS_PER_MS)
 #define BEHIND_OTHERS_NS    (500 * NS_PER_MS)
 #define NICE_TASK_NS	    (5 * NS_PER_S)
 
-const struct finding_kind starved_task_finding = { "starved_task", "Tasks kept from a CPU",
+const struct finding_kind starved_task_finding = { "starved_task", "Starved task",
 						   RANK_DELAY };
-const struct finding_kind blocked_task_finding = { "blocked_task", "Tasks in uninterruptible sleep",
+const struct finding_kind blocked_task_finding = { "blocked_task", "Blocked task",
 						   RANK_DELAY };
-const struct finding_kind lock_wait_finding = { "lock_wait", "Waits for a lock", RANK_DELAY };
+const struct finding_kind lock_wait_finding = { "lock_wait", "Lock wait", RANK_DELAY };
 
 bool wait_is_blocked(const struct wait *wait)
 {
@@ -57,8 +56,7 @@ static uint64_t longest_fair_queueing(const struct wait *wait)
 {
 	const struct cpu_use *use = &wait->use;
 
-	/* A woken task may wait for a hypervisor to run an idle CPU. A preempted one does not. */
-	if (wait->state == 'R' && use->idle_ns > use->seen_ns / 2)
+	if (wait_is_held_back(wait))
 		return HELD_BACK_NS;
 	if (use->real_time_ns > use->seen_ns / 2 || wait->priority < FIRST_FAIR_PRIORITY)
 		return BEHIND_REAL_TIME_NS;
@@ -70,12 +68,13 @@ void judge_queueing(struct findings *findings, const struct wait *wait)
 	const struct cpu_use *use = &wait->use;
 	struct occurrence occurrence = { .time_ns = wait->woken_ns,
 					 .lost_ns = wait_runnable_ns(wait) };
+	bool has_one_holder = use->holder_ns > use->seen_ns / 2 && !wait_is_held_back(wait);
 	struct finding *finding;
 
 	if (occurrence.lost_ns < longest_fair_queueing(wait))
 		return;
 	finding = note(findings, &starved_task_finding, wait,
-		       use->holder_ns > use->seen_ns / 2 ? use->holder.name : "", occurrence);
+		       has_one_holder ? use->holder.name : "", occurrence);
 	if (finding)
 		describe_queueing(wait, finding->text);
 }

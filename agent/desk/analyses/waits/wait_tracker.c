@@ -14,6 +14,8 @@
 #define SLEEP_AFTER_LOCK_NS (10 * NS_PER_MS)
 /* A task may be woken on one CPU while it is leaving another, so that its switch comes last. */
 #define EARLY_WAKING_NS (200 * NS_PER_US)
+/* A CPU whose first sample comes later than this just had nothing to record. */
+#define LONGEST_START_NS (50 * NS_PER_MS)
 
 struct task {
 	uint64_t tid;
@@ -126,6 +128,7 @@ static struct open_wait *begin_wait(struct wait_tracker *tracker, struct task *t
 	task->open = ++tracker->open_count;
 	memset(open, 0, offsetof(struct open_wait, chain));
 	open->wait.task = wait_field_task(item, event, FIELD_TID);
+	open->wait.in_kernel_thread = task_is_kernel_thread(&tracker->decoder->tasks, open->wait.task.tid);
 	open->wait.priority = (int32_t)wait_field_number(item, event, FIELD_PRIORITY);
 	open->wait.sample_pid = open->wait.sample_tid = UNKNOWN_ID;
 	open->wait.cpu = item->sample.cpu;
@@ -176,7 +179,7 @@ static void note_stack(struct open_wait *open, const struct event_item *item)
 		return;
 	open->chain_bytes = MIN(sample->callchain.bytes, sizeof(open->chain));
 	memcpy(open->chain, sample->callchain.data, open->chain_bytes);
-	open->wait.in_kernel_thread = !(item->type->attr.flags & ATTR_NO_USER_CHAIN) &&
+	open->wait.in_kernel_thread |= !(item->type->attr.flags & ATTR_NO_USER_CHAIN) &&
 				      !perf_sample_depth(sample, PERF_CONTEXT_USER);
 }
 
@@ -215,6 +218,7 @@ static void switch_out(struct wait_tracker *tracker, const struct event_item *it
 	note_stack(open, item);
 	open->may_be_woken = tracker->now_ns < task->woken_until_ns;
 	task->woken_until_ns = 0;
+	open->queueing.cpu = item->sample.cpu;
 	open->is_cpu_certain = state == 'R';
 	if (state == 'R')
 		make_runnable(open, item->sample.cpu, tracker->now_ns);
@@ -324,6 +328,15 @@ static bool is_on_cpu(const struct wait_tracker *tracker, uint32_t tid, uint32_t
 	return turn && turn->task.tid == tid;
 }
 
+/* sched_waking fires once for a sleep, and names the CPU that the task was last on. */
+static bool has_run_unseen(const struct wait_tracker *tracker, const struct open_wait *open,
+			   uint32_t last_cpu)
+{
+	if (open->wait.was_woken && open->wait.state != 'R')
+		return true;
+	return last_cpu != open->queueing.cpu && open->wait.begin_ns < tracker->settled_ns;
+}
+
 static void take_waking(struct wait_tracker *tracker, const struct event_item *item,
 			const struct wait_event *event)
 {
@@ -332,6 +345,10 @@ static void take_waking(struct wait_tracker *tracker, const struct event_item *i
 	struct open_wait *open = open_wait_of(tracker, tid);
 	struct task *task = task_of(tracker, tid);
 
+	if (open && event->kind == EVENT_WAKING && has_run_unseen(tracker, open, cpu)) {
+		forget_wait(tracker, open);
+		open = NULL;
+	}
 	/* A task with no open wait is still running, or has slept since before the capture. */
 	if (!open && tid && tracker->events->has_all_tasks && !is_on_cpu(tracker, tid, cpu))
 		open = begin_wait(tracker, task, item, event);
@@ -372,7 +389,12 @@ static void take_file_lock(struct wait_tracker *tracker, const struct event_item
 	struct task_label taker = running_task(tracker, item);
 	struct file *file = keyed_rows_get(&tracker->files, key);
 	struct task *task = task_of(tracker, taker.tid);
+	struct open_wait *open = open_wait_of(tracker, taker.tid);
 
+	/* A task that is woken asks again, which shows it even where only some are traced. */
+	if (open && open->wait.on_file_lock && !tracker->events->has_all_tasks)
+		end_wait(tracker, open, tracker->now_ns, WAIT_ENDED);
+	see_running(tracker, taker.tid);
 	tracker->out_of_memory |= tracker->files.out_of_memory;
 	if (task) {
 		task->refused_file = key;
@@ -392,14 +414,35 @@ static void take_file_lock(struct wait_tracker *tracker, const struct event_item
 static void take_call_or_return(struct wait_tracker *tracker, const struct event_item *item,
 				const struct wait_event *event)
 {
+	struct open_wait *open = open_wait_of(tracker, tracepoint_tid(item));
 	struct task *task = task_of(tracker, tracepoint_tid(item));
 
+	/* Where only some tasks are traced, this may be the first sign that a sleep is over. */
+	if (open && open->wait.state == 'S' && open->wait.call[0] && event->kind == EVENT_RETURN &&
+	    !tracker->events->has_all_tasks)
+		end_wait(tracker, open, tracker->now_ns, WAIT_ENDED);
+	see_running(tracker, tracepoint_tid(item));
 	if (!task)
 		return;
 	task->refused_until_ns = 0;
 	if (!event->fields[FIELD_CALL] ||
 	    !item_call_name(item, wait_field_number(item, event, FIELD_CALL), task->call))
 		text_copy(task->call, sizeof(task->call), event->call ? event->call : "");
+}
+
+/* Until a busy CPU has its first sample, a task may have run there unseen. */
+static void note_start(struct wait_tracker *tracker, const struct event_item *item,
+		       const struct wait_event *event)
+{
+	if (!tracker->has_switched)
+		tracker->first_switch_ns = tracker->now_ns;
+	tracker->has_switched |= event->kind == EVENT_SWITCH;
+	if (tracker->now_ns - tracker->first_switch_ns > LONGEST_START_NS ||
+	    cpu_set_has(&tracker->sampled_cpus, (int)item->sample.cpu))
+		return;
+	cpu_set_add(&tracker->sampled_cpus, (int)item->sample.cpu);
+	if (tracepoint_tid(item))
+		tracker->settled_ns = tracker->now_ns;
 }
 
 void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *item,
@@ -410,6 +453,7 @@ void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *it
 	tracker->now_ns = MAX(tracker->now_ns, item->time_ns);
 	if (!item->sample.raw.bytes)
 		return;
+	note_start(tracker, item, event);
 	switch (event->kind) {
 	case EVENT_SWITCH:
 		take_switch(tracker, item, event);
@@ -418,7 +462,8 @@ void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *it
 	case EVENT_WAKEUP:
 	case EVENT_BIRTH:
 		see_running(tracker, tracepoint_tid(item));
-		take_waking(tracker, item, event);
+		if (tracker->has_switched)
+			take_waking(tracker, item, event);
 		break;
 	case EVENT_MIGRATION:
 		take_migration(tracker, item, event);
@@ -438,13 +483,11 @@ void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *it
 /* Whether the capture would have shown the end of this wait, had there been one. */
 static bool is_surely_open(const struct wait_tracker *tracker, const struct open_wait *open)
 {
-	const struct wait_events *events = tracker->events;
-
+	if (!tracker->events->has_all_tasks || open->wait.begin_ns < tracker->settled_ns)
+		return false;
 	if (!open->wait.state)
 		return present_turn(tracker, open->queueing.cpu);
-	if (open->wait.was_woken)
-		return events->has_all_tasks;
-	return !open->may_be_woken && (events->has_all_tasks || events->has_wakings);
+	return open->wait.was_woken || !open->may_be_woken;
 }
 
 static void end_all(struct wait_tracker *tracker, uint64_t time_ns, enum wait_ending ending)

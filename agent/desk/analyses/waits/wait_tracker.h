@@ -16,7 +16,7 @@ typedef void wait_handler(void *context, struct wait *wait, struct stack_walk wa
 
 struct wait_tracker {
 	const struct wait_events *events;
-	struct event_decoder *decoder;
+	const struct event_decoder *decoder;
 	wait_handler *handle;
 	void *context;
 
@@ -28,6 +28,10 @@ struct wait_tracker {
 	uint64_t now_ns;   /* The time of the latest sample. */
 	uint64_t since_ns; /* No sample is missing from here on. */
 	uint64_t losses;
+	/* A recorder turns its events on CPU by CPU. It is taken to have finished by settled_ns. */
+	bool has_switched;
+	uint64_t first_switch_ns, settled_ns;
+	struct cpu_set sampled_cpus;
 	uint64_t untracked; /* Waits that did not fit. */
 	bool out_of_memory;
 };

@@ -137,8 +137,8 @@ static void add_queueing(char *text, const struct wait *wait)
 {
 	const struct cpu_use *use = &wait->use;
 	uint64_t runnable_ns = wait_runnable_ns(wait);
-	uint64_t share_ns = MAX(use->idle_ns, use->holder_ns);
-	bool is_idle = use->idle_ns > use->holder_ns;
+	bool is_idle = use->idle_ns > use->holder_ns || wait_is_held_back(wait);
+	uint64_t share_ns = is_idle ? use->idle_ns : use->holder_ns;
 
 	add(text, "was runnable but not running for ");
 	add_duration(text, runnable_ns, wait->ending != WAIT_ENDED);
@@ -152,8 +152,10 @@ static void add_queueing(char *text, const struct wait *wait)
 		if (use->seen_ns < runnable_ns - runnable_ns / PERCENT)
 			add(text, "%s of ", duration_text(use->seen_ns).text);
 		add(text, "that time");
-		if (is_idle && wait->state == 'R')
+		if (wait_is_held_back(wait))
 			add(text, ", as under a cgroup's CPU limit");
+		else if (!is_idle && use->priority > wait->priority && share_ns >= HELD_BACK_NS)
+			add(text, ", although its priority is lower");
 	}
 	add_ending(text, wait);
 }

@@ -126,44 +126,35 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 				  &state->events.of_type[item->type - decoder->types]);
 }
 
-static void add_checks(struct analysis *analysis)
+static void add_check(struct analysis *analysis, const char *subject, const char *events,
+		      bool has_events)
 {
-	struct wait_analysis *state = analysis->state;
-	const struct wait_events *events = &state->events;
-	bool sees_sleeps = events->has_all_tasks || (events->has_switches && events->has_wakings);
-	bool sees_locks = events->has_file_locks || events->has_lock_calls || state->has_symbols;
+	const struct wait_analysis *state = analysis->state;
 
-	analysis_add_check(analysis, (struct check){ "waits for a CPU",
-						     "sched:sched_switch and sched_waking of all tasks",
-						     "stalls",
-						     events->has_all_tasks && events->has_wakings });
-	analysis_add_check(analysis,
-			   (struct check){ "uninterruptible sleep",
-					   "sched:sched_switch and sched_waking on all CPUs",
-					   "stalls", sees_sleeps });
-	analysis_add_check(analysis,
-			   (struct check){ "waits for file locks",
-					   "sched:sched_switch with stacks or with filelock:*",
-					   "stalls", sees_sleeps && sees_locks });
+	analysis_add_check(analysis, (struct check){ subject, events, "stalls",
+						     state->events.has_all_tasks && has_events });
 }
 
 static void finish(struct analysis *analysis)
 {
 	struct analysis_context *context = analysis->context;
 	struct wait_analysis *state = analysis->state;
-	uint64_t end_ns = event_decoder_whole_ns(context->events);
+	const struct wait_events *events = &state->events;
 
 	if (!state->tracker.events)
 		start(analysis);
 	/*
-	 * A capture ends some time after its events were turned off. With all tasks traced, the
-	 * last sample tells when that was, because the recorder itself had to wake up.
+	 * A capture ends some time after its events were turned off. The last sample tells when
+	 * that was, because the recorder itself had to wake up.
 	 */
-	if (state->events.has_all_tasks)
-		end_ns = MIN(end_ns, state->tracker.now_ns);
-	wait_tracker_finish(&state->tracker, end_ns);
+	wait_tracker_finish(&state->tracker,
+			    MIN(event_decoder_whole_ns(context->events), state->tracker.now_ns));
 	context->out_of_memory |= state->tracker.out_of_memory;
-	add_checks(analysis);
+	add_check(analysis, "waits for a CPU", "sched:sched_switch and sched_waking of all tasks",
+		  events->has_wakings);
+	add_check(analysis, "uninterruptible sleep", "sched:sched_switch of all tasks", true);
+	add_check(analysis, "waits for file locks", "sched:sched_switch and filelock:* of all tasks",
+		  events->has_file_locks || events->has_lock_calls || state->has_symbols);
 }
 
 static void list_limits(struct analysis *analysis, sentence_writer *write, void *to)
