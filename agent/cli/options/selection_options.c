@@ -31,9 +31,8 @@ const struct option selection_options[] = {
 	  option_text, OPTION_FIELD(selection_settings, time) },
 	{ "event", 0, "GLOB", "only the samples of these events, and no TLPs", option_list,
 	  OPTION_FIELD(selection_settings, events), .max = MOST_ITEMS },
-	{ "task", 0, "NAME|PID",
-	  "only the samples of these threads or processes; NAME may be a glob", option_list,
-	  OPTION_FIELD(selection_settings, tasks), .max = MOST_CHOSEN_TASKS },
+	{ "task", 0, "NAME|PID", "only these threads or processes: nginx,812,'kworker/*'",
+	  option_list, OPTION_FIELD(selection_settings, tasks), .max = MOST_CHOSEN_TASKS },
 	{ "cpu", 0, "CPUS", "only the samples on these CPUs: 0-3,8", option_text,
 	  OPTION_FIELD(selection_settings, cpus) },
 	{ "symfs", 0, "DIR", "a copy of the traced machine's files, to name functions with",
@@ -174,20 +173,33 @@ static enum status settle_lists(struct selection_settings *settings, const struc
 				      settings->together ? settings->together : alone);
 }
 
+static enum status choose_tasks(struct selection *selection, const char *list)
+{
+	for (const char *end; *list; list = end + (*end != '\0')) {
+		struct chosen_task *task = &selection->tasks[selection->task_count];
+		uint64_t id;
+
+		end = strchrnul(list, ',');
+		if (selection->task_count++ == MOST_CHOSEN_TASKS)
+			return misuse("--task takes at most %d names and numbers",
+				      MOST_CHOSEN_TASKS);
+		snprintf(task->word, sizeof(task->word), "%.*s", (int)(end - list), list);
+		task->id =
+			parse_number(task->word, &id) ? UNKNOWN_ID : (uint32_t)MIN(id, UNKNOWN_ID);
+	}
+	return STATUS_OK;
+}
+
 static enum status settle_tasks_and_cpus(struct selection_settings *settings)
 {
 	struct selection *selection = &settings->selection;
 
 	selection->matches = &settings->matches;
-	selection->task_count = settings->tasks.count;
+	selection->task_count = 0;
 	for (size_t i = 0; i < settings->tasks.count; i++) {
-		const char *word = settings->tasks.items[i];
-		uint64_t id;
-
-		if (parse_number(word, &id))
-			id = UNKNOWN_ID;
-		selection->tasks[i] = (struct chosen_task){ word, (uint32_t)MIN(id, UNKNOWN_ID) };
-		recall(selection, "task", word);
+		recall(selection, "task", settings->tasks.items[i]);
+		if (choose_tasks(selection, settings->tasks.items[i]))
+			return STATUS_USAGE;
 	}
 	recall(selection, "cpu", settings->cpus);
 	selection->by_cpu = settings->cpus;

@@ -22,11 +22,12 @@ struct name_list {
 };
 
 #define MOST_CHOSEN_TASKS 256
+#define CHOSEN_TASK_SIZE  64
 #define UNKNOWN_ID	  UINT32_MAX /* For a process, a thread or a CPU. */
 
 struct chosen_task {
-	const char *word; /* A thread's name, a glob of names, or a number. */
-	uint32_t id;	  /* The number, of a process or a thread, or UNKNOWN_ID. */
+	char word[CHOSEN_TASK_SIZE]; /* A thread's name, a glob of names, or a number. */
+	uint32_t id;		     /* The number, of a process or a thread, or UNKNOWN_ID. */
 };
 
 /* Only reading the whole capture shows whether it has the chosen tasks and CPUs. */
@@ -64,7 +65,7 @@ struct selection {
 	struct range time_ns;
 
 	const char *symfs; /* A copy of the traced machine's files, or NULL. */
-	double tick_ns; /* 0 if it is not known. */
+	double tick_ns;	   /* 0 if it is not known. */
 	enum ptt_clock_kind clock;
 	char text[256]; /* This holds the selecting options as text, for a report to show. */
 };

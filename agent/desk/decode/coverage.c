@@ -89,7 +89,8 @@ bool coverage_is_whole(const struct coverage *coverage, const struct event_entry
 		       const struct filter_entry *filter)
 {
 	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */
-	uint64_t following = ATTR_ENABLE_ON_EXEC | (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
+	uint64_t following =
+		ATTR_ENABLE_ON_EXEC | (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
 
 	return coverage_is_whole_for_tasks(coverage, event, filter) &&
 	       coverage->tasks != TASKS_SOME && !(perf_attr_from(event->attr).flags & following) &&

@@ -38,8 +38,13 @@ enum status export_table(struct reader *reader, const struct export_target *targ
 	};
 	struct output_file file;
 	struct table table = { .out = &file.writer, .format = format };
-	enum status status = output_file_open(&file, target->path, target->flags);
+	enum status status;
 
+	if (target->table == EXPORT_TLPS &&
+	    (target->selection->task_count || target->selection->by_cpu))
+		return misuse(
+			"--table tlps: a TLP has no task and no CPU; --requester selects TLPs");
+	status = output_file_open(&file, target->path, target->flags);
 	if (!status)
 		status = writers[choose_table(reader_capture(reader), target)](
 			reader, target->selection, &table);

@@ -8,7 +8,7 @@
 #include "proto/perf/kernel_names.h"
 
 #define WAIT_MAX_FRAMES 64
-#define HELD_BACK_NS (50 * NS_PER_MS)
+#define HELD_BACK_NS	(50 * NS_PER_MS)
 
 /* As in the scheduler's tracepoints, a lower priority runs first. */
 #define FIRST_FAIR_PRIORITY 100
@@ -74,7 +74,8 @@ struct wait {
 
 	/* It slept from begin_ns to woken_ns, and was runnable from then to end_ns. */
 	uint64_t begin_ns, woken_ns, end_ns;
-	char state; /* Of its sleep, as ps shows it. It is 'R' if it was preempted, and 0 if unseen. */
+	char state; /* Of its sleep, as ps shows it. It is 'R' if it was preempted, and 0 if unseen.
+		     */
 	bool was_woken;
 	enum wait_ending ending;
 

@@ -9,19 +9,31 @@
 /* Each of these lists the starts of functions' names, without their leading underscores. */
 static const char *const tracing[] = { "perf_trace_", "traceiter_", NULL };
 static const char *const scheduling[] = {
-"schedule", "io_schedule", "preempt_schedule", "cond_resched", "wait_for_common", "wait_for_completion", "msleep", "usleep_range", NULL,
+	"schedule",	"io_schedule",	   "preempt_schedule",
+	"cond_resched", "wait_for_common", "wait_for_completion",
+	"msleep",	"usleep_range",	   NULL,
 };
 static const char *const call_entries[] = {
-	"x64_sys_", "ia32_sys_", "ia32_compat_sys_", "arm64_sys_", "arm64_compat_sys_",
-	"se_sys_",  "do_sys_",	 "sys_",	     NULL,
+	"x64_sys_",
+	"ia32_sys_",
+	"ia32_compat_sys_",
+	"arm64_sys_",
+	"arm64_compat_sys_",
+	"se_sys_",
+	"do_sys_",
+	"sys_",
+	NULL,
 };
 static const char *const call_dispatchers[] = {
-"do_syscall_64", "invoke_syscall", "ret_fast_syscall", NULL,
+	"do_syscall_64",
+	"invoke_syscall",
+	"ret_fast_syscall",
+	NULL,
 };
 static const char *const page_faults[] = { "handle_mm_fault", NULL };
 static const char *const io_waits[] = { "io_schedule", NULL };
 static const char *const kernel_locks[] = {
-"mutex_lock", "rt_mutex_", "rwsem_down_", "down_read", "down_write", NULL,
+	"mutex_lock", "rt_mutex_", "rwsem_down_", "down_read", "down_write", NULL,
 };
 static const char *const file_locks[] = { "locks_lock_inode_wait", "fcntl_setlk", NULL };
 static const char *const mutexes[] = {
@@ -53,12 +65,14 @@ static void look_for_call(char call[KERNEL_NAME_SIZE], const char *name, const c
 		found = call[0] ? NULL : callee;
 	else if (after_any(name, page_faults))
 		found = PAGE_FAULT_CALL;
-	/* An entry that ends in a jump leaves no frame, and the function that it chose stands in. */
+	/* An entry that ends in a jump leaves no frame, and the function that it chose stands in.
+	 */
 	else if (!call[0] && after_any(name, call_dispatchers))
 		found = callee;
 	if (!found)
 		return;
-	text_copy(call, KERNEL_NAME_SIZE, found + (starts_with(found, "ksys_") ? strlen("ksys_") : 0));
+	text_copy(call, KERNEL_NAME_SIZE,
+		  found + (starts_with(found, "ksys_") ? strlen("ksys_") : 0));
 	call[strcspn(call, ".")] = '\0';
 }
 
@@ -66,7 +80,8 @@ static void take_kernel_frame(struct wait *wait, const char *name)
 {
 	bool is_lock = after_any(name, kernel_locks);
 
-	if (!wait->function && !is_lock && !after_any(name, tracing) && !after_any(name, scheduling))
+	if (!wait->function && !is_lock && !after_any(name, tracing) &&
+	    !after_any(name, scheduling))
 		wait->function = name;
 	wait->on_kernel_lock |= is_lock;
 	wait->on_io |= after_any(name, io_waits) != NULL;

@@ -25,8 +25,14 @@ struct event_row {
 	const char *fields[WAIT_FIELDS];
 };
 
-#define WAKE_FIELDS { "pid", "comm", "prio", [FIELD_CPU] = "target_cpu" }
-#define LOCK_FIELDS { [FIELD_DEVICE] = "s_dev", "i_ino", "type", "ret" }
+#define WAKE_FIELDS                                               \
+	{                                                         \
+		"pid", "comm", "prio", [FIELD_CPU] = "target_cpu" \
+	}
+#define LOCK_FIELDS                                              \
+	{                                                        \
+		[FIELD_DEVICE] = "s_dev", "i_ino", "type", "ret" \
+	}
 
 static const struct event_row rows[] = {
 	{ "sched:sched_switch",
@@ -149,7 +155,8 @@ uint64_t wait_field_number(const struct event_item *item, const struct wait_even
 struct task_label wait_field_task(const struct event_item *item, const struct wait_event *event,
 				  enum wait_field tid)
 {
-	struct span name = tracepoint_field_bytes(&event->fields[tid + 1]->layout, item->sample.raw);
+	struct span name =
+		tracepoint_field_bytes(&event->fields[tid + 1]->layout, item->sample.raw);
 	struct task_label task = { .tid = (uint32_t)wait_field_number(item, event, tid) };
 
 	if (name.bytes)

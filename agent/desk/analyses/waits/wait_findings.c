@@ -11,10 +11,8 @@
 #define BEHIND_OTHERS_NS    (500 * NS_PER_MS)
 #define NICE_TASK_NS	    (5 * NS_PER_S)
 
-const struct finding_kind starved_task_finding = { "starved_task", "Starved task",
-						   RANK_DELAY };
-const struct finding_kind blocked_task_finding = { "blocked_task", "Blocked task",
-						   RANK_DELAY };
+const struct finding_kind starved_task_finding = { "starved_task", "Starved task", RANK_DELAY };
+const struct finding_kind blocked_task_finding = { "blocked_task", "Blocked task", RANK_DELAY };
 const struct finding_kind lock_wait_finding = { "lock_wait", "Lock wait", RANK_DELAY };
 
 bool wait_is_blocked(const struct wait *wait)
@@ -25,7 +23,8 @@ bool wait_is_blocked(const struct wait *wait)
 
 /* One cause holds up many kernel threads, so they share a finding and leave room for others. */
 static struct finding *note(struct findings *findings, const struct finding_kind *kind,
-			    const struct wait *wait, const char *cause, struct occurrence occurrence)
+			    const struct wait *wait, const char *cause,
+			    struct occurrence occurrence)
 {
 	char key[FINDING_KEY_SIZE];
 

@@ -23,7 +23,7 @@ struct task {
 
 	/* These are about the time since it last began to run, and hold until the next loss. */
 	uint64_t losses;
-	char call[KERNEL_NAME_SIZE]; /* The one that it is in, or empty. */
+	char call[KERNEL_NAME_SIZE];		 /* The one that it is in, or empty. */
 	uint64_t refused_file, refused_until_ns; /* It asked for a lock that another task has. */
 	uint64_t woken_until_ns;
 };
@@ -128,7 +128,8 @@ static struct open_wait *begin_wait(struct wait_tracker *tracker, struct task *t
 	task->open = ++tracker->open_count;
 	memset(open, 0, offsetof(struct open_wait, chain));
 	open->wait.task = wait_field_task(item, event, FIELD_TID);
-	open->wait.in_kernel_thread = task_is_kernel_thread(&tracker->decoder->tasks, open->wait.task.tid);
+	open->wait.in_kernel_thread =
+		task_is_kernel_thread(&tracker->decoder->tasks, open->wait.task.tid);
 	open->wait.priority = (int32_t)wait_field_number(item, event, FIELD_PRIORITY);
 	open->wait.sample_pid = open->wait.sample_tid = UNKNOWN_ID;
 	open->wait.cpu = item->sample.cpu;
@@ -180,7 +181,7 @@ static void note_stack(struct open_wait *open, const struct event_item *item)
 	open->chain_bytes = MIN(sample->callchain.bytes, sizeof(open->chain));
 	memcpy(open->chain, sample->callchain.data, open->chain_bytes);
 	open->wait.in_kernel_thread |= !(item->type->attr.flags & ATTR_NO_USER_CHAIN) &&
-				      !perf_sample_depth(sample, PERF_CONTEXT_USER);
+				       !perf_sample_depth(sample, PERF_CONTEXT_USER);
 }
 
 static void note_refused_lock(struct wait_tracker *tracker, struct wait *wait, struct task *task)

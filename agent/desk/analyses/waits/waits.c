@@ -40,7 +40,8 @@ static bool overlaps(struct range range, uint64_t from_ns, uint64_t until_ns)
 /* A wait belongs to the task that waits, and to the CPUs that it left and queued for. */
 static bool is_selected(const struct selection *selection, const struct wait *wait)
 {
-	return (selection_has_task(selection, wait->task.name, wait->sample_pid, wait->sample_tid) ||
+	return (selection_has_task(selection, wait->task.name, wait->sample_pid,
+				   wait->sample_tid) ||
 		selection_has_task(selection, NULL, UNKNOWN_ID, wait->task.tid)) &&
 	       ((wait->state && selection_has_cpu(selection, wait->cpu)) ||
 		(wait->was_woken && selection_has_cpu(selection, wait->queueing.cpu))) &&
@@ -153,7 +154,8 @@ static void finish(struct analysis *analysis)
 	add_check(analysis, "waits for a CPU", "sched:sched_switch and sched_waking of all tasks",
 		  events->has_wakings);
 	add_check(analysis, "uninterruptible sleep", "sched:sched_switch of all tasks", true);
-	add_check(analysis, "waits for file locks", "sched:sched_switch and filelock:* of all tasks",
+	add_check(analysis, "waits for file locks",
+		  "sched:sched_switch and filelock:* of all tasks",
 		  events->has_file_locks || events->has_lock_calls || state->has_symbols);
 }
 
@@ -171,8 +173,9 @@ static void write_wait(const struct kept_wait *kept, bool with_stack, struct wri
 	char text[FINDING_TEXT_SIZE];
 
 	describe_wait(wait, text);
-	write_format(out, "  %9s  +%" PRIu64 ".%06u s  ", duration_text(wait_duration_ns(wait)).text,
-		     wait->begin_ns / NS_PER_S, (unsigned int)(wait->begin_ns % NS_PER_S / NS_PER_US));
+	write_format(out, "  %9s  +%" PRIu64 ".%06u s  ",
+		     duration_text(wait_duration_ns(wait)).text, wait->begin_ns / NS_PER_S,
+		     (unsigned int)(wait->begin_ns % NS_PER_S / NS_PER_US));
 	write_printable(out, text, 0);
 	write_string(out, "\n");
 	for (size_t i = 0; with_stack && i < kept->stack.depth; i++) {
@@ -195,7 +198,8 @@ static void write_text(struct analysis *analysis, struct writer *out)
 
 	if (shown)
 		write_format(out, "\nLongest waits%s\n",
-			     for_task ? "" : ", without idle sleep (--task NAME adds that, and stacks)");
+			     for_task ? ""
+				      : ", without idle sleep (--task NAME adds that, and stacks)");
 	for (const struct kept_wait *kept = state->kept; kept < state->kept + shown; kept++) {
 		bool repeats = kept > state->kept && has_same_stack(&kept->stack, &kept[-1].stack);
 
@@ -213,7 +217,8 @@ static const char *text_or_null(const char *text)
 static void write_wait_json(const struct kept_wait *kept, struct json *json)
 {
 	const struct wait *wait = &kept->wait;
-	bool is_runnable = wait->reason == WAIT_RUNNABLE || wait_runnable_ns(wait) > wait_asleep_ns(wait);
+	bool is_runnable =
+		wait->reason == WAIT_RUNNABLE || wait_runnable_ns(wait) > wait_asleep_ns(wait);
 	char state[] = { is_runnable ? 'R' : wait->state, '\0' };
 	char text[FINDING_TEXT_SIZE];
 
@@ -225,7 +230,8 @@ static void write_wait_json(const struct kept_wait *kept, struct json *json)
 	json_string(json, "state", state);
 	json_string(json, "reason", wait_reason_words(is_runnable ? WAIT_RUNNABLE : wait->reason));
 	json_string(json, "waker",
-		    wait->waker_kind == WAKER_INTERRUPT ? "interrupt" : text_or_null(wait->waker.name));
+		    wait->waker_kind == WAKER_INTERRUPT ? "interrupt"
+							: text_or_null(wait->waker.name));
 	json_number_or_null(json, "waker_tid", wait->waker.tid, wait->waker_kind == WAKER_TASK);
 	json_number(json, "time_ns", wait->begin_ns);
 	json_number(json, "runnable_ns", wait_runnable_ns(wait));
