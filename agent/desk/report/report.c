@@ -25,15 +25,18 @@ enum status report_gather(struct report **opened, struct reader *reader,
 		if (analyses_take(&report->context, &piece))
 			return STATUS_FAILED;
 	}
-	if (reader_status(reader) == STATUS_FAILED)
+	if (reader_status(reader) == STATUS_FAILED || analyses_finish(&report->context))
 		return STATUS_FAILED;
-	return analyses_finish(&report->context);
+	if (!finding_order_make(&report->order, &report->context.findings))
+		return fail("out of memory for the report");
+	return STATUS_OK;
 }
 
 void report_close(struct report *report)
 {
 	if (!report)
 		return;
+	finding_order_free(&report->order);
 	analyses_close(&report->context);
 	summary_free(&report->summary);
 	free(report);

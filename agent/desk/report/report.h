@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_DESK_REPORT_REPORT_H
 
 #include "agent/desk/analyses/analyses.h"
+#include "agent/desk/report/finding_order.h"
 #include "agent/desk/report/info/summary.h"
 
 #define PAGE_MAX_BYTES 1900000
@@ -11,6 +12,7 @@
 struct report {
 	struct summary summary;
 	struct analysis_context context;
+	struct finding_order order;
 };
 
 /*

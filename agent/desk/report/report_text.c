@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The report for a terminal: what the capture is, the findings, and then the rest. */
-#include <inttypes.h>
-
-#include "agent/desk/report/report.h"
-
-#define SHOWN_PER_KIND 10
+#include "agent/desk/report/findings_text.h"
 
 static void write_heading(const struct report *report, struct writer *out)
 {
@@ -21,49 +17,6 @@ static void write_heading(const struct report *report, struct writer *out)
 	write_string(out, report->context.selection->text[0] ? "\nOnly " : "");
 	write_printable(out, report->context.selection->text, 0);
 	write_string(out, "\n");
-}
-
-static void write_finding(const struct report *report, const struct finding *finding,
-			  struct writer *out)
-{
-	write_string(out, "    ");
-	if (finding->has_time)
-		write_format(out, "+%" PRIu64 ".%06u s%s", finding->time_ns / NS_PER_S,
-			     (unsigned int)(finding->time_ns % NS_PER_S / NS_PER_US),
-			     finding->has_entry ? ", " : ": ");
-	if (finding->has_entry)
-		write_format(out, "entry %" PRIu64 ", at %" PRIu64 " %s: ", finding->entry,
-			     shown_time(report->context.selection, finding->ticks),
-			     shown_unit(report->context.selection));
-	write_printable(out, finding->text, 0);
-	write_string(out, "\n");
-}
-
-static void write_findings(const struct report *report, struct writer *out)
-{
-	const struct findings *findings = &report->context.findings;
-	uint64_t total = 0;
-
-	for_each_finding_list(list, findings)
-		total += list->count;
-	if (total)
-		write_format(out, "\nFindings: %" PRIu64 "\n", total);
-	else if (report->context.ticks.given || report->context.has_events)
-		write_string(out, "\nFindings: none\n");
-	else
-		write_string(
-			out,
-			"\nFindings: none, but there was no TLP, sample or log line to examine\n");
-	for_each_finding_list(list, findings) {
-		uint64_t count = list->count;
-
-		if (count)
-			write_format(out, "  %s: %" PRIu64 "\n", list->kind->title, count);
-		for (size_t i = 0; i < MIN(count, SHOWN_PER_KIND); i++)
-			write_finding(report, &list->kept[i], out);
-		if (count > SHOWN_PER_KIND)
-			write_format(out, "    and %" PRIu64 " more\n", count - SHOWN_PER_KIND);
-	}
 }
 
 struct bullet_list {
@@ -100,7 +53,7 @@ void report_write_text(struct report *report, struct writer *out)
 	struct bullet_list not_seen = { out, "\nWhat this trace could not see\n" };
 
 	write_heading(report, out);
-	write_findings(report, out);
+	findings_write_text(report, out);
 	for_each_analysis(each, context, list_not_seen)
 		each->row->list_not_seen(each, write_bullet, &not_seen);
 	write_sections(context, false, out);
