@@ -66,6 +66,10 @@
 	X(requests) \
 	X(hot_spots) \
 	X(profile) \
+	X(packet_drops) \
+	X(interrupts) \
+	X(throttling) \
+	X(kernel_log) \
 	X(memory_latency) \
 	X(left_to_perf) \
 	X(gaps) \

@@ -66,6 +66,13 @@ bool glob_matches(const char *pattern, const char *text)
 	return !pattern[strspn(pattern, "*")];
 }
 
+bool any_glob_matches(const char *const *patterns, const char *text)
+{
+	while (*patterns && !glob_matches(*patterns, text))
+		patterns++;
+	return *patterns;
+}
+
 bool text_copy(char *to, size_t size, const char *from)
 {
 	size_t length = strnlen(from, size - 1);

@@ -26,6 +26,7 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* With *, ? and [a-z] or [!a-z], on bytes. fnmatch() would cost a BMC 14 KB of Unicode tables. */
 bool glob_matches(const char *pattern, const char *text);
+bool any_glob_matches(const char *const *patterns, const char *text); /* They end with NULL. */
 /* Copies as much as fits in size, with a NUL. Returns whether all of it did. */
 bool text_copy(char *to, size_t size, const char *from);
 /* Adds an item to a list such as "a, b", which ends in "..." once it is full. */

@@ -24,6 +24,13 @@ bool analysis_has_event(const struct analysis *analysis, const char *glob)
 	return false;
 }
 
+bool analysis_has_log(const struct analysis *analysis)
+{
+	const struct event_type *log = analysis->context->events->log_type;
+
+	return log->selected && !strcmp(log->pmu, LOG_EVENT_NAME);
+}
+
 void *analysis_state_of(const struct analysis_context *context, const struct analysis_row *row)
 {
 	for (struct analysis *analysis = context->analyses; analysis->row; analysis++)

@@ -41,11 +41,14 @@ struct analysis_context {
 	struct range ticks; /* The times of the selected TLPs. It is not given if there are none. */
 	uint64_t span_ns;   /* The length of the selected time, for samples and log lines. */
 	bool has_events;    /* A sample or a log line was selected. */
+	bool has_hits_or_lines; /* There was a tracepoint's sample or a log line. */
 
 	/* Analyses write to these. */
 	struct findings findings;
 	struct check checks[MOST_CHECKS];
 	size_t check_count;
+	/* The current log line is part of a finding, so later analyses need not report it. */
+	bool line_is_explained;
 	bool out_of_memory;    /* The report then fails. */
 	bool table_overflowed; /* A tally met its limit. The report says so once. */
 
@@ -134,6 +137,7 @@ struct analysis_row {
 void analysis_add_check(struct analysis *analysis, struct check check);
 /* Whether the capture recorded a selected event whose name matches the glob, with hits or none. */
 bool analysis_has_event(const struct analysis *analysis, const char *glob);
+bool analysis_has_log(const struct analysis *analysis);
 
 /* The state of another analysis, or NULL if the board does not carry it. */
 void *analysis_state_of(const struct analysis_context *context, const struct analysis_row *row);

@@ -49,17 +49,20 @@ struct finding *findings_note(struct findings *findings, const struct finding_ki
 {
 	struct finding_list *list = findings_of(findings, kind);
 	struct finding *finding;
+	bool is_new;
 
 	if (!list)
 		return NULL;
-	list->count++;
+	list->count += 1 + occurrence.repeats;
 	finding = place_for(list, &occurrence);
 	if (!finding)
 		return NULL;
 	finding->first_ns = MIN(finding->first_ns, occurrence.time_ns);
-	finding->last_ns = MAX(finding->last_ns, occurrence.time_ns);
+	finding->last_ns = MAX(finding->last_ns, MAX(occurrence.time_ns, occurrence.last_ns));
 	finding->lost_ns += occurrence.lost_ns;
-	if (finding->count++ && occurrence.lost_ns <= finding->worst_ns)
+	is_new = !finding->count;
+	finding->count += 1 + occurrence.repeats;
+	if (!is_new && occurrence.lost_ns <= finding->worst_ns)
 		return NULL;
 	finding->worst_ns = occurrence.lost_ns;
 	finding->time_ns = occurrence.time_ns;

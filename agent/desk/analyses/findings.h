@@ -21,7 +21,7 @@ enum finding_rank {
 
 struct finding_kind {
 	const char *key;   /* For JSON: "failed_request". The page shows it with spaces. */
-	const char *title; /* For text: "Failed requests". */
+	const char *title; /* For text: "Failed request". */
 	enum finding_rank rank;
 };
 
@@ -81,6 +81,7 @@ struct occurrence {
 	uint64_t lost_ns; /* How long it held something up, or 0. */
 	const char *task; /* The victim, or NULL. */
 	uint32_t tid;
+	uint64_t repeats, last_ns; /* For a caller that has counted further ones itself. */
 };
 
 /*

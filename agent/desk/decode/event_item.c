@@ -12,6 +12,13 @@ uint64_t item_number(const struct event_item *item, enum known_field known)
 											   : 0;
 }
 
+bool item_field(const struct event_item *item, const char *name, uint64_t *value)
+{
+	const struct event_field *field = event_type_field(item->type, name);
+
+	return field && !tracepoint_field_number(&field->layout, item->sample.raw, value);
+}
+
 struct span item_bytes(const struct event_item *item, enum known_field known)
 {
 	const struct event_field *field = item->type->format->known[known];

@@ -50,6 +50,8 @@ struct event_item {
 
 /* A field's number, or 0 if the sample lacks it. */
 uint64_t item_number(const struct event_item *item, enum known_field known);
+/* The number in any field. Returns false if the sample lacks it. */
+bool item_field(const struct event_item *item, const char *name, uint64_t *value);
 /* A field's bytes, which are empty if the sample lacks it. */
 struct span item_bytes(const struct event_item *item, enum known_field known);
 /* The device that a tracepoint is about. Returns false if it names none. */

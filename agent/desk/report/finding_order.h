@@ -11,6 +11,7 @@ struct placed_finding {
 	size_t kind_index;    /* Kinds are numbered by rank, and then in the board's order. */
 	uint64_t sort_ns;     /* Its time or, for a TLP, the latest that it can have. */
 	size_t worst_of_kind; /* 0 for the worst of its kind, 1 for the next, and so on. */
+	const struct nearby_events *nearby; /* Or NULL. */
 };
 
 struct finding_order {

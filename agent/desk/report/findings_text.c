@@ -41,6 +41,17 @@ static void write_summary(const struct finding_order *order, struct writer *out)
 	}
 }
 
+static void write_nearby(const struct nearby_events *nearby, struct writer *out)
+{
+	for (size_t i = 0; nearby && i < nearby->count; i++) {
+		write_string(out, nearby->lines[i].is_centre ? "    > " : "      ");
+		write_time(out, nearby->lines[i].time_ns);
+		write_string(out, "  ");
+		write_printable(out, nearby->lines[i].text, 0);
+		write_string(out, "\n");
+	}
+}
+
 static void write_listed(const struct report *report, const struct placed_finding *placed,
 			 struct writer *out)
 {
@@ -63,6 +74,8 @@ static void write_listed(const struct report *report, const struct placed_findin
 		write_time(out, finding->last_ns);
 		write_string(out, "\n");
 	}
+	if (placed->worst_of_kind < SUMMARY_PER_KIND)
+		write_nearby(placed->nearby, out);
 }
 
 static void write_list(const struct report *report, struct writer *out)

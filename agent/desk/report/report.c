@@ -29,7 +29,7 @@ enum status report_gather(struct report **opened, struct reader *reader,
 		return STATUS_FAILED;
 	if (!finding_order_make(&report->order, &report->context.findings))
 		return fail("out of memory for the report");
-	return STATUS_OK;
+	return nearby_events_gather(report->nearby, &report->order, &report->context);
 }
 
 void report_close(struct report *report)

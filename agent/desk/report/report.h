@@ -4,8 +4,8 @@
 #define AUXTAP_AGENT_DESK_REPORT_REPORT_H
 
 #include "agent/desk/analyses/analyses.h"
-#include "agent/desk/report/finding_order.h"
 #include "agent/desk/report/info/summary.h"
+#include "agent/desk/report/nearby_events.h"
 
 #define PAGE_MAX_BYTES 1900000
 
@@ -13,6 +13,7 @@ struct report {
 	struct summary summary;
 	struct analysis_context context;
 	struct finding_order order;
+	struct nearby_events nearby[NEARBY_FINDINGS];
 };
 
 /*

@@ -26,6 +26,19 @@ static void write_capture(const struct summary *summary, struct json *json)
 	json_end_object(json);
 }
 
+static void write_nearby(const struct nearby_events *nearby, struct json *json)
+{
+	json_begin_array(json, "events");
+	for (size_t i = 0; nearby && i < nearby->count; i++) {
+		json_begin_object(json, NULL);
+		json_number(json, "time_ns", nearby->lines[i].time_ns);
+		json_string(json, "line", nearby->lines[i].text);
+		json_bool(json, "is_centre", nearby->lines[i].is_centre);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void write_finding(const struct report *report, const struct placed_finding *placed,
 			  struct json *json)
 {
@@ -48,6 +61,7 @@ static void write_finding(const struct report *report, const struct placed_findi
 			    finding->has_time);
 	json_number_or_null(json, "duration_ns", finding->worst_ns, finding->worst_ns);
 	json_number_or_null(json, "lost_ns", finding->lost_ns, finding->lost_ns);
+	write_nearby(placed->nearby, json);
 	for_each_analysis(each, &report->context, write_finding_json)
 		each->row->write_finding_json(each, finding, json);
 	json_end_object(json);

@@ -231,7 +231,17 @@ static void add_detail(struct aer_error *error, const char *line)
 	}
 }
 
-static void add_line(struct aer_watch *watch, const struct event_item *item)
+static bool is_about_aer(const char *line)
+{
+	static const char *const words[] = {
+		"*AER*", "*DPC*", "*aer_*", "*status/mask=*", "*TLP *", "*:    [[]*", "*:  *Error of*", NULL,
+	};
+
+	return any_glob_matches(words, line);
+}
+
+/* Returns whether the line is a part of an error's report. */
+static bool add_line(struct aer_watch *watch, const struct event_item *item)
 {
 	const char *line = item->line.text;
 	/* A driver's line starts "pcieport 0000:00:1c.0: ". */
@@ -250,11 +260,14 @@ static void add_line(struct aer_watch *watch, const struct event_item *item)
 		*logged = opened;
 		logged->time_ns = item->time_ns;
 		watch->hits_since_line = 0;
-	} else if (is_near(logged, item->time_ns) &&
-		   (by_firmware ? logged->reporters == AER_FIRMWARE
-				: !strcmp(device.text, logged->device.text))) {
-		add_detail(logged, line);
+		return true;
 	}
+	if (!is_near(logged, item->time_ns) ||
+	    (by_firmware ? logged->reporters != AER_FIRMWARE
+			 : strcmp(device.text, logged->device.text) != 0))
+		return false;
+	add_detail(logged, line);
+	return by_firmware || is_about_aer(line);
 }
 
 static void open_watch(struct analysis *analysis)
@@ -274,7 +287,7 @@ static bool is_in_time(const struct analysis *analysis, const struct event_item 
 static void take_event(struct analysis *analysis, const struct event_item *item)
 {
 	if (item->kind == ITEM_LOG && is_in_time(analysis, item))
-		add_line(analysis->state, item);
+		analysis->context->line_is_explained |= add_line(analysis->state, item);
 }
 
 static void take_hit(struct analysis *analysis, const struct event_item *item, size_t which)
@@ -291,6 +304,10 @@ static void finish(struct analysis *analysis)
 	end_logged(watch);
 	for (size_t i = 0; i < AER_RECENT_ERRORS; i++)
 		rotate(watch, &watch->logged);
+	analysis_add_check(analysis,
+			   (struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event", "pcie",
+					   analysis_has_log(analysis) ||
+						   analysis_has_event(analysis, "ras:aer_event") });
 }
 
 const struct analysis_row aer_analysis = {

@@ -11,7 +11,7 @@
 #define HEADER_SIZE 96
 #define STATUS_BITS 32
 
-const struct finding_kind aer_finding = { "aer", "AER events", RANK_FAULT };
+const struct finding_kind aer_finding = { "aer", "PCIe error", RANK_FAULT };
 
 /* The names of the bits of each status register. */
 static const char *const correctable_names[STATUS_BITS] = {
@@ -85,17 +85,21 @@ void aer_error_add_finding(const struct aer_error *error, struct findings *findi
 		[AER_CORRECTABLE] = "correctable",
 		[AER_UNCORRECTABLE] = "uncorrectable",
 	};
-	struct finding *finding = findings_add(findings, &aer_finding);
+	struct finding *finding;
 	struct short_text status = { "" };
-	char names[NAMES_SIZE] = "", header[HEADER_SIZE] = "";
+	char names[NAMES_SIZE] = "", header[HEADER_SIZE] = "", key[FINDING_KEY_SIZE];
 
+	if (error->has_header)
+		describe_header(header, error->header);
+	snprintf(key, sizeof(key), "%s %d %" PRIx32 " %" PRIx32 " %u%s", error->device.text,
+		 error->severity, error->status, error->pio_status, error->reporters & AER_DPC, header);
+	finding = findings_note(findings, &aer_finding,
+				(struct occurrence){ .key = key, .time_ns = error->time_ns });
 	if (!finding)
 		return;
 	list_bits(names, error->status,
 		  error->severity == AER_CORRECTABLE ? correctable_names : uncorrectable_names);
 	list_bits(names, error->pio_status, pio_names);
-	if (error->has_header)
-		describe_header(header, error->header);
 	if (error->status)
 		snprintf(status.text, sizeof(status.text), " (status 0x%08" PRIx32 ")",
 			 error->status);
@@ -105,8 +109,6 @@ void aer_error_add_finding(const struct aer_error *error, struct findings *findi
 		 names[0] ? names : "its status was not logged", status.text,
 		 error->reporters & AER_DPC ? "; DPC took the link down" : "", header);
 	text_copy(finding->device, sizeof(finding->device), error->device.text);
-	finding->has_time = true;
-	finding->time_ns = error->time_ns;
 	finding->has_header = error->has_header;
 	memcpy(finding->header, error->header, sizeof(finding->header));
 }

@@ -13,13 +13,21 @@ static const struct finding_kind error_message = { "error_message", "Error messa
 static const struct finding_kind undecoded = { "undecoded", "Entries not understood",
 					       RANK_CAPTURE_FLAW };
 
+/* The same fault of the same requester is a repeat, if the last two are the same too. */
 static struct finding *add(struct findings *findings, const struct finding_kind *kind,
-			   const struct traced_tlp *traced)
+			   const struct traced_tlp *traced, uint32_t detail, uint64_t address)
 {
-	struct finding *finding = findings_add(findings, kind);
+	uint16_t requester = tlp_requester(&traced->tlp);
+	struct finding *finding;
+	char key[FINDING_KEY_SIZE];
 
-	if (finding)
-		finding_place(finding, tlp_requester(&traced->tlp), traced->entry, traced->ticks);
+	snprintf(key, sizeof(key), "%x %x %" PRIx32 " %" PRIx64, requester, traced->tlp.type, detail,
+		 address);
+	finding = findings_note(findings, kind, (struct occurrence){ .key = key });
+	if (finding) {
+		finding->has_time = false;
+		finding_place(finding, requester, traced->entry, traced->ticks);
+	}
 	return finding;
 }
 
@@ -68,6 +76,7 @@ static void describe_unknown(struct finding *finding, const struct traced_tlp *t
 	char words[PTT_WIDE / TLP_WORD_BYTES * WORD_COLUMNS];
 
 	*spell_words(words, (struct span){ traced->bytes, traced->tracer->width }) = '\0';
+	finding_place(finding, 0, traced->entry, traced->ticks);
 	finding->device[0] = '\0';
 	snprintf(finding->text, sizeof(finding->text), "an entry that is no known TLP: %s", words);
 }
@@ -80,19 +89,26 @@ static void add_faults(struct analysis *analysis, const struct tlp_decoder *deco
 	struct finding *finding;
 
 	if (!tlp->type) {
-		if ((finding = add(findings, &undecoded, traced)))
+		if ((finding = findings_add(findings, &undecoded)))
 			describe_unknown(finding, traced);
 		return;
 	}
 	if (tlp_is(tlp, TLP_IS_COMPLETION) && tlp_status(tlp) != TLP_STATUS_SC &&
-	    (finding = add(findings, &failed_completion, traced)))
+	    (finding = add(findings, &failed_completion, traced, (uint32_t)tlp_completer(tlp) << CHAR_BIT | tlp_status(tlp), decoder->pair.step ? decoder->pair.request.address : 0)))
 		describe_failure(finding, decoder);
-	if (tlp_has(tlp, TLP_POISONED) && (finding = add(findings, &poisoned, traced)))
+	if (tlp_has(tlp, TLP_POISONED) && (finding = add(findings, &poisoned, traced, 0, tlp_has_address(tlp) ? tlp_address(tlp) : 0)))
 		describe_poison(finding, decoder);
-	if (tlp_is_error_message(tlp) && (finding = add(findings, &error_message, traced)))
+	if (tlp_is_error_message(tlp) && (finding = add(findings, &error_message, traced, tlp_message_code(tlp), 0)))
 		snprintf(finding->text, sizeof(finding->text), "%s from %s",
 			 tlp_message_name(tlp_message_code(tlp)),
 			 pci_title(&decoder->names, tlp_requester(tlp)).text);
+}
+
+static void finish(struct analysis *analysis)
+{
+	analysis_add_check(analysis, (struct check){ "failed, poisoned and unanswered TLPs",
+						     "a PCIe tracer", "pcie",
+						     analysis->context->ticks.given });
 }
 
 static const struct finding_kind *const finding_kinds[] = {
@@ -102,4 +118,5 @@ static const struct finding_kind *const finding_kinds[] = {
 const struct analysis_row tlp_faults_analysis = {
 	.finding_kinds = finding_kinds,
 	.take_faulty_tlp = add_faults,
+	.finish = finish,
 };

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/analyses/log/incident.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "proto/base/text.h"
+
+static void learn_place(struct incident *incident, const char *line)
+{
+	char function[LOG_FUNCTION_SIZE];
+
+	if (!incident->opener->has_trace)
+		return;
+	if (!incident->task.name[0])
+		log_task_in(line, &incident->task);
+	if (!incident->call_count && log_stopped_function_in(line, function)) {
+		if (!strstr(incident->quote, function))
+			text_copy(incident->functions, sizeof(incident->functions), function);
+		incident->call_count = MOST_TRACE_CALLS;
+	} else if (incident->call_count < MOST_TRACE_CALLS && log_caller_in(line, function)) {
+		size_t used = strlen(incident->functions);
+
+		snprintf(incident->functions + used, sizeof(incident->functions) - used, "%s%s",
+			 used ? ", called from " : "", function);
+		incident->call_count++;
+	}
+}
+
+void incident_open(struct incident *incident, const struct opener *opener,
+		   const struct event_item *item)
+{
+	const char *line = item->line.text;
+
+	*incident = (struct incident){
+		.opener = opener,
+		.time_ns = item->time_ns,
+		.last_ns = item->time_ns,
+		.task.cpu = UINT32_MAX,
+		.has_died = log_is_oops_line(line),
+	};
+	text_copy(incident->quote, sizeof(incident->quote), line + strspn(line, " "));
+	incident->quote_has_task = log_task_in(line, &incident->task);
+	learn_place(incident, line);
+}
+
+static void quote_too(struct incident *incident, const char *text)
+{
+	size_t used = strlen(incident->quote);
+
+	snprintf(incident->quote + used, sizeof(incident->quote) - used, "; %s", text);
+}
+
+static bool is_part(const struct incident *incident, const struct opener *opener,
+		    const struct log_line *line)
+{
+	const struct opener *ours = incident->opener;
+
+	if (!opener || (ours->may_die && !incident->has_died && log_is_oops_line(line->text)))
+		return true;
+	return opener->kind == &log_error_finding && !opener->line_mark &&
+	       ((ours->line_mark && strstr(line->text, ours->line_mark)) ||
+		(ours->has_trace && log_is_detail(line)));
+}
+
+bool incident_take(struct incident *incident, const struct opener *opener,
+		   const struct event_item *item)
+{
+	const char *line = item->line.text, *cause = log_cause_in(line);
+
+	if (!is_part(incident, opener, &item->line))
+		return false;
+	incident->has_died |= log_is_oops_line(line);
+	incident->last_ns = item->time_ns;
+	if (cause)
+		quote_too(incident, cause);
+	learn_place(incident, line);
+	return true;
+}
+
+/*
+ * Repeats differ in their sectors, addresses and times, so a number that stands as a word becomes
+ * "#". One within a name, as in "nvme0n1" or "0000:01:00.0", stays, and so does an error's "-110".
+ */
+static void spell_key(char key[FINDING_KEY_SIZE], const char *text)
+{
+	char *at = key;
+
+	for (bool starts_word = true; *text && at < key + FINDING_KEY_SIZE - 1;) {
+		size_t digits = starts_word ? strspn(text, "0123456789abcdefx") : 0;
+		const char *rest = text + digits;
+		bool is_number = digits && (isdigit((uint8_t)*text) || digits >= 2 * sizeof(uint32_t));
+
+		if (is_number && !(*rest && strchr(":.-", *rest) && isxdigit((uint8_t)rest[1]))) {
+			*at++ = '#';
+			text = rest;
+			starts_word = false;
+		} else {
+			starts_word = strchr(" =([#,:", *text) &&
+				      (*text != ':' || (at > key && isalpha((uint8_t)at[-1])));
+			*at++ = *text++;
+		}
+	}
+	*at = '\0';
+}
+
+static void describe(const struct incident *incident, char text[FINDING_TEXT_SIZE])
+{
+	const struct log_task *task = &incident->task;
+	bool needs_label = incident->has_died && !strstr(incident->quote, "Oops");
+	char who[TASK_NAME_SIZE + sizeof(struct short_text)] = "";
+
+	if (task->name[0] && !incident->quote_has_task)
+		snprintf(who, sizeof(who), "; the task was %s (%" PRIu32 ")", task->name, task->pid);
+	snprintf(text, FINDING_TEXT_SIZE, "%s%s%s%s%s", needs_label ? "Oops: " : "",
+		 incident->quote, incident->functions[0] ? "; in " : "", incident->functions, who);
+}
+
+void incident_add_finding(const struct incident *incident, struct findings *findings)
+{
+	char text[FINDING_TEXT_SIZE], key[FINDING_KEY_SIZE];
+	struct finding *finding;
+
+	describe(incident, text);
+	spell_key(key, text);
+	finding = findings_note(findings, incident->opener->kind,
+				(struct occurrence){ .key = key,
+						     .time_ns = incident->time_ns,
+						     .task = incident->task.name,
+						     .tid = incident->task.pid });
+	if (finding)
+		text_copy(finding->text, sizeof(finding->text), text);
+}
