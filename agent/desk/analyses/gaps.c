@@ -6,7 +6,7 @@
 
 #include "agent/desk/base/wording.h"
 
-const struct finding_kind gap_finding = { "gap", "Gaps", RANK_CAPTURE_FLAW };
+const struct finding_kind gap_finding = { "gap", "Gap", RANK_CAPTURE_FLAW };
 
 void describe_gap(char text[FINDING_TEXT_SIZE], const struct capture *capture,
 		  const struct piece *piece)

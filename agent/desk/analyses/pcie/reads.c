@@ -12,7 +12,7 @@
 #define OVERDUE_FACTOR	 16
 #define OVERTAKEN_FACTOR 2
 
-const struct finding_kind unanswered_read_finding = { "unanswered_read", "Reads never answered",
+const struct finding_kind unanswered_read_finding = { "unanswered_read", "Read never answered",
 						      RANK_FAULT };
 
 struct read_totals *reads_of(struct reads *reads, uint16_t requester)

@@ -6,11 +6,11 @@
 #include "agent/desk/analyses/analysis.h"
 #include "proto/pcie/tlp_text.h"
 
-static const struct finding_kind failed_completion = { "failed_completion", "Failed completions",
+static const struct finding_kind failed_completion = { "failed_completion", "Failed completion",
 						       RANK_FAULT };
-static const struct finding_kind poisoned = { "poisoned", "Poisoned TLPs", RANK_FAULT };
-static const struct finding_kind error_message = { "error_message", "Error messages", RANK_FAULT };
-static const struct finding_kind undecoded = { "undecoded", "Entries not understood",
+static const struct finding_kind poisoned = { "poisoned", "Poisoned TLP", RANK_FAULT };
+static const struct finding_kind error_message = { "error_message", "Error message", RANK_FAULT };
+static const struct finding_kind undecoded = { "undecoded", "Entry not understood",
 					       RANK_CAPTURE_FLAW };
 
 /* The same fault of the same requester is a repeat, if the last two are the same too. */

@@ -15,8 +15,8 @@
 /* The block layer's default. A request that took this long met it, even if it then succeeded. */
 #define TIMEOUT_NS (30 * NS_PER_S)
 
-const struct finding_kind timeout_finding = { "timeout", "Timeouts", RANK_FAULT };
-const struct finding_kind failed_request_finding = { "failed_request", "Failed requests",
+const struct finding_kind timeout_finding = { "timeout", "Timeout", RANK_FAULT };
+const struct finding_kind failed_request_finding = { "failed_request", "Failed request",
 						     RANK_FAULT };
 const struct finding_kind unfinished_request_finding = { "unfinished_request",
 							 "Unfinished requests", RANK_FAULT };

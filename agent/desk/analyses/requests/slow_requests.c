@@ -18,7 +18,7 @@
 #define DEVICE_COLUMNS	  12
 #define OPERATION_COLUMNS 9
 
-const struct finding_kind slow_request_finding = { "slow_request", "Slow requests", RANK_DELAY };
+const struct finding_kind slow_request_finding = { "slow_request", "Slow request", RANK_DELAY };
 
 static int slowest_first(const void *left, const void *right)
 {
