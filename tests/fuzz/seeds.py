@@ -206,6 +206,8 @@ def tracepoint_format():
 def events():
     for system, issue, result in (("i2c", "i2c_write", "i2c_result"),
                                   ("ras", "aer_event", "aer_event"),
+                                  ("irq", "irq_handler_entry", "irq_handler_exit"),
+                                  ("skb", "kfree_skb", "kfree_skb"),
                                   ("nvme", "nvme_setup_cmd", "nvme_complete_rq"),
                                   ("block", "block_rq_issue", "block_rq_complete")):
         made = crafted_events.Events(system)
@@ -213,7 +215,9 @@ def events():
         made.hit(2, issue, buf=b"ab", dev_name=b"0000:01:00.0\0")
         made.hit(3, result, starts_round=True, ret=-110, status=7, error=-5)
         made.log(4, "a 0000:01:00.0: PCIe Bus Error: severity=Uncorrected (Fatal)",
-                 "a 0000:01:00.0: error status/mask=7/0 TLP Header: 1 2 3 4")
+                 "a 0000:01:00.0: error status/mask=7/0 TLP Header: 1 2 3 4",
+                 "INFO: task a:1 blocked for more than 1", " f+0x1/0x2 [m]", "Oops: 0 [#1]",
+                 "CPU: 0 PID: 1 Comm: a Not tainted", "pc : f+0x1", "Killed process 1 (a)")
         made.loss(5, 6)
         made.note(7, crafted_events.TRIGGER, b"signal")
         yield made.end().segment()

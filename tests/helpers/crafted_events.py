@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Synthetic captures of tracepoints, with the fields that Linux 6.12 gives them."""
 import json
+import re
 import struct
 
 import axt
@@ -47,7 +48,17 @@ FORMATS = {
     "sched:sched_switch": "char prev_comm[16]; int prev_pid; int prev_prio; u64 prev_state; "
                           "char next_comm[16]; int next_pid; int next_prio",
     "sched:sched_waking": "char comm[16]; int pid; int prio; int target_cpu",
+    "irq:irq_handler_entry": "int irq; __data_loc char[] name",
+    "irq:irq_handler_exit": "int irq; int ret",
+    "irq:softirq_entry": "unsigned int vec",
+    "irq:softirq_exit": "unsigned int vec",
+    "skb:kfree_skb": "void * skbaddr; void * location; u16 protocol",
+    "thermal:thermal_zone_trip": "__data_loc char[] thermal_zone; int id; int trip; u32 trip_type",
     "net:netif_rx": "void * skbaddr; unsigned int len; __data_loc char[] name",
+}
+PRINT_FORMATS = {
+    "thermal:thermal_zone_trip":
+        '"trip_type=%s", __print_symbolic(REC->trip_type, { 1, "PASSIVE"}, { 0, "ACTIVE"})',
 }
 
 
@@ -76,7 +87,8 @@ def tracing_data(events):
             f"name: {name}\nID: {number}\nformat:\n" +
             "".join(f"\tfield:{declaration};\toffset:{offset};\tsize:{struct.calcsize(code)};"
                     f"\tsigned:{int(code in 'ih')};\n"
-                    for declaration, _, code, offset in fields_of(event)) + '\nprint fmt: ""\n')
+                    for declaration, _, code, offset in fields_of(event)) +
+            "\nprint fmt: %s\n" % PRINT_FORMATS.get(event, '""'))
     return data + bytes(16)
 
 
@@ -139,9 +151,11 @@ class Events(axt.Capture):
         self.sideband(time_ns, FORK, struct.pack("<IIIIQ", 42, 42, tid, parent, 0))
 
     def log(self, time_ns, *lines):
+        """A line is at error level, unless it starts with a priority such as <4>."""
+        parts = (re.fullmatch(r"(?:<(\d+)>)?(.*)", line, re.S).groups("3") for line in lines)
         self.put(time_ns, axt.LOG, LOG_SOURCE, data=b"".join(
-            struct.pack("<QQHH", axt.START_NS + time_ns + at, at, 3, len(line) + 1) +
-            line.encode() + b"\0" for at, line in enumerate(lines)))
+            struct.pack("<QQHH", axt.START_NS + time_ns + at, at, int(priority), len(line) + 1) +
+            line.encode() + b"\0" for at, (priority, line) in enumerate(parts)))
 
     def loss(self, since_ns, time_ns, records=5, cause=axt.RING_FULL):
         self.put(time_ns, axt.GAP, meta=axt.GAP_META.pack(cause, 0, 1, axt.START_NS + since_ns,

@@ -26,7 +26,10 @@ static const char *const number_fields[LEVELS] = { [HARD] = "irq", [SOFT] = "vec
 
 /* For each level, the entry and then the exit. */
 static const char *const tracepoints[] = {
-	"irq:irq_handler_entry", "irq:irq_handler_exit", "irq:softirq_entry", "irq:softirq_exit",
+	"irq:irq_handler_entry",
+	"irq:irq_handler_exit",
+	"irq:softirq_entry",
+	"irq:softirq_exit",
 	NULL,
 };
 
@@ -61,7 +64,8 @@ static struct tally_row *row_of(struct interrupts *state, const struct event_ite
 
 	if (level == HARD || !item_meaning(item, number_fields[level], name))
 		snprintf(name, sizeof(name), "%" PRIu64 " (%.*s)", number,
-			 (int)MIN(owner.bytes, NAME_SIZE), owner.bytes ? (const char *)owner.data : "");
+			 (int)MIN(owner.bytes, NAME_SIZE),
+			 owner.bytes ? (const char *)owner.data : "");
 	return tally_row(&state->rows, level_names[level], name);
 }
 
@@ -88,8 +92,10 @@ static void add_finding(struct findings *findings, const struct running_handler 
 static void end_run(struct analysis *analysis, const struct event_item *exit, enum level level)
 {
 	struct interrupts *state = analysis->state;
-	struct running_handler *on_cpu = state->running[exit->sample.cpu], *handler = &on_cpu[level];
-	uint64_t run_ns = exit->time_ns - MIN(exit->time_ns, handler->since_ns + handler->interrupted_ns);
+	struct running_handler *on_cpu = state->running[exit->sample.cpu],
+			       *handler = &on_cpu[level];
+	uint64_t run_ns =
+		exit->time_ns - MIN(exit->time_ns, handler->since_ns + handler->interrupted_ns);
 
 	if (level == HARD)
 		on_cpu[SOFT].interrupted_ns += run_ns;
@@ -153,7 +159,8 @@ static void finish(struct analysis *analysis)
 	tally_sort(&state->rows);
 	analysis->context->table_overflowed |= tally_overflowed(&state->rows);
 	/* Those that never ran to an end within the selection come last. */
-	while (state->rows.count && !state->times[state->rows.rows[state->rows.count - 1].index].runs)
+	while (state->rows.count &&
+	       !state->times[state->rows.rows[state->rows.count - 1].index].runs)
 		state->rows.count--;
 	analysis_add_check(analysis,
 			   (struct check){ "long interrupt handlers", "irq:irq_handler_*", "stalls",

@@ -48,19 +48,20 @@ static const struct finding_kind dropped = { "dropped_packets", "Dropped packets
 static enum severity severity_of(const char *reason, const char *function)
 {
 	static const char *const bad[] = {
-		"*RCVBUFF",	   "*BACKLOG",	"*MEM",	       "FULL_RING", "QDISC_DROP",
-		"QDISC_OVERLIMIT", "*QUEUEFULL", "*_OVERFLOW", "*_CSUM",    "TCP_OFO_DROP",
-		"*QUEUE_PRUNE",	   NULL,
+		"*RCVBUFF",   "*BACKLOG",	 "*MEM",	 "FULL_RING",
+		"QDISC_DROP", "QDISC_OVERLIMIT", "*QUEUEFULL",	 "*_OVERFLOW",
+		"*_CSUM",     "TCP_OFO_DROP",	 "*QUEUE_PRUNE", NULL,
 	};
 	static const char *const harmless[] = {
-		"QUEUE_PURGE", "*_CLOSE",	"OTHERHOST",	"UNHANDLED_PROTO", "*DISABLED",
-		"TCP_OLD_*",   "TCP_OFOMERGE", "TCP_FLAGS", "TCP_ABORT_ON_DATA", "CONSUMED",
-		NULL,
+		"QUEUE_PURGE",	     "*_CLOSE",	  "OTHERHOST",	  "UNHANDLED_PROTO",
+		"*DISABLED",	     "TCP_OLD_*", "TCP_OFOMERGE", "TCP_FLAGS",
+		"TCP_ABORT_ON_DATA", "CONSUMED",  NULL,
 	};
 	/* A kernel that gives no reason also comes this way when it tidies up. */
 	static const char *const tidying[] = {
-		"*purge*", "*release*",	   "*close*",	  "*destruct*", "*kill_queues*", "*unix_*",
-		"*netlink_*", "*packet_rcv*", "tcp_drop*", "*disconnect*", NULL,
+		"*purge*",	 "*release*",	 "*close*",    "*destruct*",
+		"*kill_queues*", "*unix_*",	 "*netlink_*", "*packet_rcv*",
+		"tcp_drop*",	 "*disconnect*", NULL,
 	};
 
 	if (any_glob_matches(bad, reason))
@@ -187,8 +188,8 @@ static void write_text(struct analysis *analysis, struct writer *out)
 	const struct packet_drops *drops = analysis->state;
 
 	if (drops->rows.count)
-		write_format(out, "\nDropped packets\n  %-*s  %-*s %12s\n", REASON_COLUMNS, "REASON",
-			     FUNCTION_COLUMNS, "FUNCTION", "COUNT");
+		write_format(out, "\nDropped packets\n  %-*s  %-*s %12s\n", REASON_COLUMNS,
+			     "REASON", FUNCTION_COLUMNS, "FUNCTION", "COUNT");
 	for (size_t i = 0; i < MIN(drops->rows.count, SHOWN_ROWS); i++) {
 		const struct tally_row *row = &drops->rows.rows[i];
 
@@ -229,7 +230,8 @@ static void close_drops(struct analysis *analysis)
 const struct analysis_row packet_drops_analysis = {
 	.finding_kinds = (const struct finding_kind *const[]){ &dropped, NULL },
 	.tracepoints = (const char *const[]){ [HIT_DROP] = "skb:kfree_skb",
-					      [HIT_UDP_FULL] = "udp:udp_fail_queue_rcv_skb", NULL },
+					      [HIT_UDP_FULL] = "udp:udp_fail_queue_rcv_skb",
+					      NULL },
 	.state_bytes = sizeof(struct packet_drops),
 	.open = open_drops,
 	.take_event = take_event,

@@ -74,7 +74,8 @@ static void take_piece(struct analysis *analysis, const struct piece *piece)
 			continue;
 		time_ns = take_u64(&body);
 		event = event_with_id(table, take_u64(&body));
-		pauses = &state->of_type[event ? (size_t)(event - table->events) : table->event_count];
+		pauses = &state->of_type[event ? (size_t)(event - table->events)
+					       : table->event_count];
 		pauses->first_ns = pauses->count++ ? MIN(pauses->first_ns, time_ns) : time_ns;
 		pauses->last_ns = MAX(pauses->last_ns, time_ns);
 	}

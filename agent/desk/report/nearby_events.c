@@ -36,7 +36,8 @@ struct searches {
 
 static void copy_item(struct copied_item *copy, const struct event_item *item)
 {
-	struct span raw = { (const uint8_t *)copy->data, MIN(item->sample.raw.bytes, COPIED_BYTES) };
+	struct span raw = { (const uint8_t *)copy->data,
+			    MIN(item->sample.raw.bytes, COPIED_BYTES) };
 
 	copy->item = *item;
 	text_copy(copy->task, sizeof(copy->task), item->task ? item->task : "");
@@ -106,9 +107,9 @@ static void take_item(void *opaque, const struct event_item *item)
 {
 	struct searches *searches = opaque;
 	bool is_shown = item->kind == ITEM_NOTE ? item->has_time && item->text[0]
-			: item->kind == ITEM_LOG ? item->type->selected
-						 : item->type && item->type->selected &&
-							   item->sample.raw.bytes;
+			: item->kind == ITEM_LOG
+				? item->type->selected
+				: item->type && item->type->selected && item->sample.raw.bytes;
 
 	searches->now_ns = item->time_ns;
 	for (size_t i = 0; is_shown && i < searches->count; i++)

@@ -234,7 +234,8 @@ static void add_detail(struct aer_error *error, const char *line)
 static bool is_about_aer(const char *line)
 {
 	static const char *const words[] = {
-		"*AER*", "*DPC*", "*aer_*", "*status/mask=*", "*TLP *", "*:    [[]*", "*:  *Error of*", NULL,
+		"*AER*",  "*DPC*",	"*aer_*",	  "*status/mask=*",
+		"*TLP *", "*:    [[]*", "*:  *Error of*", NULL,
 	};
 
 	return any_glob_matches(words, line);
@@ -262,12 +263,11 @@ static bool add_line(struct aer_watch *watch, const struct event_item *item)
 		watch->hits_since_line = 0;
 		return true;
 	}
-	if (!is_near(logged, item->time_ns) ||
-	    (by_firmware ? logged->reporters != AER_FIRMWARE
-			 : strcmp(device.text, logged->device.text) != 0))
+	if (!is_near(logged, item->time_ns) || (by_firmware && logged->reporters != AER_FIRMWARE))
 		return false;
-	add_detail(logged, line);
-	return by_firmware || is_about_aer(line);
+	if (by_firmware || !strcmp(device.text, logged->device.text))
+		add_detail(logged, line);
+	return by_firmware || (device.text[0] && is_about_aer(line));
 }
 
 static void open_watch(struct analysis *analysis)
@@ -305,7 +305,8 @@ static void finish(struct analysis *analysis)
 	for (size_t i = 0; i < AER_RECENT_ERRORS; i++)
 		rotate(watch, &watch->logged);
 	analysis_add_check(analysis,
-			   (struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event", "pcie",
+			   (struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event",
+					   "pcie",
 					   analysis_has_log(analysis) ||
 						   analysis_has_event(analysis, "ras:aer_event") });
 }

@@ -92,7 +92,8 @@ void aer_error_add_finding(const struct aer_error *error, struct findings *findi
 	if (error->has_header)
 		describe_header(header, error->header);
 	snprintf(key, sizeof(key), "%s %d %" PRIx32 " %" PRIx32 " %u%s", error->device.text,
-		 error->severity, error->status, error->pio_status, error->reporters & AER_DPC, header);
+		 error->severity, error->status, error->pio_status, error->reporters & AER_DPC,
+		 header);
 	finding = findings_note(findings, &aer_finding,
 				(struct occurrence){ .key = key, .time_ns = error->time_ns });
 	if (!finding)

@@ -28,6 +28,14 @@ static void learn_place(struct incident *incident, const char *line)
 	}
 }
 
+static void quote(struct incident *incident, const char *text)
+{
+	size_t used = strlen(incident->quote);
+
+	snprintf(incident->quote + used, sizeof(incident->quote) - used, "%s%.*s", used ? "; " : "",
+		 (int)(strlen(text) - ends_with(text, ".")), text);
+}
+
 void incident_open(struct incident *incident, const struct opener *opener,
 		   const struct event_item *item)
 {
@@ -38,18 +46,12 @@ void incident_open(struct incident *incident, const struct opener *opener,
 		.time_ns = item->time_ns,
 		.last_ns = item->time_ns,
 		.task.cpu = UINT32_MAX,
-		.has_died = log_is_oops_line(line),
+		.by_program = !log_is_kernels(&item->line),
+		.has_died = opener->has_trace && log_is_oops_line(line),
 	};
-	text_copy(incident->quote, sizeof(incident->quote), line + strspn(line, " "));
-	incident->quote_has_task = log_task_in(line, &incident->task);
+	quote(incident, line + strspn(line, " "));
+	incident->quote_has_task = !incident->by_program && log_task_in(line, &incident->task);
 	learn_place(incident, line);
-}
-
-static void quote_too(struct incident *incident, const char *text)
-{
-	size_t used = strlen(incident->quote);
-
-	snprintf(incident->quote + used, sizeof(incident->quote) - used, "; %s", text);
 }
 
 static bool is_part(const struct incident *incident, const struct opener *opener,
@@ -57,9 +59,11 @@ static bool is_part(const struct incident *incident, const struct opener *opener
 {
 	const struct opener *ours = incident->opener;
 
+	if (!log_is_kernels(line))
+		return false;
 	if (!opener || (ours->may_die && !incident->has_died && log_is_oops_line(line->text)))
 		return true;
-	return opener->kind == &log_error_finding && !opener->line_mark &&
+	return opener->may_continue &&
 	       ((ours->line_mark && strstr(line->text, ours->line_mark)) ||
 		(ours->has_trace && log_is_detail(line)));
 }
@@ -74,7 +78,7 @@ bool incident_take(struct incident *incident, const struct opener *opener,
 	incident->has_died |= log_is_oops_line(line);
 	incident->last_ns = item->time_ns;
 	if (cause)
-		quote_too(incident, cause);
+		quote(incident, cause);
 	learn_place(incident, line);
 	return true;
 }
@@ -90,7 +94,8 @@ static void spell_key(char key[FINDING_KEY_SIZE], const char *text)
 	for (bool starts_word = true; *text && at < key + FINDING_KEY_SIZE - 1;) {
 		size_t digits = starts_word ? strspn(text, "0123456789abcdefx") : 0;
 		const char *rest = text + digits;
-		bool is_number = digits && (isdigit((uint8_t)*text) || digits >= 2 * sizeof(uint32_t));
+		bool is_number =
+			digits && (isdigit((uint8_t)*text) || digits >= 2 * sizeof(uint32_t));
 
 		if (is_number && !(*rest && strchr(":.-", *rest) && isxdigit((uint8_t)rest[1]))) {
 			*at++ = '#';
@@ -108,13 +113,16 @@ static void spell_key(char key[FINDING_KEY_SIZE], const char *text)
 static void describe(const struct incident *incident, char text[FINDING_TEXT_SIZE])
 {
 	const struct log_task *task = &incident->task;
-	bool needs_label = incident->has_died && !strstr(incident->quote, "Oops");
+	const char *label = incident->by_program ? "a program logged: " : "";
 	char who[TASK_NAME_SIZE + sizeof(struct short_text)] = "";
 
+	if (incident->has_died && !strstr(incident->quote, "Oops"))
+		label = "Oops: ";
 	if (task->name[0] && !incident->quote_has_task)
-		snprintf(who, sizeof(who), "; the task was %s (%" PRIu32 ")", task->name, task->pid);
-	snprintf(text, FINDING_TEXT_SIZE, "%s%s%s%s%s", needs_label ? "Oops: " : "",
-		 incident->quote, incident->functions[0] ? "; in " : "", incident->functions, who);
+		snprintf(who, sizeof(who), "; the task was %s (%" PRIu32 ")", task->name,
+			 task->pid);
+	snprintf(text, FINDING_TEXT_SIZE, "%s%s%s%s%s", label, incident->quote,
+		 incident->functions[0] ? "; in " : "", incident->functions, who);
 }
 
 void incident_add_finding(const struct incident *incident, struct findings *findings)

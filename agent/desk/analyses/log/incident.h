@@ -18,7 +18,7 @@ struct incident {
 	char functions[FUNCTIONS_SIZE];
 	size_t call_count; /* Of functions that came from a call trace. */
 	struct log_task task;
-	bool quote_has_task;
+	bool quote_has_task, by_program;
 	bool has_died;	   /* The line with the count of oopses, "[#1]", has come. */
 	bool is_explained; /* Another analysis gives its finding. */
 };

@@ -3,7 +3,7 @@
 
 #include "proto/base/text.h"
 
-#define DECIMAL 10
+#define DECIMAL	      10
 #define LEVEL_ALERT   1
 #define LEVEL_ERROR   3
 #define HARDWARE_MARK "[Hardware Error]:"
@@ -21,7 +21,8 @@ const struct finding_kind log_throttling_finding = { "cpu_throttling", "Throttli
 static const struct opener openers[] = {
 	{ "*BUG: soft lockup*", &lockup_finding, .has_trace = true },
 	{ "*Watchdog detected hard LOCKUP*", &lockup_finding, .has_trace = true },
-	{ "*INFO: rcu_* *detected *stall*", &lockup_finding, .has_trace = true, .line_mark = "rcu" },
+	{ "*INFO: rcu_* *detected *stall*", &lockup_finding, .has_trace = true,
+	  .line_mark = "rcu" },
 	{ "BUG: workqueue lockup*", &lockup_finding, .has_trace = false },
 	{ "INFO: task *:* blocked *for more than *", &hung_task_finding, .has_trace = true,
 	  .line_mark = "INFO: task " },
@@ -37,18 +38,19 @@ static const struct opener openers[] = {
 	{ "WARNING: *", &warning_finding, .has_trace = true },
 	{ "*Hardware error from APEI*", &log_error_finding, .line_mark = HARDWARE_MARK },
 	{ "*Hardware Error]: CPU *Machine Check*", &log_error_finding, .line_mark = HARDWARE_MARK },
+	{ "*Hardware Error]:*", &log_error_finding, .may_continue = true, .line_mark = HARDWARE_MARK },
 	{ "sched: RT throttling activated*", &log_throttling_finding, .has_trace = false },
 	{ "*temperature *above threshold*throttled*", &log_throttling_finding, .has_trace = false },
 };
 
 static const struct opener oops = { "", &crash_finding, .has_trace = true };
-static const struct opener other_error = { "", &log_error_finding, .has_trace = false };
+static const struct opener other_error = { "", &log_error_finding, .may_continue = true };
 
 const struct opener *log_opener_of(const struct log_line *line)
 {
-	static const char *const frames[] = { "*--- cut here ---*", "---[[] end *", "=====*", NULL };
-	/* A program may write any words to the log, but never under the kernel's facility, 0. */
-	bool by_kernel = line->priority < LOG_LEVELS;
+	static const char *const frames[] = { "*--- cut here ---*", "---[[] end *", "=====*",
+					      NULL };
+	bool by_kernel = log_is_kernels(line);
 
 	for (size_t i = 0; by_kernel && i < ARRAY_SIZE(openers); i++)
 		if (glob_matches(openers[i].pattern, line->text))
@@ -129,7 +131,8 @@ static bool take_comm_line(const char *line, struct log_task *task)
 
 bool log_task_in(const char *line, struct log_task *task)
 {
-	const char *hung = after(line, "INFO: task "), *end = hung ? strstr(hung, " blocked ") : NULL;
+	const char *hung = after(line, "INFO: task "),
+		   *end = hung ? strstr(hung, " blocked ") : NULL;
 	const char *killed = after(line, "Killed process "), *name = after(killed, " (");
 
 	if (end) {
@@ -173,9 +176,9 @@ bool log_stopped_function_in(const char *line, char function[LOG_FUNCTION_SIZE])
 bool log_caller_in(const char *line, char function[LOG_FUNCTION_SIZE])
 {
 	static const char *const plumbing[] = {
-		"*schedule*",  "__switch_to*", "*dump_*",  "show_stack*", "unwind_backtrace*",
-		"*kasan_*",    "*ubsan_*",     "*asan_*",  "*panic*",	  "print_report*",
-		"__might_*",   NULL,
+		"*schedule*",	     "__switch_to*",  "*dump_*",   "show_stack*",
+		"unwind_backtrace*", "*kasan_*",      "*ubsan_*",  "*asan_*",
+		"*panic*",	     "print_report*", "__might_*", NULL,
 	};
 	/* ARM prints " callee from caller+0x1c/0x40", and the others " caller+0x1c/0x40". */
 	const char *caller = after(line, " from ");

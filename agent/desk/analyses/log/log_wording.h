@@ -17,6 +17,7 @@ struct opener {
 	const struct finding_kind *kind;
 	bool has_trace;	       /* Lines with the task, the registers and the callers follow. */
 	bool may_die;	       /* An oops line may follow, which is then the same incident. */
+	bool may_continue;     /* It opens an incident only if it is no part of the current one. */
 	const char *line_mark; /* If it is set, the error lines that contain it are its own. */
 };
 
@@ -24,6 +25,12 @@ struct log_task {
 	char name[TASK_NAME_SIZE]; /* Or empty. */
 	uint32_t pid, cpu;	   /* The CPU is UINT32_MAX if it is not known. */
 };
+
+/* A program may write any words to the log, but never under the kernel's facility, which is 0. */
+static inline bool log_is_kernels(const struct log_line *line)
+{
+	return line->priority < LOG_LEVELS;
+}
 
 /* Returns NULL for a line that tells of nothing wrong. */
 const struct opener *log_opener_of(const struct log_line *line);

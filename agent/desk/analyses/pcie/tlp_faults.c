@@ -21,8 +21,8 @@ static struct finding *add(struct findings *findings, const struct finding_kind 
 	struct finding *finding;
 	char key[FINDING_KEY_SIZE];
 
-	snprintf(key, sizeof(key), "%x %x %" PRIx32 " %" PRIx64, requester, traced->tlp.type, detail,
-		 address);
+	snprintf(key, sizeof(key), "%x %x %" PRIx32 " %" PRIx64, requester, traced->tlp.type,
+		 detail, address);
 	finding = findings_note(findings, kind, (struct occurrence){ .key = key });
 	if (finding) {
 		finding->has_time = false;
@@ -94,11 +94,16 @@ static void add_faults(struct analysis *analysis, const struct tlp_decoder *deco
 		return;
 	}
 	if (tlp_is(tlp, TLP_IS_COMPLETION) && tlp_status(tlp) != TLP_STATUS_SC &&
-	    (finding = add(findings, &failed_completion, traced, (uint32_t)tlp_completer(tlp) << CHAR_BIT | tlp_status(tlp), decoder->pair.step ? decoder->pair.request.address : 0)))
+	    (finding = add(findings, &failed_completion, traced,
+			   (uint32_t)tlp_completer(tlp) << CHAR_BIT | tlp_status(tlp),
+			   decoder->pair.step ? decoder->pair.request.address : 0)))
 		describe_failure(finding, decoder);
-	if (tlp_has(tlp, TLP_POISONED) && (finding = add(findings, &poisoned, traced, 0, tlp_has_address(tlp) ? tlp_address(tlp) : 0)))
+	if (tlp_has(tlp, TLP_POISONED) &&
+	    (finding = add(findings, &poisoned, traced, 0,
+			   tlp_has_address(tlp) ? tlp_address(tlp) : 0)))
 		describe_poison(finding, decoder);
-	if (tlp_is_error_message(tlp) && (finding = add(findings, &error_message, traced, tlp_message_code(tlp), 0)))
+	if (tlp_is_error_message(tlp) &&
+	    (finding = add(findings, &error_message, traced, tlp_message_code(tlp), 0)))
 		snprintf(finding->text, sizeof(finding->text), "%s from %s",
 			 tlp_message_name(tlp_message_code(tlp)),
 			 pci_title(&decoder->names, tlp_requester(tlp)).text);
@@ -106,9 +111,9 @@ static void add_faults(struct analysis *analysis, const struct tlp_decoder *deco
 
 static void finish(struct analysis *analysis)
 {
-	analysis_add_check(analysis, (struct check){ "failed, poisoned and unanswered TLPs",
-						     "a PCIe tracer", "pcie",
-						     analysis->context->ticks.given });
+	analysis_add_check(analysis,
+			   (struct check){ "failed, poisoned and unanswered TLPs", "a PCIe tracer",
+					   "pcie", analysis->context->ticks.given });
 }
 
 static const struct finding_kind *const finding_kinds[] = {

@@ -19,7 +19,7 @@ const struct finding_kind timeout_finding = { "timeout", "Timeout", RANK_FAULT }
 const struct finding_kind failed_request_finding = { "failed_request", "Failed request",
 						     RANK_FAULT };
 const struct finding_kind unfinished_request_finding = { "unfinished_request",
-							 "Unfinished requests", RANK_FAULT };
+							 "Unfinished request", RANK_FAULT };
 
 bool requests_init(struct requests *requests, const struct capture *capture,
 		   struct findings *findings)
@@ -277,7 +277,7 @@ bool requests_take(struct requests *requests, struct request_role role,
 }
 
 /* A logged timeout counts only where the tracepoints, which say more, cannot show it. */
-void requests_take_log_line(struct requests *requests, const struct event_item *item)
+bool requests_take_log_line(struct requests *requests, const struct event_item *item)
 {
 	for (size_t i = 0; i < REQUEST_KINDS; i++) {
 		const struct request_kind *kind = request_kinds[i];
@@ -290,11 +290,13 @@ void requests_take_log_line(struct requests *requests, const struct event_item *
 		finding = findings_note(
 			requests->findings, &timeout_finding,
 			(struct occurrence){ .key = device, .time_ns = item->time_ns });
-		if (!finding)
-			continue;
-		text_copy(finding->device, sizeof(finding->device), device);
-		text_copy(finding->text, sizeof(finding->text), item->line.text);
+		if (finding) {
+			text_copy(finding->device, sizeof(finding->device), device);
+			text_copy(finding->text, sizeof(finding->text), item->line.text);
+		}
+		return true;
 	}
+	return false;
 }
 
 typedef void request_closer(struct requests *requests, struct open_request *open, uint64_t now_ns);

@@ -68,7 +68,8 @@ void requests_expect(struct requests *requests, struct request_role role, bool s
 /* Takes samples whether they are selected or not: a request counts if its issue is. */
 bool requests_take(struct requests *requests, struct request_role role,
 		   const struct event_item *item);
-void requests_take_log_line(struct requests *requests, const struct event_item *item);
+/* Returns whether the line became a finding. */
+bool requests_take_log_line(struct requests *requests, const struct event_item *item);
 void requests_cut(struct requests *requests, uint64_t since_ns, uint64_t until_ns);
 void requests_finish(struct requests *requests, uint64_t end_ns);
 

@@ -115,7 +115,8 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 		return;
 	expect_requests(state, events);
 	if (item->kind == ITEM_LOG && item->selected)
-		requests_take_log_line(&state->requests, item);
+		analysis->context->line_is_explained |=
+			requests_take_log_line(&state->requests, item);
 	role = state->role_of_type[item->type - events->types];
 	if (role.phase && item->sample.raw.bytes)
 		analysis->context->out_of_memory |= !requests_take(&state->requests, role, item);

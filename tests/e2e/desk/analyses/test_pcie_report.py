@@ -175,8 +175,10 @@ def test_findings_past_the_list_are_still_counted():
     result = report(Trace().tlps([message(NIC, 0x30)] * 500 + answered(NVME, 1) +
                                  [read(NVME, 3)] * 301).saved())
     assert result["finding_counts"]["error_message"] == 500
-    assert result["finding_counts"]["unanswered_read"] >= 300 and len(result["findings"]) == 200
-    assert "and 490 more" in auxtap("report", "trace.axt").stdout
+    assert result["finding_counts"]["unanswered_read"] >= 300
+    assert [finding["count"] for finding in result["findings"]] == [500] + [1] * 100
+    text = auxtap("report", "trace.axt").stdout
+    assert "ERR_COR from 05:00.1 (500 times)" in text and "in all; --json lists 100" in text
 
 
 @pytest.mark.parametrize("wide", [False, True])

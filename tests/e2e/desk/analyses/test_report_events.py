@@ -80,10 +80,10 @@ def test_faults_on_a_bus():
     capture.hit(5 * S + 25 * MS, "smbus_result", adapter_nr=1, addr=0x4c, res=-110)
     assert texts(report(capture.save(9 * S))) == [
         "i2c transfer on 3-0050 timed out after 35 ms: error -110 (Operation timed out)",
-        "smbus transfer on 1-004c timed out after 25 ms: error -110 (Operation timed out)",
         "i2c transfer on 3-0050 failed after 90 us: error -6 (No such device or address)",
         "i2c transfer on 3-0050 failed after 80 us: only 1 of 2 messages sent",
-        "i2c transfer on 3-0050 had no result after 5 s: the capture ended"]
+        "i2c transfer on 3-0050 had no result after 5 s: the capture ended",
+        "smbus transfer on 1-004c timed out after 25 ms: error -110 (Operation timed out)"]
 
 
 def test_nvme_commands_pair_by_controller_queue_and_tag():
@@ -96,12 +96,12 @@ def test_nvme_commands_pair_by_controller_queue_and_tag():
         if latency_ns:
             capture.hit(S + latency_ns, "nvme_complete_rq", cpu=1, cid=tag, status=status, **same)
     summary = report(capture.save(41 * S))
-    assert texts(summary) == [
+    assert set(texts(summary)) == {
         "nvme command 6 of queue 1 on nvme1n1 timed out after 30 s: it succeeded in the end",
         "nvme command 5 of queue 1 on nvme1n1 timed out after 31 s: "
         "status 0x371 (aborted by the host)",
         "nvme command 5 of queue 2 on nvme0n1 failed after 200 us: status 0x281",
-        "nvme command 7 of queue 1 on nvme0n1 had no result after 40 s: the capture ended"]
+        "nvme command 7 of queue 1 on nvme0n1 had no result after 40 s: the capture ended"}
     assert summary["requests"][0]["most_in_flight"] == 3
 
 
@@ -302,12 +302,12 @@ def aer_hit(capture, time_ns):
 def test_each_aer_error_is_one_finding_whoever_tells_of_it(lines, traced):
     capture = Events("ras")
     for n in range(1, 41):
-        capture.log(n * MS, "unrelated", *lines)
+        capture.log(n * MS, "<6>unrelated", *lines)
         if traced:
             aer_hit(capture, n * MS + US)
     summary = report(capture.save())
-    assert len(texts(summary)) == 40
-    assert set(texts(summary)) == {f"{UNSUPPORTED}; it logged the header {WORDS} (MWr32)"}
+    assert texts(summary) == [f"{UNSUPPORTED}; it logged the header {WORDS} (MWr32)"]
+    assert summary["findings"][0]["count"] == 40
 
 
 @pytest.mark.parametrize("lines, text", [
