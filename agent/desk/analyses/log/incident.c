@@ -63,9 +63,8 @@ static bool is_part(const struct incident *incident, const struct opener *opener
 		return false;
 	if (!opener || (ours->may_die && !incident->has_died && log_is_oops_line(line->text)))
 		return true;
-	return opener->may_continue &&
-	       ((ours->line_mark && strstr(line->text, ours->line_mark)) ||
-		(ours->has_trace && log_is_detail(line)));
+	return opener->may_continue && ((ours->line_mark && strstr(line->text, ours->line_mark)) ||
+					(ours->has_trace && log_is_detail(line)));
 }
 
 bool incident_take(struct incident *incident, const struct opener *opener,

@@ -38,7 +38,8 @@ static const struct opener openers[] = {
 	{ "WARNING: *", &warning_finding, .has_trace = true },
 	{ "*Hardware error from APEI*", &log_error_finding, .line_mark = HARDWARE_MARK },
 	{ "*Hardware Error]: CPU *Machine Check*", &log_error_finding, .line_mark = HARDWARE_MARK },
-	{ "*Hardware Error]:*", &log_error_finding, .may_continue = true, .line_mark = HARDWARE_MARK },
+	{ "*Hardware Error]:*", &log_error_finding, .may_continue = true,
+	  .line_mark = HARDWARE_MARK },
 	{ "sched: RT throttling activated*", &log_throttling_finding, .has_trace = false },
 	{ "*temperature *above threshold*throttled*", &log_throttling_finding, .has_trace = false },
 };

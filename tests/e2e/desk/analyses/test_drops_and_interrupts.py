@@ -15,7 +15,7 @@ full.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
 full.bind(("127.0.0.1", 4242))
 for _ in range(int(sys.argv[1])):
     sender.sendto(b"x", full.getsockname())
-print(open("/proc/net/udp").read().split()[-1])
+print(sum(int(row.split()[-1]) for row in open("/proc/net/udp").readlines()[1:]))
 """
 
 
