@@ -8,6 +8,7 @@ import axt
 import crafted
 import crafted_events
 import perf_data as perf
+import printed_events
 import tlps
 import wire_peer as wire
 
@@ -88,6 +89,8 @@ def pcie():
 
 def header_log():
     yield b"TLP Header: 0x20000001 0x0501000f 0000000000 0x00000040 E-E Prefixes: 0x91000007"
+    yield (b"> [Hardware Error]: device_id: 0000:31:00.1 TLP Header: 40000001 0300\n> 040f a0001000\n"
+           b"00000000\n31:00.1 x HeaderLog: 1 aer_event: 0000:31:00.0 TLP\nHeader={0x1,0x2,0x3,0x4}")
 
 
 def frames():
@@ -196,11 +199,18 @@ def elf():
         yield b"".join(part.ljust(128, b"\0") for part in parts)
 
 
+PRINT_FMT = (
+    '"%s%s %s %s %pI4 %s", REC->delta & (7 << 1) ? __print_flags(REC->delta & (7 << 1), "|", '
+    '{ (u8)2, "A" "B" }) : "R", REC->delta & 16 ? "+" : "", REC->delta == 1 ? "one" : "other", '
+    '(REC->delta == 2) ? __print_symbolic(REC->delta, { ~0UL, "x" }) : '
+    '__print_symbolic(REC->delta, { TCP_CLOSE, "y" }), REC->comm, __get_rel_cpumask(blob)')
+
+
 def tracepoint_format():
     fields = "short delta", "char comm[4]", "__data_loc char[] name", "__rel_loc u8[] blob"
     yield ("name: demo\nID: 417\nformat:\n" +
            "".join(f"\tfield:{field};\toffset:{4 * n};\tsize:4;\tsigned:1;\n"
-                   for n, field in enumerate(fields)) + '\nprint fmt: "%s"\n').encode()
+                   for n, field in enumerate(fields)) + f"\nprint fmt: {PRINT_FMT}\n").encode()
 
 
 def events():
@@ -221,6 +231,7 @@ def events():
         made.loss(5, 6)
         made.note(7, crafted_events.TRIGGER, b"signal")
         yield made.end().segment()
+    yield printed_events.hit("short delta; u8 comm[4]; __rel_loc u8[] blob", PRINT_FMT, delta=2)
 
 
 def sample():

@@ -71,19 +71,11 @@ static struct cell shortened(const char *name, size_t others)
 	return cell;
 }
 
-static struct cell events_cell(const struct capture *capture)
+static struct cell events_cell(const struct summary *summary)
 {
-	const struct event_table *table = &capture->events;
-	char unnamed[SECTION_NAME_SIZE];
-	struct perf_attr attr;
+	size_t count = summary->capture->events.event_count;
 
-	if (!table->event_count)
-		return (struct cell){ "-" };
-	if (table->events->name[0])
-		return shortened(table->events->name, table->event_count - 1);
-	attr = perf_attr_from(table->events->attr);
-	name_event_by_attr(capture, &attr, unnamed);
-	return shortened(unnamed, table->event_count - 1);
+	return count ? shortened(summary_event_name(summary, 0), count - 1) : (struct cell){ "-" };
 }
 
 static struct cell loss_cell(const struct summary *summary)
@@ -104,7 +96,7 @@ enum status listing_add(struct listing *listing, const struct summary *summary)
 	struct short_text date = summary_date_text(capture),
 			  size = size_text(capture->stored_bytes);
 	struct short_text duration = duration_text(summary_duration_ns(summary));
-	struct cell events = events_cell(capture), loss = loss_cell(summary), host;
+	struct cell events = events_cell(summary), loss = loss_cell(summary), host;
 	struct cell trigger =
 		shortened(summary->trigger.note.kind ? summary->trigger.text : "-", 0);
 	char folder[PATH_MAX];

@@ -78,7 +78,21 @@ enum status summary_begin(struct summary *summary, const struct capture *capture
 		.gaps.memory_bytes = GAPS_IN_MEMORY_BYTES,
 		.notes.memory_bytes = GAPS_IN_MEMORY_BYTES,
 	};
-	return summary->event_samples ? STATUS_OK : fail("out of memory");
+	for (size_t i = 0; i < capture->events.event_count && !summary->type_count; i++) {
+		if (!capture->events.events[i].name[0]) {
+			summary->types = event_types_build(capture);
+			summary->type_count = capture->events.event_count;
+		}
+	}
+	return summary->event_samples && (summary->types || !summary->type_count)
+		       ? STATUS_OK
+		       : fail("out of memory");
+}
+
+const char *summary_event_name(const struct summary *summary, size_t index)
+{
+	return summary->types ? summary->types[index].name
+			      : summary->capture->events.events[index].name;
 }
 
 void summary_take(struct summary *summary, const struct piece *piece)
@@ -117,6 +131,7 @@ enum status summary_gather(struct summary *summary, struct reader *reader)
 void summary_free(struct summary *summary)
 {
 	free(summary->event_samples);
+	event_types_free(summary->types, summary->type_count);
 	spill_free(&summary->gaps);
 	spill_free(&summary->notes);
 }

@@ -5,6 +5,7 @@
 
 #include "agent/base/json.h"
 #include "agent/desk/base/spill_buffer.h"
+#include "agent/desk/decode/event_types.h"
 #include "agent/desk/decode/recording_loss.h"
 #include "agent/store/reader.h"
 #include "proto/base/text.h"
@@ -27,7 +28,10 @@ struct summary {
 	const struct capture *capture;
 	uint64_t aux_bytes, record_bytes;
 	uint64_t samples, exact_samples, compressed_records, log_lines;
-	uint64_t *event_samples;	   /* In the order of the capture's events. */
+	uint64_t *event_samples; /* In the order of the capture's events. */
+	/* They are built only if an event was recorded without a name. */
+	struct event_type *types;
+	size_t type_count;
 	uint32_t trace_kinds;		   /* A bit for each enum trace_kind_id. */
 	uint64_t lost_bytes, lost_records; /* As far as they are known. */
 	uint64_t unsized_gaps;
@@ -49,6 +53,7 @@ void summary_take(struct summary *summary, const struct piece *piece);
 enum status summary_gather(struct summary *summary, struct reader *reader);
 void summary_free(struct summary *summary);
 
+const char *summary_event_name(const struct summary *summary, size_t index);
 /* index is below the capture's count of gaps. */
 struct listed_gap summary_gap(struct summary *summary, uint64_t index);
 /* "complete", "partial", "receiving", "unfinished" or "damaged". */

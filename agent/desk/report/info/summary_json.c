@@ -39,7 +39,7 @@ static void write_events(const struct summary *summary, struct json *json)
 		const struct event_entry *event = &table->events[i];
 
 		json_begin_object(json, NULL);
-		json_string(json, "name", event->name);
+		json_string(json, "name", summary_event_name(summary, i));
 		json_number(json, "type", perf_attr_from(event->attr).type);
 		json_number(json, "config", perf_attr_from(event->attr).config);
 		json_string(json, "filter", table->filters[i].text);

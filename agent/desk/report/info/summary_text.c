@@ -72,15 +72,10 @@ static void write_events(const struct summary *summary, struct writer *out)
 	const struct event_table *table = &summary->capture->events;
 
 	for (size_t i = 0; i < table->event_count; i++) {
-		struct perf_attr attr = perf_attr_from(table->events[i].attr);
 		uint64_t samples = summary->event_samples[i];
-		char unnamed[SECTION_NAME_SIZE];
 
-		if (!table->events[i].name[0])
-			name_event_by_attr(summary->capture, &attr, unnamed);
 		write_format(out, SUMMARY_LABEL, i ? "" : "events");
-		write_printable(out, table->events[i].name[0] ? table->events[i].name : unnamed,
-				samples ? EVENT_COLUMNS : 0);
+		write_printable(out, summary_event_name(summary, i), samples ? EVENT_COLUMNS : 0);
 		if (samples)
 			write_format(out, " %" PRIu64 " sample%s", samples, plural(samples));
 		write_string(out, "\n");
