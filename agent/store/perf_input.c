@@ -123,7 +123,8 @@ static int begin_payload(struct perf_input *input, const struct perf_record *rec
 static bool has_payload(const struct perf_record *record)
 {
 	return record->type == PERF_RECORD_AUXTRACE ||
-	       record->type == PERF_RECORD_HEADER_TRACING_DATA;
+	       record->type == PERF_RECORD_HEADER_TRACING_DATA ||
+	       perf_inline_tracing_data(record).data;
 }
 
 /* Learns the trace kind, and shifts AUX offsets in place. record must lie in the read buffer. */

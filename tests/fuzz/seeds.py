@@ -89,8 +89,9 @@ def pcie():
 
 def header_log():
     yield b"TLP Header: 0x20000001 0x0501000f 0000000000 0x00000040 E-E Prefixes: 0x91000007"
-    yield (b"> [Hardware Error]: device_id: 0000:31:00.1 TLP Header: 40000001 0300\n> 040f a0001000\n"
-           b"00000000\n31:00.1 x HeaderLog: 1 aer_event: 0000:31:00.0 TLP\nHeader={0x1,0x2,0x3,0x4}")
+    yield (b"> [Hardware Error]: device_id: 0000:31:00.1 TLP Header: 40000001 0300\n"
+           b"> 040f a0001000\n00000000\n31:00.1 x HeaderLog: 1 "
+           b"aer_event: 0000:31:00.0 TLP\nHeader={0x1,0x2,0x3,0x4}")
 
 
 def frames():

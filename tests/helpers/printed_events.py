@@ -60,7 +60,8 @@ class Tracepoint:
 
     def format(self, number):
         return (f"name: {self.name.split(':')[1]}\nID: {number}\nformat:\n" + "".join(
-            f"\tfield:{declaration};\toffset:{offset};\tsize:{size};\tsigned:{int(code.islower())};\n"
+            f"\tfield:{declaration};\toffset:{offset};\tsize:{size};"
+            f"\tsigned:{int(code.islower())};\n"
             for declaration, _, code, offset, size in self.fields) +
             f"\nprint fmt: {self.print_fmt}\n")
 

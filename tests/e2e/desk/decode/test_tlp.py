@@ -151,7 +151,8 @@ EVERY_KIND = f"""\
 [   41.000005] {{1}}[Hardware Error]:   vendor_id: 0x8086, device_id: 0x1521
 [   41.000006] {{1}}[Hardware Error]:   TLP Header: {READ}
 irq/30-aerdrv-150 [002] ..... 41.000007: aer_event: 0000:33:00.0 PCIe Bus Error: \
-severity=Uncorrected, non-fatal, Unsupported Request, TLP Header={{0x40000001,0x300040f,0xa0001000,0x0}}
+severity=Uncorrected, non-fatal, Unsupported Request, \
+TLP Header={{0x40000001,0x300040f,0xa0001000,0x0}}
 
 34:00.1 Ethernet controller: Some Vendor Adapter
 \tCapabilities: [100 v1] Advanced Error Reporting
@@ -201,13 +202,15 @@ def test_a_cut_header_is_not_completed_from_an_unrelated_line(cut, next_line):
 
 def test_a_header_with_no_device_does_not_get_an_earlier_one():
     log = (EVERY_KIND + f"10:11:12.5 TLP Header: {WRITE}\n"
-           f"{{2}}[Hardware Error]: section_type: PCIe error\n{{2}}[Hardware Error]: TLP Header: {READ}")
+           f"{{2}}[Hardware Error]: section_type: PCIe error\n"
+           f"{{2}}[Hardware Error]: TLP Header: {READ}")
     assert logged(log) == EVERY_HEADER + [(None, WRITE), (None, READ)]
 
 
 def test_the_tracepoint_of_newer_kernels_has_prefixes_and_zeros():
     header, = decoded(input="aer_event: 0000:05:00.1 PCIe Bus Error: TLP Header={0x20000001,"
-                      "0x501000f,0x1,0x40,0x91000007" + ",0x0" * 9 + "}\nTLP Header=Not available\n")
+                      "0x501000f,0x1,0x40,0x91000007" + ",0x0" * 9 +
+                      "}\nTLP Header=Not available\n")
     assert (header["address"], header["pasid"]) == ("0x100000040", 7)
 
 

@@ -37,7 +37,8 @@ def fields(file):
     ("long x", STATE, 9, "S|0x8"),
     ("int x", REASON, 1, "ONE"), ("int x", REASON, 2, "2"), ("int x", REASON, 0, "0"),
     ("int x", REASON, -3, "A_B"), ("u32 x", REASON, 2**32 - 3, "A_B"),
-    ("u8 x", SEVERITY, 2, "Corrected"), ("u8 x", SEVERITY, 1, "Fatal"), ("u8 x", SEVERITY, 0, "Other"),
+    ("u8 x", SEVERITY, 2, "Corrected"), ("u8 x", SEVERITY, 1, "Fatal"),
+    ("u8 x", SEVERITY, 0, "Other"),
     ("int x", '"%s", __print_symbolic(REC->x, { TCP_LISTEN, "TCP_LISTEN" })', 10, "TCP_LISTEN"),
     ("int x", '"%s", __print_symbolic(REC->x >> 1, { 1, "WRONG" })', 1, "1"),
     ("int x", '"%s", __print_symbolic(REC->x, { 1, "\x1b[2J" })', 1, r"\x1b[2J"),
@@ -53,7 +54,8 @@ def fields(file):
     ("u32 x", '"%x %x", REC->x', 255, "255"),
     ("u32 x[2]", '"%s", 1 ? __print_array(REC->x, 2, 4) : ""', b"\xff", "[0xff,0x0]"),
     ("__data_loc cpumask_t x", '"%s", __get_cpumask(x)', b"\x0f\x01\0\0", "0-3,8"),
-    ("__rel_loc unsigned long[] x", '"%s", __get_rel_bitmask(x)', b"\x78\x56\x34\x12", "0x12345678"),
+    ("__rel_loc unsigned long[] x", '"%s", __get_rel_bitmask(x)', b"\x78\x56\x34\x12",
+     "0x12345678"),
     ("char x[8]", '"%s", REC->x', b"mark\n", "mark"),
 ])
 def test_a_field_means_what_the_print_fmt_says(field, print_fmt, value, meaning):
