@@ -6,7 +6,9 @@
 #include "agent/desk/analyses/waits/wait_words.h"
 #include "proto/base/text.h"
 
-#define BLOCKED_NS	    (200 * NS_PER_MS)
+#define ON_LOCK_NS	    (200 * NS_PER_MS)
+#define BLOCKED_NS	    (250 * NS_PER_MS)
+#define FLUSHING_NS	    NS_PER_S
 #define BEHIND_REAL_TIME_NS (100 * NS_PER_MS)
 #define BEHIND_OTHERS_NS    (500 * NS_PER_MS)
 #define NICE_TASK_NS	    (5 * NS_PER_S)
@@ -35,13 +37,21 @@ static struct finding *note(struct findings *findings, const struct finding_kind
 	return findings_note(findings, kind, occurrence);
 }
 
+/* fsync() and its kin have asked to wait for all that is yet to be written. */
+static uint64_t longest_fair_sleep(const struct wait *wait)
+{
+	if (wait->reason != WAIT_UNINTERRUPTIBLE)
+		return ON_LOCK_NS;
+	return strstr(wait->call, "sync") ? FLUSHING_NS : BLOCKED_NS;
+}
+
 void judge_sleep(struct findings *findings, const struct wait *wait)
 {
 	struct occurrence occurrence = { .time_ns = wait->begin_ns,
 					 .lost_ns = wait_asleep_ns(wait) };
 	struct finding *finding;
 
-	if (!wait_is_blocked(wait) || occurrence.lost_ns < BLOCKED_NS)
+	if (!wait_is_blocked(wait) || occurrence.lost_ns < longest_fair_sleep(wait))
 		return;
 	finding = note(findings,
 		       wait->reason == WAIT_UNINTERRUPTIBLE ? &blocked_task_finding

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which waits are too long. docs/findings.md gives the reasons. */
+/* Which waits are too long. docs/findings.md lists the thresholds. */
 #ifndef AUXTAP_AGENT_DESK_ANALYSES_WAITS_WAIT_FINDINGS_H
 #define AUXTAP_AGENT_DESK_ANALYSES_WAITS_WAIT_FINDINGS_H
 

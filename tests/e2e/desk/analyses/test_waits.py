@@ -110,9 +110,11 @@ def test_a_kernel_thread_is_blocked_only_if_its_stack_says_so(stack, count):
     assert len(texts(woken(schedule))) == count
 
 
-@pytest.mark.parametrize("ms, count", [(199, 0), (200, 1)])
-def test_the_threshold_for_blocking(ms, count):
-    assert len(texts(woken(asleep("D", FSYNC), 100 + ms))) == count
+@pytest.mark.parametrize("state, stack, least_ms", [
+    ("S", FLOCK, 200), ("D", "", 250), ("D", FSYNC, 1000)])
+def test_the_thresholds_for_blocking(state, stack, least_ms):
+    assert texts(woken(asleep(state, stack), 100 + least_ms - 1)) == []
+    assert len(texts(woken(asleep(state, stack), 100 + least_ms))) == 1
 
 
 @pytest.mark.parametrize("task, by, least_ms, cause", [
