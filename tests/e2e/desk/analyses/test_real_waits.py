@@ -29,7 +29,8 @@ def named(name, program):
 
 
 def record(start):
-    recorder = start(AUXTAP, "record", "--preset", "stalls", "--buffer-size", "8M", "-o", "waits.axt")
+    recorder = start(AUXTAP, "record", "--preset", "stalls", "--buffer-size", "8M",
+                     "-o", "waits.axt")
     recorder.wait_for_start()
     return recorder
 

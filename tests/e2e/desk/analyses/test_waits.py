@@ -55,7 +55,8 @@ def preempted(by, ms, task=VICTIM, events=()):
      "waited 2 s in fcntl() for a file lock"),
     ("S", TOP + "rt_mutex_wait_proxy_lock futex_lock_pi sys_futex ret_fast_syscall user",
      "waited 2 s in futex() for a mutex"),
-    ("D", FSYNC, "was in uninterruptible sleep for 2 s in fsync() at folio_wait_bit, waiting for I/O"),
+    ("D", FSYNC,
+     "was in uninterruptible sleep for 2 s in fsync() at folio_wait_bit, waiting for I/O"),
     ("D", TOP + "__mutex_lock.constprop.0 hold_bus ksys_write do_syscall_64 user",
      "was in uninterruptible sleep for 2 s in write() at hold_bus, waiting for a kernel lock"),
     ("D", TOP + "io_schedule filemap_fault handle_mm_fault __x64_sys_read" + BOTTOM,
@@ -196,7 +197,8 @@ def test_a_call_is_known_from_its_tracepoints_until_it_returns(has_returned, cou
     if has_returned:
         schedule.fire(99, "syscalls:sys_exit_flock")
     schedule.switch(100, IDLE, "S")
-    assert ["in flock() for a file lock" in text for text in texts(woken(schedule))] == [True] * count
+    found = texts(woken(schedule))
+    assert len(found) == count and all("in flock() for a file lock" in text for text in found)
 
 
 @pytest.mark.parametrize("state", ["D", "R"])
@@ -211,7 +213,8 @@ def test_a_wait_counts_as_far_as_the_loss():
     schedule.switch(1100, HOG)
     schedule.loss(1100 * MS, 2000 * MS)
     assert texts(woken(schedule), status=HAS_GAPS) == [
-        "sensord (10) was in uninterruptible sleep for at least 1 s, and was still waiting at a gap"]
+        "sensord (10) was in uninterruptible sleep for at least 1 s, and was still waiting at a "
+        "gap"]
 
 
 def test_a_wait_that_begins_within_another_cpus_loss_is_not_trusted():
