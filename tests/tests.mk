@@ -11,6 +11,8 @@ BROWSER_TOOLS := chromium:chromium chromedriver:chromium-driver \
 E2E_TOOLS := $(PYTEST_TOOLS) $(BROWSER_TOOLS) /usr/lib/python3/dist-packages/xdist:python3-pytest-xdist \
 	/usr/aarch64-linux-gnu/include/asm:linux-libc-dev-arm64-cross \
 	/usr/arm-linux-gnueabihf/include/asm:linux-libc-dev-armhf-cross \
+	g++:g++ ld.lld:lld aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu \
+	arm-linux-gnueabihf-gcc:gcc-arm-linux-gnueabihf \
 	ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
 	ssh:openssh-client dropbear:dropbear-bin picocom:picocom minicom:minicom screen:screen script:bsdutils \
 	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux git:git man:man-db zsh:zsh

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Synthetic first inputs. The function NAME serves fuzz_NAME.c; a target may have none."""
 import struct
+import tempfile
 from pathlib import Path
 
 import armour
 import axt
 import crafted
 import crafted_events
+import crafted_profiles
 import perf_data as perf
 import printed_events
 import tlps
@@ -198,6 +200,28 @@ def elf():
                  section(3, 640, 6) + section(2, 512, len(symbol), 0, len(symbol)),
                  struct.pack("<3I4s20s", 4, 20, 3, b"GNU", b"id"), symbol, b"\0main"]
         yield b"".join(part.ljust(128, b"\0") for part in parts)
+    with tempfile.TemporaryDirectory() as folder:
+        yield crafted_profiles.build_library(Path(folder, "library"), "-s",
+                                             "-Wl,-z,noseparate-code,-z,norelro").read_bytes()
+
+
+def symbol_lists():
+    yield crafted_profiles.KALLSYMS
+    yield b"7f0000001000 40 LazyCompile:~main app.js:1\n0x7f0000002000 0x10 stub\n"
+
+
+def profile():
+    made = crafted_profiles.Samples(kallsyms=crafted_profiles.KALLSYMS)
+    made.comm(7, "task", is_exec=True)
+    for number, path in enumerate(["/no/such/file", "//anon", "[vdso]"], 1):
+        made.map(7, path, 0x1000 * number, 0x1800, build_id=b"id" * (number == 1))
+    made.kernel_map("[ext4]", crafted_profiles.MODULE, 0x1000)
+    made.made_code("bpf_prog_1", crafted_profiles.MODULE + 0x2000, 64)
+    made.fork(8, 7)
+    for number in range(12):
+        made.sample(8, 0x1010, 0x2020, 0x3030, kernel=[crafted_profiles.MODULE] * (number == 3),
+                    after_ms=50)
+    yield made.content()
 
 
 PRINT_FMT = (

@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: MIT
 """A program with known stacks, and the way from a capture of it to perf's view."""
+import collections
+import json
 import os
 import re
 
+import pytest
 from product import AUXTAP, auxtap, perf, run
 
 # main > outer > inner, which spins and makes system calls. With an argument, it first says
@@ -54,6 +57,27 @@ def advised_report(capture, output="perf.data", **options):
     """Export, and run the perf command that export prints."""
     advice = auxtap("export", capture, "--to", "perf", "-o", output).stderr.splitlines()[-1]
     return run("sh", "-c", advice, **options).stdout
+
+
+def assert_shares_equal_perfs(capture, *options, perf_options=()):
+    """Every function has the samples and the share that perf gives it. Returns the profile."""
+    profile = json.loads(auxtap("report", "--json", capture, *options).stdout)["profile"]
+    auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force")
+    if os.path.exists("perf.data.kallsyms"):
+        perf_options = ("--kallsyms", "perf.data.kallsyms", *perf_options)
+    table = perf("report", "--stdio", "-q", "-g", "none", "--no-children", "-t", "\t", "-w",
+                 "20,20,4000", "-F", "sample,period,sym", *options, *perf_options).stdout
+    ours, theirs = collections.Counter(), collections.Counter()
+    for row in profile["by_symbol"]:
+        name = None if row["name"].startswith("[") else row["name"]
+        ours.update({(name, "samples"): row["samples"], (name, "share"): row["share"]})
+    lines = re.findall(r"^ *(\d+) *\t *(\d+) *\t *\[.\] (.*?) *$", table, re.M)
+    total = sum(int(period) for _, period, _ in lines)
+    for samples, period, name in lines:
+        name = None if re.fullmatch(r"(0x)?[0-9a-f]{8,}|@plt", name) else name
+        theirs.update({(name, "samples"): int(samples), (name, "share"): int(period) / total})
+    assert ours == pytest.approx(theirs, abs=1e-3)
+    return profile
 
 
 def registers(capture):

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # The exports against the viewers that read them. See docs/viewers.md.
 
-VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs
+VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs go:golang-go \
+	/usr/share/perl5/Devel/NYTProf/flamegraph.pl:libdevel-nytprof-perl
 
 .PHONY: test-viewers perfetto
 

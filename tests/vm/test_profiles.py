@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
-"""Profiles taken on arm64, and read with the host's perf."""
+"""Profiles taken on arm64 and ARMv7, and read on the host."""
 import os
 import re
 
 import pytest
 
 from product import perf
-from profiles import advised_report, build_nested, registers, script
+from profiles import advised_report, assert_shares_equal_perfs, build_nested, registers, script
 
 USUAL = [f"x{n}" for n in range(30)] + ["lr", "sp", "pc"]
 
@@ -30,6 +30,28 @@ def test_user_and_kernel_symbols_show_on_the_host(guest):
     report = advised_report(capture, env={**os.environ, "SYSROOT": "."})
     assert "[.] inner" in report and "[.] main" in report and "[k] el0t_64_sync" in report
     assert "[k] el0t_64_sync" not in perf("report", "--symfs", ".").stdout
+
+
+def assert_inner_leads(profile):
+    assert [row for row in profile["by_symbol"] if row["binary"] == "nested"][0]["name"] == "inner"
+    assert any(row["binary"] == "[kernel.kallsyms]" and not row["name"].startswith("[")
+               for row in profile["by_symbol"])
+
+
+def test_arm64_shares_equal_perfs(guest):
+    capture = record(guest, "-e cpu-clock --kallsyms -g")
+    os.symlink(guest.share, "share")
+    assert_inner_leads(assert_shares_equal_perfs(capture, "--symfs", "."))
+
+
+@pytest.mark.parametrize("instructions", ["-marm", "-mthumb"])
+def test_armv7_shares_equal_perfs(bmc, instructions):
+    build_nested(bmc.share / "nested", "-static", instructions, compiler="arm-linux-gnueabihf-gcc")
+    bmc.push("nested")
+    bmc.run("auxtap record -F 200 -e cpu-clock --kallsyms -g --force -o /share/profile.axt "
+            "-- /share/nested")
+    os.symlink(bmc.share, "share")
+    assert_inner_leads(assert_shares_equal_perfs(bmc.pull("profile.axt"), "--symfs", "."))
 
 
 def test_vg_is_recorded_with_sve(guest):

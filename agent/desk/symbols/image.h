@@ -35,6 +35,7 @@ struct image {
 	const char *label; /* Of that function. */
 	enum image_kind kind;
 	enum image_state state;
+	struct build_id recorded_id; /* If it is empty, the binary may get that of its file. */
 	/* Without a build id: a file's inode, or when a JIT's process was born. 0 if not known. */
 	uint64_t stamp;
 	struct code_range widest_map; /* The part of the file that it maps. */

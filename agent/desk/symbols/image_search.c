@@ -158,10 +158,12 @@ static void find_by_path(struct image *image, const struct image_search *search)
 
 static void read_file(struct image *image, const struct image_search *search)
 {
+	if (!image->binary.id.size) {
+		find_by_path(image, search);
+		image->binary.id = elf_contents_of(image->code).id;
+	}
 	if (image->binary.id.size)
 		find_by_build_id(image, search->symfs);
-	else
-		find_by_path(image, search);
 	if (!image->code.bytes && !image->debug.bytes)
 		return;
 	if (!image->code.bytes && !elf_bias_of_map(image->debug, image->widest_map, &image->bias)) {

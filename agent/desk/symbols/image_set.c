@@ -68,6 +68,7 @@ static struct image *add_image(struct image_set *set, uint64_t hash, const struc
 	image->unnamed = (struct function){ NULL, &image->binary, set->function_count++ };
 	image->label = image->texts + size;
 	image->kind = key->kind;
+	image->recorded_id = key->id;
 	image->stamp = key->stamp;
 	return image;
 }
@@ -81,7 +82,7 @@ struct image *image_set_get(struct image_set *set, const struct image_key *key)
 		struct image *image = row->thing;
 
 		if (image->kind == key->kind && image->stamp == key->stamp &&
-		    !memcmp(&image->binary.id, &key->id, sizeof(key->id)) &&
+		    !memcmp(&image->recorded_id, &key->id, sizeof(key->id)) &&
 		    !strcmp(image->binary.path, key->path))
 			return image;
 	}

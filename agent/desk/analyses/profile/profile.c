@@ -91,6 +91,9 @@ static void write_callers(const struct shares *shares, const struct share *funct
 		const struct share *caller =
 			shares_row(shares, SHARES_OF_CALLERS, function->first_caller + i);
 
+		/* Code without frame pointers has callers that lie in no map. */
+		if (!strcmp(caller->name, UNKNOWN_NAME))
+			continue;
 		write_format(out, "  %7s %10" PRIu64 "    from ", "", caller->weight.samples);
 		write_printable(out, caller->name, 0);
 		write_string(out, "\n");
