@@ -23,6 +23,7 @@
 
 struct thread_hits {
 	uint32_t tid;
+	uint64_t first_ns; /* Its earliest hit. */
 	uint64_t start_ns, end_ns;
 	uint64_t watched_ns; /* A START, or 0. */
 	uint64_t next_ns;    /* The first hit after that one, or CLOCK_NEVER. */
@@ -95,7 +96,7 @@ static struct thread_hits *entry_of(struct slow *slow, uint32_t tid)
 		return NULL;
 	memmove(&slow->threads[low + 1], &slow->threads[low],
 		(slow->count++ - low) * sizeof(*slow->threads));
-	slow->threads[low] = (struct thread_hits){ .tid = tid };
+	slow->threads[low] = (struct thread_hits){ .tid = tid, .first_ns = CLOCK_NEVER };
 	return &slow->threads[low];
 }
 
@@ -111,15 +112,32 @@ static bool may_be_slow(const struct slow *slow, const struct thread_hits *threa
 	       thread->next_ns > thread->watched_ns + slow->limit_ns;
 }
 
+/* The hit that follows this time, or 0 if too little is kept to know. */
+static uint64_t hit_after(const struct thread_hits *thread, uint64_t time_ns)
+{
+	if (time_ns > MAX(thread->start_ns, thread->end_ns))
+		return CLOCK_NEVER;
+	if (time_ns < thread->first_ns)
+		return thread->first_ns;
+	return thread->watched_ns && time_ns > thread->watched_ns && time_ns < thread->next_ns
+		       ? thread->next_ns
+		       : 0;
+}
+
 static void add_hit(const struct slow *slow, struct thread_hits *thread, uint64_t time_ns,
 		    bool ends)
 {
-	bool is_latest = time_ns > MAX(thread->start_ns, thread->end_ns);
+	uint64_t next_ns = hit_after(thread, time_ns);
 
 	if (time_ns > thread->watched_ns || (ends && time_ns == thread->watched_ns))
 		thread->next_ns = MIN(thread->next_ns, time_ns);
-	if (!ends && is_latest && !may_be_slow(slow, thread))
-		watch(thread, time_ns);
+	/* The latest START may give way to one from another CPU, since check() returns to it. */
+	if (!ends && next_ns > time_ns + slow->limit_ns &&
+	    (!may_be_slow(slow, thread) || thread->next_ns == CLOCK_NEVER)) {
+		thread->watched_ns = time_ns;
+		thread->next_ns = next_ns;
+	}
+	thread->first_ns = MIN(thread->first_ns, time_ns);
 	if (ends)
 		thread->end_ns = MAX(thread->end_ns, time_ns);
 	else

@@ -105,11 +105,18 @@ def test_slow_does_not_fire_for_an_exit_that_another_trigger_crowded_out(start):
     assert_quiet(agent)
 
 
-def test_slow_fires_for_a_call_that_ended_before_the_agent_could_run(start):
-    program = compiled("""int main(void) {
-        usleep(150000);
-        for (int i = 0; i < 3; i++) usleep(1);
-    }""")
+@pytest.mark.parametrize("cpus", ["000", "010", "110", "001", "101"])
+def test_slow_fires_for_a_call_that_ended_before_the_agent_could_run(start, cpus):
+    """The thread is on these CPUs before, in and after the slow call. Each has its own buffers."""
+    before, slow, after = (CPUS[-int(cpu)] for cpu in cpus)
+    program = compiled(f"""
+    static void nap(int cpu, int times, int us) {{
+        cpu_set_t set = {{0}};
+        CPU_SET(cpu, &set);
+        sched_setaffinity(0, sizeof(set), &set);
+        while (times--) usleep(us);
+    }}
+    int main(void) {{ nap({before}, 2, 1); nap({slow}, 1, 150000); nap({after}, 3, 1); }}""")
     agent = arm(start, *CALLS, "--after", "0s", "--dumps", 1, "--trigger",
                 'slow:syscalls:sys_enter_clock_nanosleep if comm == "program"'
                 '..syscalls:sys_exit_clock_nanosleep if comm == "program",100ms')

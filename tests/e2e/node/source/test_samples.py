@@ -78,7 +78,8 @@ def test_bad_options_are_explained(words, message):
 
 
 def test_kallsyms_is_written_beside_the_export_and_the_advice_runs():
-    record("--kallsyms", "--", build_nested("./nested"))
+    in_kernel = "dd if=/dev/urandom of=/dev/null bs=1M count=64"
+    record("--kallsyms", "--", "sh", "-c", f"{in_kernel} && {build_nested('./nested')}")
     report = advised_report(CAPTURE, "it's $HOME.data")
     assert "[.] inner" in report and re.search(r"\[k\] [a-z_]+\b", report)
     symbols = Path("it's $HOME.data.kallsyms")
