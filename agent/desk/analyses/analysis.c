@@ -10,6 +10,7 @@ void analysis_add_check(struct analysis *analysis, struct check check)
 {
 	struct analysis_context *context = analysis->context;
 
+	check.is_done &= !context->events->compressed_records;
 	if (context->check_count < MOST_CHECKS)
 		context->checks[context->check_count++] = check;
 }

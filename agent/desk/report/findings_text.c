@@ -114,12 +114,13 @@ static void write_checks(const struct analysis_context *context, bool done, stru
 /* An empty list must not pass for an all-clear where nothing could have been found. */
 static const char *caveat_for_none(const struct analysis_context *context)
 {
-	if (!context->ticks.given && !context->has_events)
-		return ", but there was no TLP, sample or log line to examine";
+	if (context->events->compressed_records)
+		return ", but the records that perf record -z compressed could not be read";
 	for (size_t i = 0; i < context->check_count; i++)
 		if (context->checks[i].is_done)
 			return " in what could be checked";
-	return ", but nothing could be checked with these events";
+	return context->has_events ? ", but nothing could be checked with these events"
+				   : ", but there was no TLP, sample or log line to examine";
 }
 
 void findings_write_text(const struct report *report, struct writer *out)

@@ -382,5 +382,6 @@ def test_the_command_for_compressed_records_unpacks_them():
     perf("record", "-z", "-e", "sched:sched_process_exec", "-o", "z z.data", "--", "true")
     summary = report("z z.data")
     assert summary["samples"] == 0 and summary["compressed"]["records"] > 0
+    assert "compressed could not be read" in auxtap("report", "z z.data").stdout
     assert "filename=" in run_commands(summary["compressed"]["commands"])
     assert "perf record -z" in auxtap("dump", "z z.data").stderr
