@@ -105,7 +105,7 @@ static bool allocate_analyses(struct analysis_context *context)
 	context->analyses = calloc(MOST_ANALYSES + 1, sizeof(*context->analyses));
 	if (!context->analyses)
 		return false;
-	for (size_t i = 0; i < MOST_ANALYSES - !context->guest_row; i++) {
+	for (size_t i = 0; i < MOST_ANALYSES && (rows[i] || context->guest_row); i++) {
 		const struct analysis_row *row = rows[i] ? rows[i] : context->guest_row;
 		void *state = rows[i] ? calloc(1, MAX(row->state_bytes, 1)) : context->guest_state;
 

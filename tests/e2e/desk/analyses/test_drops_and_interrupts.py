@@ -42,7 +42,8 @@ def test_drops_with_no_reason_are_a_finding_only_in_bulk(apart_ns, counts):
         for trigger in False, True:
             capture.hit(S + number * apart_ns, "kfree_skb", location=0xc0001000, trigger=trigger)
     assert [finding["count"] for finding in found(capture.save(), "dropped_packets")] == counts
-    assert report("events.axt")["drops"] == [{"reason": None, "function": "0xc0001000", "count": 50}]
+    assert report("events.axt")["drops"] == [
+        {"reason": None, "function": "0xc0001000", "count": 50}]
 
 
 def run_handler(capture, start_ns, length_ns, cpu=0):

@@ -101,13 +101,14 @@ def logged(*reports):
      "<4>CPU: 1 PID: 77 Comm: spin Not tainted 6.1.0\n<4>RIP: 0010:poll_ready+0x5/0x10", "lockup",
      "spin", "watchdog: BUG: soft lockup - CPU#1 stuck for 26s! [spin:77]; in poll_ready; "
      "the task was spin (77)"),
-    ("<3>rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:\n<3>rcu: \\x091-...0: (1 GPs behind)\n"
+    ("<3>rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:\n<3>rcu: \\x091-...0: (1 GPs)\n"
      "<3>\\x09(detected by 0, t=5252 jiffies)", "lockup", None,
      "rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:"),
     ("<4>{1}[Hardware Error]: Hardware error from APEI Generic Hardware Error Source: 0\n"
      "<0>{1}[Hardware Error]: event severity: recoverable\n"
      "<0>{1}[Hardware Error]:   section_type: memory error", "log_error", None,
-     "{1}[Hardware Error]: Hardware error from APEI Generic Hardware Error Source: 0; memory error"),
+     "{1}[Hardware Error]: Hardware error from APEI Generic Hardware Error Source: 0; "
+     "memory error"),
     ("<4>sched: RT throttling activated", "cpu_throttling", None, "sched: RT throttling activated"),
     ("<11>Out of memory: Killed process 77 (a)", "log_error", None,
      "a program logged: Out of memory: Killed process 77 (a)")])
