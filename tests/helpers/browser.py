@@ -79,6 +79,17 @@ class Browser:
         self.point(selector, across, down).perform()
         return self.find("#tip").text
 
+    def tap(self, selector):
+        """Touch an element's middle and lift the finger. Return the text of the tip."""
+        x, y = self.driver.execute_script(
+            "arguments[0].scrollIntoView({block: 'center'});"
+            "const box = arguments[0].getBoundingClientRect();"
+            "return [box.x + box.width / 2, box.y + box.height / 2]", self.find(selector))
+        for kind, points in ("touchStart", [{"x": x, "y": y}]), ("touchEnd", []):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                        {"type": kind, "touchPoints": points})
+        return self.find("#tip").text
+
     def drag(self, selector, across, pixels):
         self.point(selector, across).click_and_hold().move_by_offset(pixels, 0).release().perform()
 

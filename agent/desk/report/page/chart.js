@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What all charts share: an axis that zooms, its labels, the pointer and the keyboard.
 /* global element, shape */
-/* exported Axis, chart, line, label */
+/* exported Axis, chart, line, label, showTip, hideTip */
 
 const tip = document.getElementById("tip");
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -25,6 +25,15 @@ class Axis {
 		this.draw();
 	}
 
+	// Zooms to a stretch of time with some of its surroundings, shades it, and goes to the chart.
+	show(from, to) {
+		const margin = Math.max((to - from) / 2, (this.end - this.start) / MOMENT_ZOOM);
+		this.moment = [from, to];
+		this.zoom(from - margin, to + margin);
+		this.first.focus({ preventScroll: true });
+		this.first.closest("section").scrollIntoView();
+	}
+
 	draw() {
 		this.charts.forEach(draw => draw());
 	}
@@ -45,7 +54,7 @@ class Axis {
 	}
 }
 
-const AXIS_HEIGHT = 20, LABEL_WIDTH = 95, NARROW = 600, DRAG_PIXELS = 4, KEY_STEPS = 50;
+const AXIS_HEIGHT = 20, LABEL_WIDTH = 95, NARROW = 600, DRAG_PIXELS = 4, KEY_STEPS = 50, MOMENT_ZOOM = 40;
 
 function drawAxis(axis, view, height) {
 	return axis.stops(Math.max(2, (view.right - view.left) / LABEL_WIDTH)).map(value => {
@@ -64,11 +73,25 @@ function showTip(lines, x, y) {
 	tip.style.top = `${y + 14 + height < innerHeight ? y + 14 : Math.max(0, y - 14 - height)}px`;
 }
 
+const hideTip = () => tip.hidden = true;
+// A finger's tip stays when the finger lifts, until the next tap or a scroll.
+addEventListener("pointerdown", hideTip, true);
+addEventListener("touchmove", event => event.target.closest("svg") || hideTip());
+addEventListener("pointercancel", hideTip);
+
+function drawMoment({ moment, from, to }, view, height) {
+	return moment && moment[1] >= from && moment[0] <= to && shape("rect", { class: "moment", height,
+		x: view.x(moment[0]) - 2, width: view.x(moment[1]) - view.x(moment[0]) + 4 });
+}
+
 // A plot has a title, a height, a rowHeight, draw(view), and describe(value, y) for the tip.
+// One with marks also has open(x).
 function chart(axis, plot) {
 	const cursor = shape("rect", { class: "cursor", height: plot.height, "pointer-events": "none" });
-	const svg = shape("svg", { height: plot.height + AXIS_HEIGHT, tabindex: 0, role: "img",
-		"aria-label": `${plot.title}. Arrows give values; plus, minus and Escape zoom.` });
+	const keys = `Keys: arrows give values, + and \u2212 zoom, Esc resets` +
+		(plot.open ? ", Enter opens a mark." : ".");
+	const svg = shape("svg", { height: plot.height + AXIS_HEIGHT, tabindex: 0, role: "group",
+		"aria-label": `${plot.title}. ${keys}` });
 	const view = {
 		x: value => view.left + (view.right - view.left) *
 			clamp((value - axis.from) / (axis.to - axis.from), 0, 1),
@@ -83,7 +106,7 @@ function chart(axis, plot) {
 		},
 		leave() {
 			cursor.setAttribute("width", 0);
-			tip.hidden = true;
+			hideTip();
 		},
 	};
 
@@ -91,15 +114,16 @@ function chart(axis, plot) {
 		view.right = svg.clientWidth;
 		view.left = view.right < NARROW ? 104 : 150;
 		if (view.right > view.left)
-			svg.replaceChildren(shape("g", {}, drawAxis(axis, view, plot.height), plot.draw(view)),
-				cursor);
+			svg.replaceChildren(shape("g", {}, drawAxis(axis, view, plot.height), plot.draw(view),
+				drawMoment(axis, view, plot.height)), cursor);
 	}
 
 	axis.charts.push(draw);
-	const frame = element("div", {}, svg);
+	axis.first = axis.first || svg;
+	const frame = element("div", {}, svg, element("div", { class: "dim keys" }, keys));
 	new ResizeObserver(draw).observe(frame);
 	followPointer(svg, axis, view);
-	followKeys(svg, axis, view, plot.rowHeight);
+	followKeys(svg, axis, view, plot);
 	return frame;
 }
 
@@ -124,11 +148,12 @@ function followPointer(svg, axis, view) {
 		}
 	};
 	svg.onlostpointercapture = () => anchor = undefined;
-	svg.onpointerleave = svg.onblur = view.leave;
+	svg.onpointerleave = event => event.pointerType == "touch" || view.leave();
+	svg.onblur = view.leave;
 	svg.ondblclick = () => axis.reset.click();
 }
 
-function followKeys(svg, axis, view, rowHeight) {
+function followKeys(svg, axis, view, { rowHeight, open }) {
 	svg.onkeydown = event => {
 		let [x, y] = view.at || [view.left, 0];
 		const step = event.shiftKey ? 1 : (view.right - view.left) / KEY_STEPS;
@@ -139,6 +164,11 @@ function followKeys(svg, axis, view, rowHeight) {
 			if (x < view.left || x > view.right)
 				axis.zoom(axis.from + past, axis.to + past);
 		};
+		if (event.key == "Enter" && open && event.target == svg) {
+			// Otherwise the finding would get the key too, and close again.
+			event.preventDefault();
+			return open(x);
+		}
 		const action = {
 			ArrowLeft: () => move(-step),
 			ArrowRight: () => move(step),

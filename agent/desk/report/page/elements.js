@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Building blocks of the page. A string becomes a text node here, and never markup.
-/* global count */
-/* exported element, shape, note, section, card, menu, shortList, table */
+/* global count, nanoseconds, showTip */
+/* exported element, shape, note, section, card, menu, shortList, table, durationColumn */
 
 function fill(node, attributes, children) {
 	for (const [name, value] of Object.entries(attributes)) {
@@ -52,17 +52,27 @@ function shortList(parent, items, few, render) {
 
 const TABLE_ROWS = 12;
 
-// A column is [heading, value of a row, spelling]. Only numbers have a spelling.
-function table(rows, columns) {
+const durationColumn = (title, isOpen) => [title, row => row.duration_ns, nanoseconds,
+	(duration, row) => `${isOpen(row) ? "> " : ""}${nanoseconds(duration)}`];
+
+// A phone cannot hover, so a tap gives the whole of a value that is cut short.
+function tellCell({ currentTarget: cell, clientX, clientY }) {
+	if (cell.scrollWidth > cell.clientWidth)
+		showTip([cell.title], clientX, clientY);
+}
+
+// A column is [heading, value of a row, spelling, rendering]. Only numbers have a spelling. The
+// rendering is optional: it takes the value and its row, and gives the cell's content.
+function table(rows, columns, few = TABLE_ROWS) {
 	if (!rows.length)
 		return null;
 	const sorted = [...rows], body = element("tbody", {});
 	const align = spell => ({ class: spell ? "number" : "" });
-	const list = shortList(body, sorted, TABLE_ROWS, row => element("tr", {},
-		columns.map(([, valueOf, spell]) => {
+	const list = shortList(body, sorted, few, row => element("tr", {},
+		columns.map(([, valueOf, spell, render]) => {
 			const value = valueOf(row);
-			return element("td", { ...align(spell), title: value == null ? "" : value },
-				value == null ? "\u2013" : spell ? spell(value) : value);
+			return element("td", { ...align(spell), title: value == null ? "" : value, onclick: tellCell },
+				value == null ? "\u2013" : render ? render(value, row) : spell ? spell(value) : value);
 		})));
 	const names = new Intl.Collator("en", { numeric: true });
 	const byName = (a, b) => /^0x|^[\da-f:]+\.\d/.test(a) ? (a > b) - (a < b) : names.compare(a, b);

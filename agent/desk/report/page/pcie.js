@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The sections on a PCIe trace.
 /* global report, sum, largest, count, counted, percent, bytes, ticks, rate */
-/* global element, note, section, card, menu, table, Axis, findingMarks */
+/* global element, note, section, card, menu, table, Axis, findingMarks, timeAxes */
 /* global timeline, heatMap, histograms, distributionColumns, slowCard */
 /* exported pcieCards, pcieSections */
 
@@ -36,7 +36,7 @@ function pcieCards() {
 			`${share(deviceLoad(busiest))} of ` + (!inBytes ? counted(wholeLoad, "TLP") :
 				`${bytes(wholeLoad)}: it wrote ${bytes(busiest.written_bytes)} ` +
 				`and asked to read ${bytes(busiest.read_bytes)}`)),
-		slowCard(readLanes, ticks, "Its reads: ") ||
+		slowCard(readLanes, ticks, "the time of all reads") ||
 			card("What is slowest?", "No read was timed", whyNoLatency()),
 	];
 }
@@ -46,6 +46,7 @@ function trafficSections() {
 	const step = traffic.bin_ticks, FEWEST_BINS = 8;
 	const axis = new Axis(start, start + step * series[0].tlps.length, FEWEST_BINS * step, ticks,
 		tickNs || 1);
+	timeAxes.ticks = axis;
 	let measure = measures[0], ownScale = false;
 	const lanes = series.map(one => {
 		const device = devices.find(({ requester }) => requester == one.requester) || {};

@@ -37,6 +37,16 @@ function groupMarks(marks, axis, view) {
 	return groups;
 }
 
+const asButton = ({ open, text }) => ({
+	class: "mark bad", tabindex: 0, role: "button", "aria-label": text, onclick: open,
+	onkeydown(event) {
+		if (event.key != "Enter")
+			return;
+		event.preventDefault();
+		open();
+	},
+});
+
 function drawMarks({ x, marks }, view, height) {
 	const mark = marks.find(({ open }) => open) || marks[0];
 	const kinds = kindsOf(marks);
@@ -46,7 +56,21 @@ function drawMarks({ x, marks }, view, height) {
 	const text = kinds.map(kind => SYMBOLS[kind]).join("") + suffix;
 	return [line(x, MARKS_HEIGHT - 4, x, height, "guide"),
 		shape("text", { x: Math.min(x - 5, view.right - MARK_WIDTH), y: 13,
-			class: `mark ${mark.open ? "bad" : ""}`, onclick: () => mark.open && mark.open() }, text)];
+			...mark.open ? asButton(mark) : { class: "mark" } }, text)];
+}
+
+// Findings that lasted a while are bands behind the lanes, named where there is room between the marks.
+function drawBands(marks, groups, view, height) {
+	const bands = marks.filter(({ extent }) => extent).map(({ extent }) => extent.map(view.x))
+		.filter(([left, right]) => right - left > BAR_WIDTH);
+	const names = groups.map(({ x, marks }, index) => {
+		const { name, extent } = marks[0], next = groups[index + 1];
+		const room = extent && Math.min(view.x(extent[1]), next ? next.x : view.right) - x - MARK_WIDTH;
+		return marks.length == 1 && name && room > name.length * LETTER_WIDTH &&
+			label(x + MARK_WIDTH, 13, name, "name");
+	});
+	return [shape("path", { d: bands.map(([left, right]) => box(left, 0, right, height)).join(""),
+		class: "band" }), names];
 }
 
 // Lanes have a name, a detail, and values() for bins `step` wide from `start`.
@@ -67,7 +91,7 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 		const bars = lanes.map(lane => Array.from({ length: barAt(axis.to) - first + 1 },
 			(_, bar) => total(lane, first + bar)));
 		const peaks = bars.map(values => Math.max(...values));
-		return [lanes.map((lane, row) => {
+		return [drawBands(marks, groups, view, height), lanes.map((lane, row) => {
 			const top = MARKS_HEIGHT + row * LANE;
 			const scale = (LANE - HEADROOM) / (ownScale() ? peaks[row] : Math.max(...peaks));
 			const d = bars[row].map((value, bar) => value ? box(view.x(edge(first + bar)), top + LANE,
@@ -87,9 +111,17 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 			...lanes.map(lane => `${lane.name}: ${spell(total(lane, bar), span)}`)];
 	}
 
+	function open(x) {
+		const openable = marks.filter(mark => mark.open && mark.at >= axis.from && mark.at <= axis.to);
+		const nearest = largest(openable, mark => -Math.abs(shown.x(mark.at) - x));
+		if (nearest)
+			nearest.open();
+	}
+
 	const key = kindsOf(marks).map(kind => `${SYMBOLS[kind]} ${kind}`).join(" \xa0 ");
 	return [element("div", { class: "controls" }, zoomHint(axis, key)),
-		chart(axis, { title, height, rowHeight: LANE, draw, describe })];
+		chart(axis, { title, height, rowHeight: LANE, draw, describe,
+			open: marks.some(mark => mark.open) && open })];
 }
 
 const SHADES = 8, HEAT_HEIGHT = 240, ADDRESS_HEIGHT = 12;
@@ -142,11 +174,13 @@ function heatMap(axis, { bin_ticks: step, region_bytes: size, rows }) {
 const MOST_HISTOGRAMS = 8;
 const percentiles = (spread, spell) =>
 	["p50", "p99", "max"].map(key => `${key} ${spell(spread[key])}`).join(", ");
+// The time that went into a lane's requests, with any that it had already spent on those that never ended.
+const timeLost = ({ spread, unended = 0 }) => unended + (spread ? spread.mean * spread.count : 0);
 
 // Lanes have a name, a detail and a distribution. Both scales are logarithmic, to show the tail.
 function histograms(title, all, spell, unit = 1) {
 	const measured = all.filter(({ spread }) => spread);
-	const lanes = measured.sort((a, b) => b.spread.p99 - a.spread.p99).slice(0, MOST_HISTOGRAMS);
+	const lanes = measured.sort((a, b) => timeLost(b) - timeLost(a)).slice(0, MOST_HISTOGRAMS);
 	if (!lanes.length)
 		return null;
 	const log = value => Math.log10(Math.max(value, 0.5));
@@ -182,14 +216,20 @@ function histograms(title, all, spell, unit = 1) {
 	}
 
 	return [element("div", { class: "controls" }, zoomHint(axis, "Both scales are logarithmic." +
-		(measured.length > lanes.length ? ` These are the ${lanes.length} slowest.` : ""))),
+		(measured.length > lanes.length ? ` These ${lanes.length} took the most time.` : ""))),
 		chart(axis, { title, height: lanes.length * LANE, rowHeight: LANE, draw, describe })];
 }
 
-function slowCard(lanes, spell, lead = "") {
-	const lane = largest(lanes.filter(({ spread }) => spread), ({ spread }) => spread.p99);
-	return lane && card("What is slowest?", `${lane.name} ${lane.detail || ""}`,
-		lead + percentiles(lane.spread, spell));
+// The share is among lanes of one kind, because two layers may time the same request.
+function slowCard(lanes, spell, whole) {
+	const lane = largest(lanes.filter(timeLost), timeLost);
+	if (!lane)
+		return null;
+	const peers = lanes.filter(other => other.kind == lane.kind && timeLost(other));
+	return card("What is slowest?", `${lane.name} ${lane.detail || ""}`, [
+		peers.length > 1 ? `${percent(timeLost(lane), sum(peers.map(timeLost)))} of ${whole}` :
+			`${spell(timeLost(lane))} in all`,
+		lane.spread && `: ${percentiles(lane.spread, spell)}`]);
 }
 
 const distributionColumns = (spreadOf, spell) => ["min", "p50", "p90", "p99", "p999", "max"].map(key =>

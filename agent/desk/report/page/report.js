@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The page, from top to bottom: the answers first, then what they rest on.
 /* global report, counted, bytes, nanoseconds, ticks, element, note, section */
-/* global findingsCard, findingsSection, pcieCards, pcieSections, eventCards, eventSections */
+/* global findingsCard, checksCard, findingsSection, pcieCards, pcieSections, eventCards, eventSections */
 
 function heading() {
 	const { capture } = report, title = `auxtap report: ${capture.host || capture.path}`;
@@ -32,8 +32,9 @@ function notSeenCard() {
 
 document.querySelector("main").append(element("div", {},
 	heading(),
-	element("div", { class: "cards" }, findingsCard(), report.entries ? pcieCards() : eventCards()),
-	element("div", { class: "cards" }, notSeenCard()),
+	element("div", { class: "cards" }, findingsCard()),
+	element("div", { class: "cards", id: "answers" }, report.entries ? pcieCards() : eventCards()),
+	element("div", { class: "cards" }, checksCard(), notSeenCard()),
 	findingsSection(),
 	pcieSections(),
 	eventSections(),

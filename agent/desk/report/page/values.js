@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 // The report, and how its numbers are spelled.
-/* exported report, sum, largest, count, counted, percent, bytes, nanoseconds, ticks, rate */
+/* exported report, sum, largest, count, counted, percent, bytes, nanoseconds, seconds, ticks, rate, taskName */
 
 // Control characters, and those that reorder the text around them, are spelled out.
 const report = JSON.parse(document.getElementById("data").textContent, (key, value) =>
@@ -31,6 +31,8 @@ function scaled(value, step, units, digits = 3) {
 const bytes = value => scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 const rate = (value, unit) => scaled(value, 1000, ["", "k", "M", "G"]) + `${unit}/s`;
 const nanoseconds = (value, digits) => scaled(value, 1000, ["ns", "\xb5s", "ms", "s"], digits);
+const seconds = value => `${(Math.floor(value / 1e3) / 1e6).toFixed(6)}\xa0s`;
+const taskName = (name, tid) => name && tid ? `${name} (${tid})` : name || (tid ? `tid ${tid}` : null);
 
 function ticks(value, digits) {
 	if (report.clock.tick_ns)

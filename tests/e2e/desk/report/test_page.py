@@ -12,6 +12,8 @@ import perf_data
 from browser import Browser
 from crafted import PTT, PTT_ID, PTT_PMU, save
 from crafted_events import MS, S, US, Events
+from crafted_profiles import SYMFS, ten_samples
+from crafted_schedule import IDLE, Schedule, Task
 from product import CORPUS, auxtap, needs_corpus
 
 PCI, NOTE, TRIGGER = 6, 6, 1
@@ -106,8 +108,8 @@ def hover_over_last_row(browser, across):
 
 def test_the_top_says_what_is_wrong_who_is_busy_what_is_slow_and_what_was_not_seen(browser, show):
     show(saved(two_devices()))
-    assert cards(browser) == ["▼ 1 finding", "01:00.0 nvme0", "02:00.0 eth0"]
-    assert "p50 200 ticks, p99 2,000 ticks" in plain(browser.find(".cards").text)
+    assert cards(browser) == ["02:00.0 eth0: failed completion", "01:00.0 nvme0", "02:00.0 eth0"]
+    assert "p50 200 ticks, p99 2,000 ticks" in plain(browser.find("#answers").text)
     assert "poison" in browser.find("#not-seen").text
 
 
@@ -148,7 +150,7 @@ def test_a_table_sorts_by_value_in_both_directions(browser, show):
     for requester, count in writes.items():
         capture.aux(request(WRITE, requester, 0, 5) * count)
     show(saved(capture))
-    assert cards(browser)[0] == "✓ No findings"
+    assert cards(browser)[0] == "No findings in what was checked"
     for column, order in ((6, ["300 KiB", "5 KiB", "768 B"]), (6, ["768 B", "5 KiB", "300 KiB"]),
                           (1, ["01:00.0", "0a:00.0", "10:00.0"])):
         browser.find(f"#devices > .scroll th:nth-child({column})").click()
@@ -159,8 +161,26 @@ def test_a_mark_opens_its_finding_at_the_tlp(browser, show):
     show(saved(two_devices()))
     assert browser.texts("details[open]") == []
     browser.point("#traffic .mark", 0.5).click().perform()
-    assert re.search(r"> +1981 .*Cpl .*UR", browser.find("details[open] mark").text)
+    assert re.search(r"> +1981 .*Cpl .*UR", browser.texts(".finding[open] mark")[1])
     assert "MRd" in browser.find(".finding pre").text
+
+
+@pytest.mark.parametrize("target", [TRAFFIC, "#traffic .mark"])
+def test_enter_opens_a_mark_and_the_keys_are_shown(browser, show, target):
+    show(saved(two_devices()))
+    assert "Enter opens a mark" in browser.find("#traffic .keys").text
+    browser.find(target).send_keys(Keys.ENTER)
+    assert len(browser.texts(".finding[open]")) == 1
+
+
+def test_a_failed_reads_listing_has_the_read_however_long_before(browser, show):
+    capture = tracer({})
+    capture.aux(request(READ, CARD, 0x8000000, 9) + request(WRITE, DRIVE, 0, 5) * 500 +
+                entry(COMPLETION, 0, 3, UNSUPPORTED | 256, CARD << 16, 0))
+    show(saved(capture))
+    read, completion = browser.texts(".finding mark")
+    assert re.match(r"> +0 .*MRd", read) and re.match(r"> +501 .*UR", completion)
+    assert "⋮" in browser.texts(".finding pre")[0]
 
 
 def test_gaps_and_triggers_are_marked_in_their_order(browser, show):
@@ -209,14 +229,14 @@ def test_a_selection_of_nothing_gets_no_all_clear(browser, show):
 
 def test_the_length_of_a_tick_gives_real_time(browser, show):
     show(saved(two_devices()), "--tick-ns", "2.5")
-    assert "p50 500 ns, p99 5 µs" in browser.find(".cards").text
+    assert "p50 500 ns, p99 5 µs" in browser.find("#answers").text
     assert re.search(r"01:00.0: [45]\d\d MB/s", browser.hover(TRAFFIC, 0.3))
 
 
 def test_a_selection_is_named_and_keeps_its_place_in_time(browser, show):
     show(saved(two_devices()), "--entries", "1000-1980", "--type", "CplD")
     assert "Only --" in browser.texts("main")[0]
-    assert "100% of 490 TLPs" in plain(browser.find(".cards").text)
+    assert "100% of 490 TLPs" in plain(browser.find("#answers").text)
     assert re.match(r"2[45]\d[\d.]*k ticks to .*\n02:00.0: 0.00\d+ TLPs/tick",
                     browser.hover(TRAFFIC, 0.55))
 
@@ -264,13 +284,13 @@ def test_thousands_of_requesters_and_findings_fit_in_2_mb(browser, show):
                     request(WRITE, requester, requester << 20, 2000))
     show(saved(capture))
     assert Path("page.html").stat().st_size < 2_000_000
-    assert cards(browser)[0] == "▼ 3,000 findings"
+    assert "In all: failed completion (3,000)" in browser.find(".cards").text
     assert "of 3,000 are listed" in browser.texts("#findings")[0]
     assert "of 3,000 are listed" in browser.texts("#devices")[0]
     few = len(browser.texts(".finding"))
     browser.find(".finding summary").click()
-    browser.find("#findings button").click()
-    numbers = [int(text.split(".")[0]) for text in browser.texts(".finding b")]
+    browser.find("#findings > button").click()
+    numbers = [int(text.split(".")[0]) for text in browser.texts(".finding b.bad")]
     assert numbers == list(range(1, len(numbers) + 1)) and len(numbers) > few
     assert len(browser.texts("details[open]")) == 1
 
@@ -284,18 +304,113 @@ def test_a_capture_of_tracepoints_has_its_requests_and_keeps_their_names_text(br
         capture.hit(n * MS + n * US, "nvme_complete_rq", status=0x281 * (n == 50), **command)
     capture.note(200 * MS, TRIGGER, b"signal")
     show(capture.save(S))
-    assert cards(browser)[::2] == ["▼ 1 finding", f"{name} (nvme)"]
+    assert cards(browser)[:2] == [f"{name}: failed request", f"{name} (nvme)"]
     assert name in browser.find(".finding").text and nothing_ran(browser)
-    assert browser.texts("#requests td")[:5] == [name, "nvme", "100", "100", "1"]
+    assert browser.texts("#requests td")[:6] == [name, "nvme", "flush", "100", "100", "1"]
     assert browser.texts("#events .mark") == ["▼1", "◆"]
     assert re.search(r"nvme_setup_cmd: [\d.]+ k?/s", browser.hover("#events svg", 0.15))
+
+
+def stalled_disk():
+    """8:0 is fast but for one read of 2 s. 8:16 has the higher p99. The last 7 s are silent."""
+    capture = Events("block")
+    capture.comm(0, 42, HOSTILE[0].encode())
+    for n in range(1, 301):
+        for minor, latency_ns in (0, 100 * US), (16, 200 * US):
+            same = {"dev": 8 << 20 | minor, "sector": 8 * n, "nr_sector": 8, "rwbs": b"R"}
+            capture.hit(n * MS, "block_rq_issue", **same)
+            if (minor, n) != (0, 150):
+                capture.hit(n * MS + latency_ns, "block_rq_complete", cpu=1, **same)
+    capture.hit(2150 * MS, "block_rq_complete", dev=8 << 20, sector=1200, nr_sector=8, rwbs=b"R")
+    return capture.save(9 * S)
+
+
+def times_on(browser):
+    return [text for text in browser.texts("#events text") if re.fullmatch(r"[\d.]+ m?s", text)]
+
+
+def test_the_slowest_is_what_lost_the_most_time(browser, show):
+    show(stalled_disk())
+    assert cards(browser)[:2] == ["8:0: slow request", "8:0 (block)"]
+    assert [plain(text) for text in browser.texts("#slowest td")[:7]] == [
+        "8:0", "2 s", "100 µs", "0.150000 s", "read", "1200", f"{HOSTILE[0][:15]} (42)"]
+
+
+@pytest.mark.parametrize("link", [".finding .link", "#slowest .link"])
+def test_the_chart_runs_to_the_end_and_a_link_zooms_it_to_a_moment(browser, show, link):
+    show(stalled_disk())
+    assert times_on(browser)[-1] == "9 s"
+    browser.find(link).click()
+    assert times_on(browser)[-1] == "4 s"
+    moment, band = (browser.find(f"#events .{part}").rect for part in ("moment", "band"))
+    assert abs(moment["x"] - band["x"]) < 5 and abs(moment["width"] - band["width"]) < 8
+    assert band["width"] > 400
+
+
+def test_a_wait_has_its_waker_its_stack_and_its_band(browser, show):
+    schedule, victim = Schedule(), Task(10, "<b>sensord")
+    schedule.switch(1, victim)
+    schedule.switch(2, Task(11, "backup"), cpu=1)
+    schedule.switch(100, IDLE, "S", stack="schedule locks_lock_inode_wait __x64_sys_flock")
+    schedule.wake(2100, victim, cpu=1)
+    schedule.switch(2101, victim)
+    show(schedule.end(4000))
+    assert cards(browser)[:2] == ["<b>sensord: lock wait", "<b>sensord (10)"]
+    assert browser.texts("#waits td")[2:6] == ["2 s", "file lock", "flock", "backup (11)"]
+    browser.find(".cards .link").click()
+    assert "  locks_lock_inode_wait\n  __x64_sys_flock" in browser.texts(".finding[open]")[0]
+    assert 0.4 < browser.find(".band").rect["width"] / browser.find("#events svg").rect["width"] < 0.5
+
+
+def test_the_flame_graphs_widths_are_shares_of_the_chosen_frame(browser, show):
+    def frames():
+        return browser.evaluate("[...document.querySelectorAll('.flame button')].map(node => "
+                                "[node.firstChild.data, node.style.left, node.style.width])")
+
+    show(ten_samples(), *SYMFS)
+    whole = frames()
+    assert whole[3:8] == [["parse", "0%", "40%"], ["hash", "0%", "40%"], ["hash", "40%", "20%"],
+                          ["copy<a;b>", "60%", "20%"], ["db", "80%", "10%"]]
+    assert plain(browser.hover(".flame .kernel", 0.5)) == "schedule\n1 sample, 10% of all"
+    browser.find(".flame .kernel").click()
+    assert frames() == [[name, "0%", "100%"] for name in ("all", "db", "main", "schedule")]
+    browser.find(".flame :focus").send_keys(Keys.ESCAPE)
+    assert frames() == whole
+
+
+def test_there_is_no_all_clear_over_what_was_not_checked(browser, show):
+    capture = Events("net")
+    capture.hit(MS, "netif_rx", name=b"eth0\0")
+    show(capture.save(S))
+    assert cards(browser)[0] == "No findings in what was checked"
+    assert "disk requests: record --preset disk" in browser.find("#checks details").text
+    assert "✓" not in browser.texts("main")[0]
+
+
+def test_the_log_is_listed_and_stays_text(browser, show):
+    capture = Events("net")
+    capture.log(5 * MS, *HOSTILE)
+    show(capture.save(S))
+    assert browser.texts("#log td")[:3] == ["0.005000\xa0s", "err", HOSTILE[0]]
+    assert nothing_ran(browser)
+
+
+def test_on_a_phone_a_table_keeps_its_first_column_and_a_tap_leaves_its_value(browser, show):
+    show(stalled_disk(), width=360)
+    assert browser.evaluate("document.documentElement.scrollWidth") == 360
+    first, second = (browser.find(f"#requests td:nth-child({n})") for n in (1, 2))
+    left = first.rect["x"]
+    browser.evaluate("document.querySelector('#requests .scroll').scrollLeft = 300")
+    assert second.rect["x"] < first.rect["x"] == left
+    assert "block_rq_issue: " in browser.tap("#events svg")
+    assert browser.tap("h1") == ""
 
 
 @needs_corpus
 @pytest.mark.parametrize("file, part, words", [
     ("mem-load-latency-weight-struct.data", "#memory", "LFB hit"),
     ("intel_pt-x86_64.data", "#traces", "perf script"),
-    ("zstd-dwarf.data", ".cards", "Compressed records")])
+    ("zstd-dwarf.data", "#answers", "Compressed records")])
 def test_recordings_from_other_hardware(browser, show, file, part, words):
     show(CORPUS / file)
     assert words in browser.texts(part)[0]
