@@ -45,7 +45,7 @@ enum perf_type {
 #define ATTR_SAMPLE_ID_ALL  PERF_BIT(18)
 #define ATTR_EXCLUDE_HOST   PERF_BIT(19)
 #define ATTR_EXCLUDE_GUEST  PERF_BIT(20)
-#define ATTR_NO_USER_CHAIN  PERF_BIT(22)
+#define ATTR_NO_KERN_CHAIN  PERF_BIT(21) /* exclude_callchain_kernel */
 #define ATTR_NO_USER_CHAIN  PERF_BIT(22) /* exclude_callchain_user */
 #define ATTR_MMAP2	    PERF_BIT(23)
 #define ATTR_COMM_EXEC	    PERF_BIT(24)

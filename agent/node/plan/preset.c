@@ -100,6 +100,9 @@ static enum status add_event(struct plan *plan, const struct preset_event *wante
 		event_take_every_hit(event);
 		/* What holds up the tasks of -p happens in other tasks, and in interrupts. */
 		event->cpu_wide = plan->settings->scope == SCOPE_TASKS && !plan->per_thread;
+		/* The common buffers tell when those tasks have ended, so they take nothing else.
+		 */
+		event->buffer_owner = event->cpu_wide ? rows : NULL;
 	}
 	if (event && wanted->flags & PRESET_STACKS)
 		event->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -159,35 +162,38 @@ static enum status add_tracers(struct plan *plan)
 	return status;
 }
 
-static enum status refuse(const struct preset_row *row, const char *essentials)
+static bool can_answer(const struct preset_row *row)
 {
-	if (tracefs_require())
-		return STATUS_FAILED;
-	say("--preset %s: this kernel has none of %s", row->name, essentials);
-	hint("a driver's tracepoints appear when its module is loaded; to search: auxtap list WORD");
-	return STATUS_FAILED;
+	for (const struct preset_event *wanted = row->events; wanted->name; wanted++)
+		if (wanted->flags & PRESET_ESSENTIAL && is_available(wanted->name))
+			return true;
+	return row->samples_cpus;
+}
+
+static void say_unanswerable(const struct preset_row *row)
+{
+	char essentials[NAMES_SIZE] = "";
+
+	for (const struct preset_event *wanted = row->events; wanted->name; wanted++)
+		if (wanted->flags & PRESET_ESSENTIAL)
+			list_append(essentials, sizeof(essentials), wanted->name);
+	say("--preset %s cannot be recorded: this kernel lacks %s, or hides that from this user",
+	    row->name, essentials);
 }
 
 static enum status add_preset(struct plan *plan, const struct preset_row *row)
 {
-	char lacking[NAMES_SIZE] = "", essentials[NAMES_SIZE] = "";
+	char lacking[NAMES_SIZE] = "";
 	enum status status = row->samples_cpus ? add_samples(plan) : STATUS_OK;
-	bool answers = row->samples_cpus;
 
 	for (const struct preset_event *wanted = row->events; wanted->name && !status; wanted++) {
-		bool is_essential = wanted->flags & PRESET_ESSENTIAL;
-
-		if (is_available(wanted->name)) {
-			answers |= is_essential;
+		if (is_available(wanted->name))
 			status = add_event(plan, wanted);
-			continue;
-		}
-		list_append(lacking, sizeof(lacking), wanted->name);
-		if (is_essential)
-			list_append(essentials, sizeof(essentials), wanted->name);
+		else
+			list_append(lacking, sizeof(lacking), wanted->name);
 	}
-	if (status || !answers)
-		return status ? status : refuse(row, essentials);
+	if (status)
+		return status;
 	if (lacking[0])
 		say("--preset %s: recording without %s, which this kernel lacks or hides from this user",
 		    row->name, lacking);
@@ -195,12 +201,25 @@ static enum status add_preset(struct plan *plan, const struct preset_row *row)
 	return row->takes_tracers ? add_tracers(plan) : STATUS_OK;
 }
 
+/* One preset of a list is enough, so that the same list suits different machines. */
 enum status plan_add_presets(struct plan *plan)
 {
 	enum status status = STATUS_OK;
+	bool added = false;
 
-	for (size_t i = 0; rows[i] && !status; i++)
-		if (plan->settings->presets & 1u << i)
+	for (size_t i = 0; rows[i] && !status; i++) {
+		if (!(plan->settings->presets & 1u << i))
+			continue;
+		if (can_answer(rows[i])) {
 			status = add_preset(plan, rows[i]);
-	return status;
+			added = true;
+		} else {
+			say_unanswerable(rows[i]);
+		}
+	}
+	if (added || !plan->settings->presets)
+		return status;
+	if (!tracefs_require())
+		hint("a driver's tracepoints appear when its module is loaded; to search: auxtap list WORD");
+	return STATUS_FAILED;
 }

@@ -9,7 +9,7 @@
 #include "agent/node/plan/event.h"
 
 enum preset_flags {
-	/* A preset is refused if the machine has none of the events that are marked so. */
+	/* A preset is left out if the machine has none of the events that are marked so. */
 	PRESET_ESSENTIAL = 1 << 0,
 	PRESET_STACKS = 1 << 1,
 };

@@ -40,6 +40,11 @@ static void keep_to_user_space(struct plan *plan)
 		say("%s: recording user space only; kernel.perf_event_paranoid=1 would allow the kernel too",
 		    event->name);
 	}
+	/* Recent kernels refuse such a user the kernel's part of a stack, even an empty one. */
+	for_each_event(event, plan)
+		if (event->attr.flags & ATTR_EXCLUDE_KERNEL &&
+		    event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			event->attr.flags |= ATTR_NO_KERN_CHAIN;
 }
 
 static bool sees_kernel(const struct event *event)

@@ -172,7 +172,8 @@ static void add_buffers(struct buffer_set *set, const struct plan *plan)
 		add_buffer_set(set, plan, (struct buffer){ .owner = plan->sideband }, &cpus);
 	add_buffer_set(set, plan, (struct buffer){ 0 }, &cpus);
 	for_each_event(event, plan)
-		if (event->trigger && is_first_of_owner(plan, event))
+		if (event->buffer_owner && event != plan->sideband &&
+		    is_first_of_owner(plan, event))
 			add_buffer_set(set, plan, (struct buffer){ .owner = event->buffer_owner },
 				       &cpus);
 	for_each_event(event, plan) {
