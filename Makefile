@@ -35,6 +35,7 @@ include board/make/package.mk
 include tests/tests.mk
 include tests/image.mk
 include tests/fuzz/fuzz.mk
+include tests/faults/faults.mk
 include tests/fleet/fleet.mk
 include tests/viewers/viewers.mk
 include tests/compat/compat.mk

@@ -150,6 +150,10 @@ class Guest:
         assert job.wait() == 0, f"{command}: {job.stderr}"
         return job.stdout
 
+    def pull(self, name):
+        """Return the host's path for a file in the guest's share."""
+        return self.share / name
+
     def end_jobs(self):
         """Leave nothing running for the next test."""
         jobs, self.jobs = self.jobs, []
