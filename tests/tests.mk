@@ -121,13 +121,13 @@ DEMO ?= $(BUILD)/demo
 $(OUT)/synthetic_trace: $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard tests/demo/*.c)) $(OUT)/libauxtap.a
 	$(link)
 
-demo: all $(OUT)/synthetic_trace ## stream a live capture and a synthetic PCIe trace, and report
-	@tests/demo/run $(BUILD)/auxtap $(OUT)/synthetic_trace $(DEMO)
+demo: all $(OUT)/synthetic_trace $(OUT)/workload ## plant a stall on this machine and name it; report on a synthetic PCIe trace too
+	@tests/demo/run $(BUILD)/auxtap $(OUT)/synthetic_trace $(OUT)/workload $(DEMO)
 
 .PHONY: picture
 picture: demo ## remake docs/report.png from the demo's page
 	@board/make/need $(BROWSER_TOOLS)
-	/usr/bin/python3 tests/helpers/browser.py $(DEMO)/report.html docs/report.png
+	/usr/bin/python3 tests/helpers/browser.py $(DEMO)/pcie.html docs/report.png
 
 # The binary as if built a year from now, for which this machine's clock is unset.
 $(OUT)/obj/future_clock.o: platform/base/clock.c $(OUT)/flags FORCE

@@ -91,26 +91,26 @@ def test_an_unknown_board_is_refused_with_the_choices():
 
 
 def check_the_demos_trace_and_report(output, folder):
-    stored, page = folder / "store/pcie", folder / "report.html"
+    stored, page = folder / "store/pcie", folder / "pcie.html"
     assert info(stored)["complete"]
     assert info(stored)["aux_bytes"] == info(folder / "synthetic.axt")["aux_bytes"] > 0
     counts = json.loads(auxtap("report", "--json", stored).stdout)["finding_counts"]
     assert {kind: count for kind, count in counts.items() if count} == DEMO_FAULTS
-    assert auxtap("report", stored).stdout in output
-    assert output.splitlines()[-1] == str(page)
+    assert "\n".join(auxtap("report", stored).stdout.splitlines()[:10]) in output
+    assert str(page) in output
     assert "ERR_NONFATAL" in page.read_text()
 
 
-def test_the_demo_streams_both_captures_and_its_next_steps_work(tmp_path):
+def test_the_demo_names_its_stall_and_its_next_steps_work(tmp_path):
     output = make("--no-print-directory", "demo", f"DEMO={tmp_path}").stdout
-    assert info(tmp_path / "store/live")["samples"] > 0
+    assert re.search(r"sensord.*lock.*backup", output.partition("The report on the stall")[2])
     check_the_demos_trace_and_report(output, tmp_path)
 
     exports = re.findall(r"^\S*auxtap export .*", output.partition("type next")[2], re.MULTILINE)
     assert len(exports) == 2
     for command in exports:
         run(*shlex.split(command), cwd=ROOT)
-    assert "gzip" in perf("report", "--stdio", "-i", "live.data").stdout
+    assert "sensord" in perf("sched", "timehist", "-i", "live.data").stdout
     assert "Header DW3" in run("sh", "-c", "perf report -D -i pcie.data | head -200").stdout
 
 
@@ -118,7 +118,7 @@ def test_the_demo_without_permission_says_how_to_get_it_and_streams_the_trace(tm
     denied = ("strace", "-f", "--seccomp-bpf", "-o", os.devnull, "-e", "trace=perf_event_open",
               "-e", "inject=perf_event_open:error=EACCES")
     output = make("--no-print-directory", "demo", f"DEMO={tmp_path}", under=denied).stdout
-    assert "sysctl kernel.perf_event_paranoid" in output
+    assert "No stall was recorded" in output and "sudo make demo" in output
     assert "store/live" not in output
     check_the_demos_trace_and_report(output, tmp_path)
 
