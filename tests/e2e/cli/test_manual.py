@@ -136,9 +136,9 @@ def test_the_readme_has_a_row_for_each_page():
 
 def test_the_first_capture_works_as_written(tmp_path):
     (tmp_path / "build").symlink_to(BUILD)
-    lines = [line.replace("sudo ", "") for line in code_lines(README) if "sched.axt" in line]
+    lines = [line.replace("sudo ", "") for line in code_lines(README) if "stalls.axt" in line]
     runs = [run("sh", "-c", line, status=None) for line in lines]
     # On a busy machine the scheduler's events may outrun the agent, which is then exit status 3.
     assert all(done.returncode in (0, 3) for done in runs), runs
     outputs = [done.stdout for done in runs]
-    assert len(outputs) == 3 and "sched:sched_switch" in outputs[1] and "sched:" in outputs[2]
+    assert len(outputs) == 3 and "Findings: " in outputs[1] and "sched:" in outputs[2]
