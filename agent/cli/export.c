@@ -152,6 +152,7 @@ const struct command export_command = {
 	.usage = usage,
 	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
 		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
+		    "auxtap export store/host3/ID store/bmc3/ID --to perfetto -o both.pftrace\n"
 		    "auxtap export auxtap.axt --to pprof --symfs rootfs -o cpu.pprof\n"
 		    "auxtap export auxtap.axt --to folded -o - | flamegraph.pl >cpu.svg\n"
 		    "auxtap export auxtap.axt --to raw -o trace.bin\n"

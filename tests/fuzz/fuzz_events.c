@@ -52,6 +52,6 @@ void fuzz(struct span input)
 
 	read_with((struct span){ file, input.bytes },
 		  (capture_use *const[]){ write_plain_dump, write_pretty_dump, write_report,
-					  write_table, NULL });
+					  write_table, write_perfetto, NULL });
 	free(file);
 }

@@ -33,6 +33,7 @@ void fuzz(struct span input)
 	uint8_t *file = with_mended_sums(input);
 
 	read_with((struct span){ file, input.bytes },
-		  (capture_use *const[]){ write_report, write_dump, write_table, NULL });
+		  (capture_use *const[]){ write_report, write_dump, write_table, write_perfetto,
+					  NULL });
 	free(file);
 }

@@ -20,12 +20,14 @@ void *codec_scratch(size_t raw_bytes);
 /* An empty part may be anywhere. */
 void assert_within(struct span part, struct span whole);
 
-/* Runs info and every export on a file with these bytes. */
+/* Runs info and the exports to perf and of raw bytes on a file with these bytes. */
 void read_every_way(struct span file);
 
 struct reader;
 struct writer;
 typedef void capture_use(struct reader *reader, struct writer *out);
+
+capture_use write_perfetto;
 
 /* Opens the file anew for each of uses, which ends in NULL. Their output is dropped. */
 void read_with(struct span file, capture_use *const *uses);

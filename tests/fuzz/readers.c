@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "agent/desk/export/export.h"
+#include "agent/desk/export/perfetto/capture_trace.h"
+#include "agent/desk/export/perfetto/start_time.h"
 #include "agent/desk/report/info/listing.h"
 #include "tests/fuzz/harness.h"
 
@@ -31,25 +33,17 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	return STATUS_OK;
 }
 
-extern const struct export_row perf_export, perfetto_export, raw_export;
-
-static enum status write_perfetto(struct reader *reader, const struct export_target *target)
-{
-	static const struct selection everything;
-
-	return perfetto_export.write_several(&(struct export_input){ reader, &everything }, 1,
-					     target);
-}
-
-static const struct export_row info = { .write = show_info },
-			       perfetto = { .write = write_perfetto };
+extern const struct export_row perf_export, raw_export;
+static const struct export_row info = { .write = show_info };
 
 static const struct way {
 	const struct export_row *format;
 	int stdout_flags; /* An output that appends cannot seek, and so counts as a pipe. */
 } ways[] = {
-	{ &info, 0 },	  { &perf_export, 0 }, { &perf_export, O_APPEND },
-	{ &perfetto, 0 }, { &raw_export, 0 },
+	{ &info, 0 },
+	{ &perf_export, 0 },
+	{ &perf_export, O_APPEND },
+	{ &raw_export, 0 },
 };
 
 static void read_one_way(char *path, const struct way *way)
@@ -86,6 +80,17 @@ void read_every_way(struct span file)
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
 		read_one_way(path, &ways[i]);
 	close(fd);
+}
+
+void write_perfetto(struct reader *reader, struct writer *out)
+{
+	static const struct selection everything;
+	struct timeline timeline = { .out = out, .is_shared = true, .sequence = 1 };
+	uint64_t wall_ns;
+
+	if (!find_start_time(reader, &wall_ns))
+		capture_trace_write(&timeline, reader, &everything);
+	timeline_close(&timeline);
 }
 
 void read_with(struct span file, capture_use *const *uses)

@@ -242,6 +242,7 @@ def events():
     for system, issue, result in (("i2c", "i2c_write", "i2c_result"),
                                   ("ras", "aer_event", "aer_event"),
                                   ("irq", "irq_handler_entry", "irq_handler_exit"),
+                                  ("sched", "sched_waking", "sched_switch"),
                                   ("skb", "kfree_skb", "kfree_skb"),
                                   ("nvme", "nvme_setup_cmd", "nvme_complete_rq"),
                                   ("block", "block_rq_issue", "block_rq_complete")):

@@ -10,7 +10,8 @@ import tlps
 from collectors import collector, keys  # noqa: F401
 from crafted import save
 from crafted_events import MS, S, TRIGGER, US, Events, report, rows
-from product import auxtap, info, perf
+from flights import arm, mark
+from product import CORPUS, auxtap, info, needs_corpus, perf
 from profiles import build_nested
 
 CLOCK_STEP, MARK, RECEIPT = 8, 11, 0x41
@@ -187,15 +188,45 @@ def test_stack_samples_have_the_reports_functions(in_perfetto):
 
 
 def test_a_second_sampled_event_stays_out_of_the_flame_graph(in_perfetto):
-    auxtap("record", "-e", "cpu-clock", "-e", "page-faults", "-o", "two.axt", "--",
+    auxtap("record", "-e", "page-faults", "-e", "cpu-clock", "-o", "two.axt", "--",
            build_nested(Path("nested").resolve()))
     counts = {row["name"]: row["count"] for row in report("two.axt")["by_event"]}
     trace = in_perfetto("two.axt")
-    (other, count), = trace.rows("select name, count() from ftrace_event group by 1")
-    assert counts.pop(other) == count
-    (profiled, count), = counts.items()
-    assert trace.value("select count() from perf_sample") == count
-    assert f"the flame graph is of {profiled}" in trace.said
+    assert trace.rows("select name, count() from ftrace_event group by 1") == [
+        ("page-faults", counts["page-faults"])]
+    assert trace.value("select count() from perf_sample") == counts["cpu-clock"]
+    assert "the flame graph is of cpu-clock" in trace.said
+
+
+def test_a_window_has_its_trigger_and_the_reason(in_perfetto, start):
+    trigger = "syscalls:sys_enter_getpgid if pid == 4000016"
+    agent = arm(start, "-e", "sched:sched_switch", "--trigger", trigger, "--dumps", 1)
+    mark(4000016)
+    agent.finish()
+    window = info("auxtap.axt")
+    time_ns = window["trigger_ns"] - window["start_ns"]
+    assert slices(in_perfetto("auxtap.axt"), "note") == [
+        (f"reason: {window['reason']}", time_ns, 0), (f"trigger: {trigger}", time_ns, 0)]
+
+
+@needs_corpus
+def test_others_recordings_keep_every_sample(in_perfetto):
+    files = sorted(CORPUS.glob("*.data"))
+    trace = in_perfetto(*files, status=None)
+    assert len(slices(trace, "capture")) == len(files) > 0
+    # The export adds a switch where each capture ends.
+    assert trace.value("select (select count() from perf_sample) + count() from ftrace_event "
+                       "where name != 'sched_switch'") == sum(
+        row["count"] for file in files for row in report(file, status=None)["by_event"]
+        if row["name"] != "sched:sched_switch")
+
+
+@needs_corpus
+def test_a_task_that_perf_saw_from_a_pid_namespace_has_the_machines_id(in_perfetto):
+    trace = in_perfetto(CORPUS / "tracepoints-user-events.data")
+    assert trace.rows("select tid, name from thread where tid in (17, 2002, 2384) order by tid") \
+        == [(17, "migration/0"), (2384, "perf")]
+    assert trace.value("select count() from process where name = 'swapper' and pid > 0") == 0
 
 
 def busy_link():
@@ -257,7 +288,7 @@ def test_the_timeline_starts_with_the_earliest_capture(in_perfetto):
 
 @pytest.mark.parametrize("step_ns", [3600 * S, -3600 * S], ids=["forward", "back"])
 @pytest.mark.parametrize("hello_is_later", [True, False], ids=["then hello", "after hello"])
-def test_a_clock_that_is_set_meanwhile_does_not_move_a_capture(in_perfetto, step_ns, hello_is_later):
+def test_a_clock_that_is_set_meanwhile_moves_no_capture(in_perfetto, step_ns, hello_is_later):
     events = starving()
     events.note(600 * MS, CLOCK_STEP, value=WALL_NS + 600 * MS + step_ns)
     hello = (step_ns - 2 * S, WALL_NS + 700 * MS + step_ns) if hello_is_later else \
@@ -319,9 +350,17 @@ def test_a_refusal_writes_nothing(words, status, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_a_cpu_that_perfetto_cannot_number_is_refused():
+    events = starving()
+    switch(events, 600 * MS, 0, 9, cpu=1024)
+    assert "1024 numbers" in auxtap("export", events.save(S), "--to", "perfetto", "-o", "out",
+                                    status=1).stderr
+
+
 def test_as_many_captures_as_are_allowed_load_and_one_more_is_refused(in_perfetto):
     captures = [delivered(starving(), f"{n}.axt", "bmc", 0, WALL_NS) for n in range(101)]
     assert in_perfetto(*captures[:100]).rows(
-        "select count(distinct cpu), count(distinct utid) from sched where utid > 0") == [(200, 300)]
+        "select count(distinct cpu), count(distinct utid) from sched "
+        "where utid > 0") == [(200, 300)]
     assert "at most 100" in auxtap("export", *captures, "--to", "perfetto", "-o", "out",
                                    status=1).stderr

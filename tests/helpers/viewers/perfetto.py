@@ -73,7 +73,8 @@ class TraceProcessor:
         self.node.communicate()
 
     def send(self, request, arguments=b""):
-        self.node.stdin.write(field(1, field(1, next(self.sequence)) + field(2, request) + arguments))
+        message = field(1, next(self.sequence)) + field(2, request) + arguments
+        self.node.stdin.write(field(1, message))
         self.node.stdin.flush()
 
     def receive(self, number):

@@ -7,6 +7,7 @@
 
 #include "agent/desk/analyses/analyses.h"
 #include "agent/desk/analyses/gaps.h"
+#include "agent/desk/analyses/profile/call_tree.h"
 #include "agent/desk/decode/hit_text.h"
 #include "agent/desk/export/perfetto/pcie_rates.h"
 #include "agent/desk/export/perfetto/scheduling.h"
@@ -25,7 +26,7 @@ struct capture_trace {
 	struct stacks stacks;
 	/* Perfetto adds all stack samples up, so only one event's are written as such. */
 	const struct event_type *profiled_type;
-	bool has_other_profile;
+	bool has_timed_event, has_other_profile;
 	uint64_t trigger_ns;
 	size_t hits;
 };
@@ -48,15 +49,24 @@ static void add_slice_in_time(struct analysis *analysis, const struct slice *sli
 		tracks_add_slice(&trace->tracks, slice);
 }
 
+static bool measures_time(const struct event_type *type)
+{
+	return event_is_clock(type) || event_is_cycles(type);
+}
+
 static void open_trace(struct analysis *analysis)
 {
+	const struct event_decoder *events = analysis->context->events;
 	struct capture_trace *trace = analysis->state;
 
 	timeline_open(trace->timeline);
 	tracks_open(&trace->tracks, trace->timeline);
-	threads_open(&trace->threads, trace->timeline, analysis->context->events);
+	threads_open(&trace->threads, trace->timeline, events);
 	stacks_open(&trace->stacks, trace->timeline);
 	trace->scheduling.threads = &trace->threads;
+	for (size_t i = 0; i < events->type_count; i++)
+		trace->has_timed_event |=
+			events->types[i].selected && measures_time(&events->types[i]);
 }
 
 static void take_sample(struct analysis *analysis, const struct event_item *item)
@@ -72,7 +82,8 @@ static void take_sample(struct analysis *analysis, const struct event_item *item
 		scheduling_choose_events(&trace->scheduling, analysis->context->events);
 	if (scheduling_take(&trace->scheduling, place, item) || !item->selected)
 		return;
-	if (is_profile && !trace->profiled_type) {
+	if (is_profile && !trace->profiled_type &&
+	    (!trace->has_timed_event || measures_time(item->type))) {
 		trace->profiled_type = item->type;
 		stacks_name_event(&trace->stacks, item->type->name);
 	}
@@ -221,7 +232,7 @@ static enum status finish_trace(struct analysis *analysis)
 			add_finding(analysis, list->kind, &list->kept[i]);
 	}
 	add_extent(analysis);
-	if (trace->has_other_profile)
+	if (trace->has_other_profile && trace->profiled_type)
 		say("%s: the flame graph is of %s, and other samples are among the ftrace events; --event picks another",
 		    context->capture->name, trace->profiled_type->name);
 	if (context->ticks.given && !selection_knows_tick(context->selection))

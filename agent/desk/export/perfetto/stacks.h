@@ -3,9 +3,8 @@
 #ifndef AUXTAP_AGENT_DESK_EXPORT_PERFETTO_STACKS_H
 #define AUXTAP_AGENT_DESK_EXPORT_PERFETTO_STACKS_H
 
+#include "agent/desk/analyses/profile/call_tree.h"
 #include "agent/desk/export/perfetto/threads.h"
-
-#define MOST_FRAMES 1024 /* Of one stack. The outermost are left out. */
 
 struct stacks {
 	struct timeline *timeline;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #define NAMESPACE_IDS (IDS_PER_CAPTURE / 2)
-#define COMMON_PID_AT 4 /* In every tracepoint's data. */
 
 enum {
 	TREE_PROCESS = 1,
@@ -39,25 +38,39 @@ void threads_close(struct threads *threads)
 	keyed_rows_free(&threads->rows);
 }
 
-static struct task_ids ids_of(const struct threads *threads, const struct event_item *item)
+/* A task outside the PID namespace has none, and neither has one that has nearly exited. */
+static bool has_own_ids(const struct perf_sample *sample)
+{
+	return sample->tid && sample->tid < NAMESPACE_IDS && sample->pid < NAMESPACE_IDS;
+}
+
+/* The machine's id of the thread that hit a tracepoint, or else 0. */
+static uint32_t traced_tid(const struct event_item *item)
+{
+	struct cursor raw = cursor_over(item->sample.raw);
+	uint32_t tid;
+
+	take_u32(&raw); /* The type, the flags and the count of preemption come first. */
+	tid = take_u32(&raw);
+	return item->type->format && tid < NAMESPACE_IDS ? tid : 0;
+}
+
+static struct task_ids ids_of(struct threads *threads, const struct event_item *item)
 {
 	const struct perf_sample *sample = &item->sample;
-	bool has_ids = sample->pid < NAMESPACE_IDS && sample->tid < NAMESPACE_IDS && sample->tid;
-	uint32_t first = threads->has_two_numberings ? NAMESPACE_IDS : 0;
+	uint32_t tid = traced_tid(item), first;
 
-	if (item->type->format && sample->raw.bytes >= COMMON_PID_AT + sizeof(uint32_t) &&
-	    (first || !has_ids)) {
-		uint32_t tid = load_le32(sample->raw.data + COMMON_PID_AT);
+	if (tid && tid != sample->tid) {
+		uint32_t pid = threads_process_of(threads, tid);
 
-		/* A task that has nearly exited has no ids of its own any more. */
-		if (tid < NAMESPACE_IDS) {
-			uint32_t pid = threads_process_of(threads, tid);
-
-			return (struct task_ids){ pid == UNKNOWN_ID ? tid : pid, tid };
-		}
+		/* perf does not say that it ran in a namespace, so this is the only sign of it. */
+		threads->has_two_numberings |= has_own_ids(sample);
+		return (struct task_ids){ pid == UNKNOWN_ID ? tid : pid, tid };
 	}
-	return has_ids ? (struct task_ids){ first + sample->pid, first + sample->tid }
-		       : (struct task_ids){ 0, 0 };
+	if (!has_own_ids(sample))
+		return (struct task_ids){ 0, 0 };
+	first = threads->has_two_numberings && !tid ? NAMESPACE_IDS : 0;
+	return (struct task_ids){ first + sample->pid, first + sample->tid };
 }
 
 static void put_process(struct timeline *timeline, const struct thread *thread)
@@ -83,7 +96,7 @@ static void write_thread(struct threads *threads, const struct thread *thread, u
 	struct protobuf *tree = packet_begin(timeline, time_ns, PACKET_PROCESS_TREE);
 	size_t mark;
 
-	if (main_thread == thread || !main_thread || !main_thread->is_written)
+	if (thread->name[0] && (main_thread == thread || !main_thread || !main_thread->is_written))
 		put_process(timeline, thread);
 	mark = protobuf_begin(tree, TREE_THREAD);
 	protobuf_number(tree, THREAD_TID, timeline_id(timeline, (uint32_t)thread->tid));
@@ -98,13 +111,14 @@ struct task_ids threads_take(struct threads *threads, const struct event_item *i
 {
 	struct task_ids ids = ids_of(threads, item);
 	struct thread *thread = ids.tid ? keyed_rows_get(&threads->rows, ids.tid) : NULL;
+	const char *name = has_own_ids(&item->sample) ? item->task : NULL;
 
 	if (!thread)
 		return ids;
-	if (thread->pid != ids.pid || (item->task && strcmp(item->task, thread->name))) {
+	if (thread->pid != ids.pid || (name && strcmp(name, thread->name))) {
 		thread->pid = ids.pid;
 		thread->is_written = false;
-		text_copy(thread->name, sizeof(thread->name), item->task ? item->task : "");
+		text_copy(thread->name, sizeof(thread->name), name ? name : "");
 	}
 	if (item->selected && !thread->is_written) {
 		write_thread(threads, thread, item->time_ns);
