@@ -9,6 +9,7 @@ import axt
 import crafted
 import crafted_events
 import crafted_profiles
+import crafted_schedule
 import perf_data as perf
 import printed_events
 import tlps
@@ -258,6 +259,23 @@ def events():
         made.note(7, crafted_events.TRIGGER, b"signal")
         yield made.end().segment()
     yield printed_events.hit("short delta; u8 comm[4]; __rel_loc u8[] blob", PRINT_FMT, delta=2)
+    yield schedule()
+
+
+def schedule():
+    made = crafted_schedule.Schedule("sched", "filelock", "syscalls")
+    task, hog = crafted_schedule.Task(7, "task"), crafted_schedule.Task(8, "hog", 49)
+    made.switch(1, task)
+    made.fire(2, "syscalls:sys_enter_flock")
+    made.fire(3, "filelock:flock_lock_inode", i_ino=1, ret=1)
+    made.switch(4, hog, "S", stack="schedule sys_flock user")
+    made.wake(400, task, flags=crafted_schedule.HARD_INTERRUPT, stack="handler call_timer_fn")
+    made.migrate(800, task, 1)
+    made.switch(900, task, cpu=1)
+    made.switch(901, task, "D")
+    made.loss(2 * 10**9, 3 * 10**9)
+    made.add_symbols()
+    return made.end().segment()
 
 
 def sample():

@@ -68,10 +68,13 @@ class Schedule(Events):
     def kernel_thread(self, task):
         self.sideband(1, FORK, struct.pack("<IIIIQ", task.tid, 2, task.tid, 2, 0))
 
-    def end(self, ms):
-        """The recorder wakes up to stop."""
-        self.switch(ms, Task(999, "auxtap"), cpu=1)
+    def add_symbols(self):
         self.describe(KALLSYMS, 0, "".join(
             f"{KERNEL_TEXT + number * FUNCTION_BYTES:x} T {name}\n"
             for number, name in enumerate([*self.functions, "_etext"])).encode())
+
+    def stop(self, ms):
+        """The recorder wakes up to end the capture, which is then saved."""
+        self.switch(ms, Task(999, "auxtap"), cpu=1)
+        self.add_symbols()
         return self.save(round(ms * MS))

@@ -38,7 +38,7 @@ def asleep(state, stack, *events, task=VICTIM, **options):
 def woken(schedule, ms=2100, task=VICTIM, **options):
     schedule.wake(ms, task, cpu=1, **options)
     schedule.switch(ms + 0.5, task)
-    return schedule.end(ms + 100)
+    return schedule.stop(ms + 100)
 
 
 def preempted(by, ms, task=VICTIM, events=()):
@@ -46,7 +46,7 @@ def preempted(by, ms, task=VICTIM, events=()):
     schedule.switch(1, task)
     schedule.switch(100, by, "R+")
     schedule.switch(100 + ms, task, "S")
-    return schedule.end(200 + ms)
+    return schedule.stop(200 + ms)
 
 
 @pytest.mark.parametrize("state, stack, middle", [
@@ -139,7 +139,7 @@ def test_repeats_are_one_finding_about_the_longest():
         schedule.wake(start, VICTIM, cpu=1)
         schedule.switch(start + length, VICTIM, "S")
         schedule.switch(start + length + 1, IDLE, "S", stack=POLL)
-    summary = report(schedule.end(5000))
+    summary = report(schedule.stop(5000))
     assert [(each["count"], each["time_ns"]) for each in summary["findings"]] == [(3, 2000 * MS)]
     assert [(wait["state"], wait["duration_ns"] // MS, wait["cpu_holder"])
             for wait in summary["waits"]] == [("R", ms, "fan-control") for ms in (900, 400, 300)]
@@ -155,7 +155,7 @@ def test_the_cpu_that_a_task_moves_to_is_not_blamed(events, cause):
     if cause:
         schedule.migrate(1099, VICTIM, 1)
     schedule.switch(1100, VICTIM, "S", cpu=1)
-    assert texts(schedule.end(1101)) == [
+    assert texts(schedule.stop(1101)) == [
         "sensord (10) was runnable but not running for 1 s" + cause]
 
 
@@ -164,7 +164,7 @@ def test_a_busy_cpu_says_how_far_it_looked_back():
     for turn in range(2000):
         schedule.switch(100 + turn, HOG._replace(tid=20 + turn % 2), "S")
     schedule.switch(2100, VICTIM, "S")
-    text, = texts(schedule.end(2101))
+    text, = texts(schedule.stop(2101))
     assert text.endswith("and others of its name, of priority 50, had CPU 0 for 100% of 1.0 s of "
                          "that time")
 
@@ -172,7 +172,7 @@ def test_a_busy_cpu_says_how_far_it_looked_back():
 def test_a_wait_that_is_open_at_the_end_counts_up_to_the_last_sample():
     schedule = asleep("D", "")
     schedule.note(9000 * MS, 6, b"late")
-    assert texts(schedule.end(3100)) == [
+    assert texts(schedule.stop(3100)) == [
         "sensord (10) was in uninterruptible sleep for at least 3 s, and was still waiting when "
         "the capture ended"]
 
@@ -184,7 +184,7 @@ def test_a_lock_that_is_never_given_up_has_its_holder_without_any_stack():
     for ms, cpu, result in (50, 1, 0), (99.9, 0, 1):
         schedule.fire(ms, "filelock:flock_lock_inode", cpu, i_ino=77, s_dev=8 << 20, ret=result)
     schedule.switch(100, IDLE, "S")
-    assert texts(schedule.end(1100)) == [
+    assert texts(schedule.stop(1100)) == [
         "sensord (10) waited at least 1 s for a file lock on inode 77 of 8:0, last taken by "
         "backup (11), and was still waiting when the capture ended"]
 
@@ -221,7 +221,7 @@ def test_a_wait_that_begins_within_another_cpus_loss_is_not_trusted():
     schedule = asleep("S", POLL)
     schedule.switch(200, IDLE, "D", cpu=1)
     schedule.loss(101 * MS, 300 * MS)
-    assert texts(schedule.end(3000), status=HAS_GAPS) == []
+    assert texts(schedule.stop(3000), status=HAS_GAPS) == []
 
 
 def test_a_task_that_shows_itself_has_stopped_waiting():
@@ -241,7 +241,7 @@ def test_what_ran_before_all_events_were_on_is_not_starved():
     schedule.switch(9, IDLE, "S", cpu=1)
     schedule.wake(1000, VICTIM)
     schedule.switch(1001, VICTIM, "S")
-    assert texts(schedule.end(2000)) == []
+    assert texts(schedule.stop(2000)) == []
 
 
 def test_a_waking_that_overtakes_the_switch_still_ends_the_sleep():
@@ -250,16 +250,16 @@ def test_a_waking_that_overtakes_the_switch_still_ends_the_sleep():
     schedule.wake(99.99, VICTIM, cpu=1)
     schedule.switch(100, HOG, "D")
     schedule.switch(1100, VICTIM, "S")
-    text, = texts(schedule.end(1200))
+    text, = texts(schedule.stop(1200))
     assert text.startswith("sensord (10) was runnable but not running for 1 s, while real-time")
 
 
 def test_a_task_that_has_ended_does_not_wait():
-    assert report(asleep("Z", "").end(3000), "--task", VICTIM.tid)["waits"] == []
+    assert report(asleep("Z", "").stop(3000), "--task", VICTIM.tid)["waits"] == []
 
 
 def test_a_recording_of_some_tasks_has_only_the_waits_whose_end_it_saw():
-    assert texts(asleep("D", FSYNC, attr_flags=ENABLE_ON_EXEC).end(3000)) == []
+    assert texts(asleep("D", FSYNC, attr_flags=ENABLE_ON_EXEC).stop(3000)) == []
     capture = woken(asleep("S", FLOCK, attr_flags=ENABLE_ON_EXEC))
     assert len(texts(capture)) == 1 and checked(capture) == [False] * 3
 
