@@ -30,6 +30,7 @@ static const char *const call_dispatchers[] = {
 	"ret_fast_syscall",
 	NULL,
 };
+static const char *const call_bodies[] = { "ksys_", "do_", NULL };
 static const char *const page_faults[] = { "handle_mm_fault", NULL };
 static const char *const io_waits[] = { "io_schedule", NULL };
 static const char *const kernel_locks[] = {
@@ -58,7 +59,7 @@ static const char *after_any(const char *name, const char *const *starts)
 /* Takes each frame of the kernel, innermost first, with the frame before it as its callee. */
 static void look_for_call(char call[KERNEL_NAME_SIZE], const char *name, const char *callee)
 {
-	const char *found = after_any(name, call_entries);
+	const char *found = after_any(name, call_entries), *short_name;
 
 	/* The outermost entry wins, over helpers such as do_sys_poll(). x64_sys_call() is none. */
 	if (found && !strcmp(found, "call"))
@@ -71,8 +72,8 @@ static void look_for_call(char call[KERNEL_NAME_SIZE], const char *name, const c
 		found = callee;
 	if (!found)
 		return;
-	text_copy(call, KERNEL_NAME_SIZE,
-		  found + (starts_with(found, "ksys_") ? strlen("ksys_") : 0));
+	short_name = found == callee ? after_any(callee, call_bodies) : NULL;
+	text_copy(call, KERNEL_NAME_SIZE, short_name ? short_name : found);
 	call[strcspn(call, ".")] = '\0';
 }
 

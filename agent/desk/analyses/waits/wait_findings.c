@@ -13,6 +13,8 @@
 #define BEHIND_OTHERS_NS    (500 * NS_PER_MS)
 #define NICE_TASK_NS	    (5 * NS_PER_S)
 
+#define KERNEL_THREADS "any kernel thread" /* No task has a name this long. */
+
 const struct finding_kind starved_task_finding = { "starved_task", "Starved task", RANK_DELAY };
 const struct finding_kind blocked_task_finding = { "blocked_task", "Blocked task", RANK_DELAY };
 const struct finding_kind lock_wait_finding = { "lock_wait", "Lock wait", RANK_DELAY };
@@ -30,7 +32,8 @@ static struct finding *note(struct findings *findings, const struct finding_kind
 {
 	char key[FINDING_KEY_SIZE];
 
-	snprintf(key, sizeof(key), "%s\n%s", wait->in_kernel_thread ? "" : wait->task.name, cause);
+	snprintf(key, sizeof(key), "%s\n%s",
+		 wait->in_kernel_thread ? KERNEL_THREADS : wait->task.name, cause);
 	occurrence.key = key;
 	occurrence.task = wait->task.name;
 	occurrence.tid = wait->task.tid;
@@ -45,7 +48,7 @@ static uint64_t longest_fair_sleep(const struct wait *wait)
 	return strstr(wait->call, "sync") ? FLUSHING_NS : BLOCKED_NS;
 }
 
-void judge_sleep(struct findings *findings, const struct wait *wait)
+void judge_sleep(struct wait_judge *judge, const struct wait *wait)
 {
 	struct occurrence occurrence = { .time_ns = wait->begin_ns,
 					 .lost_ns = wait_asleep_ns(wait) };
@@ -53,7 +56,7 @@ void judge_sleep(struct findings *findings, const struct wait *wait)
 
 	if (!wait_is_blocked(wait) || occurrence.lost_ns < longest_fair_sleep(wait))
 		return;
-	finding = note(findings,
+	finding = note(judge->findings,
 		       wait->reason == WAIT_UNINTERRUPTIBLE ? &blocked_task_finding
 							    : &lock_wait_finding,
 		       wait, wait->call, occurrence);
@@ -72,7 +75,7 @@ static uint64_t longest_fair_queueing(const struct wait *wait)
 	return wait->priority > DEFAULT_PRIORITY ? NICE_TASK_NS : BEHIND_OTHERS_NS;
 }
 
-void judge_queueing(struct findings *findings, const struct wait *wait)
+void judge_queueing(struct wait_judge *judge, const struct wait *wait)
 {
 	const struct cpu_use *use = &wait->use;
 	struct occurrence occurrence = { .time_ns = wait->woken_ns,
@@ -82,8 +85,23 @@ void judge_queueing(struct findings *findings, const struct wait *wait)
 
 	if (occurrence.lost_ns < longest_fair_queueing(wait))
 		return;
-	finding = note(findings, &starved_task_finding, wait,
+	if (wait->in_kernel_thread && wait->end_ns > judge->kernel_until_ns) {
+		judge->kernel_lost_ns += wait->end_ns - MAX(wait->woken_ns, judge->kernel_until_ns);
+		judge->kernel_until_ns = wait->end_ns;
+	}
+	finding = note(judge->findings, &starved_task_finding, wait,
 		       has_one_holder ? use->holder.name : "", occurrence);
 	if (finding)
 		describe_queueing(wait, finding->text);
+}
+
+/* Kernel threads wait side by side, and that time counts once, or they would outrank any victim. */
+void judge_finish(struct wait_judge *judge)
+{
+	struct finding_list *list = findings_of(judge->findings, &starved_task_finding);
+
+	for (struct finding *each = list->kept; each < list->kept + list->kept_count; each++)
+		if (starts_with(each->key, KERNEL_THREADS))
+			each->lost_ns =
+				MIN(each->lost_ns, MAX(judge->kernel_lost_ns, each->worst_ns));
 }

@@ -22,6 +22,7 @@ struct kept_wait {
 struct wait_analysis {
 	struct wait_events events;
 	struct wait_tracker tracker;
+	struct wait_judge judge;
 	bool has_symbols; /* A stack has named a function of the kernel. */
 	size_t kept_count;
 	struct kept_wait kept[KEPT_WAITS]; /* Longest first. */
@@ -84,9 +85,9 @@ static void take_wait(void *context, struct wait *wait, struct stack_walk walk)
 	wait->use = wait_tracker_cpu_use(&state->tracker, wait->queueing);
 	state->has_symbols |= wait->function != NULL;
 	if (overlaps(selection->time_ns, wait->begin_ns, wait->woken_ns))
-		judge_sleep(&analysis->context->findings, wait);
+		judge_sleep(&state->judge, wait);
 	if (overlaps(selection->time_ns, wait->woken_ns, wait->end_ns))
-		judge_queueing(&analysis->context->findings, wait);
+		judge_queueing(&state->judge, wait);
 	if (is_for_task(analysis) || wait_is_blocked(wait)) {
 		keep(state, wait, walk);
 	} else if (wait_runnable_ns(wait) >= NOTABLE_NS) {
@@ -104,6 +105,7 @@ static void start(struct analysis *analysis)
 	struct wait_analysis *state = analysis->state;
 
 	context->out_of_memory |= !wait_events_find(&state->events, context->events);
+	state->judge.findings = &context->findings;
 	state->tracker.events = &state->events;
 	state->tracker.decoder = context->events;
 	state->tracker.handle = take_wait;
@@ -150,6 +152,7 @@ static void finish(struct analysis *analysis)
 	 */
 	wait_tracker_finish(&state->tracker,
 			    MIN(event_decoder_whole_ns(context->events), state->tracker.now_ns));
+	judge_finish(&state->judge);
 	context->out_of_memory |= state->tracker.out_of_memory;
 	add_check(analysis, "waits for a CPU", "sched:sched_switch and sched_waking of all tasks",
 		  events->has_wakings);
@@ -173,13 +176,12 @@ static void write_wait(const struct kept_wait *kept, bool with_stack, struct wri
 	char text[FINDING_TEXT_SIZE];
 
 	describe_wait(wait, text);
-	write_format(out, "  %9s  +%" PRIu64 ".%06u s  ",
-		     duration_text(wait_duration_ns(wait)).text, wait->begin_ns / NS_PER_S,
+	write_format(out, "  +%" PRIu64 ".%06u s: ", wait->begin_ns / NS_PER_S,
 		     (unsigned int)(wait->begin_ns % NS_PER_S / NS_PER_US));
 	write_printable(out, text, 0);
 	write_string(out, "\n");
 	for (size_t i = 0; with_stack && i < kept->stack.depth; i++) {
-		write_string(out, "               ");
+		write_string(out, "      ");
 		write_printable(out, function_label(kept->stack.frames[i]), 0);
 		write_string(out, "\n");
 	}
@@ -205,7 +207,7 @@ static void write_text(struct analysis *analysis, struct writer *out)
 
 		write_wait(kept, for_task && !repeats, out);
 		if (for_task && repeats && kept->stack.depth)
-			write_string(out, "               (the same stack)\n");
+			write_string(out, "      (the same stack)\n");
 	}
 }
 

@@ -63,6 +63,8 @@ def preempted(by, ms, task=VICTIM, events=()):
      "was in uninterruptible sleep for 2 s in read() at filemap_fault, waiting for I/O"),
     ("D", TOP + "io_schedule filemap_fault handle_mm_fault exc_page_fault user",
      "was in uninterruptible sleep for 2 s in a page fault at filemap_fault, waiting for I/O"),
+    ("D", TOP + "msleep reset_chip do_writev do_syscall_64 user",
+     "was in uninterruptible sleep for 2 s in writev() at reset_chip"),
     ("D", "", "was in uninterruptible sleep for 2 s"),
 ])
 def test_a_blocked_task_has_its_call_and_its_waker(state, stack, middle):
@@ -143,6 +145,19 @@ def test_repeats_are_one_finding_about_the_longest():
     assert [(each["count"], each["time_ns"]) for each in summary["findings"]] == [(3, 2000 * MS)]
     assert [(wait["state"], wait["duration_ns"] // MS, wait["cpu_holder"])
             for wait in summary["waits"]] == [("R", ms, "fan-control") for ms in (900, 400, 300)]
+
+
+def test_kernel_threads_share_a_finding_that_follows_the_victims():
+    schedule = asleep("R", "")
+    schedule.switch(100, HOG)
+    workers = [Task(20 + number, f"kworker/0:{number}") for number in range(3)]
+    for worker in workers:
+        schedule.kernel_thread(worker)
+        schedule.wake(400, worker, cpu=1)
+    for task in *workers, VICTIM:
+        schedule.switch(800, task, "S")
+    lines = auxtap("report", schedule.stop(801)).stdout.splitlines()
+    assert "Findings: 2" in lines[2] and "sensord" in lines[3] and "kworker/0:0" in lines[4]
 
 
 @pytest.mark.parametrize("events, cause", [
