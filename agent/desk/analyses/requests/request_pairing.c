@@ -18,8 +18,8 @@
 const struct finding_kind timeout_finding = { "timeout", "Timeout", RANK_FAULT };
 const struct finding_kind failed_request_finding = { "failed_request", "Failed request",
 						     RANK_FAULT };
-const struct finding_kind unfinished_request_finding = { "unfinished_request",
-							 "Unfinished request", RANK_FAULT };
+const struct finding_kind unfinished_request_finding = { "unfinished_request", "Unfinished request",
+							 RANK_FAULT };
 
 bool requests_init(struct requests *requests, const struct capture *capture,
 		   struct findings *findings)
@@ -196,9 +196,10 @@ static void issue(struct requests *requests, const struct request_step *step,
 	struct request_device *device = &requests->devices[open.device];
 	uint64_t *counts = device->counts;
 
-	counts[REQUESTS_ISSUED] += item->selected;
-	counts[REQUESTS_IN_FLIGHT] += item->selected;
-	device->operations[step->operation].issued += item->selected;
+	open.selected |= requests->by_task && open.submitter.is_selected;
+	counts[REQUESTS_ISSUED] += open.selected;
+	counts[REQUESTS_IN_FLIGHT] += open.selected;
+	device->operations[step->operation].issued += open.selected;
 	if (item->time_ns < requests->loss_until_ns) {
 		close_as(requests, &open, REQUESTS_CUT, item->time_ns);
 		return;
@@ -221,6 +222,8 @@ static bool conclude(struct requests *requests, struct open_request *open,
 		       };
 	struct request_device *device = request.device;
 	uint64_t latency_ns = request.duration_ns;
+	/* A result comes in whichever task it interrupts, and that is not the request's. */
+	bool is_result_selected = item->selected && !(open && requests->by_task);
 	/* Where results are missed, this one may belong to a later request with the same key. */
 	bool timed_out = step->timed_out ||
 			 (latency_ns >= TIMEOUT_NS && requests->sees_results[step->key.kind]);
@@ -232,7 +235,7 @@ static bool conclude(struct requests *requests, struct open_request *open,
 		device->slowest_good_ns = MAX(device->slowest_good_ns, MAX(latency_ns, 1));
 	if (item->selected && !open)
 		device->counts[REQUESTS_UNMATCHED]++;
-	if (request.has_failed && (item->selected || (open && open->selected))) {
+	if (request.has_failed && (is_result_selected || (open && open->selected))) {
 		device->counts[timed_out ? REQUESTS_TIMED_OUT : REQUESTS_FAILED]++;
 		note_fault(requests, timed_out ? &timeout_finding : &failed_request_finding,
 			   &request, item->time_ns,

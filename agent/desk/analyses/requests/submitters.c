@@ -16,6 +16,7 @@ struct submitter submitter_of(const struct event_item *item)
 	    raw.data[COMMON_FLAGS_OFFSET] & (FLAG_HARDIRQ | FLAG_SOFTIRQ))
 		return submitter;
 	submitter.tid = item->sample.tid;
+	submitter.is_selected = item->selected;
 	text_copy(submitter.task, sizeof(submitter.task), item->task ? item->task : "");
 	return submitter;
 }

@@ -40,6 +40,7 @@ struct request_device {
 struct submitter {
 	uint32_t tid;
 	char task[TASK_NAME_SIZE]; /* Or empty. */
+	bool is_selected;	   /* The sample in which it asked was selected. */
 };
 
 struct timed_request {

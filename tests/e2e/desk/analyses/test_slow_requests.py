@@ -88,6 +88,17 @@ def test_a_worker_is_not_taken_for_the_task_that_asked(is_asked_for, task):
     assert report(capture.save(S))["slowest_requests"][0]["task"] == task
 
 
+@pytest.mark.parametrize("task, count", [("database", 1), ("bystander", 0)])
+def test_a_request_is_selected_by_the_task_that_asked(task, count):
+    capture, same = disk(), {"dev": VDA, "sector": 64, "nr_sector": 8, "rwbs": b"R"}
+    capture.comm(0, 52, b"bystander")
+    capture.hit(1 * MS, "block_getrq", tid=DATABASE, **same)
+    capture.hit(2 * MS, "block_rq_issue", tid=WORKER, **same)
+    capture.hit(3 * MS, "block_rq_complete", tid=52, error=-5, **same)
+    summary = report(capture.save(S), "--task", task)
+    assert len(summary["findings"]) == sum(row["issued"] for row in summary["requests"]) == count
+
+
 def test_repeats_of_a_failure_are_one_finding_for_each_error():
     capture = disk()
     for n in range(1, 301):

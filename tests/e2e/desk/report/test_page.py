@@ -359,7 +359,8 @@ def test_a_wait_has_its_waker_its_stack_and_its_band(browser, show):
     assert browser.texts("#waits td")[2:6] == ["2 s", "file lock", "flock", "backup (11)"]
     browser.find(".cards .link").click()
     assert "  locks_lock_inode_wait\n  __x64_sys_flock" in browser.texts(".finding[open]")[0]
-    assert 0.4 < browser.find(".band").rect["width"] / browser.find("#events svg").rect["width"] < 0.5
+    band, whole = (browser.find(part).rect["width"] for part in (".band", "#events svg"))
+    assert 0.4 < band / whole < 0.5
 
 
 def test_the_flame_graphs_widths_are_shares_of_the_chosen_frame(browser, show):
@@ -393,6 +394,16 @@ def test_the_log_is_listed_and_stays_text(browser, show):
     show(capture.save(S))
     assert browser.texts("#log td")[:3] == ["0.005000\xa0s", "err", HOSTILE[0]]
     assert nothing_ran(browser)
+
+
+def test_a_flood_of_long_errors_fits_in_2_mb(browser, show):
+    capture = Events("net")
+    for n in range(3000):
+        name = "".join(chr(ord("g") + int(digit)) for digit in str(n))
+        capture.log(n * 10 * MS, f"{name}: " + "<" * 900)
+    show(capture.save(40 * S))
+    assert Path("page.html").stat().st_size < 2_000_000
+    assert "of 3,000 lines are listed" in browser.texts("#log")[0]
 
 
 def test_on_a_phone_a_table_keeps_its_first_column_and_a_tap_leaves_its_value(browser, show):
