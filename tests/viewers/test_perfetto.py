@@ -253,6 +253,7 @@ def test_pcie_rates_add_up_to_the_reports_totals(in_perfetto):
         "PCIe 05:00.1 TLPs/s": nic["tlps"], "PCIe 05:00.1 written B/s": nic["written_bytes"]}
     finding, = result["findings"]
     assert slices(trace, "finding") == [(finding["text"], finding["ticks"] * 2.5, 0)]
+    assert trace.value("select name from track where name glob 'Findings: *'").endswith(", 03:00.0")
 
 
 def test_a_requester_need_be_in_one_capture_and_a_guessed_tick_says_so(in_perfetto):

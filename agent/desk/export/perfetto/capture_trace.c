@@ -173,20 +173,24 @@ static void take_ended_request(struct analysis *analysis, const struct ended_req
 }
 
 /* It is drawn over the worst of its repeats, or as an arrowhead if that would be a mere line. */
-static void add_finding(struct analysis *analysis, const struct finding_kind *kind,
+static void add_finding(struct analysis *analysis, const struct finding_list *list,
 			const struct finding *finding)
 {
 	const struct analysis_context *context = analysis->context;
 	struct capture_trace *trace = analysis->state;
 	struct short_text count = number_text(MAX(finding->count, 1));
+	const char *subject = finding->device[0] ? finding->device : finding->task;
 	const char *doubt = finding->has_time || finding->has_entry ? NULL : "not known";
-	const char *const details[] = { "kind", kind->key,     "count",	 count.text,
-					"task", finding->task, "device", finding->device,
-					"time", doubt,	       NULL };
+	const char *const details[] = { "kind", list->kind->key, "count",  count.text,
+					"task", finding->task,	 "device", finding->device,
+					"time", doubt,		 NULL };
 	char row[TRACK_NAME_SIZE];
 	struct slice slice = { row, "finding", finding->text, .details = details };
 
-	snprintf(row, sizeof(row), "Findings: %s", kind->title);
+	/* An arrowhead shows no text, so the row of a lone finding names whom it is about. */
+	snprintf(row, sizeof(row), "Findings: %s%s%s", list->kind->title,
+		 list->kept_count == 1 && subject[0] ? ", " : "",
+		 list->kept_count == 1 ? subject : "");
 	if (finding->has_time)
 		slice.time_ns = finding->time_ns;
 	else if (finding->has_entry)
@@ -229,7 +233,7 @@ static enum status finish_trace(struct analysis *analysis)
 	for_each_finding_list(list, &context->findings) {
 		/* Gaps have a row of their own, with all of them. */
 		for (size_t i = 0; list->kind != &gap_finding && i < list->kept_count; i++)
-			add_finding(analysis, list->kind, &list->kept[i]);
+			add_finding(analysis, list, &list->kept[i]);
 	}
 	add_extent(analysis);
 	if (trace->has_other_profile && trace->profiled_type)
