@@ -12,6 +12,8 @@ const waitOf = ({ kind, tid, time_ns: time }) => ["starved_task", "blocked_task"
 
 const stackOf = ({ stack }) => stack.length &&
 	element("pre", {}, "Its stack, innermost first:\n", stack.map(name => `  ${name}\n`));
+const withStack = (name, wait) =>
+	wait.stack.length ? element("details", {}, element("summary", {}, name), stackOf(wait)) : name;
 
 function waitCard() {
 	const [wait] = waits;
@@ -22,8 +24,6 @@ function waitCard() {
 
 const waitsSection = () => waits.length && section("waits", "Longest waits", table(waits, [
 	["Task", wait => taskName(wait.task, wait.tid)], timeColumn, durationColumn("Waited", wait => !wait.ended),
-	["Why", wait => wait.reason], ["Call", wait => wait.call],
+	["Why", wait => wait.reason], ["In", wait => wait.call || wait.function || wait.stack[0], null, withStack],
 	["Woken by", wait => taskName(wait.waker, wait.waker_tid)],
-	["CPU held by", wait => wait.runnable_ns >= NOTABLE_SHARE * wait.duration_ns ? wait.cpu_holder : null],
-	["Function", wait => wait.function || wait.stack[0], null, (name, wait) => !wait.stack.length ? name :
-		element("details", {}, element("summary", {}, name), stackOf(wait))]]));
+	["CPU held by", wait => wait.runnable_ns >= NOTABLE_SHARE * wait.duration_ns ? wait.cpu_holder : null]]));

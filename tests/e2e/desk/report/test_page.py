@@ -356,7 +356,7 @@ def test_a_wait_has_its_waker_its_stack_and_its_band(browser, show):
     schedule.switch(2101, victim)
     show(schedule.end(4000))
     assert cards(browser)[:2] == ["<b>sensord: lock wait", "<b>sensord (10)"]
-    assert browser.texts("#waits td")[2:6] == ["2 s", "file lock", "flock", "backup (11)"]
+    assert "2 s file lock flock backup (11)" in " ".join(browser.find("#waits").text.split())
     browser.find(".cards .link").click()
     assert "  locks_lock_inode_wait\n  __x64_sys_flock" in browser.texts(".finding[open]")[0]
     band, whole = (browser.find(part).rect["width"] for part in (".band", "#events svg"))
