@@ -12,15 +12,13 @@ from product import BUILD
 # second would stand still while the first ran.
 PC = ["qemu-system-x86_64", "-M", "q35", "-cpu", "Nehalem", "-m", "256M", "-icount", "shift=3",
       "-device", "edu", *root_port(18, "e1000e,romfile=")]
-# The NIC has no driver, so its port would be put to sleep, and then it could log no error.
-PC_OPTIONS = "console=ttyS0 tsc=reliable pcie_ports=native pcie_port_pm=off"
 
 
 @pytest.fixture(scope="session")
 def pc(tmp_path_factory):
     workload = BUILD / "x86_64/workload"
     with Guest("amd64", PC, "x86_64", tmp_path_factory.mktemp("pc"),
-               kernel_options=PC_OPTIONS) as guest:
+               kernel_options="console=ttyS0 tsc=reliable") as guest:
         shutil.copy(workload, guest.share)
         # The program has the same path as on the host, where the report looks for its symbols.
         guest.run(f"""set -e

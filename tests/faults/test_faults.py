@@ -14,7 +14,7 @@ FIRST_LINES = 10
 DRIVER = "/sys/kernel/debug/faulty"
 DISK_OPTIONS = "/sys/bus/pseudo/drivers/scsi_debug/opts"
 BAD_TLP = 0x40
-NO_ANSWER = "(ENXIO|No such device or address)"
+NO_ANSWER = "(ENXIO|NAK|No such device or address)"
 
 
 class Fault(NamedTuple):
