@@ -354,7 +354,7 @@ def test_a_wait_has_its_waker_its_stack_and_its_band(browser, show):
     schedule.switch(100, IDLE, "S", stack="schedule locks_lock_inode_wait __x64_sys_flock")
     schedule.wake(2100, victim, cpu=1)
     schedule.switch(2101, victim)
-    show(schedule.end(4000))
+    show(schedule.stop(4000))
     assert cards(browser)[:2] == ["<b>sensord: lock wait", "<b>sensord (10)"]
     assert "2 s file lock flock backup (11)" in " ".join(browser.find("#waits").text.split())
     browser.find(".cards .link").click()
