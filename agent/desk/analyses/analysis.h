@@ -137,6 +137,8 @@ struct analysis_row {
 void analysis_add_check(struct analysis *analysis, struct check check);
 /* Whether the capture recorded a selected event whose name matches the glob, with hits or none. */
 bool analysis_has_event(const struct analysis *analysis, const char *glob);
+/* The same, if it was recorded on every CPU and for all tasks, with no filter and no period. */
+bool analysis_has_every_hit(const struct analysis *analysis, const char *glob);
 bool analysis_has_log(const struct analysis *analysis);
 
 /* The state of another analysis, or NULL if the board does not carry it. */

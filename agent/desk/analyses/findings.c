@@ -24,8 +24,7 @@ struct finding *findings_add(struct findings *findings, const struct finding_kin
 	return &list->kept[list->kept_count++];
 }
 
-/* Returns the finding that this repeats, or an empty one, or NULL if all that are kept are worse.
- */
+/* Returns the finding that this repeats, an empty one, or NULL if all kept ones are worse. */
 static struct finding *place_for(struct finding_list *list, const struct occurrence *occurrence)
 {
 	struct finding *least = list->kept;

@@ -162,10 +162,12 @@ static void finish(struct analysis *analysis)
 	while (state->rows.count &&
 	       !state->times[state->rows.rows[state->rows.count - 1].index].runs)
 		state->rows.count--;
-	analysis_add_check(analysis,
-			   (struct check){ "long interrupt handlers", "irq:irq_handler_*", "stalls",
-					   analysis_has_event(analysis, tracepoints[0]) &&
-						   analysis_has_event(analysis, tracepoints[1]) });
+	analysis_add_check(
+		analysis,
+		(struct check){ "long interrupt handlers", "irq:irq_handler_* of all tasks",
+				"stalls",
+				analysis_has_every_hit(analysis, tracepoints[0]) &&
+					analysis_has_every_hit(analysis, tracepoints[1]) });
 }
 
 static void write_text(struct analysis *analysis, struct writer *out)

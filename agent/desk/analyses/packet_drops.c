@@ -179,8 +179,8 @@ static void finish(struct analysis *analysis)
 		if (is_finding(&drops->causes[row->index]))
 			add_finding(&analysis->context->findings, row, &drops->causes[row->index]);
 	analysis_add_check(analysis,
-			   (struct check){ "dropped packets", "skb:kfree_skb", "net",
-					   analysis_has_event(analysis, "skb:kfree_skb") });
+			   (struct check){ "dropped packets", "skb:kfree_skb of all tasks", "net",
+					   analysis_has_every_hit(analysis, "skb:kfree_skb") });
 }
 
 static void write_text(struct analysis *analysis, struct writer *out)

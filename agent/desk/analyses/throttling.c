@@ -115,8 +115,9 @@ static void finish(struct analysis *analysis)
 		else
 			add_pauses(analysis, type, pauses);
 	}
-	analysis_add_check(analysis, (struct check){ "thermal throttling", THERMAL_TRIP, "cpu",
-						     analysis_has_event(analysis, THERMAL_TRIP) });
+	analysis_add_check(analysis,
+			   (struct check){ "thermal throttling", THERMAL_TRIP " of all tasks",
+					   "cpu", analysis_has_every_hit(analysis, THERMAL_TRIP) });
 }
 
 static void list_limits(struct analysis *analysis, sentence_writer *write, void *to)

@@ -114,6 +114,11 @@ static void write_checks(const struct analysis_context *context, bool done, stru
 /* An empty list must not pass for an all-clear where nothing could have been found. */
 static const char *caveat_for_none(const struct analysis_context *context)
 {
+	struct range chosen_ns = context->selection->time_ns;
+
+	if (!context->has_events && chosen_ns.given &&
+	    chosen_ns.first > event_decoder_end_ns(context->events))
+		return ", but the capture ends before the chosen time";
 	if (context->events->compressed_records)
 		return ", but the records that perf record -z compressed could not be read";
 	for (size_t i = 0; i < context->check_count; i++)

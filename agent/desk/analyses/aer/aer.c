@@ -304,11 +304,11 @@ static void finish(struct analysis *analysis)
 	end_logged(watch);
 	for (size_t i = 0; i < AER_RECENT_ERRORS; i++)
 		rotate(watch, &watch->logged);
-	analysis_add_check(analysis,
-			   (struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event",
-					   "pcie",
-					   analysis_has_log(analysis) ||
-						   analysis_has_event(analysis, "ras:aer_event") });
+	analysis_add_check(
+		analysis,
+		(struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event", "pcie",
+				analysis_has_log(analysis) ||
+					analysis_has_every_hit(analysis, "ras:aer_event") });
 }
 
 const struct analysis_row aer_analysis = {

@@ -7,6 +7,15 @@
 
 #include "proto/base/text.h"
 
+/* A quote spells "name [module]" with an offset after the name. */
+static bool is_quoted(const struct incident *incident, const char *function)
+{
+	char spelling[LOG_FUNCTION_SIZE + sizeof(" +0x")];
+
+	snprintf(spelling, sizeof(spelling), " %.*s+0x", (int)strcspn(function, " "), function);
+	return strstr(incident->quote, spelling);
+}
+
 static void learn_place(struct incident *incident, const char *line)
 {
 	char function[LOG_FUNCTION_SIZE];
@@ -16,7 +25,7 @@ static void learn_place(struct incident *incident, const char *line)
 	if (!incident->task.name[0])
 		log_task_in(line, &incident->task);
 	if (!incident->call_count && log_stopped_function_in(line, function)) {
-		if (!strstr(incident->quote, function))
+		if (!is_quoted(incident, function))
 			text_copy(incident->functions, sizeof(incident->functions), function);
 		incident->call_count = MOST_TRACE_CALLS;
 	} else if (incident->call_count < MOST_TRACE_CALLS && log_caller_in(line, function)) {

@@ -75,17 +75,16 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 
 static void finish(struct analysis *analysis)
 {
+	const struct selection *selection = analysis->context->selection;
 	struct log_watch *watch = analysis->state;
+	struct check check = { "crashes, warnings, OOM kills and errors in the kernel's log",
+			       LOG_EVENT_NAME, "stalls", analysis_has_log(analysis) };
 
 	end_incident(analysis, &watch->current);
-	analysis_add_check(
-		analysis,
-		(struct check){
-			.subject = "crashes, warnings, OOM kills and errors in the kernel's log",
-			.events = LOG_EVENT_NAME,
-			.preset = "stalls",
-			.is_done = analysis_has_log(analysis),
-		});
+	if (check.is_done && (selection->task_count || selection->by_cpu))
+		check.subject =
+			"only those reports in the kernel's log that name the chosen task or CPU";
+	analysis_add_check(analysis, check);
 }
 
 static void write_page_json(struct analysis *analysis, struct json *json, size_t most_rows)

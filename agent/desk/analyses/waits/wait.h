@@ -32,6 +32,7 @@ enum wait_ending {
 	WAIT_ENDED,
 	WAIT_OPEN_AT_END,
 	WAIT_OPEN_AT_LOSS,
+	WAIT_END_UNSEEN, /* It lasted until end_ns at most. */
 };
 
 enum waker_kind {
@@ -74,8 +75,7 @@ struct wait {
 
 	/* It slept from begin_ns to woken_ns, and was runnable from then to end_ns. */
 	uint64_t begin_ns, woken_ns, end_ns;
-	char state; /* Of its sleep, as ps shows it. It is 'R' if it was preempted, and 0 if unseen.
-		     */
+	char state; /* Of its sleep, as in ps. It is 'R' if it was preempted, and 0 if unseen. */
 	bool was_woken;
 	enum wait_ending ending;
 
@@ -100,6 +100,11 @@ struct wait_stack {
 	size_t depth;
 	const struct function *frames[WAIT_MAX_FRAMES]; /* Innermost first. */
 };
+
+static inline bool wait_is_open(const struct wait *wait)
+{
+	return wait->ending == WAIT_OPEN_AT_END || wait->ending == WAIT_OPEN_AT_LOSS;
+}
 
 static inline uint64_t wait_asleep_ns(const struct wait *wait)
 {

@@ -25,10 +25,8 @@ static const char *const call_entries[] = {
 	NULL,
 };
 static const char *const call_dispatchers[] = {
-	"do_syscall_64",
-	"invoke_syscall",
-	"ret_fast_syscall",
-	NULL,
+	"x64_sys_call",	  "ia32_sys_call",    "do_syscall_64",
+	"invoke_syscall", "ret_fast_syscall", NULL,
 };
 static const char *const call_bodies[] = { "ksys_", "do_", NULL };
 static const char *const page_faults[] = { "handle_mm_fault", NULL };
@@ -59,21 +57,17 @@ static const char *after_any(const char *name, const char *const *starts)
 /* Takes each frame of the kernel, innermost first, with the frame before it as its callee. */
 static void look_for_call(char call[KERNEL_NAME_SIZE], const char *name, const char *callee)
 {
-	const char *found = after_any(name, call_entries), *short_name;
+	/* The outermost entry wins, over helpers such as do_sys_poll(). */
+	const char *found = after_any(name, call_entries);
 
-	/* The outermost entry wins, over helpers such as do_sys_poll(). x64_sys_call() is none. */
-	if (found && !strcmp(found, "call"))
-		found = call[0] ? NULL : callee;
+	/* An entry that ends in a jump leaves no frame, but the call's body may tell its name. */
+	if (after_any(name, call_dispatchers))
+		found = call[0] ? NULL : after_any(callee, call_bodies);
 	else if (after_any(name, page_faults))
 		found = PAGE_FAULT_CALL;
-	/* An entry that ends in a jump leaves no frame, and the function that it chose stands in.
-	 */
-	else if (!call[0] && after_any(name, call_dispatchers))
-		found = callee;
 	if (!found)
 		return;
-	short_name = found == callee ? after_any(callee, call_bodies) : NULL;
-	text_copy(call, KERNEL_NAME_SIZE, short_name ? short_name : found);
+	text_copy(call, KERNEL_NAME_SIZE, found);
 	call[strcspn(call, ".")] = '\0';
 }
 

@@ -56,6 +56,9 @@ void judge_sleep(struct wait_judge *judge, const struct wait *wait)
 
 	if (!wait_is_blocked(wait) || occurrence.lost_ns < longest_fair_sleep(wait))
 		return;
+	/* A short wait for a disk or a mutex, and then a long computation, is too common. */
+	if (wait->ending == WAIT_END_UNSEEN && wait->reason != WAIT_FILE_LOCK)
+		return;
 	finding = note(judge->findings,
 		       wait->reason == WAIT_UNINTERRUPTIBLE ? &blocked_task_finding
 							    : &lock_wait_finding,

@@ -33,6 +33,10 @@ struct file {
 	struct locked_file locked;
 };
 
+struct task_exit {
+	uint64_t sample_tid, clock_ns;
+};
+
 struct open_wait {
 	struct wait wait;
 	struct queueing queueing; /* The present one. */
@@ -46,12 +50,14 @@ void wait_tracker_init(struct wait_tracker *tracker)
 {
 	tracker->tasks = KEYED_ROWS(struct task, MOST_FOLLOWED_TASKS);
 	tracker->files = KEYED_ROWS(struct file, MOST_LOCKED_FILES);
+	tracker->exits = KEYED_ROWS(struct task_exit, MOST_FOLLOWED_TASKS);
 }
 
 void wait_tracker_free(struct wait_tracker *tracker)
 {
 	keyed_rows_free(&tracker->tasks);
 	keyed_rows_free(&tracker->files);
+	keyed_rows_free(&tracker->exits);
 	free(tracker->open);
 	for (size_t cpu = 0; cpu < MAX_CPUS; cpu++)
 		free(tracker->cpus[cpu]);
@@ -85,15 +91,6 @@ static void forget_wait(struct wait_tracker *tracker, struct open_wait *open)
 	task->open = 0;
 	if (open != last)
 		memcpy(open, last, offsetof(struct open_wait, chain) + last->chain_bytes);
-}
-
-/* The task has shown that it runs. If it was thought to wait, a switch is missing. */
-static void see_running(struct wait_tracker *tracker, uint32_t tid)
-{
-	struct open_wait *open = open_wait_of(tracker, tid);
-
-	if (open)
-		forget_wait(tracker, open);
 }
 
 static bool make_room(struct wait_tracker *tracker)
@@ -170,6 +167,23 @@ static void end_wait(struct wait_tracker *tracker, struct open_wait *open, uint6
 	wait->ending = ending;
 	tracker->handle(tracker->context, wait, symbols_walk(tracker->decoder->symbols, &sample));
 	forget_wait(tracker, open);
+}
+
+/* Where only some tasks are traced, most sleeps end without a trace. */
+static bool may_end_unseen(const struct wait_tracker *tracker, const struct open_wait *open)
+{
+	return !tracker->events->has_all_tasks && !open->wait.was_woken && !open->may_be_woken;
+}
+
+/* The task has shown that it runs. If it was thought to wait, a switch is missing. */
+static void see_running(struct wait_tracker *tracker, uint32_t tid)
+{
+	struct open_wait *open = open_wait_of(tracker, tid);
+
+	if (open && may_end_unseen(tracker, open))
+		end_wait(tracker, open, tracker->now_ns, WAIT_END_UNSEEN);
+	else if (open)
+		forget_wait(tracker, open);
 }
 
 static void note_stack(struct open_wait *open, const struct event_item *item)
@@ -279,8 +293,10 @@ static void take_switch(struct wait_tracker *tracker, const struct event_item *i
 
 	if (ending.task.tid)
 		switch_out(tracker, item, event, ending.task.tid);
-	if (!tracker->events->has_all_tasks)
+	if (!tracker->events->has_all_tasks) {
+		see_running(tracker, next.task.tid);
 		return;
+	}
 	note_turns(tracker, item->sample.cpu, ending, next);
 	switch_in(tracker, next.task.tid, item->sample.cpu);
 }
@@ -481,6 +497,27 @@ void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *it
 	}
 }
 
+void wait_tracker_take_exit(struct wait_tracker *tracker, uint32_t sample_tid, uint64_t clock_ns)
+{
+	struct task_exit *exit = keyed_rows_get(&tracker->exits, sample_tid);
+
+	tracker->out_of_memory |= tracker->exits.out_of_memory;
+	if (exit)
+		exit->clock_ns = MAX(exit->clock_ns, clock_ns);
+}
+
+/* A task's events are gone before its last switch, so only its exit shows that it ran again. */
+static uint64_t latest_end(const struct wait_tracker *tracker, const struct wait *wait,
+			   uint64_t end_ns)
+{
+	const struct task_exit *exit = keyed_rows_find(&tracker->exits, wait->sample_tid);
+	uint64_t start_ns = tracker->decoder->start_ns;
+
+	return exit && exit->clock_ns >= start_ns + wait->begin_ns
+		       ? MIN(end_ns, exit->clock_ns - start_ns)
+		       : end_ns;
+}
+
 /* Whether the capture would have shown the end of this wait, had there been one. */
 static bool is_surely_open(const struct wait_tracker *tracker, const struct open_wait *open)
 {
@@ -498,6 +535,9 @@ static void end_all(struct wait_tracker *tracker, uint64_t time_ns, enum wait_en
 
 		if (is_surely_open(tracker, open))
 			end_wait(tracker, open, time_ns, ending);
+		else if (ending == WAIT_OPEN_AT_END && may_end_unseen(tracker, open))
+			end_wait(tracker, open, latest_end(tracker, &open->wait, time_ns),
+				 WAIT_END_UNSEEN);
 		else
 			forget_wait(tracker, open);
 	}

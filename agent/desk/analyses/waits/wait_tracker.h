@@ -20,7 +20,7 @@ struct wait_tracker {
 	wait_handler *handle;
 	void *context;
 
-	struct keyed_rows tasks, files;
+	struct keyed_rows tasks, files, exits;
 	struct open_wait *open; /* In no order. */
 	uint32_t open_count, open_capacity;
 	struct cpu_history *cpus[MAX_CPUS];
@@ -36,12 +36,14 @@ struct wait_tracker {
 	bool out_of_memory;
 };
 
-/* Set the first four members before this. */
+/* Set the first four members before the first sample. */
 void wait_tracker_init(struct wait_tracker *tracker);
 void wait_tracker_free(struct wait_tracker *tracker);
 
 void wait_tracker_take(struct wait_tracker *tracker, const struct event_item *item,
 		       const struct wait_event *event);
+/* Exits may come in any order. Their times are on the capture's clock. */
+void wait_tracker_take_exit(struct wait_tracker *tracker, uint32_t sample_tid, uint64_t clock_ns);
 /* Hands over the waits that are open, as far as they are known to have lasted. */
 void wait_tracker_lose(struct wait_tracker *tracker, uint64_t from_ns, uint64_t until_ns);
 void wait_tracker_finish(struct wait_tracker *tracker, uint64_t end_ns);

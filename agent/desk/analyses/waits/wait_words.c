@@ -39,14 +39,18 @@ static void add_task(char *text, const struct task_label *task)
 		add(text, "task %" PRIu32, task->tid);
 }
 
-static void add_duration(char *text, uint64_t ns, bool is_open)
+static void add_duration(char *text, uint64_t ns, enum wait_ending ending)
 {
-	add(text, "%s%s", is_open ? "at least " : "", duration_text(ns).text);
+	if (ending != WAIT_ENDED)
+		add(text, ending == WAIT_END_UNSEEN ? "up to " : "at least ");
+	add(text, "%s", duration_text(ns).text);
 }
 
 static void add_ending(char *text, const struct wait *wait)
 {
-	if (wait->ending != WAIT_ENDED)
+	if (wait->ending == WAIT_END_UNSEEN)
+		add(text, "; no wakeup was recorded, so it may have run for some of that time");
+	else if (wait_is_open(wait))
 		add(text, ", and was still waiting %s",
 		    wait->ending == WAIT_OPEN_AT_END ? "when the capture ended" : "at a gap");
 }
@@ -106,7 +110,7 @@ void describe_sleep(const struct wait *wait, char text[FINDING_TEXT_SIZE])
 	text[0] = '\0';
 	add_task(text, &wait->task);
 	add(text, " %s ", verbs[wait->reason]);
-	add_duration(text, wait_asleep_ns(wait), !wait->was_woken && wait->ending != WAIT_ENDED);
+	add_duration(text, wait_asleep_ns(wait), wait->was_woken ? WAIT_ENDED : wait->ending);
 	add_place(text, wait);
 	if (wait->reason == WAIT_FILE_LOCK || wait->reason == WAIT_MUTEX)
 		add(text, " for a %s", wait_reason_words(wait->reason));
@@ -141,7 +145,7 @@ static void add_queueing(char *text, const struct wait *wait)
 	uint64_t share_ns = is_idle ? use->idle_ns : use->holder_ns;
 
 	add(text, "was runnable but not running for ");
-	add_duration(text, runnable_ns, wait->ending != WAIT_ENDED);
+	add_duration(text, runnable_ns, wait->ending);
 	if (use->seen_ns) {
 		add(text, ", while ");
 		if (!is_idle)

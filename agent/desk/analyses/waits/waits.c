@@ -110,7 +110,34 @@ static void start(struct analysis *analysis)
 	state->tracker.decoder = context->events;
 	state->tracker.handle = take_wait;
 	state->tracker.context = analysis;
+}
+
+static void open_waits(struct analysis *analysis)
+{
+	struct wait_analysis *state = analysis->state;
+
 	wait_tracker_init(&state->tracker);
+}
+
+static void take_piece(struct analysis *analysis, const struct piece *piece)
+{
+	struct wait_analysis *state = analysis->state;
+	struct cursor records = cursor_over(piece->data);
+	struct perf_record record;
+
+	if (state->tracker.events && (!state->events.has_switches || state->events.has_all_tasks))
+		return;
+	while (piece->type == FRAME_RECORDS && perf_record_take(&records, &record)) {
+		struct cursor body = cursor_over(record.body);
+		uint32_t tid;
+
+		if (record.type != PERF_RECORD_EXIT)
+			continue;
+		take_u64(&body); /* These are the ids of its process and of its parent's. */
+		tid = take_u32(&body);
+		take_u32(&body);
+		wait_tracker_take_exit(&state->tracker, tid, take_u64(&body));
+	}
 }
 
 static void take_event(struct analysis *analysis, const struct event_item *item)
@@ -143,15 +170,16 @@ static void finish(struct analysis *analysis)
 	struct analysis_context *context = analysis->context;
 	struct wait_analysis *state = analysis->state;
 	const struct wait_events *events = &state->events;
+	uint64_t end_ns = event_decoder_whole_ns(context->events);
 
 	if (!state->tracker.events)
 		start(analysis);
 	/*
 	 * A capture ends some time after its events were turned off. The last sample tells when
-	 * that was, because the recorder itself had to wake up.
+	 * that was if all tasks are traced, because the recorder itself had to wake up.
 	 */
 	wait_tracker_finish(&state->tracker,
-			    MIN(event_decoder_whole_ns(context->events), state->tracker.now_ns));
+			    events->has_all_tasks ? MIN(end_ns, state->tracker.now_ns) : end_ns);
 	judge_finish(&state->judge);
 	context->out_of_memory |= state->tracker.out_of_memory;
 	add_check(analysis, "waits for a CPU", "sched:sched_switch and sched_waking of all tasks",
@@ -237,7 +265,7 @@ static void write_wait_json(const struct kept_wait *kept, struct json *json)
 	json_number_or_null(json, "waker_tid", wait->waker.tid, wait->waker_kind == WAKER_TASK);
 	json_number(json, "time_ns", wait->begin_ns);
 	json_number(json, "runnable_ns", wait_runnable_ns(wait));
-	json_bool(json, "ended", wait->ending == WAIT_ENDED);
+	json_bool(json, "ended", !wait_is_open(wait));
 	json_number(json, "cpu",
 		    is_runnable && wait->queueing.cpu < MAX_CPUS ? wait->queueing.cpu : wait->cpu);
 	json_string(json, "cpu_holder",
@@ -280,6 +308,8 @@ static const struct finding_kind *const finding_kinds[] = {
 const struct analysis_row waits_analysis = {
 	.finding_kinds = finding_kinds,
 	.state_bytes = sizeof(struct wait_analysis),
+	.open = open_waits,
+	.take_piece = take_piece,
 	.take_event = take_event,
 	.finish = finish,
 	.list_limits = list_limits,

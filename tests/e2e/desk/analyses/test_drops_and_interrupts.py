@@ -89,3 +89,12 @@ def test_a_thermal_trip_is_a_finding_unless_it_only_starts_a_fan():
         capture.hit(time_ns, "thermal_zone_trip", thermal_zone=b"soc\0", trip_type=kind)
     finding, = found(capture.save(), "thermal_throttling")
     assert finding["text"] == "thermal zone soc passed its PASSIVE trip point"
+
+
+@pytest.mark.parametrize("options, is_checked", [
+    ({}, True), ({"online_cpus": 4}, False), ({"attr_flags": 1 << 12}, False)])
+def test_events_of_some_tasks_or_cpus_give_no_all_clear(options, is_checked):
+    checks = report(Events("skb", "irq", "thermal", **options).save(MS))["checks"]
+    checked = {check["subject"]: check["checked"] for check in checks}
+    for subject in "dropped packets", "long interrupt handlers", "thermal throttling":
+        assert checked[subject] == is_checked

@@ -92,6 +92,10 @@ def logged(*reports):
     ("<4>------------[ cut here ]------------\n<4>WARNING: CPU: 0 PID: 77 at a.c:3 f+0x1/0x2\n"
      "<4>CPU: 0 PID: 77 Comm: sh Not tainted 6.1.0\n<4>RIP: 0010:f+0x1/0x2", "kernel_warning", "sh",
      "WARNING: CPU: 0 PID: 77 at a.c:3 f+0x1/0x2; the task was sh (77)"),
+    ("<4>WARNING: at a.c:3 f+0x1/0x2 [fans]\n<4>RIP: 0010:f+0x1/0x2 [fans]", "kernel_warning",
+     None, "WARNING: at a.c:3 f+0x1/0x2 [fans]"),
+    ("<3>BUG: bad spinlock\n<4>RIP: 0010:lock+0x1/0x2", "kernel_crash", None,
+     "BUG: bad spinlock; in lock"),
     ("<4>hog invoked oom-killer: order=0\n<4>CPU: 0 PID: 9 Comm: hog Not tainted 6.1.0\n<3>" + OOM,
      "oom_kill", "a (b)", OOM),
     (HUNG, "hung_task", "kworker/0:1",
@@ -126,7 +130,7 @@ def test_lines_below_error_level_are_no_findings():
     text = auxtap("report", capture).stdout
     checked, unchecked = text.split("\nChecked\n")[1].split("\nNot checked\n")
     assert "Findings: none in what could be checked" in text and "kernel's log" in checked
-    assert "dropped packets, for want of skb:kfree_skb (record --preset net)" in unchecked
+    assert "packets, for want of skb:kfree_skb of all tasks (record --preset net)" in unchecked
 
 
 @pytest.mark.parametrize("trace", [X86_OOPS, HUNG])
@@ -165,6 +169,11 @@ def test_an_incident_follows_the_selection():
     for words, kinds in [(("--task", "a (b)"), ["oom_kill"]), (("--cpu", "1"), ["kernel_crash"]),
                          (("--time", "25s-"), ["log_error"])]:
         assert [finding["kind"] for finding in report(capture, *words)["findings"]] == kinds
+
+
+def test_a_choice_of_cpus_does_not_clear_the_whole_log():
+    text = auxtap("report", logged("<3>" + OOM, X86_OOPS), "--cpu", "1").stdout
+    assert "only those reports in the kernel's log that name" in text and "OOM kills" not in text
 
 
 def test_a_log_line_stays_text():

@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: MIT
 """report on tasks that wait, in synthetic schedules."""
+import struct
+
 import pytest
 
+import axt
 from crafted_events import MS, report
 from crafted_schedule import HARD_INTERRUPT, IDLE, USUAL_EVENTS, Schedule, Task
 from product import auxtap
 
 VICTIM, OTHER, HOG = Task(10, "sensord"), Task(11, "backup"), Task(12, "fan-control", 49)
 KINDS = "starved_task", "blocked_task", "lock_wait"
-ENABLE_ON_EXEC, HAS_GAPS = 1 << 12, 3
+ENABLE_ON_EXEC, HAS_GAPS, EXIT = 1 << 12, 3, 4
 TOP, BOTTOM = "perf_trace_sched_switch __schedule schedule ", " x64_sys_call do_syscall_64 user"
 FLOCK = TOP + "locks_lock_inode_wait __do_sys_flock __x64_sys_flock" + BOTTOM
 FSYNC = TOP + "io_schedule folio_wait_bit ext4_sync_file __x64_sys_fsync" + BOTTOM
@@ -65,6 +68,10 @@ def preempted(by, ms, task=VICTIM, events=()):
      "was in uninterruptible sleep for 2 s in a page fault at filemap_fault, waiting for I/O"),
     ("D", TOP + "msleep reset_chip do_writev do_syscall_64 user",
      "was in uninterruptible sleep for 2 s in writev() at reset_chip"),
+    ("D", TOP + "reset_chip task_work_run syscall_exit_to_user_mode do_syscall_64 user",
+     "was in uninterruptible sleep for 2 s at reset_chip"),
+    ("D", TOP + "reset_chip ksys_read" + BOTTOM,
+     "was in uninterruptible sleep for 2 s in read() at reset_chip"),
     ("D", "", "was in uninterruptible sleep for 2 s"),
 ])
 def test_a_blocked_task_has_its_call_and_its_waker(state, stack, middle):
@@ -277,6 +284,27 @@ def test_a_recording_of_some_tasks_has_only_the_waits_whose_end_it_saw():
     assert texts(asleep("D", FSYNC, attr_flags=ENABLE_ON_EXEC).stop(3000)) == []
     capture = woken(asleep("S", FLOCK, attr_flags=ENABLE_ON_EXEC))
     assert len(texts(capture)) == 1 and checked(capture) == [False] * 3
+
+
+@pytest.mark.parametrize("sign, ms, bound", [
+    ("switch", 1100, "1 s"), ("exit", 1100, "1 s"), (None, 0, "3 s"),
+    ("switch", 110, None), ("exit", 110, None)])
+def test_a_lock_wait_without_its_wakeup_has_an_upper_bound(sign, ms, bound):
+    schedule = asleep("S", FLOCK, attr_flags=ENABLE_ON_EXEC)
+    if sign == "switch":
+        schedule.running[0] = VICTIM
+        schedule.switch(ms, IDLE, "S", stack=POLL)
+    if sign == "exit":
+        schedule.sideband(ms * MS, EXIT, struct.pack("<IIIIQ", VICTIM.tid, 1, VICTIM.tid, 1,
+                                                     axt.START_NS + ms * MS))
+    assert texts(schedule.stop(3100)) == [
+        f"sensord (10) waited up to {bound} in flock() for a file lock; no wakeup was recorded, "
+        "so it may have run for some of that time"] * bool(bound)
+
+
+def test_a_time_after_the_capture_is_no_all_clear():
+    text = auxtap("report", woken(asleep("S", FLOCK)), "--time", "9s-10s").stdout
+    assert "Findings: none, but the capture ends before the chosen time" in text
 
 
 def test_a_recording_of_some_cpus_has_no_waits_and_says_so():
