@@ -266,6 +266,7 @@ static void write_wait_json(const struct kept_wait *kept, struct json *json)
 	json_number(json, "time_ns", wait->begin_ns);
 	json_number(json, "runnable_ns", wait_runnable_ns(wait));
 	json_bool(json, "ended", !wait_is_open(wait));
+	json_bool(json, "at_most", wait->ending == WAIT_END_UNSEEN);
 	json_number(json, "cpu",
 		    is_runnable && wait->queueing.cpu < MAX_CPUS ? wait->queueing.cpu : wait->cpu);
 	json_string(json, "cpu_holder",

@@ -87,6 +87,7 @@ def test_a_wait_in_json_and_in_the_list_of_its_task():
         "task": "sensord", "tid": 10, "duration_ns": 2000_500_000, "state": "S",
         "reason": "file lock", "waker": "backup", "waker_tid": 11, "time_ns": 100 * MS,
         "runnable_ns": 500_000, "ended": True, "cpu": 0, "cpu_holder": None, "call": "flock",
+        "at_most": False,
         "function": "locks_lock_inode_wait", "text": summary["findings"][0]["text"],
         "stack": [*FLOCK.split()[1:-1], "[unknown]"]}
     assert summary["findings"][0]["time_ns"] == 100 * MS
@@ -297,7 +298,9 @@ def test_a_lock_wait_without_its_wakeup_has_an_upper_bound(sign, ms, bound):
     if sign == "exit":
         schedule.sideband(ms * MS, EXIT, struct.pack("<IIIIQ", VICTIM.tid, 1, VICTIM.tid, 1,
                                                      axt.START_NS + ms * MS))
-    assert texts(schedule.stop(3100)) == [
+    capture = schedule.stop(3100)
+    assert report(capture, "--task", "sensord")["waits"][0]["at_most"]
+    assert texts(capture) == [
         f"sensord (10) waited up to {bound} in flock() for a file lock; no wakeup was recorded, "
         "so it may have run for some of that time"] * bool(bound)
 
