@@ -47,6 +47,11 @@ def is_in(meaning, text):
                for word in words if word and not NOT_THE_KERNELS.fullmatch(word))
 
 
+def is_hashed(name, text):
+    """The kernel hides a pointer to its data, which auxtap names if it has a symbol."""
+    return re.search(rf"\b{name}=([0-9a-f]{{8,16}}|\(_*ptrval_*\))( |$)", text)
+
+
 def compare(capture, text):
     """Return the meanings that the kernel's text bears out, and the hits that it does not."""
     theirs, agreed, wrong = collections.defaultdict(set), set(), []
@@ -57,7 +62,7 @@ def compare(capture, text):
     for tid, event, meanings in meanings_of(capture):
         if tid not in children or not theirs[tid, event]:
             continue
-        if any(all(is_in(value, line) for value in meanings.values())
+        if any(all(is_in(value, line) or is_hashed(name, line) for name, value in meanings.items())
                for line in theirs[tid, event]):
             agreed |= {(event, name, value) for name, value in meanings.items()
                        if not NOT_THE_KERNELS.fullmatch(value)}

@@ -97,8 +97,8 @@ static enum task_abi learn_abi(struct task_names *tasks, const struct event_item
 		task->abi = ABI_64_BITS;
 	if (ends_exec || item->type->format->known[KNOWN_CALL_ARGS])
 		task->in_exec = false;
-	if (ends_exec && strcmp(item->type->arch, "x86_64") != 0)
-		return ABI_UNKNOWN; /* Only x86 gives that call the new program's number. */
+	if (ends_exec)
+		return ABI_CHANGING;
 	return task->abi ? task->abi : of_process;
 }
 

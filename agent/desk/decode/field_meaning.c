@@ -225,8 +225,8 @@ static bool signed_value(const struct event_field *field, uint64_t value, int64_
 }
 
 /*
- * Any pointer that is the very start of a kernel function gets its name. One into the middle of a
- * function gets it only if the field is known to hold an address of code.
+ * Any pointer to the very start of a kernel symbol gets its name. One into the middle of a symbol
+ * gets it only if the field is known to hold an address of code.
  */
 static void put_function(struct packer *out, const struct event_item *item,
 			 const struct event_field *field, uint64_t address)
@@ -327,6 +327,8 @@ bool item_call_name(const struct event_item *item, uint64_t number, char name[KE
 {
 	const char *arch = item->type->arch;
 
+	if (item->abi == ABI_CHANGING)
+		return system_call_name(arch, number, name) && starts_with(name, "execve");
 	if (item->abi == ABI_ARM_ON_ARM64)
 		arch = "arm";
 	else if (item->abi != ABI_64_BITS && strstr(arch, "64"))

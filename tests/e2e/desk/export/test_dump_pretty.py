@@ -131,8 +131,8 @@ def test_a_call_is_named_only_once_its_task_is_known_to_be_64_bit():
 def test_an_arm_program_on_arm64_has_its_own_calls():
     run_anew = sideband(perf_data.COMM, struct.pack("<II8s", 42, 42, b"new"), COMM_EXEC)
     assert calls("aarch64", mapped(0xF7000000, b"[sigpage]"), enter(11, 0),
-                 run_anew, mapped(2**46, b"[vdso]"), leave(11), enter(11, 0)) == [
-        "execve", "11", "listxattr"]
+                 run_anew, mapped(2**46, b"[vdso]"), leave(11), enter(11, 0),
+                 run_anew, leave(221)) == ["execve", "11", "listxattr", "execve"]
 
 
 def test_calls_of_other_architectures_keep_their_numbers():
