@@ -17,6 +17,7 @@ struct turn {
 /* Start from all zeros. */
 struct cpu_history {
 	uint64_t count;
+	uint64_t first_switch_ns;
 	struct turn turns[REMEMBERED_TURNS];
 };
 

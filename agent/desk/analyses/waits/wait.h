@@ -77,6 +77,7 @@ struct wait {
 	uint64_t begin_ns, woken_ns, end_ns;
 	char state; /* Of its sleep, as in ps. It is 'R' if it was preempted, and 0 if unseen. */
 	bool was_woken;
+	bool began_earlier; /* It was asleep already at begin_ns. */
 	enum wait_ending ending;
 
 	enum waker_kind waker_kind;

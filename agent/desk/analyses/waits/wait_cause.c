@@ -35,6 +35,8 @@ static const char *const kernel_locks[] = {
 	"mutex_lock", "rt_mutex_", "rwsem_down_", "down_read", "down_write", NULL,
 };
 static const char *const file_locks[] = { "locks_lock_inode_wait", "fcntl_setlk", NULL };
+static const char *const file_unlocks[] = { "locks_wake_up_blocks", "locks_unlink_lock_ctx",
+					    "locks_delete_lock_ctx", NULL };
 static const char *const mutexes[] = {
 	"futex_lock_pi", "lll_lock_wait", "GI___lll_lock_wait", "pthread_mutex_lock", NULL,
 };
@@ -154,4 +156,14 @@ const char *interrupt_handler(struct stack_walk walk)
 		callee = place.function->name;
 	}
 	return NULL;
+}
+
+bool gives_up_file_lock(struct stack_walk walk)
+{
+	struct code_place place;
+
+	while (stack_next(&walk, &place) && place.function->binary->in_kernel)
+		if (after_any(place.function->name, file_unlocks))
+			return true;
+	return false;
 }

@@ -14,5 +14,7 @@ void wait_stack_name(struct wait_stack *stack, struct stack_walk walk);
 
 /* The function that the innermost interrupt, softirq or timer of a stack ran, or NULL. */
 const char *interrupt_handler(struct stack_walk walk);
+/* Whether a waker with this stack is waking those who wait for its file lock. */
+bool gives_up_file_lock(struct stack_walk walk);
 
 #endif

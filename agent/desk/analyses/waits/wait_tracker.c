@@ -26,6 +26,7 @@ struct task {
 	char call[KERNEL_NAME_SIZE];		 /* The one that it is in, or empty. */
 	uint64_t refused_file, refused_until_ns; /* It asked for a lock that another task has. */
 	uint64_t woken_until_ns;
+	bool has_waited;
 };
 
 struct file {
@@ -123,6 +124,7 @@ static struct open_wait *begin_wait(struct wait_tracker *tracker, struct task *t
 	}
 	open = &tracker->open[tracker->open_count];
 	task->open = ++tracker->open_count;
+	task->has_waited = true;
 	memset(open, 0, offsetof(struct open_wait, chain));
 	open->wait.task = wait_field_task(item, event, FIELD_TID);
 	open->wait.in_kernel_thread =
@@ -265,6 +267,8 @@ static void note_turns(struct wait_tracker *tracker, uint32_t cpu, struct turn e
 	tracker->out_of_memory |= !tracker->cpus[cpu];
 	if (!tracker->cpus[cpu])
 		return;
+	if (!tracker->cpus[cpu]->count)
+		tracker->cpus[cpu]->first_switch_ns = tracker->now_ns;
 	/* A task may have changed its name or its priority during its turn. */
 	last = cpu_history_last(tracker->cpus[cpu]);
 	if (last && last->task.tid == ending.task.tid) {
@@ -354,6 +358,22 @@ static bool has_run_unseen(const struct wait_tracker *tracker, const struct open
 	return last_cpu != open->queueing.cpu && open->wait.begin_ns < tracker->settled_ns;
 }
 
+/*
+ * A flight window often begins in the middle of a long wait. The task has not left its CPU since
+ * that CPU's samples begin, and the stack of its waker tells whether it slept for a file lock.
+ */
+static void note_earlier_sleep(const struct wait_tracker *tracker, struct wait *wait,
+			       const struct event_item *item, uint32_t last_cpu)
+{
+	if (!present_turn(tracker, last_cpu) || tracepoint_in_interrupt(item) ||
+	    !gives_up_file_lock(symbols_walk(item->symbols, &item->sample)))
+		return;
+	wait->begin_ns = MAX(tracker->since_ns, tracker->cpus[last_cpu]->first_switch_ns);
+	wait->began_earlier = wait->on_file_lock = true;
+	wait->state = 'S';
+	wait->cpu = last_cpu;
+}
+
 static void take_waking(struct wait_tracker *tracker, const struct event_item *item,
 			const struct wait_event *event)
 {
@@ -361,6 +381,7 @@ static void take_waking(struct wait_tracker *tracker, const struct event_item *i
 	uint32_t cpu = (uint32_t)wait_field_number(item, event, FIELD_CPU);
 	struct open_wait *open = open_wait_of(tracker, tid);
 	struct task *task = task_of(tracker, tid);
+	bool is_first_sign = task && !task->has_waited;
 
 	if (open && event->kind == EVENT_WAKING && has_run_unseen(tracker, open, cpu)) {
 		forget_wait(tracker, open);
@@ -373,6 +394,8 @@ static void take_waking(struct wait_tracker *tracker, const struct event_item *i
 		task->woken_until_ns = tracker->now_ns + EARLY_WAKING_NS;
 	if (!open || open->wait.state == 'R')
 		return;
+	if (is_first_sign && event->kind == EVENT_WAKING)
+		note_earlier_sleep(tracker, &open->wait, item, cpu);
 	if (!open->wait.was_woken) {
 		make_runnable(open, cpu, tracker->now_ns);
 		note_waker(tracker, &open->wait, item, event);

@@ -110,6 +110,7 @@ void describe_sleep(const struct wait *wait, char text[FINDING_TEXT_SIZE])
 	text[0] = '\0';
 	add_task(text, &wait->task);
 	add(text, " %s ", verbs[wait->reason]);
+	add(text, "%s", wait->began_earlier ? "at least " : "");
 	add_duration(text, wait_asleep_ns(wait), wait->was_woken ? WAIT_ENDED : wait->ending);
 	add_place(text, wait);
 	if (wait->reason == WAIT_FILE_LOCK || wait->reason == WAIT_MUTEX)

@@ -305,6 +305,15 @@ def test_a_lock_wait_without_its_wakeup_has_an_upper_bound(sign, ms, bound):
         "so it may have run for some of that time"] * bool(bound)
 
 
+@pytest.mark.parametrize("waker, count", [("__locks_wake_up_blocks", 1), ("pipe_write", 0)])
+def test_a_lock_wait_from_before_the_capture_is_known_by_its_waker(waker, count):
+    schedule = Schedule()
+    schedule.switch(2, OTHER, cpu=1)
+    schedule.switch(100, HOG)
+    assert texts(woken(schedule, stack=f"try_to_wake_up {waker} user")) == [
+        "sensord (10) waited at least 2 s for a file lock, until backup (11) woke it"] * count
+
+
 def test_a_time_after_the_capture_is_no_all_clear():
     text = auxtap("report", woken(asleep("S", FLOCK)), "--time", "9s-10s").stdout
     assert "Findings: none, but the capture ends before the chosen time" in text
