@@ -111,9 +111,27 @@ static void add_faults(struct analysis *analysis, const struct tlp_decoder *deco
 
 static void finish(struct analysis *analysis)
 {
+	const struct analysis_context *context = analysis->context;
+	const struct ptt_reader *ptt = &context->tlps->ptt;
+	bool has_poison_bit = false, has_both_directions = false;
+
+	for (size_t i = 0; context->ticks.given && i < ptt->tracer_count; i++) {
+		const struct tracer *tracer = &ptt->tracers[i];
+
+		has_poison_bit |= tracer->width == PTT_WIDE;
+		has_both_directions |= tracer->width == PTT_NARROW && tracer->has_config &&
+				       tracer->config.direction >= PTT_BOTH;
+	}
 	analysis_add_check(analysis,
-			   (struct check){ "failed, poisoned and unanswered TLPs", "a PCIe tracer",
-					   "pcie", analysis->context->ticks.given });
+			   (struct check){ "failed completions and PCIe error messages",
+					   "a PCIe tracer", "pcie", context->ticks.given });
+	if (!context->ticks.given)
+		return;
+	analysis_add_check(analysis,
+			   (struct check){ "poisoned TLPs", "format=8dw", NULL, has_poison_bit });
+	analysis_add_check(analysis, (struct check){ "reads that are never answered",
+						     "format=4dw,direction=both", NULL,
+						     has_both_directions });
 }
 
 static const struct finding_kind *const finding_kinds[] = {

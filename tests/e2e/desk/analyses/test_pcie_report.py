@@ -66,6 +66,8 @@ def test_planted_faults_are_found_at_their_entries(wide):
                   "ERR_NONFATAL from 05:00.1", "0xbeef000 by 03:00.0 (nvme0), tag 0x211, was never",
                   "one direction" if wide else "poison bit", "Link-layer errors"):
         assert words in text
+    assert {check["subject"]: check["checked"] for check in result["checks"]}[
+        "poisoned TLPs"] == wide
     assert text.index("Findings") < text.index("could not see") < text.index("Devices")
     reads = device(result, "03:00.0")["reads"]
     assert [reads[key] for key in ("issued", "answered", "failed", "unanswered")] == [12, 9, 2, 1]
