@@ -10,7 +10,7 @@
 #define FINDING_TEXT_SIZE 640
 #define FINDING_KEY_SIZE  256
 
-/* The summary goes by rank, and within a rank by the time that was lost. */
+/* The summary goes by rank, and within a rank by the longest single delay. */
 enum finding_rank {
 	RANK_CRASH,	   /* The kernel crashed or hung, or killed a task. */
 	RANK_FAULT,	   /* Something failed on the traced machine. */
@@ -38,6 +38,7 @@ struct finding {
 
 	/* The members above are about the worst of its repeats, or the first of equals. */
 	uint64_t count;
+	bool text_has_count;
 	uint64_t first_ns, last_ns;
 	uint64_t worst_ns, lost_ns; /* The time lost by the worst repeat, and by all. */
 	char key[FINDING_KEY_SIZE];

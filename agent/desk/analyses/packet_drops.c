@@ -152,11 +152,13 @@ static void add_finding(struct findings *findings, const struct tally_row *row,
 	finding = findings_note(findings, &dropped, all);
 	if (!finding)
 		return;
+	finding->text_has_count = true;
 	if (cause->port)
 		snprintf(port, sizeof(port), ", for the full socket on UDP port %u%s", cause->port,
 			 cause->has_other_ports ? " and others" : "");
 	/* That task is often the sender, or a bystander: packets arrive in interrupts. */
-	snprintf(finding->text, sizeof(finding->text), "a packet was dropped%s%s%s%s%s%s",
+	snprintf(finding->text, sizeof(finding->text), "%" PRIu64 " %s dropped%s%s%s%s%s%s",
+		 row->count, row->count == 1 ? "packet was" : "packets were",
 		 row->group[0] ? " as " : " ", key, port, cause->task[0] ? ", while " : "",
 		 cause->task, cause->task[0] ? " ran" : "");
 }

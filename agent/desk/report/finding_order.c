@@ -28,8 +28,8 @@ static int worst_first(const void *left, const void *right)
 
 	if (a->kind->rank != b->kind->rank)
 		return compare(a->kind->rank, b->kind->rank);
-	if (a->finding->lost_ns != b->finding->lost_ns)
-		return compare(b->finding->lost_ns, a->finding->lost_ns);
+	if (a->finding->worst_ns != b->finding->worst_ns)
+		return compare(b->finding->worst_ns, a->finding->worst_ns);
 	return a->kind != b->kind ? compare(a->kind_index, b->kind_index) : (a > b) - (a < b);
 }
 

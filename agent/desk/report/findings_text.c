@@ -23,7 +23,7 @@ static void write_sentence(const struct placed_finding *placed, struct writer *o
 	if (finding->count > 1 && finding->lost_ns)
 		write_format(out, " (the worst of %" PRIu64 " times, %s in all)", finding->count,
 			     duration_text(finding->lost_ns).text);
-	else if (finding->count > 1)
+	else if (finding->count > 1 && !finding->text_has_count)
 		write_format(out, " (%" PRIu64 " times)", finding->count);
 	write_string(out, "\n");
 }

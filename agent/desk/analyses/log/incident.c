@@ -27,8 +27,11 @@ static void learn_place(struct incident *incident, const char *line)
 	if (!incident->call_count && log_stopped_function_in(line, function)) {
 		if (!is_quoted(incident, function))
 			text_copy(incident->functions, sizeof(incident->functions), function);
-		incident->call_count = MOST_TRACE_CALLS;
-	} else if (incident->call_count < MOST_TRACE_CALLS && log_caller_in(line, function)) {
+		/* A CPU that is stuck is mostly in a delay loop, whose caller is the culprit. */
+		incident->call_count =
+			MOST_TRACE_CALLS - (incident->opener->kind == &lockup_finding);
+	} else if (incident->call_count < MOST_TRACE_CALLS && log_caller_in(line, function) &&
+		   strcmp(function, incident->functions) != 0) {
 		size_t used = strlen(incident->functions);
 
 		snprintf(incident->functions + used, sizeof(incident->functions) - used, "%s%s",

@@ -177,9 +177,10 @@ bool log_stopped_function_in(const char *line, char function[LOG_FUNCTION_SIZE])
 bool log_caller_in(const char *line, char function[LOG_FUNCTION_SIZE])
 {
 	static const char *const plumbing[] = {
-		"*schedule*",	     "__switch_to*",  "*dump_*",   "show_stack*",
-		"unwind_backtrace*", "*kasan_*",      "*ubsan_*",  "*asan_*",
-		"*panic*",	     "print_report*", "__might_*", NULL,
+		"*schedule*",	 "*timer_interrupt*", "watchdog_*",  "*hrtimer_*",
+		"__switch_to*",	 "*dump_*",	      "show_stack*", "unwind_backtrace*",
+		"*kasan_*",	 "*ubsan_*",	      "*asan_*",     "*panic*",
+		"print_report*", "__might_*",	      NULL,
 	};
 	/* ARM prints " callee from caller+0x1c/0x40", and the others " caller+0x1c/0x40". */
 	const char *caller = after(line, " from ");

@@ -53,7 +53,7 @@ function shortList(parent, items, few, render) {
 const TABLE_ROWS = 12;
 
 const durationColumn = (title, isOpen) => [title, row => row.duration_ns, nanoseconds,
-	(duration, row) => `${isOpen(row) ? "> " : ""}${nanoseconds(duration)}`];
+	(duration, row) => `${row.at_most ? "< " : isOpen(row) ? "> " : ""}${nanoseconds(duration)}`];
 
 // A phone cannot hover, so a tap gives the whole of a value that is cut short.
 function tellCell({ currentTarget: cell, clientX, clientY }) {

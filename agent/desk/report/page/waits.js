@@ -18,8 +18,8 @@ const withStack = (name, wait) =>
 function waitCard() {
 	const [wait] = waits;
 	return wait && card("Who waited longest?", taskName(wait.task, wait.tid),
-		`${wait.ended ? "" : "At least "}${nanoseconds(wait.duration_ns)}: ${wait.reason}` +
-		(wait.call ? `, in ${wait.call}` : ""));
+		(wait.at_most ? "Up to " : wait.ended ? "" : "At least ") +
+		`${nanoseconds(wait.duration_ns)}: ${wait.reason}` + (wait.call ? `, in ${wait.call}` : ""));
 }
 
 const waitsSection = () => waits.length && section("waits", "Longest waits", table(waits, [

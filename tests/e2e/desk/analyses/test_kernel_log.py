@@ -102,9 +102,11 @@ def logged(*reports):
      "INFO: task kworker/0:1:77 blocked for more than 122 seconds; a mutex likely owned by task "
      "flasher:80; in __mutex_lock, called from fan_poll [fans], called from process_one_work"),
     ("<0>watchdog: BUG: soft lockup - CPU#1 stuck for 26s! [spin:77]\n"
-     "<4>CPU: 1 PID: 77 Comm: spin Not tainted 6.1.0\n<4>RIP: 0010:poll_ready+0x5/0x10", "lockup",
-     "spin", "watchdog: BUG: soft lockup - CPU#1 stuck for 26s! [spin:77]; in poll_ready; "
-     "the task was spin (77)"),
+     "<4>CPU: 1 PID: 77 Comm: spin Not tainted 6.1.0\n<4>RIP: 0010:udelay+0x5/0x10\n"
+     "<4> asm_sysvec_apic_timer_interrupt+0x1/0x2\n<4> udelay+0x5/0x10\n<4> poll_ready+0x1/0x2\n"
+     "<4> vfs_write+0x1/0x2", "lockup", "spin",
+     "watchdog: BUG: soft lockup - CPU#1 stuck for 26s! [spin:77]; in udelay, called from "
+     "poll_ready; the task was spin (77)"),
     ("<3>rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:\n<3>rcu: \\x091-...0: (1 GPs)\n"
      "<3>\\x09(detected by 0, t=5252 jiffies)", "lockup", None,
      "rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:"),
