@@ -24,7 +24,9 @@ PROGRAM = "\n".join([
         else if (way == 1) f{(11 * n + 2) % FUNCTIONS}(depth - 1);
         else f{(13 * n + 3) % FUNCTIONS}(depth - 1);
     }}""" for n in range(FUNCTIONS)),
-    "int main(void) { while (clock() < 5 * CLOCKS_PER_SEC) f0(8 + rand() % 16); }",
+    "int main(void) {",
+    "    for (int i = 0; i % 1000 || clock() < 5 * CLOCKS_PER_SEC; i++) f0(8 + rand() % 16);",
+    "}",
 ])
 
 

@@ -85,7 +85,8 @@ class Samples(axt.Capture):
 
     def load(self, pid, file, path, **options):
         """Map the file's code as the loader would, under the traced machine's path for it."""
-        segment = re.search(r"LOAD +(\w+) (\w+) \w+ \w+ (\w+) R E", run("readelf", "-lW", file).stdout)
+        segment = re.search(r"LOAD +(\w+) (\w+) \w+ \w+ (\w+) R E",
+                            run("readelf", "-lW", file).stdout)
         offset, address, size = (int(number, 16) for number in segment.groups())
         lead = address % 4096
         self.map(pid, path, BASE + address - lead, (lead + size + 4095) & ~4095, offset - lead,

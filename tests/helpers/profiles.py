@@ -59,24 +59,31 @@ def advised_report(capture, output="perf.data", **options):
     return run("sh", "-c", advice, **options).stdout
 
 
-def assert_shares_equal_perfs(capture, *options, perf_options=()):
+def comparable(binary, name):
+    """The maps of modules overlap, and perf then names none, so all modules count as one."""
+    if binary.startswith("[") and binary not in ("[kernel.kallsyms]", "[vdso]", "[unknown]"):
+        return "a module"
+    return None if re.fullmatch(r"\[.*|(0x)?[0-9a-f]{8,}|@plt", name) else name
+
+
+def assert_shares_equal_perfs(capture, *options):
     """Every function has the samples and the share that perf gives it. Returns the profile."""
     profile = json.loads(auxtap("report", "--json", capture, *options).stdout)["profile"]
     auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force")
     if os.path.exists("perf.data.kallsyms"):
-        perf_options = ("--kallsyms", "perf.data.kallsyms", *perf_options)
+        options += "--kallsyms", "perf.data.kallsyms"
     table = perf("report", "--stdio", "-q", "-g", "none", "--no-children", "-t", "\t", "-w",
-                 "20,20,4000", "-F", "sample,period,sym", *options, *perf_options).stdout
+                 "20,20,200,4000", "-F", "sample,period,dso,sym", *options).stdout
     ours, theirs = collections.Counter(), collections.Counter()
     for row in profile["by_symbol"]:
-        name = None if row["name"].startswith("[") else row["name"]
+        name = comparable(row["binary"], row["name"])
         ours.update({(name, "samples"): row["samples"], (name, "share"): row["share"]})
-    lines = re.findall(r"^ *(\d+) *\t *(\d+) *\t *\[.\] (.*?) *$", table, re.M)
-    total = sum(int(period) for _, period, _ in lines)
-    for samples, period, name in lines:
-        name = None if re.fullmatch(r"(0x)?[0-9a-f]{8,}|@plt", name) else name
+    lines = re.findall(r"^ *(\d+) *\t *(\d+) *\t *(\S+) *\t *\[.\] (.*?) *$", table, re.M)
+    total = sum(int(period) for _, period, *_ in lines)
+    for samples, period, binary, name in lines:
+        name = comparable(binary, name)
         theirs.update({(name, "samples"): int(samples), (name, "share"): int(period) / total})
-    assert ours == pytest.approx(theirs, abs=1e-3)
+    assert ours == pytest.approx(theirs, abs=1e-3), (ours - theirs, theirs - ours)
     return profile
 
 

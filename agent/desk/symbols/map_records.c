@@ -102,15 +102,17 @@ static const char *module_name(const char *path, char name[MODULE_NAME_SIZE])
 }
 
 static struct image *kernel_image_of(struct naming *naming, const struct image_key *key,
-				     const struct code_map *map)
+				     struct code_map *map)
 {
 	struct image_search *search = &naming->search;
 	char name[MODULE_NAME_SIZE];
 
-	if (!starts_with(key->path, KERNEL_IMAGE))
+	if (!starts_with(key->path, KERNEL_IMAGE)) {
+		map->offset = 0;
 		return image_set_get(&naming->images,
 				     &(struct image_key){ .kind = IMAGE_MODULE,
 							  .path = module_name(key->path, name) });
+	}
 	/* The name ends with that of a symbol, and the offset is that symbol's address. */
 	if (text_copy(search->landmark, sizeof(search->landmark), key->path + strlen(KERNEL_IMAGE)))
 		search->landmark_address = map->offset;

@@ -90,10 +90,11 @@ static struct span module_of(const struct image *kernel, const struct symbol *sy
 /* Whether the kernel's symbols have this module, and where the capture has it. */
 static bool lists_module(const struct image *kernel, const struct code_map *map)
 {
-	const struct symbol *first = symbol_table_find(&kernel->table, map->start);
+	uint64_t start = map->start - map->offset;
+	const struct symbol *first = symbol_table_find(&kernel->table, start);
 
 	return !kernel->bias && span_is(module_of(kernel, first), map->image->binary.name) &&
-	       first->start == map->start;
+	       first->start == start;
 }
 
 /* The image that a symbol of the kernel names code in, or NULL if it may be wrong for this map. */
@@ -105,11 +106,15 @@ static struct image *owner_of(struct naming *naming, const struct symbol *symbol
 	bool is_from_capture = kernel->list.bytes && !kernel->loaded;
 	char name[MODULE_NAME_SIZE];
 
-	if (map && map->image->kind == IMAGE_MODULE)
-		return span_is(module, map->image->binary.name) &&
-				       (is_from_capture || lists_module(kernel, map))
-			       ? map->image
-			       : NULL;
+	if (map && map->image->kind == IMAGE_MODULE) {
+		bool is_listed = lists_module(kernel, map);
+
+		if (span_is(module, map->image->binary.name))
+			return is_from_capture || is_listed ? map->image : NULL;
+		/* A module's size counts data that lies elsewhere, so its map may cover another. */
+		if (!is_listed)
+			return NULL;
+	}
 	if (!module.bytes)
 		return kernel;
 	if (!is_from_capture)

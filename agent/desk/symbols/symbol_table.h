@@ -26,9 +26,10 @@ struct symbol_table {
 	bool out_of_memory;
 };
 
+/* An empty span is no name, so it matches no text. */
 static inline bool span_is(struct span span, const char *text)
 {
-	return span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
+	return span.bytes && span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
 }
 
 /* The name is borrowed. */

@@ -71,7 +71,8 @@ def test_of_two_names_the_plainer_is_shown():
 
 @pytest.mark.parametrize("flags", [(), ("-fuse-ld=lld",)])
 @pytest.mark.parametrize("where", ["root/usr/lib/debug/.build-id/{}/{}.debug",
-                                   "root/opt/app/.debug/libwork.so", ".debug/.build-id/{}/{}/debug"])
+                                   "root/opt/app/.debug/libwork.so",
+                                   ".debug/.build-id/{}/{}/debug"])
 def test_a_debug_file_names_code_with_or_without_its_binary(where, flags):
     capture = sampled_in(build_library("built", "-g", *flags), ["hidden", "first"])
     run("objcopy", "--only-keep-debug", "built", "debug")
@@ -156,7 +157,8 @@ def test_a_caller_is_named_by_its_call_and_not_by_what_follows():
 
 def test_cpp_names_go_through_cppfilt_where_it_exists():
     build_library("libwork.so", language="c++",
-                  source="namespace db { template <int N> void scan(int) {} template void scan<3>(int); }")
+                  source="namespace db { template <int N> void scan(int) {}"
+                         "template void scan<3>(int); }")
     mangled, = addresses_of("libwork.so")
     capture = sampled_in("libwork.so", [mangled])
     assert stacks(capture, "--symfs", ".") == ["db::scan<3>"]
@@ -199,6 +201,22 @@ def test_kallsyms_names_the_kernel_and_its_modules_and_nothing_beyond():
     made.sample(7, kernel=[MODULE + 8])
     assert stacks(made.save()) == ["schedule", "[kernel.kallsyms]", "ext4_read", "bpf_prog_filter",
                                    "[nf_nat]"]
+
+
+def test_a_module_is_named_where_the_map_of_another_covers_it():
+    made = Samples(kallsyms=KALLSYMS + f"{MODULE + 0x2000:x} t jbd2_commit\t[jbd2]\n".encode())
+    made.kernel_map("[jbd2]", MODULE + 0x2000, 0x1000)
+    made.kernel_map("[ext4]", MODULE, 0x8000)
+    made.sample(7, kernel=[MODULE + 0x2008])
+    top, = report(made.save())["profile"]["by_symbol"]
+    assert (top["name"], top["binary"]) == ("jbd2_commit", "[jbd2]")
+
+
+def test_a_module_with_an_empty_name_names_nothing():
+    made = Samples(kallsyms=KALLSYMS)
+    made.kernel_map("", MODULE + 0x9000, 0x1000)
+    made.sample(7, kernel=[MODULE + 0x9000])
+    assert stacks(made.save()) == ["[]"]
 
 
 def test_a_vmlinux_is_moved_to_where_the_kernel_ran():
