@@ -92,10 +92,23 @@ struct image *image_set_get(struct image_set *set, const struct image_key *key)
 const struct function *image_set_add_function(struct image_set *set, const struct image *image,
 					      struct symbol *symbol, const char *name)
 {
+	/* A JIT compiles one function many times, so there the name tells functions apart. */
+	bool goes_by_name = image->kind == IMAGE_JIT;
+	uint64_t key = goes_by_name ? key_of_text(name) + (uintptr_t)image : (uintptr_t)symbol;
 	size_t size = strlen(name) + 1;
-	struct function *function =
-		add_owned(set, &set->functions, set->functions.count, sizeof(*function) + size);
+	struct function *function;
+	const struct owned *row;
 
+	for (; (row = keyed_rows_find(&set->functions, key)); key++) {
+		function = row->thing;
+		if (goes_by_name && function->binary == &image->binary &&
+		    !strcmp(function->name, name)) {
+			symbol->function =
+				(uint32_t)(row - (struct owned *)set->functions.rows) + 1;
+			return function;
+		}
+	}
+	function = add_owned(set, &set->functions, key, sizeof(*function) + size);
 	if (!function)
 		return NULL;
 	*function = (struct function){ memcpy(function + 1, name, size), &image->binary,

@@ -8,8 +8,8 @@
 
 /* A thread's time is judged in slices, so that a burst counts however long the capture is. */
 #define SLICE_NS (250 * NS_PER_MS)
-/* This is below a half, since two threads that spin may share one CPU. */
-#define BUSY_PERCENT	 40
+/* This is below a third, since three threads that spin may share one CPU. */
+#define BUSY_PERCENT	 30
 #define SHORTEST_BURN_NS (200 * NS_PER_MS)
 #define FEWEST_SAMPLES	 10
 #define HOT_PERCENT	 60

@@ -177,6 +177,16 @@ def test_a_jit_map_names_anonymous_code():
     assert stacks(capture, "--symfs", ".") == ["Lapp/Main:::run", "loop_12", "[perf-7.map]"]
 
 
+def test_a_function_that_a_jit_compiled_twice_is_one():
+    made = Samples()
+    made.map(7, "//anon", BASE, 4096)
+    made.sample(7, BASE)
+    made.sample(7, BASE + 0x100)
+    Path("tmp").mkdir()
+    Path("tmp/perf-7.map").write_text(f"{BASE:x} 20 run\n{BASE + 0x100:x} 20 run\n")
+    assert stacks(made.save(), "--symfs", ".") == ["run"]
+
+
 @pytest.mark.parametrize("made, modified, name", [
     (here, AFTER_THE_START, "run"), (here, LONG_AGO, None), (Samples, AFTER_THE_START, None)])
 def test_the_jit_map_of_another_process_or_machine_is_not_used(made, modified, name):
