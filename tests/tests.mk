@@ -118,11 +118,11 @@ vm-guest-%: FORCE
 
 DEMO ?= $(BUILD)/demo
 
-$(OUT)/synthetic_trace: $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard tests/demo/*.c)) $(OUT)/libauxtap.a
+$(OUT)/ptt-devices: $(patsubst %.c,$(OUT)/obj/%.o,$(wildcard tests/tools/ptt-devices/*.c)) $(OUT)/libauxtap.a
 	$(link)
 
-demo: all $(OUT)/synthetic_trace $(OUT)/workload ## plant a stall on this machine and name it; report on a synthetic PCIe trace too
-	@tests/demo/run $(BUILD)/auxtap $(OUT)/synthetic_trace $(OUT)/workload $(DEMO)
+demo: all $(OUT)/ptt-devices $(OUT)/workload ## plant a stall on this machine and name it; report on a synthetic PCIe trace too
+	@tests/demo/run $(BUILD)/auxtap $(OUT)/ptt-devices $(OUT)/workload $(DEMO)
 
 .PHONY: picture
 picture: demo ## remake docs/report.png from the demo's page

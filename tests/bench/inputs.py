@@ -7,17 +7,27 @@ from pathlib import Path
 
 import perf_data
 from crowd import OPENING
-from product import AUXTAP, ROOT, run
+from product import AUXTAP, BUILD, ROOT, run
 
 MIB = 1 << 20
 WORKLOAD_MIB = 16
 BLOCK_BYTES = 4 * MIB
+PTT_DEVICES = (BUILD / "auxtap").resolve().with_name("ptt-devices")
 
 
 @functools.cache
 def workload(form):
     run(ROOT / "tests/tools/ptt-workload", f"{form}.data", "--format", form, "--mib", WORKLOAD_MIB)
     return Path(f"{form}.data")
+
+
+@functools.cache
+def devices(form):
+    """The third workload, which follows what real devices were measured to do."""
+    made = run(PTT_DEVICES, "--format", form, "--mib", WORKLOAD_MIB, text=False)
+    Path(f"devices-{form}.axt").write_bytes(made.stdout)
+    run(AUXTAP, "export", f"devices-{form}.axt", "--to", "perf", "-o", f"devices-{form}.data")
+    return Path(f"devices-{form}.data")
 
 
 @functools.cache
