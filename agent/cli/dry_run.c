@@ -5,6 +5,7 @@
 
 #include "agent/base/json.h"
 #include "agent/node/plan/attr_fields.h"
+#include "board.h"
 #include "proto/base/text.h"
 
 #define CPU_LIST_SIZE 256
@@ -55,6 +56,7 @@ static void show_json(const struct plan *plan, const struct source_cost *cost, b
 			json_bool(&json, row->name, source_is_chosen(&plan->sources, row));
 	json_number(&json, "buffers", cost->buffers);
 	json_number(&json, "descriptors", cost->descriptors);
+	json_number(&json, "workers", cost->workers);
 	json_begin_object(&json, "memory");
 	json_number(&json, "kernel_bytes", cost->kernel_bytes);
 	json_number(&json, "ring_bytes", plan->settings->ring_bytes);
@@ -124,8 +126,11 @@ static void show_text(const struct plan *plan, const struct source_cost *cost, b
 	for (size_t i = 0; i < plan->sources.count; i++)
 		write_format(standard_output(), "%s (%s)\n\n", plan->sources.rows[i]->name,
 			     plan->sources.rows[i]->about);
-	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\nMemory:\n", cost->buffers,
+	write_format(standard_output(), "Buffers: %zu\nDescriptors: %zu\n", cost->buffers,
 		     cost->descriptors);
+	if (BOARD_MAX_WORKERS && cost->workers)
+		write_format(standard_output(), "Workers: %zu\n", cost->workers);
+	write_string(standard_output(), "Memory:\n");
 	put_amount("kernel buffers", cost->kernel_bytes);
 	put_amount("ring", plan->settings->ring_bytes);
 	put_amount("working memory", cost->working_bytes);

@@ -23,6 +23,7 @@
 
 #define MAX_RING_BYTES	MIN(64 * GIB, (uint64_t)SIZE_MAX / 4 + 1)
 #define MAX_KEEP_BYTES	(1024 * 1024 * GIB)
+#define MAX_WORKERS	64
 #define MAX_DURATION_NS (3650 * NS_PER_DAY)
 
 extern const struct command record_command;
@@ -32,7 +33,7 @@ struct record_settings {
 	struct replay_settings replay;
 	struct flight_settings flight;
 	struct link_settings link;
-	uint64_t ring_bytes, duration_ns;
+	uint64_t ring_bytes, duration_ns, workers;
 	const char *ring_path, *socket_path;
 	bool dry_run, json;
 };
@@ -45,6 +46,8 @@ static const struct option options[] = {
 	  .max = MAX_RING_BYTES },
 	{ "ring-file", 0, "PATH", "keep the ring in this file, in reserved:NAME or in /dev/pmem0",
 	  option_text, OPTION_FIELD(record_settings, ring_path) },
+	{ "workers", 0, "N", "compress a hardware trace on N more threads; 0 for none",
+	  option_number, OPTION_FIELD(record_settings, workers), .max = MAX_WORKERS },
 	{ "socket", 0, "PATH", "listen here for auxtap trigger and auxtap mark", option_text,
 	  OPTION_FIELD(record_settings, socket_path) },
 	{ "keep-size", 0, "SIZE", "with --flight and -o FILE, delete the oldest windows past this",
@@ -66,6 +69,9 @@ static const struct option options[] = {
 static enum status check_source(const struct record_settings *settings,
 				const struct option_table *tables, const struct operands *command)
 {
+	if (settings->workers != WORKERS_BY_DEFAULT && settings->workers > BOARD_MAX_WORKERS)
+		return misuse("--workers: got %d, but this %s build has at most %d",
+			      (int)settings->workers, BOARD_NAME, BOARD_MAX_WORKERS);
 	if (settings->json && !settings->dry_run)
 		return misuse("--json applies only to --dry-run");
 	if (settings->ring_path && !strcmp(settings->ring_path, link_destination(&settings->link)))
@@ -236,7 +242,8 @@ static enum status record_live(struct record_settings *settings, struct session 
 
 static enum status run(int argc, char **argv)
 {
-	struct record_settings settings = { .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS };
+	struct record_settings settings = { .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS,
+					    .workers = WORKERS_BY_DEFAULT };
 	const char *config = NULL;
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
@@ -268,6 +275,7 @@ static enum status run(int argc, char **argv)
 	}
 	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
+	session.workers = settings.workers;
 	session.socket_path = settings.socket_path;
 	session.ring_path = settings.ring_path;
 	session.user = settings.link.user;

@@ -26,6 +26,9 @@ struct perf_input {
 	struct aux_place place;
 	uint64_t payload_left;
 
+	bool leaves_unread;
+	uint64_t unread_at;
+
 	uint64_t aux_shift; /* This is added to every AUX offset, and grows with each rewind. */
 	uint64_t aux_end;   /* The highest offset so far, shifted. */
 };
@@ -77,11 +80,14 @@ static int next_payload(struct perf_input *input, struct piece *piece)
 {
 	size_t entry = trace_kind(input->place.kind)->cut_bytes, step = entry * PERF_FILE_ALIGN;
 	size_t bytes = (size_t)MIN(input->payload_left, input->piece_bytes / step * step);
-	struct span unread = input_peek_now(input->from, bytes);
+	struct input *from = input->from;
+	bool leaves = input->leaves_unread && from->seekable && bytes > from->held &&
+		      from->position + bytes <= from->file_bytes;
+	struct span unread = leaves ? (struct span){ NULL, bytes } : input_peek_now(from, bytes);
 	bool cut = unread.bytes < bytes;
 
 	if (cut) {
-		if (!input->from->ended)
+		if (!from->ended)
 			return -EAGAIN;
 		/*
 		 * The file is cut. Keep only whole entries, and a size that leaves the records of
@@ -95,7 +101,11 @@ static int next_payload(struct perf_input *input, struct piece *piece)
 	piece->source = (uint16_t)(1 + input->place.queue % UINT16_MAX);
 	piece->place = input->place;
 	piece->data = (struct span){ unread.data, bytes };
-	input_skip(input->from, bytes);
+	input->unread_at = from->position;
+	if (leaves)
+		input_seek(from, from->position + bytes);
+	else
+		input_skip(from, bytes);
 	input->place.offset += bytes;
 	input->aux_end = MAX(input->aux_end, input->place.offset);
 	input->payload_left -= bytes;
@@ -217,6 +227,26 @@ int perf_input_next(struct perf_input *input, struct piece *piece)
 	} while (perf_record_take(&cursor, &record) && !has_payload(&record));
 	input_skip(input->from, piece->data.bytes);
 	return 0;
+}
+
+void perf_input_leave_unread(struct perf_input *input, bool on)
+{
+	input->leaves_unread = on;
+}
+
+uint64_t perf_input_unread_at(const struct perf_input *input)
+{
+	return input->unread_at;
+}
+
+uint32_t perf_input_trace_kind(const struct perf_input *input)
+{
+	return input->head.trace_kind;
+}
+
+const char *perf_input_name(const struct perf_input *input)
+{
+	return input->from->name;
 }
 
 int perf_input_fd(const struct perf_input *input)

@@ -29,6 +29,15 @@ enum status perf_input_adopt(struct perf_input **opened, struct input *from, siz
  * -EAGAIN: a pipe has nothing now, so wait for perf_input_fd(). Other errors have been reported.
  */
 int perf_input_next(struct perf_input *input, struct piece *piece);
+/*
+ * While this is on, a piece of trace in a file may come with a size but with NULL for its data,
+ * which the caller then reads from perf_input_fd() at perf_input_unread_at().
+ */
+void perf_input_leave_unread(struct perf_input *input, bool on);
+uint64_t perf_input_unread_at(const struct perf_input *input);
+/* The kind of trace that the file's head announces, or TRACE_NONE. */
+uint32_t perf_input_trace_kind(const struct perf_input *input);
+const char *perf_input_name(const struct perf_input *input);
 int perf_input_fd(const struct perf_input *input);
 
 /* Whether the input can be read again, which a pipe cannot. */

@@ -9,6 +9,8 @@
 #define BOARD_RING_BYTES (16u << 20)
 /* The most raw bytes that record puts in one frame. */
 #define BOARD_FRAME_BYTES (256u << 10)
+/* The most threads that --workers may ask for. With 0 their code is left out. */
+#define BOARD_MAX_WORKERS 64
 
 /* clang-format off */
 #define BOARD_PMUS(X) \

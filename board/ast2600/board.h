@@ -9,6 +9,8 @@
 #define BOARD_RING_BYTES (1u << 20)
 /* The most raw bytes that record puts in one frame. */
 #define BOARD_FRAME_BYTES (64u << 10)
+/* The most threads that --workers may ask for. With 0 their code is left out. */
+#define BOARD_MAX_WORKERS 0
 
 /* clang-format off */
 #define BOARD_PMUS(X) \

@@ -13,6 +13,7 @@ struct trace_kind {
 	/* perf's decoder skips a chunk's last entry, so the export appends this many zeros. */
 	uint32_t null_entry_bytes;
 	bool needs_code; /* It is decoded by following the instructions that ran. */
+	uint8_t workers; /* How many threads compress it by default, on a machine with room. */
 };
 
 /* Never NULL: a kind that is newer than this table is plain bytes. */

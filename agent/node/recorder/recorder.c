@@ -154,17 +154,9 @@ static void push_gaps(struct recorder *recorder)
 	recorder->pending.count = 0;
 }
 
-bool recorder_add(struct recorder *recorder, const struct piece *piece)
-{
-	if (recorder->divert && recorder->divert(recorder->admit_context, piece))
-		return false;
-	return !recorder->ended &&
-	       recorder_commit(recorder, piece,
-			       piece_compress(piece, recorder->scratch, recorder->frame));
-}
-
-bool recorder_commit(struct recorder *recorder, const struct piece *piece,
-		     struct compressed_piece frame)
+/* Gives a compressed piece its number, and puts it in the ring. */
+static bool commit(struct recorder *recorder, const struct piece *piece,
+		   struct compressed_piece frame)
 {
 	size_t bytes = frame_bytes(&frame.header);
 
@@ -192,6 +184,23 @@ bool recorder_commit(struct recorder *recorder, const struct piece *piece,
 	    recorder->ring.capacity / WAKE_SHARE)
 		wake(recorder);
 	return true;
+}
+
+static bool is_diverted(const struct recorder *recorder, const struct piece *piece)
+{
+	return recorder->divert && recorder->divert(recorder->admit_context, piece);
+}
+
+bool recorder_add(struct recorder *recorder, const struct piece *piece)
+{
+	return !is_diverted(recorder, piece) && !recorder->ended &&
+	       commit(recorder, piece, piece_compress(piece, recorder->scratch, recorder->frame));
+}
+
+bool recorder_add_compressed(struct recorder *recorder, const struct piece *piece,
+			     struct compressed_piece frame)
+{
+	return !is_diverted(recorder, piece) && commit(recorder, piece, frame);
 }
 
 void recorder_drop(struct recorder *recorder, const struct piece *piece)

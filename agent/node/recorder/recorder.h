@@ -26,6 +26,7 @@ struct recorder {
 	size_t piece_bytes; /* The most data in one piece. */
 	uint32_t run;
 	uint64_t next_seq;
+	struct workers *workers;  /* For the sources to use. NULL if there are none. */
 	uint64_t clock_offset_ns; /* From clock_steady_ns() to the capture's clock. */
 	/* Tells the consumer of new frames. May be NULL. */
 	void (*wake)(void *context);
@@ -77,9 +78,9 @@ bool recorder_has_room(const struct recorder *recorder);
  * that as a gap.
  */
 bool recorder_add(struct recorder *recorder, const struct piece *piece);
-/* The second step of that alone: gives a compressed piece its number, and puts it in the ring. */
-bool recorder_commit(struct recorder *recorder, const struct piece *piece,
-		     struct compressed_piece frame);
+/* The same, for a piece that a worker has compressed. */
+bool recorder_add_compressed(struct recorder *recorder, const struct piece *piece,
+			     struct compressed_piece frame);
 /* Counts a piece as lost to a full ring. */
 void recorder_drop(struct recorder *recorder, const struct piece *piece);
 /* Lists a loss. If the gap has no occurrences it counts as one, and if it has no time it is now. */

@@ -8,6 +8,7 @@
 #include "agent/node/session/control_socket.h"
 #include "agent/node/session/mode.h"
 #include "agent/node/session/status_line.h"
+#include "agent/node/session/worker_choice.h"
 #include "agent/node/source/changes.h"
 #include "board.h"
 #include "platform/base/random.h"
@@ -121,6 +122,16 @@ static enum status open_recorder(struct run *run)
 	return STATUS_OK;
 }
 
+static enum status start_workers(struct run *run)
+{
+	const struct session *session = run->session;
+	struct worker_settings settings;
+
+	workers_choose(&settings, session, session->plan);
+	return settings.count ? workers_start(&run->recorder.workers, &settings, &session->user)
+			      : STATUS_OK;
+}
+
 static enum status open_loop(struct loop *loop)
 {
 	struct run *run = &loop->run;
@@ -151,6 +162,8 @@ static enum status prepare(struct loop *loop)
 	struct session *session = run->session;
 	enum status status = open_recorder(run);
 
+	if (!status && BOARD_MAX_WORKERS)
+		status = start_workers(run);
 	if (!status)
 		status = open_loop(loop);
 	if (!status)
@@ -358,6 +371,8 @@ static void close_run(struct run *run, bool keep_ring)
 	run->session->link = NULL;
 	file_close(&run->stop_signals);
 	free(run->description_frames);
+	if (workers_of(&run->recorder))
+		workers_stop(run->recorder.workers);
 	recorder_free(&run->recorder);
 	ring_file_close(&run->ring_file, keep_ring);
 }
@@ -417,6 +432,16 @@ enum status session_check(struct session *session)
 	return status;
 }
 
+static void estimate_workers(const struct session *session, const struct plan *plan,
+			     struct source_cost *cost)
+{
+	struct worker_settings settings;
+
+	workers_choose(&settings, session, plan);
+	cost->workers = settings.count;
+	cost->working_bytes += workers_memory_bytes(&settings);
+}
+
 enum status session_estimate(const struct session *session, struct plan *plan,
 			     struct source_cost *cost)
 {
@@ -432,6 +457,8 @@ enum status session_estimate(const struct session *session, struct plan *plan,
 				       session->ring_bytes +
 				       memory_taken(names_bytes(mode, session)) +
 				       (mode->other_bytes ? mode->other_bytes(plan) : 0);
+	if (!status && BOARD_MAX_WORKERS)
+		estimate_workers(session, plan, cost);
 	return status;
 }
 

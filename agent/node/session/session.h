@@ -7,9 +7,12 @@
 #include "agent/node/source/sources.h"
 #include "platform/process/child.h"
 
+#define WORKERS_BY_DEFAULT UINT64_MAX
+
 /* The caller opens the link, the child and the sources. */
 struct session {
 	size_t ring_bytes;
+	uint64_t workers;		      /* How many, or WORKERS_BY_DEFAULT. */
 	const char *ring_path;		      /* NULL for a ring in memory only. */
 	const char *socket_path;	      /* NULL for none. */
 	uint64_t duration_ns;		      /* 0 for no limit. */

@@ -3,17 +3,20 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/node/recorder/workers.h"
 #include "agent/node/source/source.h"
 #include "agent/store/perf_input.h"
 #include "proto/base/text.h"
+#include "proto/codec/trace_kind.h"
 
-#define PIECES_PER_DRAIN 16
+#define PIECES_PER_DRAIN 16 /* For each thread that compresses. */
 
 struct replay {
 	struct perf_input *input;
 	uint64_t rate, loops_left;
-	uint64_t due_ns; /* When the next piece may go. */
-	bool starved;	 /* A pipe had nothing. */
+	uint64_t due_ns;  /* When the next piece may go. */
+	bool starved;	  /* A pipe had nothing. */
+	int worker_error; /* The first that a worker met in reading the file. */
 };
 
 static enum status replay_start(struct source *source)
@@ -33,14 +36,82 @@ static uint64_t replay_arm(struct source *source, struct pollfd *polls)
 	return replay->starved || source->wants_room ? CLOCK_NEVER : replay->due_ns;
 }
 
-static void pass_on(struct source *source, const struct piece *piece)
+static void commit_oldest(struct source *source, struct workers *workers)
+{
+	const struct finished_piece *finished = workers_take(workers);
+	struct replay *replay = source->state;
+
+	if (!replay->worker_error)
+		replay->worker_error = finished->error;
+	if (!replay->worker_error)
+		recorder_add_compressed(source->recorder, &finished->piece, finished->frame);
+}
+
+static void commit_all(struct source *source)
+{
+	struct workers *workers = workers_of(source->recorder);
+
+	while (workers && workers_held(workers))
+		commit_oldest(source, workers);
+}
+
+/* Whether one more piece will fit behind those that the workers hold. */
+static bool has_room(struct source *source)
+{
+	struct workers *workers = workers_of(source->recorder);
+	size_t bound = FRAME_BOUND(source->recorder->piece_bytes);
+
+	while (workers && workers_held(workers) &&
+	       !recorder_fits(source->recorder, (workers_held(workers) + 1) * bound))
+		commit_oldest(source, workers);
+	return recorder_has_room(source->recorder);
+}
+
+/* The workers, if the next piece is theirs. They sleep until the replay is a whole piece late. */
+static struct workers *workers_for_next(const struct source *source)
+{
+	struct workers *workers = workers_of(source->recorder);
+	const struct replay *replay = source->state;
+
+	if (!workers || !replay->rate || workers_held(workers))
+		return workers;
+	return clock_steady_ns() - replay->due_ns >=
+			       source->recorder->piece_bytes * NS_PER_S / replay->rate
+		       ? workers
+		       : NULL;
+}
+
+static void add_piece(struct source *source, const struct piece *piece, struct workers *workers)
+{
+	const struct replay *replay = source->state;
+
+	if (!workers) {
+		recorder_add(source->recorder, piece);
+		return;
+	}
+	if (workers_are_full(workers))
+		commit_oldest(source, workers);
+	if (piece->data.data)
+		workers_give_copy(workers, piece);
+	else
+		workers_give_unread(workers, piece, perf_input_fd(replay->input),
+				    perf_input_unread_at(replay->input));
+}
+
+static void add_gap(struct source *source, const struct piece *piece)
+{
+	commit_all(source);
+	recorder_gap(source->recorder, piece->source, piece->gap);
+}
+
+static void pass_on(struct source *source, const struct piece *piece, struct workers *workers)
 {
 	struct replay *replay = source->state;
 
 	if (piece->type == FRAME_GAP)
-		recorder_gap(source->recorder, piece->source, piece->gap);
+		add_gap(source, piece);
 	else if (piece->type != FRAME_END)
-		recorder_add(source->recorder, piece);
+		add_piece(source, piece, workers);
 	else if (--replay->loops_left)
 		perf_input_rewind(replay->input);
 	else
@@ -49,25 +120,43 @@ static void pass_on(struct source *source, const struct piece *piece)
 		replay->due_ns += piece->data.bytes * NS_PER_S / replay->rate;
 }
 
-static enum status replay_drain(struct source *source, const struct pollfd *polls)
+static enum status pass_on_what_is_due(struct source *source)
 {
+	struct workers *workers = workers_of(source->recorder);
+	size_t most = PIECES_PER_DRAIN * (workers ? 1 + workers_count(workers) : 1);
 	struct replay *replay = source->state;
 
-	(void)polls;
-	for (int i = 0; i < PIECES_PER_DRAIN && !source->finished; i++) {
+	for (size_t i = 0; i < most && !source->finished; i++) {
 		struct piece piece;
 		int error;
 
-		source->wants_room = !replay->rate && !recorder_has_room(source->recorder);
+		source->wants_room = !replay->rate && !has_room(source);
 		if (source->wants_room || clock_steady_ns() < replay->due_ns)
 			break;
+		workers = workers_for_next(source);
+		if (BOARD_MAX_WORKERS)
+			perf_input_leave_unread(replay->input, workers != NULL);
 		error = perf_input_next(replay->input, &piece);
 		replay->starved = error == -EAGAIN;
 		if (error)
 			return replay->starved ? STATUS_OK : STATUS_FAILED;
-		pass_on(source, &piece);
+		pass_on(source, &piece, workers);
 	}
 	return STATUS_OK;
+}
+
+static enum status replay_drain(struct source *source, const struct pollfd *polls)
+{
+	const struct replay *replay = source->state;
+	enum status status = pass_on_what_is_due(source);
+
+	(void)polls;
+	commit_all(source);
+	if (BOARD_MAX_WORKERS && replay->worker_error)
+		return fail("cannot read %s: %s", perf_input_name(replay->input),
+			    replay->worker_error == -ENODATA ? "it has become shorter"
+							     : error_text(replay->worker_error));
+	return status;
 }
 
 static void replay_close(struct source *source)
@@ -99,6 +188,8 @@ static enum status replay_open(struct source *source, const struct source_setup 
 					    setup->description, setup->identity)
 			 : perf_input_open(&replay->input, settings->path, setup->piece_bytes,
 					   setup->description, setup->identity);
+	if (!status && BOARD_MAX_WORKERS)
+		source->wanted_workers = trace_kind(perf_input_trace_kind(replay->input))->workers;
 	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
 		return misuse("--loop cannot read \"%s\" twice; save it to a file first",
 			      settings->path);

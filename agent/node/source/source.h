@@ -34,6 +34,7 @@ struct source_cost {
 	uint64_t kernel_bytes; /* Data rings, AUX areas and control pages, all locked. */
 	uint64_t working_bytes;
 	size_t buffers, descriptors; /* Of perf events. */
+	size_t workers;
 };
 
 /* All but arm and drain may be NULL. Times are on the capture's clock, except arm's. */
@@ -70,11 +71,12 @@ struct source {
 	const struct source_ops *ops;
 	void *state;
 	size_t poll_count;
-	size_t trace_count; /* The AUX areas that it drains. */
-	size_t names_bytes; /* In flight mode: about what its records of running tasks take. */
-	unsigned int needs; /* enum need: what it takes once it has started. */
-	bool finished;	    /* What it traced has ended, and so does the recording. */
-	bool wants_room;    /* It waits for room in the ring, as hardware cannot. */
+	size_t trace_count;    /* The AUX areas that it drains. */
+	size_t wanted_workers; /* By default, for a trace that no plan tells of. */
+	size_t names_bytes;    /* In flight mode: about what its records of running tasks take. */
+	unsigned int needs;    /* enum need: what it takes once it has started. */
+	bool finished;	       /* What it traced has ended, and so does the recording. */
+	bool wants_room;       /* It waits for room in the ring, as hardware cannot. */
 };
 
 #endif

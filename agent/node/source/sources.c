@@ -52,6 +52,7 @@ enum status sources_open(struct sources *sources, struct source_setup setup)
 			return status;
 		sources->poll_count += source->poll_count;
 		sources->trace_count += source->trace_count;
+		sources->wanted_workers += source->wanted_workers;
 		sources->names_bytes += source->names_bytes;
 		sources->needs |= source->needs;
 	}

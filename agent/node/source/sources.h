@@ -16,7 +16,7 @@ struct sources {
 	struct recorder *recorder;
 
 	/* The sums of the sources' own. */
-	size_t poll_count, trace_count, names_bytes;
+	size_t poll_count, trace_count, wanted_workers, names_bytes;
 	unsigned int needs;
 };
 

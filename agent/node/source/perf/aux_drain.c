@@ -2,6 +2,7 @@
 #include "agent/node/source/perf/aux_drain.h"
 
 #include "agent/node/plan/pmu.h"
+#include "agent/node/recorder/workers.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
 #include "proto/codec/trace_kind.h"
@@ -105,12 +106,36 @@ static void skip_overwritten(struct buffer *buffer, struct recorder *recorder, u
 	release(buffer, recorder, head - area->bytes);
 }
 
+/* Makes piece the one that starts at position, and returns where the next one starts. */
+static uint64_t cut_piece(const struct buffer *buffer, struct piece *piece, uint64_t position,
+			  uint64_t head, size_t most_bytes)
+{
+	uint64_t end_offset;
+
+	piece->data =
+		kernel_ring_peek(&buffer->map.aux, position, MIN(head, position + most_bytes));
+	piece->place.offset = buffer_aux_offset(buffer, position);
+	position += piece->data.bytes;
+	/* This leaves out the bytes at the area's end that hold no entry. */
+	end_offset = buffer_aux_offset(buffer, position);
+	piece->data.bytes = (size_t)(end_offset - piece->place.offset);
+	piece->flags = end_offset == buffer_aux_offset(buffer, head) ? FRAME_ENDS_COMMIT : 0;
+	return position;
+}
+
+static bool add_piece(struct recorder *recorder, const struct piece *piece,
+		      const struct finished_piece *finished)
+{
+	return finished ? recorder_add_compressed(recorder, piece, finished->frame)
+			: recorder_add(recorder, piece);
+}
+
 void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 {
 	const struct aux_rules *rules = buffer->tracer->row->aux;
 	size_t cut_bytes = trace_kind(rules->trace_kind)->cut_bytes;
 	uint64_t filled = perf_map_aux_head(&buffer->map), head = MIN(filled, limit);
-	uint64_t end_offset = buffer_aux_offset(buffer, head);
+	size_t most_bytes = recorder->piece_bytes / cut_bytes * cut_bytes;
 	struct piece piece = {
 		.type = FRAME_AUX,
 		.source = buffer->source,
@@ -121,23 +146,26 @@ void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 			   .kind = rules->trace_kind,
 			   .epoch = buffer->epoch },
 	};
+	uint64_t position, given; /* How far the recorder has come, and the workers. */
+	struct workers *workers;
 	bool in_step = true;
 
 	skip_overwritten(buffer, recorder, filled);
-	for (uint64_t position = buffer->map.aux.tail; position < head;) {
-		uint64_t end = MIN(head, position + recorder->piece_bytes / cut_bytes * cut_bytes);
+	position = given = buffer->map.aux.tail;
+	/* A single piece is no backlog, and is not worth waking a worker for. */
+	workers = head > position + recorder->piece_bytes ? workers_of(recorder) : NULL;
+	while (position < head) {
+		const struct finished_piece *finished;
 
-		piece.data = kernel_ring_peek(&buffer->map.aux, position, end);
-		piece.place.offset = buffer_aux_offset(buffer, position);
-		position += piece.data.bytes;
-		/* This leaves out the bytes at the area's end that hold no entry. */
-		piece.data.bytes =
-			(size_t)(buffer_aux_offset(buffer, position) - piece.place.offset);
-		piece.flags =
-			piece.place.offset + piece.data.bytes == end_offset ? FRAME_ENDS_COMMIT : 0;
+		while (workers && given < head && !workers_are_full(workers)) {
+			given = cut_piece(buffer, &piece, given, head, most_bytes);
+			workers_give(workers, &piece);
+		}
+		position = cut_piece(buffer, &piece, position, head, most_bytes);
+		finished = workers ? workers_take(workers) : NULL;
 		/* Packets of varying size cannot be picked up again in the middle of a commit. */
 		if (piece.data.bytes && in_step)
-			in_step = recorder_add(recorder, &piece) || cut_bytes > 1;
+			in_step = add_piece(recorder, &piece, finished) || cut_bytes > 1;
 		else if (piece.data.bytes)
 			recorder_drop(recorder, &piece);
 		if (position == head || !rules->block_bytes || position % rules->block_bytes == 0)
