@@ -24,7 +24,7 @@ def beside_perf(form):
     report, theirs, dump = in_turn(lambda: mean_wall(30, AUXTAP, "report", path),
                                    lambda: cost("perf", "report", "-D", "-i", path).wall,
                                    lambda: mean_wall(8, AUXTAP, "dump", path), runs=3)
-    for name, ours, least in ("report", report, 100), ("dump", dump, 20):
+    for name, ours, least in ("report", report, 150), ("dump", dump, 20):
         yield Row(f"{name}, {WORKLOAD_MIB} MiB of {form.upper()}", "s", ours, "perf report -D",
                   theirs, least=least)
 

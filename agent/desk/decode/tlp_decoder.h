@@ -32,7 +32,8 @@ enum status tlp_decoder_open(struct tlp_decoder **opened, const struct capture *
 enum status tlp_decoder_take(struct tlp_decoder *decoder, const struct piece *piece);
 void tlp_decoder_close(struct tlp_decoder *decoder);
 
-PER_ENTRY bool tlp_decoder_next(struct tlp_decoder *decoder)
+/* This leaves pair as it is. */
+PER_ENTRY bool tlp_decoder_next_unpaired(struct tlp_decoder *decoder)
 {
 	struct traced_tlp *traced = &decoder->traced;
 
@@ -41,6 +42,15 @@ PER_ENTRY bool tlp_decoder_next(struct tlp_decoder *decoder)
 	decoder->selected =
 		!decoder->selection->text[0] ||
 		selection_has_tlp(decoder->selection, &traced->tlp, traced->entry, traced->ticks);
+	return true;
+}
+
+PER_ENTRY bool tlp_decoder_next(struct tlp_decoder *decoder)
+{
+	struct traced_tlp *traced = &decoder->traced;
+
+	if (!tlp_decoder_next_unpaired(decoder))
+		return false;
 	decoder->pair.step = PAIR_NOTHING;
 	if (tlp_is(&traced->tlp, TLP_IS_NON_POSTED | TLP_IS_COMPLETION))
 		pairing_take(&decoder->pairing, traced, decoder->selected, &decoder->pair);

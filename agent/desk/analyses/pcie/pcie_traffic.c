@@ -3,11 +3,37 @@
 
 #include "agent/desk/analyses/pcie/caveats.h"
 
+static void count_traffic(struct piece_queue *queue, void *state)
+{
+	struct pcie_traffic *pcie = state;
+	struct tlp_decoder *decoder = pcie->decoder;
+	struct piece piece;
+
+	while (piece_queue_take(queue, &piece) && !ptt_reader_take(&decoder->ptt, &piece))
+		while (tlp_decoder_next_unpaired(decoder))
+			if (decoder->selected)
+				traffic_count(&pcie->traffic, decoder);
+}
+
 static void open_traffic(struct analysis *analysis)
 {
 	struct pcie_traffic *pcie = analysis->state;
 
 	pcie->context = analysis->context;
+}
+
+/* The thread starts with the first piece of a PCIe trace. */
+static void take_piece(struct analysis *analysis, const struct piece *piece)
+{
+	struct analysis_context *context = analysis->context;
+	struct pcie_traffic *pcie = analysis->state;
+
+	if (!pcie->decoder && context->tlps->ptt.tracer_count)
+		context->out_of_memory |=
+			tlp_decoder_open(&pcie->decoder, context->capture, context->selection) ||
+			piece_queue_open(&pcie->queue, count_traffic, pcie);
+	if (pcie->queue && !context->out_of_memory)
+		piece_queue_put(pcie->queue, piece);
 }
 
 static void take_tlp(struct analysis *analysis, const struct tlp_decoder *decoder)
@@ -16,8 +42,6 @@ static void take_tlp(struct analysis *analysis, const struct tlp_decoder *decode
 
 	if (decoder->pair.step)
 		reads_count(&pcie->reads, decoder);
-	if (decoder->selected)
-		traffic_count(&pcie->traffic, decoder);
 }
 
 static void take_open_request(struct analysis *analysis, const struct flow *flow,
@@ -33,6 +57,8 @@ static void finish(struct analysis *analysis)
 	struct analysis_context *context = analysis->context;
 	struct pcie_traffic *pcie = analysis->state;
 
+	piece_queue_close(pcie->queue);
+	pcie->queue = NULL;
 	traffic_finish(&pcie->traffic);
 	reads_finish(&pcie->reads, context->tlps, &context->findings);
 	context->out_of_memory |= pcie->reads.out_of_memory;
@@ -42,6 +68,8 @@ static void close_traffic(struct analysis *analysis)
 {
 	struct pcie_traffic *pcie = analysis->state;
 
+	piece_queue_close(pcie->queue);
+	tlp_decoder_close(pcie->decoder);
 	reads_free(&pcie->reads);
 }
 
@@ -49,6 +77,7 @@ const struct analysis_row pcie_traffic_analysis = {
 	.finding_kinds = (const struct finding_kind *const[]){ &unanswered_read_finding, NULL },
 	.state_bytes = sizeof(struct pcie_traffic),
 	.open = open_traffic,
+	.take_piece = take_piece,
 	.take_tlp = take_tlp,
 	.take_open_request = take_open_request,
 	.finish = finish,

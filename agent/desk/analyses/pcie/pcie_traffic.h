@@ -6,9 +6,13 @@
 #include "agent/desk/analyses/analysis.h"
 #include "agent/desk/analyses/pcie/reads.h"
 #include "agent/desk/analyses/pcie/traffic.h"
+#include "agent/desk/base/piece_queue.h"
 
 struct pcie_traffic {
 	const struct analysis_context *context;
+	/* The traffic needs no pairing, so a thread counts it meanwhile, with its own decoder. */
+	struct piece_queue *queue;
+	struct tlp_decoder *decoder;
 	struct traffic traffic;
 	struct reads reads;
 };

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The recorder, the ring and the link thread, and the collector, under ThreadSanitizer."""
+"""The recorder, the ring and the link thread, the collector and report, under ThreadSanitizer."""
 import random
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +9,7 @@ import pytest
 import collectors
 import perf_data
 from crafted import PTT, PTT_PMU, raw, save
-from product import BUILD, info, make, run, wait_until
+from product import BUILD, ROOT, auxtap, info, make, run, wait_until
 
 WATCHED = BUILD / "threads" / "auxtap"
 CHUNK = random.Random(1).randbytes(32768)
@@ -52,3 +52,10 @@ def test_no_race_on_the_way_to_a_collector(start):
 def test_no_race_in_a_live_capture():
     run(WATCHED, "record", "-e", "cpu-clock:u", "-o", "a.axt", "--", "ls", "-R", "/usr/include")
     assert info("a.axt")["complete"]
+
+
+def test_no_race_in_a_report():
+    run(ROOT / "tests/tools/ptt-workload", "trace.data", "--format", "4dw", "--mib", 2)
+    auxtap("record", "--replay", "trace.data", "--ring", "256k", "-o", "a.axt")
+    assert run(WATCHED, "report", "--json", "a.axt").stdout == auxtap("report", "--json",
+                                                                      "a.axt").stdout
