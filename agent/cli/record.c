@@ -83,11 +83,13 @@ static enum status check_source(const struct record_settings *settings,
 	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
 		return misuse("--%s applies only to --replay",
 			      settings->replay.rate ? "rate" : "loop");
+	if (settings->replay.path && settings->events.aux_bytes && !settings->replay.rate)
+		return misuse("--aux-size applies to a replay only with --rate");
 	if (settings->replay.path && command->count)
 		return misuse(
 			"--replay takes its events from the recording; leave out the command");
-	/* The tables ahead of our own are those of a live trace. */
-	for (size_t i = 0; settings->replay.path && tables[i].options != options; i++)
+	/* The tables ahead of aux_options are those of a live trace. */
+	for (size_t i = 0; settings->replay.path && tables[i].options != aux_options; i++)
 		if (command->given[i])
 			return misuse(
 				"--replay takes its events from the recording; leave out --%s",
@@ -246,15 +248,11 @@ static enum status run(int argc, char **argv)
 					    .workers = WORKERS_BY_DEFAULT };
 	const char *config = NULL;
 	const struct option_table tables[] = {
-		{ event_options, &settings.events },
-		{ sample_options, &settings.events.samples },
-		{ memory_options, &settings.events },
-		{ device_options, &settings.events },
-		{ options, &settings },
-		{ flight_options, &settings.flight },
-		{ link_options, &settings.link },
-		{ config_options, &config },
-		{ 0 },
+		{ event_options, &settings.events },  { sample_options, &settings.events.samples },
+		{ memory_options, &settings.events }, { device_options, &settings.events },
+		{ aux_options, &settings.events },    { options, &settings },
+		{ flight_options, &settings.flight }, { link_options, &settings.link },
+		{ config_options, &config },	      { 0 },
 	};
 	struct session session = { 0 };
 	struct plan plan = { 0 };
@@ -276,6 +274,7 @@ static enum status run(int argc, char **argv)
 	session.flight = settings.flight.enabled ? &settings.flight : NULL;
 	session.ring_bytes = (size_t)settings.ring_bytes;
 	session.workers = settings.workers;
+	settings.replay.aux_bytes = settings.events.aux_bytes;
 	session.socket_path = settings.socket_path;
 	session.ring_path = settings.ring_path;
 	session.user = settings.link.user;
@@ -296,7 +295,7 @@ const struct command record_command = {
 	.summary = "capture a trace to a file or a collector",
 	.usage = "--preset NAME[,NAME]... [OPTION]... [-o DEST] [-- COMMAND...]\n"
 		 "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
-		 "--replay PERF.DATA [--rate SIZE] [--loop N] [-o DEST]",
+		 "--replay PERF.DATA [--rate SIZE [--aux-size SIZE]] [--loop N] [-o DEST]",
 	.examples = "auxtap record --preset stalls,disk --duration 10s\n"
 		    "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
 		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"

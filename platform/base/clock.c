@@ -18,6 +18,11 @@ uint64_t clock_steady_ns(void)
 	return read_clock(CLOCK_MONOTONIC_RAW);
 }
 
+uint64_t clock_cpu_ns(void)
+{
+	return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 uint64_t clock_wall_ns(void)
 {
 	return read_clock(CLOCK_REALTIME);

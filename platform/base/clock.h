@@ -9,6 +9,8 @@
 
 /* Never stepped and never slewed, so it keeps pace with the kernel's perf clock. */
 uint64_t clock_steady_ns(void);
+/* How long all the threads of this process have run. */
+uint64_t clock_cpu_ns(void);
 /* Since 1970, as far as this machine knows. */
 uint64_t clock_wall_ns(void);
 /* The wall time of the boot, which only a step of the clock or a suspend moves. It may wrap. */

@@ -108,6 +108,13 @@ static enum status parse_buffer_size(const struct option *option, const char *te
 		      option->name, text, size_text(below).text, size_text(below * 2).text);
 }
 
+const struct option aux_options[] = {
+	{ "aux-size", 0, "SIZE", "each of the kernel's AUX areas (the PMU's default)",
+	  parse_buffer_size, OPTION_FIELD(plan_settings, aux_bytes), .min = 4 * KIB,
+	  .max = KERNEL_RING_MAX_BYTES },
+	{ 0 },
+};
+
 const struct option event_options[] = {
 	{ "preset", 0, PRESET_NAMES, "record what that question needs", parse_preset,
 	  OPTION_FIELD(plan_settings, presets) },
@@ -128,9 +135,6 @@ const struct option event_options[] = {
 	  OPTION_FIELD(plan_settings, period), .min = 1, .max = INT64_MAX },
 	{ "freq", 'F', "HZ", "take this many samples a second (4000)", option_number,
 	  OPTION_FIELD(plan_settings, frequency), .min = 1, .max = INT32_MAX },
-	{ "aux-size", 0, "SIZE", "each of the kernel's AUX areas (the PMU's default)",
-	  parse_buffer_size, OPTION_FIELD(plan_settings, aux_bytes), .min = 4 * KIB,
-	  .max = KERNEL_RING_MAX_BYTES },
 	{ "buffer-size", 0, "SIZE", "each CPU's kernel buffer for samples", parse_buffer_size,
 	  OPTION_FIELD(plan_settings, buffer_bytes), .min = 4 * KIB, .max = KERNEL_RING_MAX_BYTES },
 	{ "flush", 0, "TIME", "let no data sit in the hardware for longer; a tracer stops for it",

@@ -8,6 +8,8 @@
 
 /* Rows for struct plan_settings. */
 extern const struct option event_options[];
+/* These apply to a replay too. */
+extern const struct option aux_options[];
 
 /* Checks the options against each other, and settles the scope. */
 enum status event_options_finish(struct plan_settings *settings, bool has_command);

@@ -267,6 +267,19 @@ void link_want_room(struct link *link)
 		link_wake(link);
 }
 
+enum limit link_limit(const struct link *link)
+{
+	enum link_activity activity = link->io.activity;
+	bool is_network = link->row->options & SINK_TAKES_NETWORK;
+
+	if (activity == LINK_AWAITS_DESTINATION)
+		return is_network ? LIMIT_NETWORK : LIMIT_READER;
+	/* With a spool, the work may be either encrypting or writing. */
+	if (activity == LINK_AWAITS_FRAMES || link->io.spool || link->row->prints_text)
+		return LIMIT_UNKNOWN;
+	return is_network ? LIMIT_ENCRYPTION : LIMIT_DISK;
+}
+
 bool link_failed(const struct link *link)
 {
 	return handover_link_has_failed(&link->io.handover);

@@ -8,6 +8,7 @@
 
 #include "agent/base/confine.h"
 #include "agent/base/credentials.h"
+#include "agent/node/recorder/loss_advice.h"
 #include "proto/exchange/sender.h"
 
 #define LINK_DEFAULT_DESTINATION "auxtap.axt"
@@ -107,6 +108,8 @@ void link_wake(struct link *link);
  */
 int link_wakeup(const struct link *link);
 void link_want_room(struct link *link);
+/* What holds the link back at this moment, given that the ring is full. */
+enum limit link_limit(const struct link *link);
 /* Whether the link has given up. It has said why. */
 bool link_failed(const struct link *link);
 

@@ -32,7 +32,10 @@ bool sink_io_wait(struct sink_io *io, int fd, short events, uint64_t deadline_ns
 {
 	struct pollfd fds[] = { { io->link_wakeup, POLLIN, 0 }, { fd, events, 0 } };
 
+	io->activity =
+		fd < 0 && deadline_ns == CLOCK_NEVER ? LINK_AWAITS_FRAMES : LINK_AWAITS_DESTINATION;
 	wait_for(fds, ARRAY_SIZE(fds), deadline_ns);
+	io->activity = LINK_WORKS;
 	if (fds[0].revents)
 		wakeup_clear(io->link_wakeup);
 	return fds[1].revents;

@@ -11,8 +11,15 @@
 #include "agent/node/link/spool.h"
 #include "platform/process/wait.h"
 
+enum link_activity {
+	LINK_WORKS, /* This includes a write to a disk, however long it takes. */
+	LINK_AWAITS_FRAMES,
+	LINK_AWAITS_DESTINATION,
+};
+
 struct sink_io {
 	struct handover handover;
+	_Atomic enum link_activity activity; /* Only for advice, so nothing is ordered by it. */
 
 	/* These do not change once the link has started. */
 	struct spool_folder *spool; /* NULL for none. */

@@ -7,6 +7,7 @@
 #ifndef AUXTAP_AGENT_NODE_SESSION_MODE_H
 #define AUXTAP_AGENT_NODE_SESSION_MODE_H
 
+#include "agent/node/session/bottleneck.h"
 #include "agent/node/session/ring_file.h"
 #include "agent/node/session/session.h"
 
@@ -38,6 +39,7 @@ struct run {
 	struct delivery delivery;
 	uint8_t *description_frames; /* The delivery's, but writable. */
 	struct window_progress windows;
+	struct bottleneck bottleneck;
 	int stop_signals;
 	void *state; /* The row's state_bytes, which start as zeros. */
 };

@@ -227,7 +227,7 @@ static void wait_for_work(struct loop *loop, uint64_t end_ns)
 	struct pollfd *polls = loop->polls;
 	uint64_t deadline_ns = sources_arm(sources, polls + POLL_SOURCE);
 	uint64_t control_ns = control_arm(&loop->control, polls + POLL_CONTROL);
-	uint64_t pulse_ns = service_feed_watchdog();
+	uint64_t pulse_ns = service_feed_watchdog(), asleep_ns;
 
 	end_ns = MIN(end_ns, MIN(pulse_ns, control_ns));
 	if (sources_want_room(sources)) {
@@ -238,8 +238,10 @@ static void wait_for_work(struct loop *loop, uint64_t end_ns)
 	polls[POLL_SIGNALS] = (struct pollfd){ .fd = loop->run.stop_signals, .events = POLLIN };
 	polls[POLL_OTHER_SIGNALS] = (struct pollfd){ .fd = loop->other_signals, .events = POLLIN };
 	polls[POLL_LINK] = (struct pollfd){ .fd = link_wakeup(link), .events = POLLIN };
+	asleep_ns = clock_steady_ns();
 	wait_for(polls, POLL_SOURCE + sources->poll_count,
 		 MIN(deadline_ns, MIN(end_ns, loop->status_line.due_ns)));
+	loop->run.bottleneck.slept_ns += clock_steady_ns() - asleep_ns;
 	if (polls[POLL_LINK].revents)
 		wakeup_clear(link_wakeup(link));
 }
@@ -294,6 +296,7 @@ static enum status capture(struct loop *loop)
 	enum status status = STATUS_OK;
 	bool ends = false;
 
+	bottleneck_start(&run->bottleneck);
 	while (!status && !ends && goes_on(loop)) {
 		const char *remote_reason;
 		uint64_t drained_ns;
@@ -309,6 +312,7 @@ static enum status capture(struct loop *loop)
 		remote_reason = link_fire_reason(session->link);
 		drained_ns = recorder_now(&run->recorder);
 		status = sources_drain(&session->sources, loop->polls + POLL_SOURCE);
+		bottleneck_watch(&run->bottleneck, &run->recorder, session->link);
 		if (loop->polls[POLL_OTHER_SIGNALS].revents)
 			take_other_signals(loop, drained_ns);
 		control_read(&loop->control, loop->polls + POLL_CONTROL, drained_ns);

@@ -43,9 +43,9 @@ static void summarise_capture(const struct recorder *recorder, const char *desti
 		    ratio_text(recorder_raw_bytes(recorder), totals->stored_bytes).text);
 }
 
-static void summarise_loss(const struct recorder *recorder)
+static void summarise_loss(const struct run *run)
 {
-	const struct recorder_totals *totals = &recorder->totals;
+	const struct recorder_totals *totals = &run->recorder.totals;
 
 	if (!totals->gaps)
 		return;
@@ -58,7 +58,7 @@ static void summarise_loss(const struct recorder *recorder)
 	else
 		say("the capture has %" PRIu64 " gap%s of unknown size", totals->gaps,
 		    plural(totals->gaps));
-	advise_on_loss(totals->causes);
+	advise_on_loss(totals->causes, bottleneck_limits(&run->bottleneck));
 	hint("auxtap info lists each gap");
 }
 
@@ -66,7 +66,7 @@ enum status stream_summarise(const struct run *run, enum status status)
 {
 	if (!status)
 		summarise_capture(&run->recorder, link_name(run->session->link));
-	summarise_loss(&run->recorder);
+	summarise_loss(run);
 	return !status && run->recorder.totals.gaps ? STATUS_LOSS : status;
 }
 

@@ -14,8 +14,9 @@
 struct replay_settings {
 	struct input *input; /* If set, path is already open, and the replay takes it over. */
 	const char *path;
-	uint64_t rate;	/* Raw bytes a second, with no regard for the ring; 0 to wait for it. */
-	uint64_t loops; /* 0 is once. */
+	uint64_t rate;	    /* Raw bytes a second, with no regard for the ring; 0 to wait for it. */
+	uint64_t aux_bytes; /* With a rate: the AUX area that the trace goes through. 0 for none. */
+	uint64_t loops;	    /* 0 is once. */
 };
 
 /* What a source is opened from. It has either a plan or a replay, which must outlive the source. */

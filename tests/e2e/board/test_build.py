@@ -101,6 +101,15 @@ def check_the_demos_trace_and_report(output, folder):
     assert "ERR_NONFATAL" in page.read_text()
 
 
+@pytest.mark.parametrize("form", ["4dw", "8dw"])
+def test_the_demos_traffic_is_legal_where_no_fault_is_planted(form):
+    generator = AUXTAP.resolve().with_name("ptt-devices")
+    make(os.path.relpath(generator, ROOT))
+    Path("clean.axt").write_bytes(run(generator, "--format", form, text=False).stdout)
+    assert info("clean.axt")["aux_bytes"] == 16 << 20
+    assert json.loads(auxtap("report", "--json", "clean.axt").stdout)["findings"] == []
+
+
 def test_the_demo_names_its_stall_and_its_next_steps_work(tmp_path):
     output = make("--no-print-directory", "demo", f"DEMO={tmp_path}").stdout
     assert re.search(r"sensord.*lock.*backup", output.partition("The report on the stall")[2])

@@ -177,7 +177,7 @@ static enum status summarise(const struct run *run, enum status status)
 	if (!flight->windows_with_gaps)
 		return STATUS_OK;
 	say("%" PRIu64 " of them had gaps, which auxtap info lists", flight->windows_with_gaps);
-	advise_on_loss(flight->gap_causes);
+	advise_on_loss(flight->gap_causes, bottleneck_limits(&run->bottleneck));
 	return STATUS_LOSS;
 }
 

@@ -264,6 +264,8 @@ def test_a_terminal_gets_one_live_line():
     (["--aux-size", "20M"], 2, "such as 16 MiB or 32 MiB"),
     (["--durration", "1s"], 2, "did you mean --duration?"),
     (["--rate", "1M"], 2, "only to --replay"),
+    (["--replay", "x", "--aux-size", "1M"], 2, "only with --rate"),
+    (["--replay", "x", "-a", "--aux-size", "1M", "--rate", "1M"], 2, "leave out --all-cpus"),
     (["--replay", "x", "-a"], 2, "takes its events from the recording"),
     (["-e", "cpu-clock", "-F", "100000000"], 1, "perf_event_max_sample_rate"),
     (["--", "no-such-program"], 1, "cannot run no-such-program: No such file"),
