@@ -95,7 +95,8 @@ def mapped_bytes(pid):
 
 
 @pytest.mark.parametrize("over_tls", [False, True])
-@pytest.mark.parametrize("words", [[], ["--ring", "200001", "--buffer-size", "16K", "-C", 0]])
+@pytest.mark.parametrize("words", [[], ["--ring", "200001", "--buffer-size", "16K", "-C", 0],
+                                   ["--workers", 3]])
 def test_the_memory_is_what_a_real_run_maps(start, request, over_tls, words):
     output = request.getfixturevalue("collector").output() if over_tls else []
     words = ["-e", "cs", *words, *output]
