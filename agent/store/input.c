@@ -133,6 +133,16 @@ void input_seek(struct input *input, uint64_t position)
 	input->ended = input->error != 0;
 }
 
+bool input_skip_unread(struct input *input, size_t bytes)
+{
+	bool empties = bytes == input->capacity || bytes >= input->held + READ_AHEAD_BYTES;
+
+	if (!empties || !input->seekable || input->position + bytes > input->file_bytes)
+		return false;
+	input_seek(input, input->position + bytes);
+	return true;
+}
+
 static enum status switch_to_copy(struct input *input, int copy, int error)
 {
 	if (input->fd != FD_STDIN)

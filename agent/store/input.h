@@ -41,6 +41,12 @@ struct span input_peek(struct input *input, size_t bytes);
 struct span input_peek_now(struct input *input, size_t bytes);
 /* Moves past bytes that are in the buffer. They stay valid until the next peek. */
 void input_skip(struct input *input, size_t bytes);
+/*
+ * Moves past bytes of a file without reading them. It does so only if that leaves the buffer just
+ * as a peek and a skip would, since what the buffer holds decides where records are cut into
+ * pieces.
+ */
+bool input_skip_unread(struct input *input, size_t bytes);
 void input_seek(struct input *input, uint64_t position);
 
 /* Makes a pipe seekable by copying it to a scratch file. Nothing may have been skipped yet. */

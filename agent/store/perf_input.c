@@ -81,8 +81,8 @@ static int next_payload(struct perf_input *input, struct piece *piece)
 	size_t entry = trace_kind(input->place.kind)->cut_bytes, step = entry * PERF_FILE_ALIGN;
 	size_t bytes = (size_t)MIN(input->payload_left, input->piece_bytes / step * step);
 	struct input *from = input->from;
-	bool leaves = input->leaves_unread && from->seekable && bytes > from->held &&
-		      from->position + bytes <= from->file_bytes;
+	uint64_t position = from->position;
+	bool leaves = input->leaves_unread && input_skip_unread(from, bytes);
 	struct span unread = leaves ? (struct span){ NULL, bytes } : input_peek_now(from, bytes);
 	bool cut = unread.bytes < bytes;
 
@@ -101,10 +101,8 @@ static int next_payload(struct perf_input *input, struct piece *piece)
 	piece->source = (uint16_t)(1 + input->place.queue % UINT16_MAX);
 	piece->place = input->place;
 	piece->data = (struct span){ unread.data, bytes };
-	input->unread_at = from->position;
-	if (leaves)
-		input_seek(from, from->position + bytes);
-	else
+	input->unread_at = position;
+	if (!leaves)
 		input_skip(from, bytes);
 	input->place.offset += bytes;
 	input->aux_end = MAX(input->aux_end, input->place.offset);

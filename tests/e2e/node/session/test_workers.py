@@ -32,14 +32,14 @@ def recorded_with(workers, *words, **options):
 
 
 def uneven_recording():
-    """Blocks of many sizes on three queues, with records between them."""
+    """Blocks of many sizes on three queues, with runs of records between them."""
     chance = random.Random(1)
     parts = [OPENING]
     for number in range(30):
         block = (chance.randbytes(4096) * 150)[:32 * chance.choice([1, 100, 8192, 8193, 19000])]
         parts += [perf_data.record(perf_data.AUXTRACE,
                                    struct.pack("<Q16xI12x", len(block), number % 3)), block,
-                  perf_data.record(perf_data.AUX, bytes(24))]
+                  perf_data.record(perf_data.AUX, bytes(24)) * chance.choice([1, 1500, 9000])]
     return b"".join(parts)
 
 
