@@ -55,7 +55,8 @@ static size_t wanted_by_tracers(const struct plan *plan)
 static void choose_count(struct worker_settings *settings, size_t wanted, size_t ring_bytes)
 {
 	settings->count = MIN(wanted, cpu_set_count(&settings->cpus) / 2);
-	settings->count = MIN(settings->count, BOARD_MAX_WORKERS);
+	if (settings->count > BOARD_MAX_WORKERS)
+		settings->count = BOARD_MAX_WORKERS;
 	while (workers_memory_bytes(settings) > ring_bytes)
 		settings->count--;
 	/* One worker is no faster than the capture thread. */
