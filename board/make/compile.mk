@@ -10,7 +10,7 @@ BUILD_TIME := $(or $(SOURCE_DATE_EPOCH),$(shell git log -1 --format=%ct 2>/dev/n
 DATED_SOURCES := $(shell grep -l AUXTAP_BUILD_TIME $(SOURCES) $(wildcard tests/unit/*.c))
 DATE_CPPFLAGS := -DAUXTAP_BUILD_TIME=$(strip $(BUILD_TIME))
 
-COMMON_CPPFLAGS := -I. -Iboard/$(BOARD) -D_GNU_SOURCE $(LIBRARY_CPPFLAGS)
+COMMON_CPPFLAGS := -I. -Iboard/$(BOARD) -D_GNU_SOURCE $(BOARD_CPPFLAGS) $(LIBRARY_CPPFLAGS)
 PRODUCT_CFLAGS := -std=c11 -DAUXTAP_VERSION=\"$(VERSION)\" \
 	$(if $(filter 1,$(SYSTEM_LIBS)),,-DAUXTAP_MUSL_VERSION=\"$(musl_VERSION)\")
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat-security -Wstrict-prototypes \

@@ -7,6 +7,7 @@
 #include "proto/codec/coresight_filter.h"
 #include "proto/codec/ptt_filter.h"
 #include "proto/codec/record_filter.h"
+#include "proto/codec/tlp_filter.h"
 
 /* If filtered records shrink by this factor or more, plain lz4 is not tried as well. */
 #define RECORDS_SURE_SHARE 10
@@ -24,6 +25,9 @@ struct scratch {
 		LZ4_stream_t lz4;
 		union ptt_filter ptt;
 		struct record_filter records;
+#ifndef CODEC_WITHOUT_TLP_FILTER
+		struct tlp_filter tlps;
+#endif
 	};
 	uint8_t buffer[]; /* As long as the raw data. */
 };
@@ -57,15 +61,26 @@ static size_t prefer_lz4_if_smaller(struct scratch *scratch, struct span raw, ui
 	return bytes;
 }
 
+/* Returns the bytes written to the scratch buffer, or 0. */
+static size_t filter_ptt(struct scratch *scratch, enum ptt_width width, struct span raw,
+			 uint8_t *codec)
+{
+#ifndef CODEC_WITHOUT_TLP_FILTER
+	if (tlp_filter_suits(width, raw)) {
+		*codec = width == PTT_WIDE ? CODEC_TLPS_8DW : CODEC_TLPS_4DW;
+		return tlp_filter_encode(&scratch->tlps, width, raw, scratch->buffer);
+	}
+#endif
+	*codec = width == PTT_WIDE ? CODEC_PTT_8DW : CODEC_PTT_4DW;
+	return ptt_filter_encode(&scratch->ptt, width, raw, scratch->buffer);
+}
+
 /* This and the next two return the bytes written, or 0 if their filter does not suit the data. */
 static size_t encode_ptt(struct scratch *scratch, struct span raw, uint8_t *stored, uint8_t *codec)
 {
 	enum ptt_width width;
-	size_t bytes = ptt_filter_detect(raw, &width)
-			       ? ptt_filter_encode(&scratch->ptt, width, raw, scratch->buffer)
-			       : 0;
+	size_t bytes = ptt_filter_detect(raw, &width) ? filter_ptt(scratch, width, raw, codec) : 0;
 
-	*codec = width == PTT_WIDE ? CODEC_PTT_8DW : CODEC_PTT_4DW;
 	if (bytes)
 		bytes = lz4_below(scratch, (struct span){ scratch->buffer, bytes }, stored,
 				  raw.bytes, ACCELERATION_FILTERED);
@@ -150,6 +165,17 @@ static int decode_ptt(struct scratch *scratch, enum ptt_width width, struct span
 				 (struct span){ scratch->buffer, (size_t)bytes }, raw, raw_bytes);
 }
 
+#ifndef CODEC_WITHOUT_TLP_FILTER
+static int decode_tlps(struct scratch *scratch, enum ptt_width width, struct span stored,
+		       uint8_t *raw, size_t raw_bytes)
+{
+	int bytes = lz4_expand(stored, scratch->buffer, raw_bytes);
+	struct span filtered = { scratch->buffer, (size_t)MAX(bytes, 0) };
+
+	return tlp_filter_decode(&scratch->tlps, width, filtered, raw, raw_bytes);
+}
+#endif
+
 static int decode_coresight(struct scratch *scratch, struct span stored, uint8_t *raw,
 			    size_t raw_bytes)
 {
@@ -189,6 +215,12 @@ int codec_decode(void *scratch, uint8_t codec, struct span stored, uint8_t *raw,
 		return decode_coresight(scratch, stored, raw, raw_bytes);
 	case CODEC_RECORDS:
 		return decode_records(scratch, stored, raw, raw_bytes);
+#ifndef CODEC_WITHOUT_TLP_FILTER
+	case CODEC_TLPS_4DW:
+		return decode_tlps(scratch, PTT_NARROW, stored, raw, raw_bytes);
+	case CODEC_TLPS_8DW:
+		return decode_tlps(scratch, PTT_WIDE, stored, raw, raw_bytes);
+#endif
 	default:
 		return -ENOTSUP;
 	}

@@ -23,6 +23,8 @@ enum codec_id {
 	CODEC_PTT_8DW = 3,
 	CODEC_RECORDS = 4,   /* The filter of perf records, then lz4. */
 	CODEC_CORESIGHT = 5, /* The CoreSight filter, then lz4. */
+	CODEC_TLPS_4DW = 6,  /* The TLP filter, then lz4. */
+	CODEC_TLPS_8DW = 7,
 };
 
 /* Working memory for calls on up to max_raw_bytes. Align it to 16; it keeps no state. */

@@ -23,24 +23,6 @@ enum {
 	VARINT_NARROW_BYTES = 2
 };
 
-PER_ENTRY uint32_t time_mask(enum ptt_width width)
-{
-	return width == PTT_WIDE ? UINT32_MAX : NARROW_TIME_MASK;
-}
-
-PER_ENTRY uint32_t entry_time(const uint8_t *entry, enum ptt_width width)
-{
-	return load_le32(width == PTT_WIDE ? entry + WIDE_TIME_AT : entry) & time_mask(width);
-}
-
-PER_ENTRY void set_entry_time(uint8_t *entry, enum ptt_width width, uint32_t time)
-{
-	if (width == PTT_WIDE)
-		store_le32(entry + WIDE_TIME_AT, time);
-	else
-		store_le32(entry, load_le32(entry) | (time & NARROW_TIME_MASK));
-}
-
 /* The bits that say how long a TLP keeps the link busy, and some that seldom change. */
 PER_ENTRY uint32_t entry_shape(const uint8_t *entry, enum ptt_width width)
 {
@@ -95,7 +77,7 @@ static uint32_t take_varint(struct cursor *in)
  * Picks the meaning of the time field that gives the smaller gaps. Gaps that are misread as a
  * counter often step back, which looks like a huge wrap.
  */
-static enum clock guess_clock(enum ptt_width width, const uint8_t *entries, size_t count)
+bool ptt_clock_runs(enum ptt_width width, const uint8_t *entries, size_t count)
 {
 	size_t stride = (count - 2) / (PTT_SAMPLES - 1) * width;
 	uint64_t as_gaps = 0, as_running = 0;
@@ -106,7 +88,7 @@ static enum clock guess_clock(enum ptt_width width, const uint8_t *entries, size
 		as_gaps += time;
 		as_running += (time - entry_time(entries, width)) & time_mask(width);
 	}
-	return as_running < as_gaps ? CLOCK_RUNNING : CLOCK_GAPS;
+	return as_running < as_gaps;
 }
 
 size_t ptt_times_bound(enum ptt_width width, size_t count)
@@ -155,7 +137,7 @@ PER_ENTRY uint8_t *encode_gaps(struct ptt_times *model, enum ptt_width width, en
 size_t ptt_times_encode(struct ptt_times *model, enum ptt_width width, const uint8_t *entries,
 			size_t count, uint8_t *out)
 {
-	enum clock clock = guess_clock(width, entries, count);
+	enum clock clock = ptt_clock_runs(width, entries, count) ? CLOCK_RUNNING : CLOCK_GAPS;
 	uint8_t *codes = out + 1, *end;
 
 	memset(model, 0, sizeof(*model));

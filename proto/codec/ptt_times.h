@@ -6,7 +6,7 @@
 #ifndef AUXTAP_PROTO_CODEC_PTT_TIMES_H
 #define AUXTAP_PROTO_CODEC_PTT_TIMES_H
 
-#include "proto/pcie/ptt_layout.h"
+#include "proto/codec/ptt_lanes.h"
 
 #define PTT_PACE_BITS 10
 
@@ -17,6 +17,9 @@ struct ptt_times {
 		bool trusted; /* It was right last time. */
 	} paces[1 << PTT_PACE_BITS];
 };
+
+/* Whether the time is a running count, and not a gap. It needs at least PTT_SAMPLES entries. */
+bool ptt_clock_runs(enum ptt_width width, const uint8_t *entries, size_t count);
 
 /* The most that ptt_times_encode() writes. */
 size_t ptt_times_bound(enum ptt_width width, size_t count);

@@ -5,11 +5,13 @@ import re
 import subprocess
 from pathlib import Path
 
-from inputs import MIB, incompressible, mixed, recording_of, trace_file, workload
-from measure import RUNS, Row
-from product import BUILD, CORPUS, auxtap, binary, info, run
+from bench_workers import RELEASED
+from inputs import MIB, devices, incompressible, mixed, recording_of, trace_file, workload
+from measure import RUNS, Row, cost, in_turn
+from product import AUXTAP, BUILD, CORPUS, auxtap, binary, info, run
 
 SPEED = (BUILD / "auxtap").resolve().with_name("codec_speed")
+SHORT_FRAME_ENTRIES = 256
 LINK_BYTES_A_SECOND = 3.6e9
 FRAME_BYTES = 256 << 10
 EMULATORS = {"arm64": "qemu-aarch64", "ast2600": "qemu-arm"}
@@ -25,9 +27,9 @@ def captured(recording):
     return info("sized.axt")
 
 
-def speeds(path, kind="hisi_ptt"):
+def speeds(path, kind="hisi_ptt", frame_bytes=FRAME_BYTES):
     """MiB a second in each run: to encode, to decode, and of lz4. Then the bytes of the codec."""
-    lines = run(SPEED, path, KINDS[kind], 2 * RUNS + 1).stdout.splitlines()
+    lines = run(SPEED, path, KINDS[kind], 2 * RUNS + 1, frame_bytes).stdout.splitlines()
     runs = [line.split() for line in lines]
     return [*([path.stat().st_size / MIB / float(line[column]) for line in runs]
               for column in range(3)), int(runs[0][3])]
@@ -69,7 +71,41 @@ def instruction_counts():
                       [(twice - once) * entry_bytes / len(frame)])
 
 
+def third_workload():
+    for form, entry_bytes in ("8dw", 32), ("4dw", 16):
+        name, trace = f"third workload, {form.upper()}", trace_file(devices(form))
+        yield Row(f"bytes on the wire, {name}", "KiB",
+                  [captured(devices(form))["stored_bytes"] / 1024],
+                  "zstd -3", [packed_bytes("zstd", "-3", trace) / 1024], least=1.8)
+        frame_bytes, start = SHORT_FRAME_ENTRIES * entry_bytes, Path("start.trace")
+        data = trace.read_bytes()[:4 * MIB]
+        start.write_bytes(data)
+        frames = [Path(f"short-{at}") for at in range(0, len(data), frame_bytes)]
+        for number, frame in enumerate(frames):
+            frame.write_bytes(data[number * frame_bytes:(number + 1) * frame_bytes])
+        theirs = run("zstd", "-3", "--no-check", "-c", *frames, text=False).stdout
+        yield Row(f"  in frames of {SHORT_FRAME_ENTRIES} entries, framing aside", "KiB",
+                  [speeds(start, frame_bytes=frame_bytes)[3] / 1024],
+                  "zstd -3", [len(theirs) / 1024], least=1.4)
+        encode, decode, lz4, _ = speeds(trace)
+        for verb, ours in ("encode", encode), ("decode", decode):
+            yield Row(f"filter and lz4, {name}: {verb}", "MiB/s", ours, "lz4 -1 encode", lz4,
+                      more_is_better=True)
+
+
+def beside_the_release(name, recording):
+    """Each may take a tenth more than the release does. Ours has no workers, like the release."""
+    replay = "record", "--replay", recording, "--force", "-o"
+    ours, theirs = in_turn(
+        lambda: cost(AUXTAP, *replay, "ours.axt", "--loop", 16, "--workers", 0).cpu,
+        lambda: cost(RELEASED, *replay, "theirs.axt", "--loop", 16).cpu)
+    yield Row(f"CPU of record, {name}", "s", ours, "632ea5a", theirs, least=1 / 1.1)
+    ours, theirs = ([Path(path).stat().st_size / 1024] for path in ("ours.axt", "theirs.axt"))
+    yield Row(f"bytes of record, {name}", "KiB", ours, "632ea5a", theirs, least=1 / 1.1)
+
+
 def rows():
+    yield from third_workload()
     for name, recording, least in (("8DW", workload("8dw"), 1.8), ("4DW", workload("4dw"), 1.6),
                                    ("second workload", mixed(), 1.5)):
         trace = trace_file(recording)
@@ -79,6 +115,10 @@ def rows():
         for verb, ours in ("encode", encode), ("decode", decode):
             yield Row(f"filter and lz4, {name}: {verb}", "MiB/s", ours, "lz4 -1 encode", lz4,
                       more_is_better=True, least=2 if name == "8DW" else None)
+        if RELEASED.exists():
+            yield from beside_the_release(name, recording)
+        else:
+            print("the release is skipped: `make releases` needs the git history")
         if name == "8DW":
             yield Row("  share of a saturated Gen4 x16 link", "%",
                       [100 * speed * MIB / LINK_BYTES_A_SECOND for speed in encode])

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * usage: codec_speed FILE KIND RUNS
+ * usage: codec_speed FILE KIND RUNS FRAME_BYTES
  * KIND is perf's number for the kind of trace.
  * Times the codec and plain lz4 on a file's frames, in turn. Each line has the seconds of CPU to
  * encode, to decode and for lz4, and then the bytes that the codec and lz4 made.
@@ -59,12 +59,13 @@ static bool time_frame(struct totals *totals, void *scratch, enum codec_hint hin
 int main(int argc, char **argv)
 {
 	struct span file;
-	uint64_t kind, runs;
+	uint64_t kind, runs, frame_bytes;
 	void *scratch;
 	bool same = true;
 
-	if (argc != 4 || path_map(argv[1], &file) || parse_number(argv[2], &kind) ||
-	    parse_number(argv[3], &runs))
+	if (argc != 5 || path_map(argv[1], &file) || parse_number(argv[2], &kind) ||
+	    parse_number(argv[3], &runs) || parse_number(argv[4], &frame_bytes) || !frame_bytes ||
+	    frame_bytes > FRAME_BYTES)
 		return 2;
 	scratch = malloc(codec_scratch_bytes(FRAME_BYTES));
 	while (scratch && same && runs--) {
@@ -73,7 +74,7 @@ int main(int argc, char **argv)
 
 		for (struct cursor rest = cursor_over(file); same && rest.left;)
 			same = time_frame(&totals, scratch, hint,
-					  take_span(&rest, MIN(rest.left, FRAME_BYTES)));
+					  take_span(&rest, MIN(rest.left, frame_bytes)));
 		printf("%.9f %.9f %.9f %zu %zu\n", totals.encode, totals.decode, totals.lz4,
 		       totals.bytes, totals.lz4_bytes);
 	}

@@ -6,12 +6,14 @@ import signal
 
 import pytest
 
+import axt
+import axt_codec
 import collectors
 import replays
 from collectors import AGENT, METRICS, Collector
 from crafted import raw
 from flights import MARKS_ONLY, arm, mark
-from product import AUXTAP, info, run, wait_until
+from product import AUXTAP, KEPT, info, run, wait_until
 
 keys = collectors.keys
 trace, replay = replays.trace, replays.replay
@@ -32,6 +34,19 @@ def test_a_stream_arrives_whole(agent, collector, replay, trace):
     run(agent, *replay, *collector.output())
     assert info(collector.capture())["complete"]
     assert raw(collector.capture()) == raw(trace) != b""
+
+
+def test_a_released_collector_stores_a_newer_codec_and_its_readers_name_it(release, start, keys):
+    collector, sample = Collector(start, keys, program=release), KEPT / "codecs-6-and-7.axt"
+    run(AUXTAP, "export", sample, "--to", "perf", "-o", "sample.data")
+    run(AUXTAP, "record", "--replay", "sample.data", *collector.output())
+    collector.stop()
+    [segment] = collector.capture().iterdir()
+    assert axt.codecs(segment.read_bytes()) >= {axt_codec.TLPS_4DW, axt_codec.TLPS_8DW}
+    assert info(collector.capture())["complete"] and raw(collector.capture()) == raw(sample) != b""
+    for reader in ["info"], ["report"], ["export", "--to", "raw", "-o", "old.raw"]:
+        refused = run(release, *reader, collector.capture(), status=3)
+        assert "codec 6, which this auxtap lacks" in refused.stderr
 
 
 def test_a_stream_resumes_after_the_collector_is_killed(agent, collector, start):

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import armour
 import axt
+import axt_codec
 import crafted
 import crafted_events
 import crafted_profiles
 import crafted_schedule
+import device_shapes
 import perf_data as perf
 import printed_events
 import tlps
 import wire_peer as wire
+from product import KEPT
 
 
 def ptt_entries(words):
@@ -132,9 +135,19 @@ def codec_round_trip():
 
 def codec_decode():
     """lz4 blocks of one run of literals, so that a mutation reaches the filter behind lz4."""
-    for codec in range(6):
+    for codec in range(8):
         for length in 16, 40, 100, 250:
             yield struct.pack("<BIBB", codec, 256, 0xf0, length - 15) + bytes(length)
+
+
+def tlp_filter():
+    """Entries to encode, and what the filter makes of them, from the kept sample."""
+    yield device_shapes.trace(128)
+    for frame in axt.split((KEPT / "codecs-6-and-7.axt").read_bytes()):
+        if frame[axt.CODEC_AT] in (axt_codec.TLPS_4DW, axt_codec.TLPS_8DW):
+            decoded = axt.decode(frame)
+            stored, raw_bytes = frame[axt.HEADER_BYTES + len(decoded.meta):], len(decoded.data)
+            yield struct.pack("<H", raw_bytes) + axt_codec.lz4_block(stored, raw_bytes)
 
 
 def record_filter():

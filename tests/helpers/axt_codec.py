@@ -4,9 +4,10 @@ import dataclasses
 import struct
 
 import axt_records
+import axt_tlps
 
 NONE, LZ4, PTT_4DW, PTT_8DW, RECORDS = range(5)
-CORESIGHT = 5
+CORESIGHT, TLPS_4DW, TLPS_8DW = range(5, 8)
 MAX_RAW_BYTES = 256 << 10
 U32, U64 = (1 << 32) - 1, (1 << 64) - 1
 TAG = 0xFF << 40
@@ -207,12 +208,14 @@ def reformat(filtered):
 
 def decode(codec_id, stored, raw_bytes):
     """Return a frame's raw bytes, or raise ValueError."""
-    require(codec_id in (NONE, LZ4, PTT_4DW, PTT_8DW, RECORDS, CORESIGHT),
+    require(codec_id in (NONE, LZ4, PTT_4DW, PTT_8DW, RECORDS, CORESIGHT, TLPS_4DW, TLPS_8DW),
             f"unknown codec {codec_id}")
     require(len(stored) <= raw_bytes <= MAX_RAW_BYTES, "the lengths are out of range")
     raw = bytes(stored) if codec_id == NONE else lz4_block(stored, raw_bytes)
     if codec_id in (PTT_4DW, PTT_8DW):
         raw = unfilter(raw, raw_bytes, codec_id == PTT_8DW)
+    if codec_id in (TLPS_4DW, TLPS_8DW):
+        raw = axt_tlps.unfilter(Stream(raw), raw_bytes, codec_id == TLPS_8DW)
     if codec_id == CORESIGHT:
         raw = reformat(raw)
     if codec_id == RECORDS:

@@ -253,41 +253,44 @@ static void wrong_ids_and_lengths_are_refused(void **state)
 }
 
 /* The damage goes in beneath lz4, which would otherwise stop most of it. */
-static void malformed_filter_output_stays_in_bounds(void **state)
+static void damage_filter_output(size_t raw_bytes, unsigned int rounds)
 {
-	enum {
-		ROUNDS = 4000,
-		BYTES = 4096
-	};
+	static char filtered[FRAME];
 	unsigned int refused = 0;
-	char filtered[BYTES];
 	uint64_t seed = 5;
 
-	(void)state;
-	for (int round = 0; round < ROUNDS; round++) {
+	for (unsigned int round = 0; round < rounds; round++) {
 		struct outcome good;
 		int bytes, err;
 
-		fill_traffic(any_traffic(&seed), data, BYTES);
-		good = round_trip(CODEC_HINT_HISI_PTT, BYTES);
-		bytes = LZ4_decompress_safe((char *)stored, filtered, (int)good.bytes, BYTES);
+		fill_traffic(any_traffic(&seed), data, raw_bytes);
+		good = round_trip(CODEC_HINT_HISI_PTT, raw_bytes);
+		bytes = LZ4_decompress_safe((char *)stored, filtered, (int)good.bytes, FRAME);
 		assert_true(bytes > 0);
 		for (uint32_t hits = 1u << draw(&seed, 6); hits; hits--)
 			filtered[draw(&seed, (uint64_t)bytes)] = (char)draw(&seed, 256);
 		if (!draw(&seed, 4))
 			bytes = (int)draw(&seed, (uint64_t)bytes);
 		bytes = LZ4_compress_default(filtered, (char *)stored, bytes, sizeof(stored));
-		err = decode(good.codec, (struct span){ stored, (size_t)bytes }, BYTES, false);
+		err = decode(good.codec, (struct span){ stored, (size_t)bytes }, raw_bytes, false);
 		assert_true(!err || err == -EBADMSG);
 		refused += err != 0;
 	}
-	assert_in_range(refused, ROUNDS / 2, ROUNDS - 1);
+	assert_in_range(refused, rounds / 2, rounds - 1);
 }
 
-static void scratch_is_the_frame_and_22_kib(void **state)
+/* Short frames go through the TLP filter, and long ones of orderly traffic through the other. */
+static void malformed_filter_output_stays_in_bounds(void **state)
 {
 	(void)state;
-	assert_in_range(codec_scratch_bytes(BMC_FRAME), BMC_FRAME, BMC_FRAME + 22 * KIB);
+	damage_filter_output(4096, 4000);
+	damage_filter_output(65536, 400);
+}
+
+static void scratch_is_the_frame_and_208_kib(void **state)
+{
+	(void)state;
+	assert_in_range(codec_scratch_bytes(BMC_FRAME), BMC_FRAME, BMC_FRAME + 208 * KIB);
 }
 
 int main(void)
@@ -302,7 +305,7 @@ int main(void)
 		cmocka_unit_test(busy_links_shrink_far_more_than_with_lz4),
 		cmocka_unit_test(wrong_ids_and_lengths_are_refused),
 		cmocka_unit_test(malformed_filter_output_stays_in_bounds),
-		cmocka_unit_test(scratch_is_the_frame_and_22_kib),
+		cmocka_unit_test(scratch_is_the_frame_and_208_kib),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

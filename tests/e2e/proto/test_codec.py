@@ -8,12 +8,15 @@ from pathlib import Path
 import pytest
 
 import axt_codec
+import device_shapes
 from c_types import Span
 from product import BUILD, CORPUS, ROOT, needs_corpus, run
 
 FRAME = 256 << 10
 FRAMING = 88
 HINT_HISI_PTT, HINT_CORESIGHT = 2, 3
+NARROW_CODECS = axt_codec.PTT_4DW, axt_codec.TLPS_4DW
+WIDE_CODECS = axt_codec.PTT_8DW, axt_codec.TLPS_8DW
 
 
 class Traffic(ctypes.Structure):
@@ -72,10 +75,41 @@ def test_odd_entries_and_a_tail_decode(library, wide, running_clock, requesters)
     for _ in range(3000):
         raw[rng.randrange(len(raw))] = rng.randrange(256)
     codec, stored = encode(library, bytes(raw))
-    assert codec == (axt_codec.PTT_8DW if wide else axt_codec.PTT_4DW)
+    assert codec in (WIDE_CODECS if wide else NARROW_CODECS)
     assert axt_codec.decode(codec, stored, len(raw)) == raw
     with pytest.raises(ValueError):
         axt_codec.decode(codec, stored[:-1], len(raw))
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("running_clock", [False, True])
+@pytest.mark.parametrize("requesters", [3, 1000])
+def test_the_tlp_filter_decodes_odd_entries_and_a_tail(library, wide, running_clock, requesters):
+    rng = random.Random(requesters)
+    raw = traffic(library, 2000 * (32 if wide else 16) - 5, wide, running_clock, True, requesters, 1)
+    for _ in range(1500):
+        raw[rng.randrange(len(raw))] = rng.randrange(256)
+    codec, stored = encode(library, bytes(raw))
+    assert codec == (axt_codec.TLPS_8DW if wide else axt_codec.TLPS_4DW)
+    assert axt_codec.decode(codec, stored, len(raw)) == raw
+    with pytest.raises(ValueError):
+        axt_codec.decode(codec, stored[:-1], len(raw))
+
+
+@pytest.mark.parametrize("shape, most_long, most_short", [
+    ({}, 0.6, 1.1),
+    ({"rule": "lowest", "lengths": [512] * 8, "stride": 0}, 0.6, 1.0),
+    ({"rule": "newest", "stride": -2048}, 0.8, 1.2),
+    ({"rule": "any", "tags": range(3, 251, 3), "stride": -2048}, 0.9, 1.4),
+    ({"tags": range(256, 1024), "stride": 1500}, 0.7, 1.3),
+    ({"tags": range(256), "burst": 200}, 1.1, 2.5),
+], ids=["packets", "pages", "descending", "scattered tags", "10-bit tags", "deep queue"])
+def test_completions_in_any_order_take_few_bytes_each(library, shape, most_long, most_short):
+    trace = device_shapes.trace(10000, **shape)
+    for raw, most in (trace, most_long), (trace[16 * 5000:16 * 5256], most_short):
+        codec, stored = encode(library, raw)
+        assert codec == axt_codec.TLPS_4DW and axt_codec.decode(codec, stored, len(raw)) == raw
+        assert len(stored) <= most * len(raw) / 16
 
 
 def test_the_second_workload_shrinks_too(library):

@@ -25,6 +25,9 @@ DIGESTS = {
     "codecs-4-and-5.axt": {
         "raw": "e91c7f892f1216607392839d4d2ecce40cc35ae2ad5701ec44e9d166e59f14c5",
         "perf": "bf896497d6c75bae7cb7d7e506773dcad3367e7c1a4ee5c98fd2e8b3169e88d2"},
+    "codecs-6-and-7.axt": {
+        "raw": "0b3506266978aa5004c4e9b855e91ee20bcb10a93a9a1832f46fbbbe25b8a1f8",
+        "perf": "988a077fb67e12ffcba000c02e226b796a3fb698a68412f6a869cb8081563352"},
     "ring": {
         "raw": "195b4cea22bdeb046f6cbe13a928e9d1833cafbbaa58328cedd58a823fbb8390",
         "perf": "fb01bb0821545076cd974e2e5e69ef74ba70cbd844eb5854fe79e16a378808ec"},
@@ -46,7 +49,8 @@ def values(summary, *names):
 
 
 @pytest.mark.parametrize("name, codecs", [("codecs-0-to-3.axt", {0, 1, 2, 3}),
-                                          ("codecs-4-and-5.axt", {0, 1, 4, 5})])
+                                          ("codecs-4-and-5.axt", {0, 1, 4, 5}),
+                                          ("codecs-6-and-7.axt", {0, 1, 6, 7})])
 def test_a_capture_in_each_codec(name, codecs):
     data = (KEPT / name).read_bytes()
     assert axt.codecs(data) == codecs
