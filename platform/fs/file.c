@@ -156,6 +156,11 @@ void file_start_writeback(int fd)
 	sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+void file_drop_cache(int fd, uint64_t offset, uint64_t bytes)
+{
+	posix_fadvise(fd, (off_t)offset, (off_t)bytes, POSIX_FADV_DONTNEED);
+}
+
 int file_truncate(int fd, uint64_t bytes)
 {
 	return result_of(ftruncate(fd, (off_t)bytes));

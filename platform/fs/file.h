@@ -70,6 +70,8 @@ bool file_is_locked(int fd);
 int file_give(int fd, uint32_t uid, uint32_t gid);
 int file_sync(int fd);
 void file_start_writeback(int fd); /* It does not wait. A sync reports any error. */
+/* Frees the cached pages of a range that is on disk. With 0 bytes, the range has no end. */
+void file_drop_cache(int fd, uint64_t offset, uint64_t bytes);
 int file_truncate(int fd, uint64_t bytes);
 
 int file_status(int fd, struct file_status *status);

@@ -10,6 +10,8 @@
 #define NOTABLE_SKEW_NS (60 * NS_PER_S)
 /* Past this a stream waits for its sync, so that its pages do not hold up the syncs of others. */
 #define MAX_UNSYNCED_BYTES (8 * MIB)
+/* The page cache frees only whole folios, and none straddles a multiple of this. */
+#define CACHE_STEP_BYTES   (2 * MIB)
 
 /* A failing store is reported once, however many agents keep trying it. */
 static void refuse_for_store(struct connection *connection, const char *doing, int error)
@@ -154,6 +156,19 @@ static void after_open(struct connection *connection)
 		     theirs < ours ? "behind" : "ahead of");
 }
 
+/*
+ * Left in the cache, a heavy stream would push all else out of memory, and each write would take
+ * pages that are cold. This way it keeps reusing the same few.
+ */
+static void drop_synced_pages(const struct connection *connection)
+{
+	uint64_t from = connection->receiver.synced.bytes / CACHE_STEP_BYTES * CACHE_STEP_BYTES;
+	uint64_t to = connection->receiver.syncing.bytes / CACHE_STEP_BYTES * CACHE_STEP_BYTES;
+
+	if (to > from)
+		file_drop_cache(connection->segment.fd, from, to - from);
+}
+
 static void run_sync(void *owner)
 {
 	struct connection *connection = owner;
@@ -161,6 +176,8 @@ static void run_sync(void *owner)
 
 	connection->job_error = segment_sync(&connection->segment);
 	delays_add(&connection->services->counters.syncs, clock_steady_ns() - start_ns);
+	if (!connection->job_error)
+		drop_synced_pages(connection);
 }
 
 /* Only what is on disk counts, so that a frame that is sent again does not count twice. */
