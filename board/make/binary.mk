@@ -63,7 +63,8 @@ TARGET_AR := $(AR)
 LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one $(PATH_FLAGS))
 TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
-TARGET_MBEDTLS_CFLAGS := -g1
+# A board may add flags for one of its modules.
+TARGET_MBEDTLS_CFLAGS = -g1 $(BOARD_CFLAGS_$*)
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(LDFLAGS)
 TARGET_NOTE := $(BOARD_ARM_OBJECTS)

@@ -67,7 +67,7 @@ $(1)/lib/lz4/%.o: $(1)/flags
 	$$(call say,CC) $$($(2)_COMPILE) -c $$(LZ4)/lib/$$*.c -o $$@
 # pull checks uploads with MD5. Only this one file is told, so that no certificate can use it.
 $(1)/lib/mbedtls/md5.o: private COMMON_CPPFLAGS += -DMBEDTLS_MD5_C
-$(1)/lib/mbedtls/%.o: $(1)/flags board/make/mbedtls_config.h board/$(BOARD)/board.h
+$(1)/lib/mbedtls/%.o: $(1)/flags board/make/mbedtls_config.h $(addprefix board/$(BOARD)/board.,h mk)
 	$$(call say,CC) $$($(2)_COMPILE) $$($(2)_MBEDTLS_CFLAGS) -c $$(MBEDTLS)/library/$$*.c -o $$@
 
 # A thin archive keeps paths, so that two folders may hold files of one name.

@@ -17,6 +17,9 @@
 #define PLAIN_ALERT_HEADER	   "\x15\x03\x03\x00\x02"
 #define PLAIN_ALERT_DESCRIPTION_AT 6
 
+/* RFC 8446, section 5.5, allows an AES-GCM key 2^24.5 full records. ChaCha20 has no such limit. */
+#define AES_KEY_RECORDS ((uint64_t)1 << 24)
+
 struct tls {
 	mbedtls_ssl_context ssl;
 	int fd;
@@ -255,6 +258,16 @@ short tls_events(const struct tls *tls)
 	if (!record_waits(tls))
 		return POLLIN;
 	return tls->verified ? POLLIN | POLLOUT : POLLOUT;
+}
+
+/* Mbed TLS 3.6 cannot update a key, and has no call that gives the number of the next record. */
+bool tls_key_is_spent(const struct tls *tls)
+{
+	uint64_t records = __builtin_bswap64(load_le64(tls->ssl.MBEDTLS_PRIVATE(cur_out_ctr)));
+
+	return records >= AES_KEY_RECORDS &&
+	       mbedtls_ssl_get_ciphersuite_id_from_ssl(&tls->ssl) !=
+		       MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256;
 }
 
 void tls_end(struct tls *tls)

@@ -69,6 +69,8 @@ ssize_t tls_read(struct tls *tls, void *buffer, size_t bytes);
 ssize_t tls_write(struct tls *tls, struct span data);
 int tls_flush(struct tls *tls);
 short tls_events(const struct tls *tls);
+/* Whether its key has encrypted as much as is safe. Go on in a new connection, with a new key. */
+bool tls_key_is_spent(const struct tls *tls);
 /* Announces an orderly end, if the socket has room. */
 void tls_end(struct tls *tls);
 /* Tells a verified peer that its certificate is revoked, which becomes the connection's error. */

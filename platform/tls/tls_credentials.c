@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <sys/auxv.h>
 #include <sys/random.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include <mbedtls/memory_buffer_alloc.h>
 #include <mbedtls/oid.h>
@@ -16,10 +20,16 @@
 #define ARENA_CONNECTION_BYTES	 ((size_t)112 << 10)
 #define ARENA_BYTES_PER_PEM_BYTE 4
 
-/* Mbed TLS is 1.5 times as fast with ChaCha20 as with AES, even given AES instructions. */
-static const int cipher_suites[] = { MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256,
-				     MBEDTLS_TLS1_3_AES_128_GCM_SHA256,
-				     MBEDTLS_TLS1_3_AES_256_GCM_SHA384, 0 };
+/*
+ * A collector takes the first of the agent's suites that it has too. AES is the faster one given
+ * instructions for it, but without them it is slow and its timing depends on the key. So a side
+ * that lacks them leaves AES-128 out, and the two then agree on ChaCha20.
+ */
+static const int aes_first[] = { MBEDTLS_TLS1_3_AES_128_GCM_SHA256,
+				 MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256,
+				 MBEDTLS_TLS1_3_AES_256_GCM_SHA384, 0 };
+static const int chacha_first[] = { MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256,
+				    MBEDTLS_TLS1_3_AES_256_GCM_SHA384, 0 };
 
 /* Handshakes limit how fast a fleet reconnects, and Mbed TLS is quicker at P-256 than X25519. */
 static const uint16_t groups[] = { MBEDTLS_SSL_IANA_TLS_GROUP_SECP256R1,
@@ -106,6 +116,19 @@ int pem_parse_key(mbedtls_pk_context *key, const mbedtls_x509_crt *certificate, 
 	return mbedtls_pk_check_pair(&certificate->pk, key, blinding, NULL) ? -EKEYREJECTED : 0;
 }
 
+static bool has_aes_instructions(void)
+{
+#if defined(__x86_64__) && defined(MBEDTLS_AESNI_C)
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_AES) && (ecx & bit_PCLMUL);
+#elif defined(__aarch64__) && defined(MBEDTLS_AESCE_C)
+	return (getauxval(AT_HWCAP) & HWCAP_AES) && (getauxval(AT_HWCAP) & HWCAP_PMULL);
+#else
+	return false;
+#endif
+}
+
 struct tls_credentials *tls_credentials_new(enum tls_role role)
 {
 	struct tls_credentials *credentials = mbedtls_calloc(1, sizeof(*credentials));
@@ -129,7 +152,7 @@ struct tls_credentials *tls_credentials_new(enum tls_role role)
 	}
 	mbedtls_ssl_conf_min_tls_version(config, MBEDTLS_SSL_VERSION_TLS1_3);
 	mbedtls_ssl_conf_groups(config, groups);
-	mbedtls_ssl_conf_ciphersuites(config, cipher_suites);
+	mbedtls_ssl_conf_ciphersuites(config, has_aes_instructions() ? aes_first : chacha_first);
 	mbedtls_ssl_conf_rng(config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
 	mbedtls_ssl_conf_ca_chain(config, &credentials->trusted, NULL);
 	/*

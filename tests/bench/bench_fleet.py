@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """One collector under 100 and 1,000 real agents. The agents share the machine with it."""
+import collections
 import os
+import shutil
 import statistics
 import threading
 import time
@@ -8,13 +10,16 @@ import time
 from collectors import METRICS, Collector, Keys
 from crowd import Crowd
 from inputs import WORKLOAD_MIB, incompressible
-from measure import Row, cost, cpu_seconds, resident_kib, start
-from product import AUXTAP, wait_until
+from measure import Row, cost, cpu_seconds, in_turn, resident_kib, start
+from product import AUXTAP, CACHE, ROOT, wait_until
 from wire_peer import Peer, numbered
 
 FRAME_BYTES = 8192
 STEADY_SECONDS = 6
 BURST_MIB = 192
+HEAVY_LOOPS = 32
+RELEASE = CACHE / "releases" / (ROOT / "tests/compat/releases").read_text().split()[0] / "auxtap"
+Heavy = collections.namedtuple("Heavy", "wall agent_cpu collector_cpu probe")
 
 
 class Probe(threading.Thread):
@@ -101,20 +106,34 @@ def under_full_load(collector, crowd):
     yield from probe.rows("1,000 agents, flat out")
 
 
-def beside_a_heavy_stream(keys):
-    collector = Collector(start, keys, store="heavy", more=("--keep-size", "512M"))
-    path = incompressible()
+def heavy_stream(keys, program):
+    """From that program's agent to its collector. Returns the costs and the light one's probe."""
+    shutil.rmtree("heavy", ignore_errors=True)
+    collector = Collector(start, keys, store="heavy", program=program)
     try:
         with Probe(collector) as probe:
             before = cpu_seconds(collector.process)
-            wall = cost(AUXTAP, "record", "--replay", path, "--loop", 64, *collector.output()).wall
-            spent = cpu_seconds(collector.process) - before
+            agent = cost(program, "record", "--replay", incompressible(), "--loop", HEAVY_LOOPS,
+                         *collector.output())
+            return Heavy(agent.wall, agent.cpu, cpu_seconds(collector.process) - before, probe)
     finally:
         collector.stop()
-    yield Row("one heavy stream: stored", "MiB/s", [64 * WORKLOAD_MIB / wall])
-    yield Row("one heavy stream: per CPU-second of the collector", "MiB",
-              [64 * WORKLOAD_MIB / spent])
-    yield from probe.rows("a light one beside it")
+
+
+def beside_a_heavy_stream(keys):
+    ours, theirs = in_turn(lambda: heavy_stream(keys, AUXTAP),
+                           lambda: heavy_stream(keys, RELEASE), runs=3)
+
+    def row(work, unit, seconds, **target):
+        def rates(runs):
+            return [HEAVY_LOOPS * WORKLOAD_MIB / getattr(run, seconds) for run in runs]
+        return Row(f"one heavy stream: {work}", unit, rates(ours), RELEASE.parent.name[:7],
+                   rates(theirs), more_is_better=True, **target)
+
+    yield row("stored", "MiB/s", "wall")
+    yield row("per CPU-second of the collector", "MiB", "collector_cpu", least=1.5)
+    yield row("per CPU-second of the agent", "MiB", "agent_cpu")
+    yield from ours[-1].probe.rows("a light one beside it")
 
 
 def rows():

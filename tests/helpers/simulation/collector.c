@@ -13,6 +13,7 @@
 
 #define SLOW_BYTES_PER_S (100 * KIB)
 #define LONGEST_SYNC_NS	 (20 * NS_PER_MS)
+#define KEY_RECORDS	 100
 
 static enum collector_kind behaviour;
 static uint8_t segment_storage[2 * RING_BYTES];
@@ -25,6 +26,7 @@ static struct tls {
 	struct request *request;	/* The one that has no answer yet. */
 	struct packer segment;
 	size_t stored_bytes; /* Of the segment. */
+	unsigned int records;
 	uint64_t writable_ns;
 	uint64_t synced_ns; /* When the sync that is running ends, or 0. */
 } connection;
@@ -252,6 +254,7 @@ FAKE(ssize_t, tls_write)(struct tls *tls, struct span data)
 		return -EAGAIN;
 	if (!bytes || behaviour == COLLECTOR_SILENT)
 		return (ssize_t)bytes;
+	tls->records++;
 	if (behaviour == COLLECTOR_SLOW)
 		tls->writable_ns = world.now_ns + bytes * NS_PER_S / SLOW_BYTES_PER_S;
 	receiver_input(&tls->receiver, &input, &tls->segment, world.now_ns);
@@ -267,6 +270,11 @@ FAKE(ssize_t, tls_write)(struct tls *tls, struct span data)
 FAKE(int, tls_flush)(struct tls *tls)
 {
 	return tls->is_open ? 0 : -ECONNRESET;
+}
+
+FAKE(bool, tls_key_is_spent)(const struct tls *tls)
+{
+	return tls->records >= KEY_RECORDS;
 }
 
 FAKE(short, tls_events)(const struct tls *tls)

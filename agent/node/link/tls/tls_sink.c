@@ -104,7 +104,8 @@ static int exchange_frames(struct client *client, struct sender *sender)
 			return result;
 		if (!should_continue(client))
 			return -ECANCELED;
-		if (sender->jumped || scheduler_should_switch(&client->scheduler))
+		if (sender->jumped || scheduler_should_switch(&client->scheduler) ||
+		    tls_key_is_spent(client->tls))
 			return 0;
 		client_wait(client, sender, result, tls_events(client->tls));
 	}

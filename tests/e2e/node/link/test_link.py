@@ -184,7 +184,9 @@ def test_openssl_shakes_hands_with_the_agent(replay, start, keys):
     start(AUXTAP, *replay, *s_server(start, keys, HOST))
     out = Path("s_server.out")
     wait_until(lambda: b"\x89AXT\x01\x80" in out.read_bytes(), "the hello")
-    assert b"CIPHER is TLS_CHACHA20_POLY1305_SHA256" in out.read_bytes()
+    has_aes = "aes" in Path("/proc/cpuinfo").read_text().split()
+    suite = b"AES_128_GCM" if has_aes else b"CHACHA20_POLY1305"
+    assert b"CIPHER is TLS_" + suite + b"_SHA256" in out.read_bytes()
     assert re.search(rb"subject=CN ?= ?node1", out.read_bytes())
 
 
