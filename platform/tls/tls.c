@@ -265,9 +265,8 @@ bool tls_key_is_spent(const struct tls *tls)
 {
 	uint64_t records = __builtin_bswap64(load_le64(tls->ssl.MBEDTLS_PRIVATE(cur_out_ctr)));
 
-	return records >= AES_KEY_RECORDS &&
-	       mbedtls_ssl_get_ciphersuite_id_from_ssl(&tls->ssl) !=
-		       MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256;
+	return records >= AES_KEY_RECORDS && mbedtls_ssl_get_ciphersuite_id_from_ssl(&tls->ssl) !=
+						     MBEDTLS_TLS1_3_CHACHA20_POLY1305_SHA256;
 }
 
 void tls_end(struct tls *tls)

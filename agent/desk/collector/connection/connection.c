@@ -23,6 +23,7 @@ struct connection *connection_new(struct services *services, struct mailbox *box
 	if (!connection)
 		return NULL;
 	*connection = (struct connection){
+		.wake_ns = CLOCK_NEVER,
 		.watch = { .fd = fd, .owner = connection },
 		.mail = { .box = box, .owner = connection },
 		.services = services,
@@ -307,6 +308,7 @@ short connection_turn(struct connection *connection, unsigned int flags, uint8_t
 {
 	uint64_t now_ns = clock_steady_ns();
 
+	connection->wake_ns = CLOCK_NEVER;
 	if (connection->phase == CONNECTION_HANDSHAKE)
 		step_handshake(connection, flags, now_ns);
 	if (connection->phase == CONNECTION_EXCHANGE)

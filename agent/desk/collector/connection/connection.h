@@ -61,7 +61,8 @@ enum connection_phase {
 struct connection {
 	/* For the loop. */
 	struct connection *previous, *next, *next_queued;
-	bool is_queued; /* It is in the loop's queue of handshakes. */
+	bool is_queued;	  /* It is in the loop's queue of handshakes. */
+	uint64_t wake_ns; /* When it wants its next turn at the latest, or CLOCK_NEVER. */
 	struct watch watch;
 	struct mail mail;
 
@@ -101,7 +102,7 @@ struct connection *connection_new(struct services *services, struct mailbox *box
 				  const struct address *peer, struct pending_count *pending_count);
 /*
  * Does what can be done now, and returns the socket events to wait for. Call it also when there is
- * mail (enum mail_flag), and once a second. scratch holds CONNECTION_SCRATCH_BYTES.
+ * mail (enum mail_flag), at wake_ns, and once a second. scratch holds CONNECTION_SCRATCH_BYTES.
  */
 short connection_turn(struct connection *connection, unsigned int flags, uint8_t *scratch);
 void connection_free(struct connection *connection);

@@ -29,6 +29,7 @@ static void give_turn(struct loop *loop, struct connection *connection, unsigned
 	short events = connection_turn(connection, flags | (loop->stopping ? MAIL_STOPPING : 0),
 				       loop->scratch);
 
+	loop->wake_ns = MIN(loop->wake_ns, connection->wake_ns);
 	/* Should the kernel lack the memory for this, the next tick tries again. */
 	poller_watch(loop->poller, &connection->watch, events);
 	if (connection->phase == CONNECTION_CLOSED && !mail_waits(&connection->mail))
@@ -96,6 +97,19 @@ static void serve_all(struct loop *loop)
 	}
 }
 
+static void serve_due(struct loop *loop, uint64_t now_ns)
+{
+	loop->wake_ns = CLOCK_NEVER;
+	for (struct connection *connection = loop->connections, *next; connection;
+	     connection = next) {
+		next = connection->next;
+		if (now_ns >= connection->wake_ns)
+			serve(loop, connection, 0);
+		else
+			loop->wake_ns = MIN(loop->wake_ns, connection->wake_ns);
+	}
+}
+
 static void run_loop(void *argument)
 {
 	struct loop *loop = argument;
@@ -106,7 +120,7 @@ static void run_loop(void *argument)
 		void *ready[POLLER_BATCH];
 		int count = poller_wait(loop->poller, ready,
 					loop->first_queued  ? 0
-					: loop->connections ? tick_ns
+					: loop->connections ? MIN(tick_ns, loop->wake_ns)
 							    : CLOCK_NEVER);
 		uint64_t start_ns = clock_steady_ns();
 		bool has_mail = false;
@@ -120,6 +134,8 @@ static void run_loop(void *argument)
 		/* After the batch, since this may free connections that are in it. */
 		if (has_mail)
 			serve_mail(loop);
+		if (start_ns >= loop->wake_ns)
+			serve_due(loop, start_ns);
 		if (stop_seen != loop->stopping || clock_steady_ns() >= tick_ns) {
 			stop_seen = loop->stopping;
 			tick_ns = clock_steady_ns() + TICK_NS;

@@ -14,6 +14,7 @@ struct loop {
 	struct connection *connections;
 	/* The queue of those that wait for the next step of their TLS handshake. */
 	struct connection *first_queued, *last_queued;
+	uint64_t wake_ns;		/* No connection has an earlier one. */
 	atomic_size_t connection_count; /* Including those still in the mailbox. */
 	atomic_bool stopping;
 	uint8_t scratch[CONNECTION_SCRATCH_BYTES];

@@ -10,8 +10,17 @@
 #define NOTABLE_SKEW_NS (60 * NS_PER_S)
 /* Past this a stream waits for its sync, so that its pages do not hold up the syncs of others. */
 #define MAX_UNSYNCED_BYTES (8 * MIB)
+/*
+ * A sync costs as much CPU as tens of KiB do. So a stream with HEAVY_BYTES to sync gathers more,
+ * until it has GATHER_BYTES, its oldest frame has waited GATHER_NS, or it pauses: its ring may be
+ * full. A light stream is synced at once.
+ */
+#define HEAVY_BYTES  (128 * KIB)
+#define GATHER_BYTES (2 * MIB)
+#define GATHER_NS    (10 * NS_PER_MS)
+#define PAUSE_NS     NS_PER_MS
 /* The page cache frees only whole folios, and none straddles a multiple of this. */
-#define CACHE_STEP_BYTES   (2 * MIB)
+#define CACHE_STEP_BYTES (2 * MIB)
 
 /* A failing store is reported once, however many agents keep trying it. */
 static void refuse_for_store(struct connection *connection, const char *doing, int error)
@@ -281,6 +290,16 @@ static void after_rotate(struct connection *connection)
 	connection->rotating = false;
 }
 
+static uint64_t sync_due_ns(const struct connection *connection)
+{
+	const struct receiver *receiver = &connection->receiver;
+	uint64_t bytes = receiver->written.bytes - receiver->synced.bytes;
+
+	if (bytes < HEAVY_BYTES || bytes >= GATHER_BYTES || receiver->has_end)
+		return 0;
+	return MIN(connection->unsynced_ns + GATHER_NS, receiver->heard_ns + PAUSE_NS);
+}
+
 void segment_writer_next_job(struct connection *connection, unsigned int flags, uint64_t now_ns)
 {
 	struct receiver *receiver = &connection->receiver;
@@ -297,7 +316,10 @@ void segment_writer_next_job(struct connection *connection, unsigned int flags, 
 		connection->rotating = true;
 		start_sync_job(connection, run_rotate, after_rotate);
 	} else if (receiver_wants_sync(receiver)) {
-		start_sync_job(connection, run_sync, after_sync);
+		if (now_ns >= sync_due_ns(connection))
+			start_sync_job(connection, run_sync, after_sync);
+		else
+			connection->wake_ns = sync_due_ns(connection);
 	}
 }
 
