@@ -7,18 +7,18 @@ import statistics
 import threading
 import time
 
+from bench_workers import RELEASE, RELEASED
 from collectors import METRICS, Collector, Keys
 from crowd import Crowd
 from inputs import WORKLOAD_MIB, incompressible
 from measure import Row, cost, cpu_seconds, in_turn, resident_kib, start
-from product import AUXTAP, CACHE, ROOT, wait_until
+from product import AUXTAP, wait_until
 from wire_peer import Peer, numbered
 
 FRAME_BYTES = 8192
 STEADY_SECONDS = 6
 BURST_MIB = 192
 HEAVY_LOOPS = 32
-RELEASE = CACHE / "releases" / (ROOT / "tests/compat/releases").read_text().split()[0] / "auxtap"
 Heavy = collections.namedtuple("Heavy", "wall agent_cpu collector_cpu probe")
 
 
@@ -122,13 +122,14 @@ def heavy_stream(keys, program):
 
 def beside_a_heavy_stream(keys):
     ours, theirs = in_turn(lambda: heavy_stream(keys, AUXTAP),
-                           lambda: heavy_stream(keys, RELEASE), runs=3)
+                           lambda: heavy_stream(keys, RELEASED) if RELEASED.exists() else None,
+                           runs=3)
 
-    def row(work, unit, seconds, **target):
+    def row(work, unit, seconds, least=None):
         def rates(runs):
-            return [HEAVY_LOOPS * WORKLOAD_MIB / getattr(run, seconds) for run in runs]
-        return Row(f"one heavy stream: {work}", unit, rates(ours), RELEASE.parent.name[:7],
-                   rates(theirs), more_is_better=True, **target)
+            return [HEAVY_LOOPS * WORKLOAD_MIB / getattr(run, seconds) for run in runs if run]
+        return Row(f"one heavy stream: {work}", unit, rates(ours), RELEASE[:7], rates(theirs),
+                   more_is_better=True, least=least if all(theirs) else None)
 
     yield row("stored", "MiB/s", "wall")
     yield row("per CPU-second of the collector", "MiB", "collector_cpu", least=1.5)
