@@ -30,6 +30,12 @@ def assert_lossless(capture, aux_bytes):
     assert (summary["gaps"], summary["lost_bytes"], summary["aux_bytes"]) == ([], 0, aux_bytes)
 
 
+def busy_threads(guest, job):
+    """How many of its threads have run for a clock tick or more."""
+    stats = guest.run(f"cat /proc/{job.pid}/task/*/stat").splitlines()
+    return sum(line.split()[13:15] != ["0", "0"] for line in stats)
+
+
 def overflow(job, tracer):
     """Freeze the agent until the tracer stops, then let it restart the tracer."""
     starts = tracer.starts()
@@ -45,13 +51,16 @@ def overflow(job, tracer):
     return resumes_at
 
 
-@pytest.mark.parametrize("words", [8, 4], ids=["8dw", "4dw"])
-def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, words, tmp_path):
+@pytest.mark.parametrize("words, workers", [(8, 0), (4, 0), (8, 4)],
+                         ids=["8dw", "4dw", "8dw-four-workers"])
+def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, words, workers,
+                                                        tmp_path):
     total, lead = 257 * MIB, 32 * MIB
     tracer.words = words
     tracer.set(rate=64 * MIB, limit=lead)
-    job = record(guest, uplink, [tracer], "--aux-size 64M")
+    job = record(guest, uplink, [tracer], f"--aux-size 64M --workers {workers}")
     produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead)
+    assert busy_threads(guest, job) == 2 + workers
     interrupt(job)
 
     assert (tracer.starts(), tracer.produced()) == (1, total)
@@ -66,9 +75,10 @@ def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, w
     exported.unlink()
 
 
-def test_an_overflow_is_one_gap_at_the_break_and_tracing_resumes(guest, uplink, tracer):
+@pytest.mark.parametrize("workers", [0, 4], ids=["no-workers", "four-workers"])
+def test_an_overflow_is_one_gap_at_the_break_and_tracing_resumes(guest, uplink, tracer, workers):
     tracer.set(rate=0)
-    job = record(guest, uplink, [tracer], "--aux-size 16M")
+    job = record(guest, uplink, [tracer], f"--aux-size 16M --workers {workers}")
     resumes_at = overflow(job, tracer)
     interrupt(job, EXIT_WITH_LOSS)
 
@@ -92,12 +102,12 @@ def anonymous_memory(guest, pid):
 
 def test_restarting_the_tracer_takes_no_memory_and_few_rights(guest, uplink, tracer):
     tracer.set(rate=0)
-    job = record(guest, uplink, [tracer], "--aux-size 16M --user 65534:65534")
+    job = record(guest, uplink, [tracer], "--aux-size 16M --user 65534:65534 --workers 2")
     job.wait_for_start()
     threads = guest.run(f"cat /proc/{job.pid}/task/*/status")
-    assert re.findall(r"^(?:Uid|Seccomp):\s*(\d+)", threads, re.MULTILINE) == ["65534", "2"] * 2
-    capture, link = (int(bits, 16) for bits in re.findall(r"CapPrm:\s*(\w+)", threads))
-    assert (bin(capture).count("1"), link) == (2, 0)
+    assert re.findall(r"^(?:Uid|Seccomp):\s*(\d+)", threads, re.MULTILINE) == ["65534", "2"] * 4
+    capture, *others = (int(bits, 16) for bits in re.findall(r"CapPrm:\s*(\w+)", threads))
+    assert (bin(capture).count("1"), others) == (2, [0, 0, 0])
     before = anonymous_memory(guest, job.pid)
     assert before[0] and len(before[1]) == 2
     for _ in range(2):
@@ -121,12 +131,13 @@ def test_ctrl_c_flushes_what_the_driver_still_holds(guest, uplink, tracer):
     assert raw_trace(uplink.capture) == tracer.entries(0, 1000)
 
 
-def test_two_instances_are_traced_at_once(guest, uplink, tracer, second_tracer):
+@pytest.mark.parametrize("workers", [0, 4], ids=["no-workers", "four-workers"])
+def test_two_instances_are_traced_at_once(guest, uplink, tracer, second_tracer, workers):
     second_tracer.words = 4
     totals = {tracer: 21 * MIB, second_tracer: 18 * MIB}
     for each, total in totals.items():
         each.set(limit=total)
-    job = record(guest, uplink, list(totals), "--aux-size 32M")
+    job = record(guest, uplink, list(totals), f"--aux-size 32M --workers {workers}")
     for each, total in totals.items():
         produce(job, each, total)
     interrupt(job)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The recorder, the ring and the link thread, the collector and report, under ThreadSanitizer."""
+"""The recorder, its workers, the link thread, the collector and report, under ThreadSanitizer."""
 import random
 import struct
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ import pytest
 import collectors
 import perf_data
 from crafted import PTT, PTT_PMU, raw, save
+from crowd import OPENING
 from product import BUILD, ROOT, auxtap, info, make, run, wait_until
 
 WATCHED = BUILD / "threads" / "auxtap"
@@ -23,18 +24,29 @@ def watched(monkeypatch):
     monkeypatch.setattr(collectors, "AUXTAP", WATCHED)
 
 
-def replay(*output):
+def replay(*options):
     """The trace goes round the ring fifty times."""
     save("trace.data", b"PERFILE2", struct.pack("<Q", 16),
          perf_data.record(perf_data.ATTR, perf_data.attr(PTT_PMU) + bytes(8)),
          perf_data.record(perf_data.AUXTRACE_INFO, struct.pack("<QQ", PTT, PTT_PMU)),
          perf_data.record(perf_data.AUXTRACE, struct.pack("<Q32x", len(CHUNK))), CHUNK)
-    run(WATCHED, "record", "--replay", "trace.data", "--loop", LOOPS, "--ring", "128k", *output)
+    run(WATCHED, "record", "--replay", "trace.data", "--loop", LOOPS, "--ring", "128k", *options)
 
 
 def test_no_race_on_the_way_to_a_file():
     replay("-o", "a.axt")
     assert raw("a.axt") == CHUNK * LOOPS
+
+
+@pytest.mark.parametrize("pace", [(), ("--rate", "100G"), ("--rate", "100G", "--flight")])
+def test_no_race_among_workers(pace):
+    """They read the large blocks themselves, and are given copies of the small ones."""
+    blocks = [CHUNK * 9, CHUNK[:64], CHUNK * 2] * 10
+    save("trace.data", OPENING, *(
+        perf_data.record(perf_data.AUXTRACE, struct.pack("<Q32x", len(block))) + block
+        for block in blocks))
+    run(WATCHED, "record", "--replay", "trace.data", "--workers", 3, *pace, "-o", "a.axt")
+    assert "--flight" in pace or raw("a.axt") == b"".join(blocks)
 
 
 def test_no_race_on_the_way_to_a_collector(start):
