@@ -41,6 +41,7 @@ $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
 		$(LIBRARY_LDLIBS) -lcmocka -o $@ $(WRAPPED:%=-Wl,--wrap=%)
 
 $(UNIT)/test_core_trial: private WRAPPED := perf_event_try
+$(UNIT)/test_worker_choice: private WRAPPED := affinity_get
 include tests/helpers/simulation/simulation.mk
 
 # The whole program under ThreadSanitizer, for tests/e2e/node/session/test_threads.py.

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """SPE, CoreSight, PT and BTS on stand-ins: what is played must arrive, and perf must read it."""
+import re
 from pathlib import Path
 
 import pytest
 
+import axt
 from aux_captures import EXIT_WITH_LOSS, export, finish, queues, raw_trace, read_export, record
 from crafted_events import report
 from perf_data import AUX
@@ -87,6 +89,34 @@ def test_every_byte_arrives_and_perf_reads_it(guest, pmu, scope):
     assert_perf_reads_the_export(guest, pmu)
     if pmu in (SPE, BTS) and scope == "threads":
         assert_the_reports_commands_decode(capture, (loads if pmu == SPE else branches)(1))
+
+
+@cases("pmu", (SPE,), (ETM,), (PT,))
+def test_workers_keep_each_cpus_trace_in_order(guest, pmu):
+    """A small ring has small frames, so that one commit is a backlog of several."""
+    stand_in = StandIn(guest, pmu).load()
+    job, capture = record(guest, f"-e {pmu}// -a --ring 1M --workers 3", area=2 * MIB)
+    stand_in.play(job)
+    finish(job)
+
+    assert_arrived(capture, stand_in.tapes, pmu)
+    assert any(frame.type == axt.AUX and not frame.flags & axt.ENDS_COMMIT
+               for frame in axt.read(capture.read_bytes())[1])
+
+
+@cases("pmu", (SPE,))
+def test_workers_stay_on_the_tracers_numa_node(guest, pmu):
+    """The guest has one node, so auxtap is shown a sysfs in which each CPU has its own."""
+    StandIn(guest, pmu).load()
+    guest.run("(mkdir -p /numa/devices/system && cd /numa && ln -s /sys/bus && cd devices/system &&"
+              " ln -s /sys/devices/system/cpu && mkdir -p node/node0 node/node1 && cd node &&"
+              " echo 0-1 >online && echo 0 >node0/cpulist && echo 1 >node1/cpulist)")
+    job = guest.start(f"exec env SYSFS_PATH=/numa auxtap record -e {pmu}// -C 1 --workers 2"
+                      " -o /dev/null")
+    job.wait_for_start()
+    threads = guest.run(f"cat /proc/{job.pid}/task/*/status")
+    assert sorted(re.findall(r"Cpus_allowed_list:\s*(\S+)", threads)) == ["0-1", "0-1", "1", "1"]
+    finish(job)
 
 
 @cases("pmu,scope", (BTS, "threads"),

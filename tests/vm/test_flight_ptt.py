@@ -40,14 +40,15 @@ def entries_of(window, tracer):
     return range(first, first + len(trace) // tracer.entry_bytes)
 
 
-@pytest.mark.parametrize("after, history, rate", [("4s", 120, 1), ("1h", 40, 3)])
+@pytest.mark.parametrize("after, history, rate, workers", [("4s", 120, 1, 0), ("1h", 40, 3, 2)])
 def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, after, history,
-                                                        rate):
+                                                        rate, workers):
     tracer = Tracer(guest, "hisi_ptt0_2", ports=0x80001, requesters=[0x0100])
     # The AUX area holds all of the history, so that a busy host cannot make it overflow.
     tracer.set(rate=64 * MIB, limit=history * MIB)
     job = guest.start(f"exec auxtap record -e {tracer.event} --aux-size 128M --ring 256K --flight"
-                      f" --trigger aer --device 01:00.0 --after {after} --dumps 2 {uplink.options}")
+                      f" --trigger aer --device 01:00.0 --after {after} --dumps 2"
+                      f" --workers {workers} {uplink.options}")
     job.until(lambda: "armed" in job.stderr, "the start")
     inject(OTHER_PORT, tracer)
     job.until(lambda: tracer.produced() >= history * MIB, "many times the ring")
