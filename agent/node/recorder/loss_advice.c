@@ -24,23 +24,15 @@ static const struct {
 	{ GAP_FLUSH, 0, "a tracer misses a moment each time that --flush stops it" },
 };
 
-/* Where the limit is known, these take the place of the cause's own advice. */
 static const struct {
-	uint16_t cause;
-	const char *text;
-} by_limit[LIMITS] = {
-	[LIMIT_COMPRESSION] = { GAP_HARDWARE_STOP,
-				BOARD_MAX_WORKERS
-					? "an AUX area was full, and the CPU was the limit: raise --workers if CPUs are free, or trace less; for bursts, raise --aux-size"
-					: "an AUX area was full, and the CPU was the limit: trace less; for bursts, raise --aux-size" },
-	[LIMIT_ENCRYPTION] = { GAP_RING_FULL,
-			       "the ring was full, and the CPU that does TLS was the limit: record to a file and send it later, or trace less; for bursts, raise --ring" },
-	[LIMIT_DISK] = { GAP_RING_FULL,
-			 "the ring was full, and the disk was the limit: write to a faster one, or trace less; for bursts, raise --ring" },
-	[LIMIT_NETWORK] = { GAP_RING_FULL,
-			    "the ring was full, and the link was the limit: check the network, the collector and any --bandwidth, or trace less; for bursts, raise --ring" },
-	[LIMIT_READER] = { GAP_RING_FULL,
-			   "the ring was full, and the output's reader was the limit: write to a file, or trace less; for bursts, raise --ring" },
+	const char *name, *remedy;
+} limit_words[LIMITS] = {
+	[LIMIT_COMPRESSION] = { "CPU", BOARD_MAX_WORKERS ? "raise --workers if CPUs are free"
+							 : "give it a CPU of its own" },
+	[LIMIT_ENCRYPTION] = { "CPU that does TLS", "write to a file" },
+	[LIMIT_DISK] = { "disk", "write to a faster one" },
+	[LIMIT_NETWORK] = { "link", "check the network, the collector and any --bandwidth" },
+	[LIMIT_READER] = { "output's reader", "write to a file" },
 };
 
 uint32_t gap_cause_bit(const struct gap *gap)
@@ -54,17 +46,26 @@ uint32_t gap_cause_bit(const struct gap *gap)
 	return 1u << row;
 }
 
-static const char *advice_text(size_t row, uint32_t limits)
+/* Slow compression fills an AUX area, and every other limit fills the ring. */
+static bool blame_limit(uint16_t cause, uint32_t limits)
 {
-	for (size_t limit = LIMIT_UNKNOWN + 1; limit < LIMITS; limit++)
-		if (limits & 1u << limit && by_limit[limit].cause == advice[row].cause)
-			return by_limit[limit].text;
-	return advice[row].text;
+	for (size_t limit = LIMIT_UNKNOWN + 1; limit < LIMITS; limit++) {
+		bool in_area = limit == LIMIT_COMPRESSION;
+
+		if (limits & 1u << limit &&
+		    cause == (in_area ? GAP_HARDWARE_STOP : GAP_RING_FULL)) {
+			hint("%s was full, and the %s was the limit: %s, or trace less; for bursts, raise --%s",
+			     in_area ? "an AUX area" : "the ring", limit_words[limit].name,
+			     limit_words[limit].remedy, in_area ? "aux-size" : "ring");
+			return true;
+		}
+	}
+	return false;
 }
 
 void advise_on_loss(uint32_t causes, uint32_t limits)
 {
 	for (size_t row = 0; row < ARRAY_SIZE(advice); row++)
-		if (causes & 1u << row)
-			hint("%s", advice_text(row, limits));
+		if (causes & 1u << row && !blame_limit(advice[row].cause, limits))
+			hint("%s", advice[row].text);
 }
