@@ -28,10 +28,10 @@ static const struct {
 	const char *name, *remedy;
 } limit_words[LIMITS] = {
 	[LIMIT_COMPRESSION] = { "CPU", BOARD_MAX_WORKERS ? "raise --workers if CPUs are free"
-							 : "give it a CPU of its own" },
+							 : "free a CPU" },
 	[LIMIT_ENCRYPTION] = { "CPU that does TLS", "write to a file" },
-	[LIMIT_DISK] = { "disk", "write to a faster one" },
-	[LIMIT_NETWORK] = { "link", "check the network, the collector and any --bandwidth" },
+	[LIMIT_DISK] = { "disk", "use a faster one" },
+	[LIMIT_NETWORK] = { "link", "check the network, collector and --bandwidth" },
 	[LIMIT_READER] = { "output's reader", "write to a file" },
 };
 
