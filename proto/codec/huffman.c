@@ -188,7 +188,7 @@ static void take_symbols(struct bit_reader *source, const struct code *code, uin
 {
 	/* For each value of the next bits: the symbol that they start, above the length of its
 	 * code. */
-	uint16_t table[1 << LONGEST_CODE];
+	uint16_t table[1 << LONGEST_CODE] = { 0 };
 	struct bit_reader from = *source;
 	unsigned int size = 1;
 
