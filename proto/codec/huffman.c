@@ -64,14 +64,13 @@ static bool assign_words(struct code *code)
  */
 static unsigned int build_tree(struct code *code, const uint32_t *leaves, uint32_t floor)
 {
-	uint32_t weights[2 * SYMBOLS];
-	uint16_t parents[2 * SYMBOLS], depths[2 * SYMBOLS];
+	uint32_t weights[2 * SYMBOLS] = { 0 };
+	uint16_t parents[2 * SYMBOLS] = { 0 }, depths[2 * SYMBOLS] = { 0 };
 	unsigned int used = code->used, root = 2 * used - 2, leaf = 0, inner = used, deepest = 0;
 
 	for (unsigned int i = 0; i < used; i++)
 		weights[i] = MAX(leaves[i] / SYMBOLS, floor);
 	for (unsigned int node = used; node <= root; node++) {
-		weights[node] = 0;
 		for (int child = 0; child < 2; child++) {
 			bool is_leaf =
 				leaf < used && (inner == node || weights[leaf] <= weights[inner]);
@@ -81,7 +80,6 @@ static unsigned int build_tree(struct code *code, const uint32_t *leaves, uint32
 			parents[lightest] = (uint16_t)node;
 		}
 	}
-	depths[root] = 0;
 	for (unsigned int node = root; node--;)
 		depths[node] = depths[parents[node]] + 1;
 	for (unsigned int i = 0; i < used; i++) {
@@ -95,7 +93,8 @@ static void choose_code(struct code *code, const uint8_t *symbols, size_t count)
 {
 	/* Two tallies take turns, so that a run of one symbol does not wait on one counter. */
 	uint32_t even[SYMBOLS] = { 0 }, odd[SYMBOLS] = { 0 };
-	uint32_t leaves[SYMBOLS]; /* A weight, then the index in code as the lowest byte. */
+	/* Each is a weight, with the symbol's index in code as its lowest byte. */
+	uint32_t leaves[SYMBOLS] = { 0 };
 	uint32_t floor = (uint32_t)(count >> LONGEST_CODE) + 1;
 
 #pragma GCC unroll 4

@@ -100,7 +100,8 @@ class Context:
 class Decoder:
     def __init__(self, wide, running):
         self.wide, self.running = wide, running
-        self.kind_at, self.length_at, self.t8, self.t9 = (24, 0, 19, 23) if wide else (25, 11, 23, 24)
+        self.kind_at, self.length_at = (24, 0) if wide else (25, 11)
+        self.t8, self.t9 = (19, 23) if wide else (23, 24)
         self.contexts = [Context() for _ in range(256)]
         self.devices, self.numbers = [Device(number) for number in range(64)], {}
         self.successors, self.next_starts = [0] * 4096, [0] * 1024

@@ -86,7 +86,8 @@ def test_odd_entries_and_a_tail_decode(library, wide, running_clock, requesters)
 @pytest.mark.parametrize("requesters", [3, 1000])
 def test_the_tlp_filter_decodes_odd_entries_and_a_tail(library, wide, running_clock, requesters):
     rng = random.Random(requesters)
-    raw = traffic(library, 2000 * (32 if wide else 16) - 5, wide, running_clock, True, requesters, 1)
+    size = 2000 * (32 if wide else 16) - 5
+    raw = traffic(library, size, wide, running_clock, True, requesters, 1)
     for _ in range(1500):
         raw[rng.randrange(len(raw))] = rng.randrange(256)
     codec, stored = encode(library, bytes(raw))
