@@ -49,8 +49,7 @@ void agent_main(void *unused)
 	events.triggers = flight.triggers;
 	if (world.schedule.has_mirror)
 		reserved_open(&flight.mirror);
-	if (lookup_event(&plan, &(struct event_spec){ .name = "simulated:sample" }) ||
-	    plan_add_triggers(&plan))
+	if (lookup_name(&plan, "simulated:sample") || plan_add_triggers(&plan))
 		abort();
 	if (world.schedule.has_mirror)
 		plan_limit_waits(&plan, MIRROR_NAP_NS);
@@ -61,7 +60,7 @@ void agent_main(void *unused)
 	plan_free(&plan);
 }
 
-FAKE(enum status, lookup_event)(struct plan *plan, const struct event_spec *spec)
+FAKE(enum status, lookup_name)(struct plan *plan, const char *name)
 {
 	struct event *event = calloc(1, sizeof(*event));
 
@@ -70,10 +69,10 @@ FAKE(enum status, lookup_event)(struct plan *plan, const struct event_spec *spec
 	event->number = plan->count++;
 	event->cpus = plan->cpus;
 	event->cpu_wide = true;
-	event->attr.config = strcmp(spec->name, "simulated:hit") ? EVENT_SAMPLE : EVENT_HIT;
+	event->attr.config = strcmp(name, "simulated:hit") ? EVENT_SAMPLE : EVENT_HIT;
 	event->attr.sample_type = COMMON_SAMPLE_TYPE;
 	event->attr.read_format = world.session->counts_losses ? PERF_FORMAT_LOST : 0;
-	text_copy(event->tracepoint, sizeof(event->tracepoint), spec->name);
+	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	*plan_end(plan) = event;
 	plan->last = event;
 	return STATUS_OK;
