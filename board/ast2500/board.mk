@@ -11,3 +11,4 @@ BOARD_ARM_OBJECTS := platform/base/thumb_atomics mbedtls/bignum_core mbedtls/cha
 BOARD_CPPFLAGS := -DCODEC_WITHOUT_TLP_FILTER
 BOARD_OPTIMIZE := -Os
 BOARD_LTO := 1
+BOARD_SMALL := 1

@@ -23,12 +23,23 @@ PATH_FLAGS := -ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(CACHE)=cache
 CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $(PATH_FLAGS) \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 
+# By default gcc keeps a function apart from its only caller once their stack frames pass
+# 256 bytes together, and each then pays for its own entry, exit and canary.
+SMALL_CFLAGS := --param=large-stack-frame=4096
+# A value that is lifted out of a loop holds a register, and Thumb has few.
+SMALL_LOOP_CFLAGS := -fno-move-loop-invariants -fno-tree-loop-im
+# Every recorded byte passes through these, so their loops stay fast.
+HOT_OBJECTS := obj/proto/% lib/lz4/% $(addprefix lib/mbedtls/,bignum_core.o chacha20.o poly1305.o)
+$(addprefix $(OUT)/,$(HOT_OBJECTS)): private SMALL_LOOP_CFLAGS :=
+SIZE_CFLAGS = $(if $(BOARD_SMALL),$(SMALL_CFLAGS) $(SMALL_LOOP_CFLAGS))
+
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
 $(OUT)/obj/platform/base/thumb_atomics.o: private LTO_FLAGS :=
 
 ifeq ($(SYSTEM_LIBS),1)
 # The toolchain of an image build knows its CPU, its C library and whether it can do LTO.
 BOARD_LTO :=
+BOARD_SMALL :=
 LIBC_CFLAGS := -D_FILE_OFFSET_BITS=64 -pthread
 LIBC_LDFLAGS := $(if $(filter -static,$(LDFLAGS)),,-pie) -pthread
 else
@@ -60,13 +71,18 @@ TARGET_NEEDS := toolchain $(LIBC)
 TARGET_CC := $(CC)
 TARGET_AR := $(AR)
 # Optimising at link time saves a tenth of the size, but makes each link as slow as a full compile.
-LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one $(PATH_FLAGS))
-TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(LTO_FLAGS) $(CODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+# The code is then made by the link, which has to be asked for sections that it can drop.
+LTO_FLAGS := $(if $(BOARD_LTO),-flto -flto-partition=one -ffunction-sections -fdata-sections \
+	$(PATH_FLAGS))
+# Sections of one alignment need no padding between them.
+SIZE_LDFLAGS := $(if $(BOARD_SMALL),-Xlinker --sort-section=alignment)
+TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(SIZE_CFLAGS) $(LTO_FLAGS) $(CODE_CFLAGS) \
+	$(CPPFLAGS) $(CFLAGS)
 # Full debug information for Mbed TLS would slow a first build by several seconds.
 # A board may add flags for one of its modules.
 TARGET_MBEDTLS_CFLAGS = -g1 $(BOARD_CFLAGS_$*)
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
-	$(LDFLAGS)
+	$(SIZE_LDFLAGS) $(LDFLAGS)
 TARGET_NOTE := $(BOARD_ARM_OBJECTS)
 $(eval $(call variant,$(OUT),TARGET))
 
@@ -75,5 +91,9 @@ link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS
 $(BINARY).debug: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/libauxtap.a
 	$(link)
 
+# Nothing reads these at run time, and auxtap.debug keeps them.
+STRIP_FLAGS := $(if $(BOARD_SMALL),-R .comment -R .ARM.attributes -R .eh_frame)
+
 $(BINARY): $(BINARY).debug
-	$(call say,STRIP) $(if $(STRIP),$(STRIP) -o $@.new $<,cp $< $@.new) && mv $@.new $@
+	$(call say,STRIP) $(if $(STRIP),$(STRIP) $(STRIP_FLAGS) -o $@.new $<,cp $< $@.new) && \
+		mv $@.new $@

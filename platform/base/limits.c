@@ -27,7 +27,8 @@ size_t raise_descriptor_limit(void)
 	struct rlimit limit = { 0 };
 
 	getrlimit(RLIMIT_NOFILE, &limit);
-	if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }))
+	/* musl's setrlimit() would bring in its code for stopping every thread. */
+	if (!prlimit(0, RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max }, NULL))
 		limit.rlim_cur = limit.rlim_max;
 	return (size_t)MIN(limit.rlim_cur, INT_MAX);
 }
