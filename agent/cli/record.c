@@ -28,6 +28,12 @@
 
 extern const struct command record_command;
 
+/* The tables that a board may leave out. They apply to a live trace, and fill in plan_settings. */
+#define DECLARE_OPTIONS(name) extern const struct option name##_options[];
+#define BOARD_TABLE(name)     { name##_options, &settings.events },
+
+BOARD_RECORD_OPTIONS(DECLARE_OPTIONS)
+
 struct record_settings {
 	struct plan_settings events;
 	struct replay_settings replay;
@@ -247,18 +253,27 @@ static enum status run(int argc, char **argv)
 	struct record_settings settings = { .flight.after_ns = FLIGHT_DEFAULT_AFTER_NS,
 					    .workers = WORKERS_BY_DEFAULT };
 	const char *config = NULL;
+	/* clang-format off */
 	const struct option_table tables[] = {
-		{ event_options, &settings.events },  { sample_options, &settings.events.samples },
-		{ memory_options, &settings.events }, { device_options, &settings.events },
-		{ aux_options, &settings.events },    { options, &settings },
-		{ flight_options, &settings.flight }, { link_options, &settings.link },
-		{ config_options, &config },	      { 0 },
+		{ event_options, &settings.events },
+		{ sample_options, &settings.events.samples },
+		{ memory_options, &settings.events },
+		{ device_options, &settings.events },
+		BOARD_RECORD_OPTIONS(BOARD_TABLE)
+		{ aux_options, &settings.events },
+		{ options, &settings },
+		{ flight_options, &settings.flight },
+		{ link_options, &settings.link },
+		{ config_options, &config },
+		{ 0 },
 	};
+	/* clang-format on */
 	struct session session = { 0 };
 	struct plan plan = { 0 };
 	struct operands command;
 	enum status status;
 
+	_Static_assert(ARRAY_SIZE(tables) <= MAX_OPTION_TABLES, "raise MAX_OPTION_TABLES");
 	messages_join_service();
 	status = options_parse(&record_command, tables, argc, argv, &command);
 	if (!status)

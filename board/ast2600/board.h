@@ -56,6 +56,8 @@
 	X(serial) \
 	X(file)
 
+#define BOARD_RECORD_OPTIONS(X)
+
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(send) \

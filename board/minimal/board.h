@@ -42,6 +42,8 @@
 #define BOARD_SINKS(X) \
 	X(tls)
 
+#define BOARD_RECORD_OPTIONS(X)
+
 #define BOARD_COMMANDS(X) \
 	X(record)
 /* clang-format on */

@@ -86,6 +86,8 @@
 	X(csv) \
 	X(jsonl)
 
+#define BOARD_RECORD_OPTIONS(X)
+
 #define BOARD_COMMANDS(X) \
 	X(list) \
 	X(record) \

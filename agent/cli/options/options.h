@@ -20,7 +20,7 @@ struct command {
 	enum status (*run)(int argc, char **argv); /* argv[0] is the command's name. */
 };
 
-#define MAX_OPTION_TABLES 12
+#define MAX_OPTION_TABLES 20
 
 struct operands {
 	char **words; /* Ends in NULL. */
