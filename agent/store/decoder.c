@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "proto/format/counter.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_record.h"
 
@@ -57,5 +58,7 @@ bool decoder_piece(struct decoder *decoder, const struct frame_scan *scan, struc
 		return !note_decode(&piece->note, frame.meta);
 	if (header->type == FRAME_LOG)
 		return log_line_count(frame.data, &whole) && whole;
+	if (header->type == FRAME_COUNTERS)
+		return frame.data.bytes % COUNTER_READING_BYTES == 0;
 	return holds_whole_records(frame.data);
 }

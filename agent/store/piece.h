@@ -35,7 +35,7 @@ static inline bool piece_is_about_recording(const struct piece *piece)
 /* False for the end, and for a type that is newer than this reader. */
 static inline bool piece_has_content(const struct piece *piece)
 {
-	return piece->type >= FRAME_RECORDS && piece->type <= FRAME_TRIGGER_HIT &&
+	return piece->type >= FRAME_RECORDS && piece->type <= FRAME_COUNTERS &&
 	       piece->type != FRAME_END;
 }
 

@@ -34,6 +34,7 @@ enum frame_type {
 	FRAME_LOG = 5, /* Whole kernel log lines: see log_line.h. */
 	FRAME_NOTE = 6,
 	FRAME_TRIGGER_HIT = 7, /* A copy of the sample that fired a trigger. */
+	FRAME_COUNTERS = 8,    /* Whole readings of counters: see counter.h. */
 
 	/* Stored ahead of the numbered frames of each file. */
 	FRAME_FIRST_UNNUMBERED = 0x40,

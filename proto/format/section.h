@@ -32,7 +32,8 @@ enum section_kind {
 	SECTION_VDSO = 11,	   /* The ELF image that the kernel maps into every process. */
 	/* Empty. The recorder ran in a PID namespace, so every task outside that has the id 0. */
 	SECTION_PID_NAMESPACE = 12,
-	SECTION_DISKS = 13, /* The text of /proc/partitions. */
+	SECTION_DISKS = 13,    /* The text of /proc/partitions. */
+	SECTION_COUNTERS = 14, /* A list of counter_entry. */
 };
 
 #define MAX_DESCRIPTION_FRAMES 65536

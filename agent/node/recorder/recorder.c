@@ -7,6 +7,7 @@
 #include "board.h"
 #include "platform/base/clock.h"
 #include "platform/process/memory.h"
+#include "proto/format/counter.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_record.h"
 
@@ -216,6 +217,8 @@ void recorder_drop(struct recorder *recorder, const struct piece *piece)
 		gap.records = 1;
 	} else if (piece->type == FRAME_LOG) {
 		gap.records = log_line_count(piece->data, NULL);
+	} else if (piece->type == FRAME_COUNTERS) {
+		gap.records = piece->data.bytes / COUNTER_READING_BYTES;
 	} else {
 		while (perf_record_take(&records, &record))
 			gap.records++;

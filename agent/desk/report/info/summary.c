@@ -102,6 +102,8 @@ void summary_take(struct summary *summary, const struct piece *piece)
 	} else if (piece->type == FRAME_LOG) {
 		summary->record_bytes += piece->data.bytes;
 		summary->log_lines += log_line_count(piece->data, NULL);
+	} else if (piece->type == FRAME_COUNTERS) {
+		summary->record_bytes += piece->data.bytes;
 	} else if (piece->type == FRAME_NOTE) {
 		summary_count_note(summary, piece);
 	} else if (piece->type == FRAME_TRIGGER_HIT) {
