@@ -85,3 +85,15 @@ enum status option_duration(const struct option *option, const char *text, void 
 			duration_text(option->max).text);
 	return STATUS_OK;
 }
+
+enum status option_refuse(const struct option *option, const char *text, void *field)
+{
+	(void)text;
+	(void)field;
+	if (option->letter)
+		say("auxtap does not have perf's -%c (--%s)", option->letter, option->name);
+	else
+		say("auxtap does not have perf's --%s", option->name);
+	hint("%s", option->help);
+	return STATUS_USAGE;
+}

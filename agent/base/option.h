@@ -38,5 +38,7 @@ option_parser option_list;     /* struct text_list, of at most max items */
 option_parser option_number;   /* uint64_t, min..max */
 option_parser option_size;     /* uint64_t bytes, min..max */
 option_parser option_duration; /* uint64_t nanoseconds, min..max */
+/* For a flag of perf's that auxtap lacks. Its help says what to use instead, and is not listed. */
+option_parser option_refuse;
 
 #endif

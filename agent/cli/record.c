@@ -114,6 +114,10 @@ static enum status set_up_ring(struct record_settings *settings)
 		status = mirror_place_open(mirror, settings->ring_path,
 					   settings->flight.enabled && !settings->replay.path,
 					   settings->link.force);
+	if (mirror->row && settings->events.samples.clock_id)
+		return misuse(
+			"-k: the log that a reset leaves is on the kernel's own clock; leave out -k with %s",
+			settings->ring_path);
 	if (mirror->row)
 		settings->ring_path = NULL;
 	if (!settings->ring_bytes)

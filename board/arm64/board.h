@@ -86,7 +86,9 @@
 	X(csv) \
 	X(jsonl)
 
-#define BOARD_RECORD_OPTIONS(X)
+#define BOARD_RECORD_OPTIONS(X) \
+	X(content) \
+	X(perf)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

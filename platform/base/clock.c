@@ -18,6 +18,19 @@ uint64_t clock_steady_ns(void)
 	return read_clock(CLOCK_MONOTONIC_RAW);
 }
 
+/* Readings that lie far apart are retaken. */
+uint64_t clock_offset_ns(int clock_id)
+{
+	uint64_t before_ns, other_ns, took_ns;
+
+	do {
+		before_ns = clock_steady_ns();
+		other_ns = read_clock(clock_id);
+		took_ns = clock_steady_ns() - before_ns;
+	} while (took_ns > NS_PER_MS);
+	return other_ns - (before_ns + took_ns / 2);
+}
+
 uint64_t clock_cpu_ns(void)
 {
 	return read_clock(CLOCK_PROCESS_CPUTIME_ID);

@@ -9,6 +9,8 @@
 
 /* Never stepped and never slewed, so it keeps pace with the kernel's perf clock. */
 uint64_t clock_steady_ns(void);
+/* How far a clock of clock_gettime() is ahead of the steady one, modulo 2^64. */
+uint64_t clock_offset_ns(int clock_id);
 /* How long all the threads of this process have run. */
 uint64_t clock_cpu_ns(void);
 /* Since 1970, as far as this machine knows. */

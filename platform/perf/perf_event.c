@@ -91,14 +91,17 @@ int perf_event_set_output(int fd, int buffer_fd)
 
 int perf_event_lost(int fd, uint64_t read_format, uint64_t *lost)
 {
-	uint64_t values[5]; /* The count, two times, the id and the loss, as far as asked for. */
+	/* A group gives its size, and then a count, an id and a loss for each, the leader first. */
+	uint64_t values[1 + 3 * PERF_MAX_READ_GROUP];
 	int got = result_of(read(fd, values, sizeof(values)));
 
 	*lost = 0;
 	if (got < (int)sizeof(values[0]))
 		return got < 0 ? got : -EBUSY;
 	if (read_format & PERF_FORMAT_LOST)
-		*lost = values[(size_t)got / sizeof(values[0]) - 1];
+		*lost = values[read_format & PERF_FORMAT_GROUP
+				       ? 3
+				       : (size_t)got / sizeof(values[0]) - 1];
 	return 0;
 }
 

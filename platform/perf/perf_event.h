@@ -20,6 +20,8 @@ int perf_event_disable(int fd);
 int perf_event_id(int fd, uint64_t *id);
 int perf_event_set_filter(int fd, const char *filter);
 int perf_event_set_output(int fd, int buffer_fd);
+#define PERF_MAX_READ_GROUP 32 /* Events, in a group whose leader has PERF_FORMAT_GROUP. */
+
 /*
  * How many records the event has lost, or 0 without PERF_FORMAT_LOST.
  * Returns -EBUSY for a pinned event that its PMU did not start.

@@ -305,32 +305,48 @@ void put_printable(struct packer *packer, const char *text)
 	}
 }
 
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Counts the letters that are added, dropped or changed, and the neighbours that are swapped. */
+static size_t count_slips(const char *word, const char *meant)
+{
+	uint8_t rows[3][NEAREST_SIZE] = { 0 }; /* Of the table of distances, the last three. */
+	size_t typed = strlen(word), length = strlen(meant);
+
+	for (size_t i = 0; i <= typed; i++) {
+		uint8_t *row = rows[i % 3], *last = rows[(i + 2) % 3], *before = rows[(i + 1) % 3];
+
+		for (size_t j = 0; j <= length; j++) {
+			int slips = (int)(i + j);
+
+			if (i && j)
+				slips = MIN(last[j - 1] + !same_letter(word[i - 1], meant[j - 1]),
+					    MIN(last[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && same_letter(word[i - 1], meant[j - 2]) &&
+			    same_letter(word[i - 2], meant[j - 1]))
+				slips = MIN(slips, before[j - 2] + 1);
+			row[j] = (uint8_t)slips;
+		}
+	}
+	return rows[typed % 3][length];
+}
+
 void nearest_offer(struct nearest *nearest, const char *candidate)
 {
-	size_t length = strlen(candidate), typed = strlen(nearest->word);
-	size_t row[sizeof(nearest->best)];
+	size_t length = strlen(candidate), typed = strlen(nearest->word), slips;
 
 	if (nearest->see_each)
 		nearest->see_each(candidate, nearest->context);
-	if (length >= sizeof(nearest->best) || typed >= sizeof(nearest->best))
+	if (length >= NEAREST_SIZE || typed >= NEAREST_SIZE)
 		return;
-	/* Levenshtein distance, one row at a time. */
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (size_t i = 0; i < typed; i++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= length; j++) {
-			size_t change = diagonal + (tolower((unsigned char)nearest->word[i]) !=
-						    tolower((unsigned char)candidate[j - 1]));
-
-			diagonal = row[j];
-			row[j] = MIN(change, MIN(row[j], row[j - 1]) + 1);
-		}
-	}
-	if (row[length] > MIN(typed / 4 + 1, 4) + (typed > 3) ||
-	    (nearest->best[0] && row[length] >= nearest->distance))
+	slips = count_slips(nearest->word, candidate);
+	/* Close is one slip, and one more for every six letters, up to three. */
+	if (slips >= typed || slips > MIN(1 + typed / 6, 3) ||
+	    (nearest->best[0] && slips >= nearest->distance))
 		return;
-	nearest->distance = row[length];
+	nearest->distance = slips;
 	memcpy(nearest->best, candidate, length + 1);
 }

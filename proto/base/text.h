@@ -52,10 +52,12 @@ size_t printable_length(const char *text);
 /* Writes text, without its NUL, with every other byte spelled as \xHH. */
 void put_printable(struct packer *packer, const char *text);
 
+#define NEAREST_SIZE 128
+
 /* Finds the candidate that a mistyped word most likely means. Start with only word set. */
 struct nearest {
 	const char *word;
-	char best[128]; /* Empty while nothing is close. */
+	char best[NEAREST_SIZE]; /* Empty while nothing is close. */
 	size_t distance;
 	void (*see_each)(const char *candidate, void *context); /* Hears of each, if it is set. */
 	void *context;

@@ -16,7 +16,7 @@
 
 #define EVENT_MAX_TERMS 24
 #define EVENT_TEXT_SIZE 256
-#define EVENT_MODIFIERS "ukhGHIpPD"
+#define EVENT_MODIFIERS "ukhGHIpPDS"
 
 struct event_term {
 	char name[64];

@@ -49,7 +49,9 @@ enum perf_type {
 #define ATTR_NO_USER_CHAIN  PERF_BIT(22) /* exclude_callchain_user */
 #define ATTR_MMAP2	    PERF_BIT(23)
 #define ATTR_COMM_EXEC	    PERF_BIT(24)
+#define ATTR_USE_CLOCKID    PERF_BIT(25)
 #define ATTR_CONTEXT_SWITCH PERF_BIT(26)
+#define ATTR_NAMESPACES	    PERF_BIT(28)
 #define ATTR_KSYMBOL	    PERF_BIT(29)
 #define ATTR_BPF_EVENT	    PERF_BIT(30)
 #define ATTR_AUX_OUTPUT	    PERF_BIT(31)
@@ -83,9 +85,15 @@ enum perf_type {
 #define PERF_SAMPLE_CODE_PAGE_SIZE PERF_BIT(23)
 #define PERF_SAMPLE_WEIGHT_STRUCT  PERF_BIT(24)
 
-/* attr.branch_sample_type, as far as it changes a sample's layout */
-#define PERF_SAMPLE_BRANCH_HW_INDEX PERF_BIT(17)
-#define PERF_SAMPLE_BRANCH_COUNTERS PERF_BIT(19)
+/* attr.branch_sample_type */
+#define PERF_SAMPLE_BRANCH_USER	      PERF_BIT(0)
+#define PERF_SAMPLE_BRANCH_LEVELS     (PERF_BIT(0) | PERF_BIT(1) | PERF_BIT(2))
+#define PERF_SAMPLE_BRANCH_ANY	      PERF_BIT(3)
+#define PERF_SAMPLE_BRANCH_CALL_STACK PERF_BIT(11)
+#define PERF_SAMPLE_BRANCH_NO_FLAGS   PERF_BIT(14)
+#define PERF_SAMPLE_BRANCH_NO_CYCLES  PERF_BIT(15)
+#define PERF_SAMPLE_BRANCH_HW_INDEX   PERF_BIT(17)
+#define PERF_SAMPLE_BRANCH_COUNTERS   PERF_BIT(19)
 
 /* attr.read_format */
 #define PERF_FORMAT_TOTAL_TIME_ENABLED PERF_BIT(0)

@@ -6,6 +6,7 @@
 
 #include "agent/node/plan/preset.h"
 #include "board.h"
+#include "platform/process/machine.h"
 #include "proto/base/text.h"
 
 #define MAX_PIDS	 4096
@@ -108,6 +109,19 @@ static enum status parse_buffer_size(const struct option *option, const char *te
 		      option->name, text, size_text(below).text, size_text(below * 2).text);
 }
 
+static enum status parse_frequency(const struct option *option, const char *text, void *field)
+{
+	int64_t allowed;
+
+	if (strcmp(text, "max") != 0)
+		return option_number(option, text, field);
+	allowed = kernel_setting("perf_event_max_sample_rate", 0);
+	*(uint64_t *)field = (uint64_t)allowed;
+	return allowed > 0
+		       ? STATUS_OK
+		       : fail("-F max: cannot read kernel.perf_event_max_sample_rate; give a number");
+}
+
 const struct option aux_options[] = {
 	{ "aux-size", 0, "SIZE", "each of the kernel's AUX areas (the PMU's default)",
 	  parse_buffer_size, OPTION_FIELD(plan_settings, aux_bytes), .min = 4 * KIB,
@@ -133,8 +147,8 @@ const struct option event_options[] = {
 	  option_flag, OPTION_FIELD(plan_settings, per_thread) },
 	{ "count", 'c', "N", "take a sample every N events", option_number,
 	  OPTION_FIELD(plan_settings, period), .min = 1, .max = INT64_MAX },
-	{ "freq", 'F', "HZ", "take this many samples a second (4000)", option_number,
-	  OPTION_FIELD(plan_settings, frequency), .min = 1, .max = INT32_MAX },
+	{ "freq", 'F', "HZ", "take this many samples a second (4000); max for the kernel's limit",
+	  parse_frequency, OPTION_FIELD(plan_settings, frequency), .min = 1, .max = INT32_MAX },
 	{ "buffer-size", 0, "SIZE", "each CPU's kernel buffer for samples", parse_buffer_size,
 	  OPTION_FIELD(plan_settings, buffer_bytes), .min = 4 * KIB, .max = KERNEL_RING_MAX_BYTES },
 	{ "flush", 0, "TIME", "let no data sit in the hardware for longer; a tracer stops for it",
@@ -154,12 +168,6 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 	if (whole_cpus && settings->pid_count)
 		return misuse("-p follows processes and %s whole CPUs; give one of them",
 			      settings->all_cpus ? "-a" : "-C");
-	if (settings->buffer_bytes &&
-	    settings->buffer_bytes < 2 * (uint64_t)settings->samples.stack_bytes)
-		return misuse(
-			"--buffer-size: %s is too small for stacks of %s; give at least twice that",
-			size_text(settings->buffer_bytes).text,
-			size_text(settings->samples.stack_bytes).text);
 	if (settings->period && settings->frequency)
 		return misuse("-c and -F both set how often to sample; give one of them");
 	if (settings->min_latency && !settings->memory)

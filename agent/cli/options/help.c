@@ -43,7 +43,8 @@ enum status help_show_command(const struct command *command, const struct option
 		write_string(out, "\nOptions:\n");
 	for (; tables->options; tables++)
 		for (const struct option *option = tables->options; option->name; option++)
-			write_option(out, option);
+			if (option->parse != option_refuse)
+				write_option(out, option);
 	write_string(out, "\nExamples:\n");
 	write_lines(out, "", command->examples);
 	return writer_flush(out) ? STATUS_FAILED : STATUS_OK;

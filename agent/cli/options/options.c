@@ -41,7 +41,8 @@ struct nearest option_nearest(const struct option_table *tables, const char *nam
 
 	for (; tables->options; tables++)
 		for (const struct option *option = tables->options; option->name; option++)
-			nearest_offer(&nearest, option->name);
+			if (option->parse != option_refuse)
+				nearest_offer(&nearest, option->name);
 	return nearest;
 }
 

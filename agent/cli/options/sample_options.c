@@ -3,29 +3,10 @@
 
 #include <strings.h>
 
-#include "agent/node/plan/sample_settings.h"
+#include "agent/node/plan/call_graph.h"
 #include "platform/process/machine.h"
 #include "proto/base/text.h"
 #include "proto/perf/perf_abi.h"
-
-#define DEFAULT_STACK_BYTES 8192
-#define MAX_STACK_BYTES	    65528 /* A record's size has 16 bits. */
-
-/*
- * Returns the registers of the kernel's architecture, which may be a 64-bit one under a 32-bit
- * auxtap.
- */
-static const struct register_set *own_registers(const struct option *option)
-{
-	const struct register_set *set;
-	struct identity identity;
-
-	machine_names(&identity);
-	set = register_set_of(identity.arch);
-	if (!set)
-		say("--%s: auxtap does not know the registers of %s", option->name, identity.arch);
-	return set;
-}
 
 static enum status parse_stacks(const struct option *option, const char *text, void *field)
 {
@@ -40,31 +21,13 @@ static enum status parse_stacks(const struct option *option, const char *text, v
 
 static enum status parse_call_graph(const struct option *option, const char *text, void *field)
 {
-	struct sample_settings *settings = field;
-	uint64_t bytes = DEFAULT_STACK_BYTES;
-	const struct register_set *set;
-
-	if (!strcmp(text, "fp")) {
-		settings->call_graph = CALL_GRAPH_FP;
-		return STATUS_OK;
-	}
-	if (strcmp(text, "dwarf") != 0 &&
-	    (!starts_with(text, "dwarf,") || parse_size(text + strlen("dwarf,"), &bytes) ||
-	     !bytes || bytes > MAX_STACK_BYTES))
-		return misuse(
-			"--%s: got \"%s\", expected fp, dwarf or dwarf,SIZE with 1 to %d bytes",
-			option->name, text, MAX_STACK_BYTES);
-	set = own_registers(option);
-	if (!set)
-		return STATUS_FAILED;
-	settings->call_graph = CALL_GRAPH_DWARF;
-	settings->stack_bytes = (uint32_t)ROUND_UP(bytes, sizeof(uint64_t));
-	settings->registers |= set->usual;
-	return STATUS_OK;
+	(void)option;
+	return call_graph_parse(field, "--call-graph", text);
 }
 
 /* Returns the bit of the register whose name is the first length characters of word, or 0. */
-static uint64_t find_register(const struct register_set *set, const char *word, size_t length)
+static uint64_t find_register(const struct option *option, const struct register_set *set,
+			      const char *word, size_t length)
 {
 	char name[REGISTER_NAME_SIZE], known[REGISTER_BITS * REGISTER_NAME_SIZE] = "";
 
@@ -76,33 +39,44 @@ static uint64_t find_register(const struct register_set *set, const char *word, 
 		if (PERF_BIT(bit) != set->vg || machine_has_sve())
 			list_append(known, sizeof(known), name);
 	}
-	say("--user-regs: this machine has no register \"%.*s\"", (int)length, word);
+	say("--%s: this machine has no register \"%.*s\"", option->name, (int)length, word);
 	hint("it has %s", known);
 	return 0;
 }
 
-static enum status parse_registers(const struct option *option, const char *text, void *field)
+enum status option_registers(const struct option *option, const char *text, void *field)
 {
-	const struct register_set *set = own_registers(option);
-	struct sample_settings *settings = field;
+	const struct register_set *set = own_registers();
+	uint64_t *registers = field;
 
 	if (!set)
 		return STATUS_FAILED;
 	if (!text) {
-		settings->registers |= set->usual;
-		settings->vg = machine_has_sve() ? set->vg : 0;
+		*registers |= set->usual;
 		return STATUS_OK;
 	}
 	do {
 		size_t length = strcspn(text, ",");
-		uint64_t bit = find_register(set, text, length);
+		uint64_t bit = find_register(option, set, text, length);
 
 		if (!bit)
 			return STATUS_USAGE;
-		settings->registers |= bit;
+		*registers |= bit;
 		text += length;
 	} while (*text++);
-	settings->vg |= settings->registers & set->vg;
+	return STATUS_OK;
+}
+
+static enum status parse_user_registers(const struct option *option, const char *text, void *field)
+{
+	struct sample_settings *settings = field;
+	enum status status = option_registers(option, text, &settings->registers);
+
+	if (status)
+		return status;
+	if (!text && machine_has_sve())
+		settings->vg = own_registers()->vg;
+	settings->vg |= settings->registers & own_registers()->vg;
 	if (settings->vg && !machine_has_sve()) {
 		say("--user-regs: vg is the length of SVE's vectors, and this CPU or kernel has no SVE");
 		hint("leave vg out; the Features in /proc/cpuinfo have \"sve\" where it works");
@@ -114,10 +88,11 @@ static enum status parse_registers(const struct option *option, const char *text
 const struct option sample_options[] = {
 	{ "stacks", 'g', NULL, "record call stacks, as --call-graph fp does", parse_stacks,
 	  OPTION_ALL_FIELDS },
-	{ "call-graph", 0, "fp|dwarf[,SIZE]", "follow frame pointers, or copy 8K of user stack",
+	{ "call-graph", 0, "fp|dwarf|lbr[,N]",
+	  "follow N frame pointers, copy N bytes of user stack (8K), or ask the CPU",
 	  parse_call_graph, OPTION_ALL_FIELDS },
 	{ "user-regs", 0, "[=LIST]", "record user space's registers, such as sp,lr (all)",
-	  parse_registers, OPTION_ALL_FIELDS },
+	  parse_user_registers, OPTION_ALL_FIELDS },
 	{ "kallsyms", 0, NULL, "put the kernel's symbols in the capture", option_flag,
 	  OPTION_FIELD(sample_settings, kallsyms) },
 	{ "no-kallsyms", 0, NULL, "leave them out of a preset, for a slow link or little memory",

@@ -8,4 +8,6 @@
 /* Rows for struct sample_settings. */
 extern const struct option sample_options[];
 
+option_parser option_registers; /* uint64_t, a bit for each that is named, or for all */
+
 #endif

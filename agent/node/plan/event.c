@@ -36,6 +36,7 @@ enum status event_add(struct plan *plan, const struct pmu_row *row, const char *
 			  .flags = ATTR_SAMPLE_ID_ALL | ATTR_EXCLUDE_GUEST },
 		.cpus = plan->cpus,
 	};
+	attr_use_clock(&event->attr, &plan->settings->samples);
 	text_copy(event->name, sizeof(event->name), name);
 	text_copy(event->pmu, sizeof(event->pmu), pmu);
 	*plan_end(plan) = event;
@@ -83,6 +84,12 @@ static enum status apply_modifiers(struct event *event, const char *modifiers)
 	if (precision)
 		event_set_precision(event, precision);
 	event->best_precision = strchr(modifiers, 'P');
+	if (!strchr(modifiers, 'S'))
+		return STATUS_OK;
+	if (event->row->aux)
+		return misuse("%s: a tracer has no samples to read counts at; leave out :S",
+			      event->name);
+	attr->sample_type |= PERF_SAMPLE_READ;
 	return STATUS_OK;
 }
 
@@ -102,7 +109,7 @@ enum status event_configure(struct plan *plan, struct event *event, const struct
 
 	event->attr.sample_type |= chosen_fields(settings);
 	if (!row->aux)
-		sample_fields_apply(&settings->samples, event);
+		status = sample_fields_apply(plan, event, spec);
 	if (row->set_defaults)
 		row->set_defaults(plan, event);
 	if (settings->period && (!row->aux || row->aux->takes_period))

@@ -125,11 +125,13 @@ struct plan {
 	size_t count;
 	struct cpu_set cpus;	/* Online, and within -C. */
 	struct event *sideband; /* Reports tasks and maps. NULL if no event needs them. */
-	bool per_thread;     /* Each thread has buffers of its own, and no later one is traced. */
-	size_t buffer_bytes; /* Of each data ring that takes samples. */
-	bool wants_symbols;  /* A preset would have the kernel's, if this user may read them. */
-	bool lacks_event;    /* The last lookup failed because this machine has no such event. */
-	bool names_apart;    /* A flight recorder keeps the sideband's records out of its ring. */
+	bool per_thread;      /* Each thread has buffers of its own, and no later one is traced. */
+	size_t buffer_bytes;  /* Of each data ring that takes samples. */
+	uint32_t stack_bytes; /* The most that one sample copies of the user's stack. */
+	bool wants_branches;
+	bool wants_symbols; /* A preset would have the kernel's, if this user may read them. */
+	bool lacks_event;   /* The last lookup failed because this machine has no such event. */
+	bool names_apart;   /* A flight recorder keeps the sideband's records out of its ring. */
 	/* The sources that were asked for by name. A plan may have these and no event. */
 	struct source_choice sources;
 	/* Known once the events are open. */
@@ -147,9 +149,9 @@ static inline struct event **plan_end(struct plan *plan)
 	for (struct event *each = (plan)->events; (each); (each) = (each)->next)
 
 /* perf needs the maps of data too, in order to name data addresses and to find unwinding tables. */
-static inline bool wants_data_maps(const struct plan_settings *settings)
+static inline bool wants_data_maps(const struct plan *plan)
 {
-	return settings->with_data || settings->samples.call_graph == CALL_GRAPH_DWARF;
+	return plan->settings->with_data || plan->stack_bytes;
 }
 
 /* Whether the event is opened for each traced thread, and not once for each CPU. */

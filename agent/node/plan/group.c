@@ -2,6 +2,7 @@
 #include "agent/node/plan/group.h"
 
 #include "agent/node/plan/pmu.h"
+#include "agent/node/plan/terms.h"
 
 #define LEADER_FLAGS (ATTR_DISABLED | ATTR_ENABLE_ON_EXEC | ATTR_PINNED)
 #define UNNAMED	     "{anon_group}"
@@ -74,6 +75,22 @@ static enum status split(struct plan *plan, struct event **first)
 	return status;
 }
 
+/* With :S only the leader samples, and each sample holds the counts of the whole group. */
+static enum status read_with_leader(struct event *member)
+{
+	size_t count = 1;
+
+	for (const struct event *event = member->leader; event != member; event = event->next)
+		count += event->leader == member->leader;
+	if (count > PERF_MAX_READ_GROUP)
+		return misuse("%s passes the limit of %d events in a group with :S", member->name,
+			      PERF_MAX_READ_GROUP);
+	member->leader->attr.read_format |= PERF_FORMAT_GROUP;
+	member->attr.sample_period = 0;
+	member->attr.flags &= ~ATTR_FREQ;
+	return STATUS_OK;
+}
+
 /* A member joins the first event of its group that can be on a CPU with it. */
 static enum status join(struct event *group, struct event *member)
 {
@@ -89,7 +106,8 @@ static enum status join(struct event *group, struct event *member)
 		member->leader = leader;
 		member->cpus = shared;
 		member->attr.flags &= ~ATTR_PINNED;
-		break;
+		return leader->attr.sample_type & PERF_SAMPLE_READ ? read_with_leader(member)
+								   : STATUS_OK;
 	}
 	return STATUS_OK;
 }
@@ -118,6 +136,11 @@ void group_remove(struct plan *plan, struct event *event)
 	}
 	if (heir)
 		heir->attr.flags |= event->attr.flags & LEADER_FLAGS;
+	if (heir && event->attr.read_format & PERF_FORMAT_GROUP) {
+		event_set_period(heir, event->attr.sample_period, event->attr.flags & ATTR_FREQ);
+		heir->attr.sample_type |= PERF_SAMPLE_READ;
+		heir->attr.read_format |= PERF_FORMAT_GROUP;
+	}
 	event->next = NULL;
 	events_free(event);
 	renumber(plan);

@@ -7,6 +7,7 @@
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/preset.h"
+#include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/sideband.h"
 #include "agent/node/plan/trigger.h"
 #include "board.h"
@@ -266,6 +267,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 			"this machine has none of the optional events, so there is nothing to record");
 	if (!status)
 		status = plan_add_sideband(plan);
+	if (!status)
+		status = sample_fields_check(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {
 		status = check_event(plan, event);
 		set_scope(plan, event);

@@ -57,6 +57,7 @@ struct pmu_row {
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
 	const struct knob *knobs;    /* NULL for a PMU with none. */
 	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */
+	bool has_branches;	     /* Its samples can hold the CPU's branch records. */
 
 	/* Whether a PMU in sysfs is of this family. -e with the row's name means all that are. */
 	bool (*owns)(const char *pmu);

@@ -105,6 +105,30 @@ static void follow_kernel_code(struct plan *plan)
 		plan->sideband->attr.flags |= new_code;
 }
 
+/* Before Linux 6.12, an event whose samples hold counts cannot pass on to new tasks. */
+static void fit_read_groups(struct plan *plan)
+{
+	const struct perf_attr trial = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(trial),
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
+		.flags = USER_ONLY | ATTR_DISABLED | ATTR_INHERIT,
+	};
+
+	for_each_event(reader, plan) {
+		if (!(reader->attr.sample_type & PERF_SAMPLE_READ) ||
+		    !(reader->attr.flags & ATTR_INHERIT) ||
+		    perf_event_try(&trial, OWN_TASK, ANY_CPU) != -EINVAL)
+			continue;
+		say("%s: with :S, this kernel follows no new threads or children; -a sees them all",
+		    reader->name);
+		for_each_event(event, plan)
+			if (event->leader == reader->leader)
+				event->attr.flags &= ~ATTR_INHERIT;
+	}
+}
+
 void plan_probe(struct plan *plan)
 {
 	bool no_lost_count = try_dummy(USER_ONLY, PERF_FORMAT_LOST) == -EINVAL; /* Before 6.0. */
@@ -122,5 +146,6 @@ void plan_probe(struct plan *plan)
 	for_each_row(row)
 		if (row->probe)
 			row->probe(plan);
+	fit_read_groups(plan);
 	follow_kernel_code(plan);
 }

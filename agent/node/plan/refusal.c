@@ -12,7 +12,7 @@ static void explain_rate(const struct event *event, int64_t max_rate)
 {
 	say("%s: %" PRIu64 " samples a second is above this kernel's limit of %" PRId64,
 	    event->name, event->attr.sample_period, max_rate);
-	hint("lower -F, or: sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+	hint("lower -F, use -F max, or: sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
 	     event->attr.sample_period);
 }
 
@@ -35,6 +35,14 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 	} else if (error == -EINVAL && event->attr.flags & ATTR_FREQ &&
 		   event->attr.sample_period > (uint64_t)max_rate) {
 		explain_rate(event, max_rate);
+	} else if (error == -EOVERFLOW) {
+		say("%s: stacks of %d frames are above this kernel's limit", event->name,
+		    event->attr.sample_max_stack);
+		hint("ask for fewer, or: sudo sysctl kernel.perf_event_max_stack=%d",
+		     event->attr.sample_max_stack);
+	} else if (event->attr.branch_sample_type && (error == -EOPNOTSUPP || error == -EINVAL)) {
+		say("%s: %s has no branch records, or not of this kind", event->name, event->pmu);
+		hint("leave out -b and -j, and take stacks with --call-graph fp or dwarf");
 	} else {
 		say("%s: the PMU %s refused it: %s", event->name, event->pmu, error_text(error));
 		if (event->leader != event)

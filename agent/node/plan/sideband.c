@@ -16,8 +16,11 @@ enum status plan_add_sideband(struct plan *plan)
 {
 	/* A board need not carry the row of the software events. */
 	static const struct pmu_row row = { .name = "software" };
+	const struct sample_settings *samples = &plan->settings->samples;
+	uint64_t asked = (samples->switches ? ATTR_CONTEXT_SWITCH : 0) |
+			 (samples->namespaces ? ATTR_NAMESPACES : 0);
 	enum status status;
-	bool needed = false;
+	bool needed = asked;
 
 	for_each_event(event, plan)
 		needed |= event_shows_tasks(event);
@@ -33,8 +36,8 @@ enum status plan_add_sideband(struct plan *plan)
 	 * The kernel sends task records whatever an event excludes, and with these flags it needs
 	 * no privilege.
 	 */
-	plan->sideband->attr.flags |=
-		ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM | ATTR_COMM_EXEC | ATTR_TASK;
+	plan->sideband->attr.flags |= ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_COMM |
+				      ATTR_COMM_EXEC | ATTR_TASK | asked;
 	/*
 	 * Maps are recorded only if some sample needs them, since with -a they would be most of a
 	 * short capture.
@@ -42,11 +45,12 @@ enum status plan_add_sideband(struct plan *plan)
 	for_each_event(event, plan)
 		if (event != plan->sideband && holds_user_addresses(event))
 			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
-	plan->sideband->attr.flags |= wants_data_maps(plan->settings) ? ATTR_MMAP_DATA : 0;
+	plan->sideband->attr.flags |= wants_data_maps(plan) ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
 	/* Only samples tell which tasks matter, so a trace of tasks needs every record in the ring.
+	 * So do records that the user asked for.
 	 */
-	plan->names_apart = plan->settings->flight;
+	plan->names_apart = plan->settings->flight && !asked;
 	for_each_event(event, plan)
 		plan->names_apart &= !event->row->aux || event->cpu_wide;
 	plan->sideband->buffer_owner = plan->names_apart ? plan->sideband : NULL;

@@ -5,12 +5,14 @@
 #include <stdio.h>
 
 #include "agent/node/plan/alias.h"
+#include "agent/node/plan/call_graph.h"
 #include "agent/node/plan/pmu.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
 
 static const char *const generic_terms[] = {
-	"name", "period", "freq", "config", "config1", "config2", "config3", "config4",
+	"name",	   "period",  "freq",	    "config",	  "config1",   "config2",
+	"config3", "config4", "call-graph", "stack-size", "max-stack",
 };
 
 bool spec_has_term(const struct event_spec *spec, const char *name)
@@ -98,6 +100,11 @@ enum status event_apply_term(struct event *event, const struct event_term *term)
 	struct pmu_field field;
 	uint64_t value;
 
+	/* These have been applied with the other fields of a sample. */
+	if (is_call_graph_term(term->name))
+		return event->row->aux ? misuse("%s: a tracer takes no stacks; leave out %s",
+						event->name, term->name)
+				       : STATUS_OK;
 	if (event->row->apply_term && event->row->apply_term(event, term, &status))
 		return status;
 	if (!strcmp(term->name, "name") && term->value[0]) {

@@ -287,6 +287,7 @@ const struct pmu_row core_row = {
 	.name = "core",
 	.example = "cycles",
 	.splits_groups = true,
+	.has_branches = true,
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.default_event = default_event,

@@ -28,6 +28,7 @@ struct recorder {
 	uint64_t next_seq;
 	struct workers *workers;  /* For the sources to use. NULL if there are none. */
 	uint64_t clock_offset_ns; /* From clock_steady_ns() to the capture's clock. */
+	uint64_t log_offset_ns;	  /* From the clock of the kernel's log to it: 0 without -k. */
 	/* Tells the consumer of new frames. May be NULL. */
 	void (*wake)(void *context);
 	void *wake_context;

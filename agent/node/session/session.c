@@ -116,7 +116,7 @@ static enum status open_recorder(struct run *run)
 			  load_le32(session->identity.id.bytes)))
 		return fail("no memory for a ring of %s; give a smaller --ring",
 			    size_text(session->ring_bytes).text);
-	run->recorder.clock_offset_ns = session->sources.clock.offset_ns;
+	sources_set_clock(&session->sources, &run->recorder);
 	run->recorder.wake = wake_link;
 	run->recorder.wake_context = session->link;
 	return STATUS_OK;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/trigger.h"
 #include "agent/node/source/source.h"
 #include "platform/fs/file.h"
@@ -77,7 +78,9 @@ static bool read_line(struct source *source, struct log_line *line)
 	if (log->next_number && line->number > log->next_number)
 		note_overrun(source, line->number - log->next_number);
 	log->next_number = line->number + 1;
-	if (!log->has_kernel_clock)
+	if (log->has_kernel_clock)
+		line->time_ns += source->recorder->log_offset_ns;
+	else
 		line->time_ns = recorder_now(source->recorder);
 	if (log->lines.capacity - log->lines.bytes < LOG_LINE_MAX_BYTES)
 		record_lines(source);
@@ -165,10 +168,10 @@ static void put_source(struct packer *packer, const void *entry)
 }
 
 /* To perf the lines are hits of a tracepoint, whose format export supplies. */
-static void describe_log(struct description *description)
+static void describe_log(struct description *description, const struct plan *plan)
 {
 	const uint64_t id = LOG_EVENT_ID;
-	const struct perf_attr attr = {
+	struct perf_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
 		.size = sizeof(attr),
 		.config = LOG_TRACEPOINT_ID,
@@ -181,6 +184,7 @@ static void describe_log(struct description *description)
 				     .ids = { (const uint8_t *)&id, sizeof(id) } };
 	struct source_entry source = { .number = LOG_SOURCE, .cpu = UINT32_MAX, .id = id };
 
+	attr_use_clock(&attr, &plan->settings->samples);
 	text_copy(event.name, sizeof(event.name), LOG_EVENT_NAME);
 	text_copy(source.name, sizeof(source.name), LOG_EVENT_NAME);
 	description_add_event(description, &event);
@@ -192,7 +196,7 @@ void kmsg_describe(struct description *description, const struct plan *plan)
 	const struct source_row *row = source_row_named(LOG_EVENT_NAME);
 
 	if (!row || !source_is_chosen(&plan->sources, row))
-		describe_log(description);
+		describe_log(description, plan);
 }
 
 static enum status open_log(struct source *source, const struct source_setup *setup)
@@ -216,7 +220,7 @@ static enum status open_log(struct source *source, const struct source_setup *se
 	log->has_kernel_clock = setup->has_kernel_clock;
 	log->fd = kernel_log_open();
 	record_lines(source);
-	describe_log(setup->description);
+	describe_log(setup->description, setup->plan);
 	return log->fd < 0 ? explain(log->fd) : STATUS_OK;
 }
 

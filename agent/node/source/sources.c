@@ -36,6 +36,7 @@ enum status sources_open(struct sources *sources, struct source_setup setup)
 	if (sources->is_live) {
 		/* If this is refused, so are any events, which say why. */
 		setup.has_kernel_clock = !perf_clock_open(&sources->clock);
+		sources->clock_id = setup.plan->settings->samples.clock_id;
 		sources->needs = setup.has_kernel_clock ? NEED_EVENTS : 0;
 		setup.identity->origin = ORIGIN_LIVE;
 		machine_names(setup.identity);
@@ -69,6 +70,15 @@ void sources_close(struct sources *sources)
 			source->ops->close(source);
 	if (sources->is_live)
 		perf_clock_close(&sources->clock);
+}
+
+void sources_set_clock(const struct sources *sources, struct recorder *recorder)
+{
+	uint64_t kernel_ns = sources->clock.offset_ns;
+
+	recorder->clock_offset_ns =
+		sources->clock_id ? clock_offset_ns(sources->clock_id) : kernel_ns;
+	recorder->log_offset_ns = recorder->clock_offset_ns - kernel_ns;
 }
 
 enum status sources_start(struct sources *sources, struct recorder *recorder)
@@ -122,29 +132,29 @@ static void drain_to_first_trigger(struct sources *sources)
 	first->ops->drain_until(first, first_ns);
 }
 
-/* The kernel's clock and the steady one drift apart. */
+/* The kernel's clock and the steady one drift apart. A clock that -k chose may be slewed fast. */
 static void follow_clock(struct sources *sources)
 {
-	if (sources->clock.fd < 0 || clock_steady_ns() < sources->measure_at_ns)
-		return;
-	perf_clock_measure(&sources->clock);
-	sources->recorder->clock_offset_ns = sources->clock.offset_ns;
-	sources->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+	if (sources->clock.fd >= 0 && clock_steady_ns() >= sources->measure_at_ns) {
+		perf_clock_measure(&sources->clock);
+		sources->measure_at_ns = clock_steady_ns() + MEASURE_EVERY_NS;
+	}
+	sources_set_clock(sources, sources->recorder);
 }
 
 enum status sources_drain(struct sources *sources, const struct pollfd *polls)
 {
 	enum status status = STATUS_OK;
 
+	if (sources->is_live)
+		follow_clock(sources);
 	drain_to_first_trigger(sources);
 	for_each_source(source, sources) {
 		status = status ? status : source->ops->drain(source, polls);
 		polls += source->poll_count;
 	}
-	if (sources->is_live) {
+	if (sources->is_live)
 		recorder_end_round(sources->recorder);
-		follow_clock(sources);
-	}
 	return status;
 }
 

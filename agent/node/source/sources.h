@@ -12,6 +12,7 @@ struct sources {
 	size_t count;
 	bool is_live; /* Its data bears the time at which it happened, and waits to be drained. */
 	struct perf_clock clock;
+	int clock_id; /* Of the clock that -k chose, or 0. */
 	uint64_t measure_at_ns;
 	struct recorder *recorder;
 
@@ -25,6 +26,8 @@ enum status sources_estimate(const struct source_setup *setup, struct source_cos
 /* Opens them. Close them whatever it returns. */
 enum status sources_open(struct sources *sources, struct source_setup setup);
 void sources_close(struct sources *sources);
+/* Puts the recorder on the clock of the samples. */
+void sources_set_clock(const struct sources *sources, struct recorder *recorder);
 
 enum status sources_start(struct sources *sources, struct recorder *recorder);
 uint64_t sources_arm(struct sources *sources, struct pollfd *polls);

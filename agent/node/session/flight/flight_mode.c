@@ -27,7 +27,7 @@ static size_t names_bytes(const struct session *session)
 
 static size_t sample_bytes(const struct plan *plan)
 {
-	return SAMPLE_BYTES + (plan ? (size_t)plan->settings->samples.stack_bytes : 0);
+	return SAMPLE_BYTES + (plan ? (size_t)plan->stack_bytes : 0);
 }
 
 static size_t other_bytes(const struct plan *plan)

@@ -9,6 +9,7 @@
 #include "agent/node/plan/probe.h"
 #include "agent/node/source/perf/kernel_image.h"
 #include "agent/node/source/perf/topology.h"
+#include "platform/base/clock.h"
 #include "platform/fs/procfs.h"
 #include "platform/process/machine.h"
 #include "proto/codec/trace_kind.h"
@@ -16,6 +17,7 @@
 
 #define IDS_PER_INDEX	       1024 /* A record holds at most 64 KiB. */
 #define COMMAND_LINE_MAX_BYTES 4096
+#define CLOCK_DATA_VERSION     1
 
 static uint32_t kind_of(const struct event *tracer)
 {
@@ -197,6 +199,17 @@ static bool samples_memory(const struct plan *plan)
 	return false;
 }
 
+/* One moment on both clocks, by which perf tells the time of day. */
+static void put_clock_data(struct packer *packer, const void *context)
+{
+	const int *clock_id = context;
+
+	put_u32(packer, CLOCK_DATA_VERSION);
+	put_u32(packer, (uint32_t)*clock_id);
+	put_u64(packer, clock_wall_ns());
+	put_u64(packer, clock_steady_ns() + clock_offset_ns(*clock_id));
+}
+
 static void describe_machine(const struct plan *plan, struct description *description,
 			     const struct identity *identity)
 {
@@ -211,6 +224,9 @@ static void describe_machine(const struct plan *plan, struct description *descri
 	description_pack(description, section, PERF_FEATURE_PMU_MAPPINGS, put_pmu_mappings, plan);
 	if (cpu_id[0])
 		description_pack(description, section, PERF_FEATURE_CPUID, put_string, cpu_id);
+	if (plan->settings->samples.clock_id)
+		description_pack(description, section, PERF_FEATURE_CLOCK_DATA, put_clock_data,
+				 &plan->settings->samples.clock_id);
 	describe_topology(description, identity->arch);
 	if (samples_memory(plan))
 		describe_memory_blocks(description);

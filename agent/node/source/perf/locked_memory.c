@@ -35,7 +35,7 @@ void locked_memory_fit(struct buffer_set *set, const struct plan *plan)
 	size_t least_bytes = MAX(LEAST_DATA_BYTES, memory_page_bytes());
 	size_t most_bytes = plan->buffer_bytes;
 
-	least_bytes = MAX(least_bytes, 2 * (size_t)plan->settings->samples.stack_bytes);
+	least_bytes = MAX(least_bytes, 2 * (size_t)plan->stack_bytes);
 	while (!is_allowed(bytes_with(set, most_bytes))) {
 		most_bytes /= 2;
 		if (most_bytes < least_bytes)

@@ -29,6 +29,9 @@ void stack_watch_sample(struct stack_watch *watch, const struct buffer *buffer,
 		if (handle->id != load_le64(record->body.data) ||
 		    perf_sample_parse(&sample, &handle->event->attr, record))
 			continue;
+		/* A stack that max-stack cut short says nothing of frame pointers. */
+		if (handle->event->attr.sample_max_stack)
+			break;
 		depth = perf_sample_depth(&sample, PERF_CONTEXT_USER);
 		watch->user_stacks += depth > 0;
 		watch->shallow_stacks += depth && depth <= SHALLOW_DEPTH;
