@@ -27,11 +27,17 @@ CODE_CFLAGS := -g -fPIE $(STACK_PROTECTOR) -ffunction-sections -fdata-sections $
 # 256 bytes together, and each then pays for its own entry, exit and canary.
 SMALL_CFLAGS := --param=large-stack-frame=4096
 # A value that is lifted out of a loop holds a register, and Thumb has few.
-SMALL_LOOP_CFLAGS := -fno-move-loop-invariants -fno-tree-loop-im
-# Every recorded byte passes through these, so their loops stay fast.
+COLD_CFLAGS := -fno-move-loop-invariants -fno-tree-loop-im
+# These passes split functions, and copy or move statements into branches, for speed.
+COLD_CFLAGS += -fno-partial-inlining -fno-tree-dominator-opts -fno-tree-sink
+# Most switches are shorter as comparisons.
+COLD_CFLAGS += -fno-jump-tables
+# A function with one caller is merged into it, however long the caller is.
+COLD_CFLAGS += --param=large-function-growth=1000
+# Every recorded byte passes through these, so they are left as fast as -Os makes them.
 HOT_OBJECTS := obj/proto/% lib/lz4/% $(addprefix lib/mbedtls/,bignum_core.o chacha20.o poly1305.o)
-$(addprefix $(OUT)/,$(HOT_OBJECTS)): private SMALL_LOOP_CFLAGS :=
-SIZE_CFLAGS = $(if $(BOARD_SMALL),$(SMALL_CFLAGS) $(SMALL_LOOP_CFLAGS))
+$(addprefix $(OUT)/,$(HOT_OBJECTS)): private COLD_CFLAGS :=
+SIZE_CFLAGS = $(if $(BOARD_SMALL),$(SMALL_CFLAGS) $(COLD_CFLAGS))
 
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
 $(OUT)/obj/platform/base/thumb_atomics.o: private LTO_FLAGS :=
