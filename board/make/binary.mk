@@ -97,9 +97,5 @@ link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS
 $(BINARY).debug: $(OUT)/obj/$(MAIN:.c=.o) $(OUT)/libauxtap.a
 	$(link)
 
-# Nothing reads these at run time, and auxtap.debug keeps them.
-STRIP_FLAGS := $(if $(BOARD_SMALL),-R .comment -R .ARM.attributes -R .eh_frame)
-
 $(BINARY): $(BINARY).debug
-	$(call say,STRIP) $(if $(STRIP),$(STRIP) $(STRIP_FLAGS) -o $@.new $<,cp $< $@.new) && \
-		mv $@.new $@
+	$(call say,STRIP) $(if $(STRIP),$(STRIP) -o $@.new $<,cp $< $@.new) && mv $@.new $@

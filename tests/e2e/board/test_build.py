@@ -75,7 +75,7 @@ def test_the_arm64_binary_suits_a_kernel_with_64_kib_pages():
 
 
 def test_the_ast2500_binary_runs_on_an_arm1176_without_floating_point(collector):  # noqa: F811
-    attributes = run("readelf", "-A", binary("ast2500").with_suffix(".debug")).stdout
+    attributes = run("readelf", "-A", binary("ast2500")).stdout
     assert "Tag_CPU_arch: v6KZ" in attributes
     assert "Tag_FP_arch" not in attributes
     arm1176 = ("qemu-arm", "-cpu", "arm1176")
