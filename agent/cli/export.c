@@ -10,7 +10,7 @@
 #include "proto/base/text.h"
 
 #define NAMES_SIZE  128
-#define TABLE_NAMES "tlps|events|gaps"
+#define TABLE_NAMES "tlps|events|gaps|counters"
 
 extern const struct command export_command;
 
@@ -80,7 +80,10 @@ static const struct export_row *find_format(const char *name)
 static enum status find_table(const char *name, enum export_table *table)
 {
 	static const char *const names[] = {
-		[EXPORT_TLPS] = "tlps", [EXPORT_EVENTS] = "events", [EXPORT_GAPS] = "gaps"
+		[EXPORT_TLPS] = "tlps",
+		[EXPORT_EVENTS] = "events",
+		[EXPORT_GAPS] = "gaps",
+		[EXPORT_COUNTERS] = "counters",
 	};
 
 	for (*table = EXPORT_TLPS; *table < ARRAY_SIZE(names); ++*table)

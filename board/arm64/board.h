@@ -66,6 +66,9 @@
 	X(sample_counts) \
 	X(waits) \
 	X(requests) \
+	X(counters) \
+	X(calls) \
+	X(watchpoints) \
 	X(hot_spots) \
 	X(profile) \
 	X(packet_drops) \

@@ -10,6 +10,7 @@ import tlps
 from collectors import collector, keys  # noqa: F401
 from crafted import save
 from crafted_events import MS, S, TRIGGER, US, Events, report, rows
+from crafted_probes import probed_and_counted
 from flights import arm, mark
 from product import CORPUS, auxtap, info, needs_corpus, perf
 from profiles import build_nested

@@ -43,6 +43,15 @@ static void take_event(void *opaque, const struct event_item *item)
 	}
 }
 
+static void take_count(void *opaque, const struct count *count)
+{
+	struct analysis_context *context = opaque;
+
+	context->has_events = true;
+	for_each_analysis(each, context, take_count)
+		each->row->take_count(each, count);
+}
+
 static void take_open_request(void *opaque, const struct flow *flow, const struct request *request)
 {
 	struct analysis_context *context = opaque;
@@ -134,6 +143,7 @@ enum status analyses_open(struct analysis_context *context)
 	    event_decoder_open(context->events, context->capture, context->selection, take_event,
 			       context))
 		return STATUS_FAILED;
+	context->events->handle_count = take_count;
 	context->tlps->on_break = take_open_request;
 	context->tlps->context = context;
 	if (!allocate_analyses(context))

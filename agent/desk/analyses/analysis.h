@@ -40,7 +40,7 @@ struct analysis_context {
 	const struct recording_loss *recording_loss;
 	struct range ticks; /* The times of the selected TLPs. It is not given if there are none. */
 	uint64_t span_ns;   /* The length of the selected time, for samples and log lines. */
-	bool has_events;    /* A sample or a log line was selected. */
+	bool has_events;    /* A sample, a log line or a count was selected. */
 	bool has_hits_or_lines; /* There was a tracepoint's sample or a log line. */
 
 	/* Analyses write to these. */
@@ -73,6 +73,8 @@ struct ended_request {
 	const char *task;	   /* Who submitted it, or NULL. */
 };
 
+struct call;
+
 typedef void sentence_writer(void *to, const char *sentence);
 
 /* Any member may be left out. Each function is called for all rows, in the board's order. */
@@ -102,6 +104,10 @@ struct analysis_row {
 				  const struct request *request);
 	/* Each selected request to a disk or a bus, when it ends or is given up. */
 	void (*take_ended_request)(struct analysis *analysis, const struct ended_request *request);
+	/* Each selected call of a probed function, when it returns: see probes/call_pairing.h. */
+	void (*take_returned_call)(struct analysis *analysis, const struct call *call);
+	/* Each selected count of a --counter on a CPU, in order of time. */
+	void (*take_count)(struct analysis *analysis, const struct count *count);
 	/* Every piece as it is stored, ahead of its TLPs and events. */
 	void (*take_piece)(struct analysis *analysis, const struct piece *piece);
 

@@ -88,6 +88,11 @@ void table_hex_if(struct table *table, uint64_t value, bool present)
 	table_word(table, present ? word : NULL);
 }
 
+void table_digits(struct table *table, const char *digits)
+{
+	end_cell(table, spell_text(begin_cell(table, digits), digits ? digits : ""));
+}
+
 void table_word(struct table *table, const char *word)
 {
 	const char *quote = table->format == TABLE_CSV ? "" : "\"";

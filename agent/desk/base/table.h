@@ -27,6 +27,8 @@ void table_end(struct table *table);
 void table_number(struct table *table, uint64_t value);
 void table_number_if(struct table *table, uint64_t value, bool present);
 void table_hex_if(struct table *table, uint64_t value, bool present); /* As text, with 0x. */
+/* A number that is already spelled, such as "2.5e-10". NULL is absent. */
+void table_digits(struct table *table, const char *digits);
 /* A short word of our own, which needs no quoting. NULL is absent. */
 void table_word(struct table *table, const char *word);
 /* Any bytes, or NULL. In CSV, what a spreadsheet would take for a formula gets a ' in front. */

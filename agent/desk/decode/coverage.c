@@ -2,6 +2,7 @@
 #include "agent/desk/decode/coverage.h"
 
 #include "proto/base/text.h"
+#include "proto/format/counter.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_file.h"
 
@@ -45,7 +46,8 @@ struct coverage coverage_of(const struct capture *capture)
 	for (size_t i = 0; i < capture->events.source_count; i++) {
 		const struct source_entry *source = &capture->events.sources[i];
 
-		if (source->cpu == UINT32_MAX && strcmp(source->name, LOG_EVENT_NAME) != 0)
+		if (source->cpu == UINT32_MAX && source->number != COUNTER_SOURCE &&
+		    strcmp(source->name, LOG_EVENT_NAME) != 0)
 			coverage.tasks = TASKS_SOME;
 	}
 	return coverage;

@@ -3,8 +3,22 @@
 
 #include "agent/desk/decode/event_types.h"
 #include "proto/base/text.h"
+#include "proto/format/counter.h"
 
 #define NAMES_SIZE 256
+
+static void search_counters(const struct capture *capture, const char *glob, bool *is_found,
+			    char names[NAMES_SIZE])
+{
+	struct cursor cursor =
+		cursor_over(description_find(&capture->description, SECTION_COUNTERS, 0));
+	struct counter_entry entry;
+
+	while (counter_entry_take(&cursor, &entry)) {
+		*is_found |= event_name_matches(glob, entry.name);
+		list_append(names, NAMES_SIZE, entry.name);
+	}
+}
 
 /* Sets is_found if the capture has an event that matches, and adds its events to a list. */
 static enum status search_capture(const struct capture *capture, const char *glob, bool *is_found,
@@ -20,6 +34,7 @@ static enum status search_capture(const struct capture *capture, const char *glo
 		*is_found |= event_name_matches(glob, types[i].name);
 	for (size_t i = 0; i < count; i++)
 		list_append(names, NAMES_SIZE, types[i].name);
+	search_counters(capture, glob, is_found, names);
 	event_types_free(types, count);
 	return STATUS_OK;
 }

@@ -190,6 +190,27 @@ static void hand_over_members(struct event_decoder *decoder, struct event_item *
 	}
 }
 
+static void hand_over_count(struct event_decoder *decoder, struct span data)
+{
+	struct event_item moment = { .has_time = true };
+	struct counter_reading reading;
+	struct count count;
+
+	memcpy(&reading, data.data, sizeof(reading));
+	moment.clock_ns = reading.time_ns;
+	if (!decoder->has_start) {
+		decoder->start_ns = reading.time_ns;
+		decoder->has_start = true;
+	}
+	set_time(decoder, &moment);
+	count = (struct count){ .time_ns = moment.time_ns,
+				.clock_ns = moment.clock_ns,
+				.wall_ns = moment.wall_ns };
+	if (counter_decoder_take(&decoder->counters, &reading, decoder->selection, &count) &&
+	    count.selected && decoder->handle_count)
+		decoder->handle_count(decoder->context, &count);
+}
+
 static void deliver(void *context, const struct ordered_item *ordered)
 {
 	struct event_decoder *decoder = context;
@@ -201,6 +222,10 @@ static void deliver(void *context, const struct ordered_item *ordered)
 	struct waiting_piece waiting;
 	struct perf_record record;
 
+	if (ordered->kind == WAITING_READING) {
+		hand_over_count(decoder, ordered->data);
+		return;
+	}
 	if (ordered->kind == WAITING_RECORD) {
 		perf_record_take(&cursor, &record);
 		if (record.type != PERF_RECORD_SAMPLE) {
@@ -261,6 +286,7 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 	decoder->types = event_types_build(decoder->capture);
 	decoder->symbols = symbols_open(capture, selection->symfs);
 	if (!decoder->types || !decoder->symbols ||
+	    !counter_decoder_open(&decoder->counters, capture, selection) ||
 	    !time_order_init(&decoder->order, TIME_ORDER_BYTES))
 		return fail("out of memory for the events of %s", decoder->capture->name);
 	decoder->type_count = decoder->capture->events.event_count + 1;
@@ -315,6 +341,7 @@ void event_decoder_close(struct event_decoder *decoder)
 {
 	time_order_free(&decoder->order);
 	keyed_rows_free(&decoder->group_totals);
+	counter_decoder_close(&decoder->counters);
 	symbols_close(decoder->symbols);
 	event_types_free(decoder->types, decoder->type_count);
 }

@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_DECODER_H
 
 #include "agent/desk/base/selection.h"
+#include "agent/desk/decode/counter_decoder.h"
 #include "agent/desk/decode/coverage.h"
 #include "agent/desk/decode/event_item.h"
 #include "agent/desk/decode/group_counts.h"
@@ -11,12 +12,15 @@
 #include "agent/desk/decode/time_order.h"
 
 typedef void item_handler(void *context, const struct event_item *item);
+typedef void count_handler(void *context, const struct count *count);
 
 /* Start from all zeros. It is large: keep it off the stack. */
 struct event_decoder {
 	const struct capture *capture;
 	const struct selection *selection;
 	item_handler *handle;
+	/* Optional: it gets the selected counts of --counter, in order among the items. */
+	count_handler *handle_count;
 	void *context;
 
 	struct event_type *types; /* The last is for samples of no known event. */
@@ -43,6 +47,7 @@ struct event_decoder {
 	uint64_t buffer_ns[SOURCE_NUMBERS];
 	struct task_names tasks;
 	struct keyed_rows group_totals;
+	struct counter_decoder counters;
 	struct symbols *symbols;
 };
 
@@ -68,10 +73,11 @@ uint64_t event_decoder_whole_ns(const struct event_decoder *decoder);
 
 /* These are the kinds of item that event_queue.c puts in the time_order, and the data of each. */
 enum waiting_kind {
-	WAITING_RECORD, /* A sample, or a record of a task or a map, with its header. */
-	WAITING_LOG,	/* A log line, encoded as in a frame. */
-	WAITING_PIECE,	/* struct waiting_piece, as far as the NUL of its text. */
-	WAITING_LOSS,	/* A u64 with the time at which the loss ends. */
+	WAITING_RECORD,	 /* A sample, or a record of a task or a map, with its header. */
+	WAITING_LOG,	 /* A log line, encoded as in a frame. */
+	WAITING_READING, /* struct counter_reading */
+	WAITING_PIECE,	 /* struct waiting_piece, as far as the NUL of its text. */
+	WAITING_LOSS,	 /* A u64 with the time at which the loss ends. */
 };
 
 struct waiting_piece {

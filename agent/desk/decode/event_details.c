@@ -5,6 +5,7 @@
 
 #include "agent/base/json.h"
 #include "agent/desk/decode/field_meaning.h"
+#include "agent/desk/decode/probe_hit.h"
 #include "proto/base/digits.h"
 #include "proto/base/text.h"
 #include "proto/perf/data_source.h"
@@ -267,11 +268,28 @@ static void put_memory(struct event_details *details, const struct event_item *i
 	}
 }
 
+/* Returns whether that tells all that the sample's registers were recorded for. */
+static bool put_probe_values(struct event_details *details, const struct event_item *item)
+{
+	struct probe_hit hit = probe_hit_of(item);
+
+	for (size_t i = 0; i < hit.count; i++) {
+		const char *name = probe_value_name(item->type, i);
+
+		if (details->is_pretty)
+			put_words(details, name, probe_value_text(item->type, hit.values[i]).text);
+		else
+			put_address(details, name, hit.values[i]);
+	}
+	return hit.count && !hit.has_other_registers;
+}
+
 void event_details_write(struct event_details *details, const struct event_item *item)
 {
 	const struct event_format *format = item->type->format;
 	const struct perf_sample *sample = &item->sample;
 	const struct perf_attr *attr = &item->type->attr;
+	bool registers_told;
 
 	details->has_member = false;
 	if (item->kind == ITEM_LOG) {
@@ -281,6 +299,7 @@ void event_details_write(struct event_details *details, const struct event_item 
 		put_words(details, "text", item->line.text);
 		return;
 	}
+	registers_told = item->type->probe.target && put_probe_values(details, item);
 	if (format && sample->raw.bytes) {
 		put_fields(details, item);
 	} else {
@@ -291,8 +310,12 @@ void event_details_write(struct event_details *details, const struct event_item 
 		if (sample->raw.bytes > sizeof(uint32_t))
 			put_hex_bytes(details, "raw", sample->raw);
 	}
-	put_registers(details, "user.", attr->sample_regs_user, sample->user_registers.values);
-	put_registers(details, "intr.", attr->sample_regs_intr, sample->interrupt_registers.values);
+	if (!registers_told || sample->interrupt_registers.values.bytes)
+		put_registers(details, "user.", attr->sample_regs_user,
+			      sample->user_registers.values);
+	if (!registers_told)
+		put_registers(details, "intr.", attr->sample_regs_intr,
+			      sample->interrupt_registers.values);
 	if (!details->is_pretty)
 		put_addresses(details, "callchain", sample->callchain, sizeof(uint64_t));
 	put_addresses(details, "branches_from", sample->branches, PERF_BRANCH_BYTES);

@@ -186,7 +186,7 @@ static bool loses_samples(const struct piece *piece)
 {
 	const struct gap *gap = &piece->gap;
 
-	return piece->source != LOG_SOURCE &&
+	return piece->source != LOG_SOURCE && piece->source != COUNTER_SOURCE &&
 	       (gap->cause == GAP_KERNEL_LOSS || gap->cause == GAP_DETACHED ||
 		gap->cause == GAP_DAMAGE || (gap->cause == GAP_RING_FULL && gap->records));
 }
@@ -215,6 +215,7 @@ void event_decoder_take(struct event_decoder *decoder, const struct piece *piece
 	struct cursor cursor = cursor_over(piece->data);
 	uint64_t frame_origin = piece->seq * FRAME_MAX_RAW_BYTES;
 	struct perf_record record;
+	struct counter_reading reading;
 	struct log_line line;
 
 	decoder->origin = frame_origin;
@@ -230,6 +231,9 @@ void event_decoder_take(struct event_decoder *decoder, const struct piece *piece
 			queue(decoder, WAITING_LOG, line.time_ns, at, (size_t)(cursor.at - at));
 			decoder->origin = frame_origin + piece->data.bytes - cursor.left;
 		}
+	} else if (piece->type == FRAME_COUNTERS) {
+		while (counter_reading_take(&cursor, &reading))
+			queue(decoder, WAITING_READING, reading.time_ns, &reading, sizeof(reading));
 	} else if (piece->type == FRAME_GAP) {
 		take_gap(decoder, piece);
 	} else if (piece->type == FRAME_NOTE) {

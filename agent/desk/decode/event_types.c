@@ -346,6 +346,34 @@ static void name_pmu(struct event_type *type, struct span mappings)
 		text_copy(type->pmu, MIN(prefix + 1, sizeof(type->pmu)), type->name);
 }
 
+/*
+ * The attr holds only a pointer to the target, so the event's name has to tell. Terms or modifiers
+ * may follow the symbol. Returns false if memory runs out.
+ */
+static bool recognise_probe(struct event_type *type)
+{
+	static const char *const kinds[] = { "kprobe:*", "kretprobe:*", "uprobe:*:*",
+					     "uretprobe:*:*", NULL };
+	const char *name =
+		type->name + (starts_with(type->name, "trigger/") ? strlen("trigger/") : 0);
+	const char *target, *end;
+
+	if (type->attr.type == PERF_TYPE_TRACEPOINT || !any_glob_matches(kinds, name))
+		return true;
+	target = strchr(name, ':') + 1;
+	end = name[0] == 'k' ? target : strchr(target, ':') + 1;
+	end += strcspn(end, "/:+");
+	/* At an offset within a function, the registers no longer hold its arguments. */
+	if (*end == '+')
+		return true;
+	type->probe = (struct probe){ .target = calloc(1, (size_t)(end - target) + 1),
+				      .in_kernel = name[0] == 'k',
+				      .is_return = name[1] == 'r' };
+	if (type->probe.target)
+		memcpy(type->probe.target, target, (size_t)(end - target));
+	return type->probe.target;
+}
+
 static bool name_type(struct event_type *type, const struct capture *capture)
 {
 	char name[SECTION_NAME_SIZE];
@@ -381,7 +409,7 @@ struct event_type *event_types_build(const struct capture *capture)
 		types[i].arch = capture->identity.arch;
 	built = attach_formats(types, capture);
 	for (size_t i = 0; built && i < table->event_count; i++)
-		built = name_type(&types[i], capture);
+		built = name_type(&types[i], capture) && recognise_probe(&types[i]);
 	if (built)
 		return types;
 	event_types_free(types, table->event_count);
@@ -394,8 +422,15 @@ void event_types_free(struct event_type *types, size_t count)
 		if (types[i].owns_format)
 			free_format(types[i].format);
 		free(types[i].made_name);
+		free(types[i].probe.target);
 	}
 	free(types);
+}
+
+bool event_marks_a_place(const struct event_type *type)
+{
+	return type->attr.type == PERF_TYPE_TRACEPOINT || type->attr.type == PERF_TYPE_BREAKPOINT ||
+	       type->probe.target || !strcmp(type->pmu, "kprobe") || !strcmp(type->pmu, "uprobe");
 }
 
 bool event_type_is(const struct event_type *type, const char *pattern)

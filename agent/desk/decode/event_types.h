@@ -86,12 +86,19 @@ struct event_format {
 	struct event_field fields[];		       /* Without the common ones. */
 };
 
+/* A probe at a function's entry or return, made through the kprobe or the uprobe PMU. */
+struct probe {
+	char *target; /* "FUNC" or "FILE:SYMBOL". It is NULL for any other event. */
+	bool in_kernel, is_return;
+};
+
 struct event_type {
 	const char *name;
 	const char *arch; /* Of the traced kernel, as uname gives it. */
 	char pmu[EVENT_PMU_SIZE];
 	struct perf_attr attr;
 	const struct event_format *format; /* NULL if the capture has none for it. */
+	struct probe probe;
 	bool selected;
 	char *made_name;
 	bool owns_format;
@@ -104,6 +111,9 @@ struct event_type {
 struct event_type *event_types_build(const struct capture *capture);
 void event_types_free(struct event_type *types, size_t count);
 
+/* Whether it is a tracepoint, a probe or a watchpoint, whose hits say nothing of where time went.
+ */
+bool event_marks_a_place(const struct event_type *type);
 /* Whether the event is a tracepoint whose format is known and whose name matches the glob. */
 bool event_type_is(const struct event_type *type, const char *pattern);
 /* Returns NULL if the event has no such field. */

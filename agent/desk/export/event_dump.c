@@ -53,7 +53,7 @@ static char *spell_id(char *at, uint32_t id, bool present, size_t columns)
 					   : spell_dash(at, columns);
 }
 
-static void write_event(struct event_dump *dump, const struct event_item *item)
+static void write_columns(struct event_dump *dump, const struct event_item *item, const char *name)
 {
 	bool has_task = item->fields & PERF_SAMPLE_TID;
 	struct writer *out = dump->out;
@@ -67,7 +67,12 @@ static void write_event(struct event_dump *dump, const struct event_item *item)
 			 PID_COLUMNS);
 	at = spell_id(spell_text(slash, "/"), item->sample.tid, has_task, 1);
 	writer_advance(out, spell_text(spell_padding(at, slash + 1 + PID_COLUMNS), " "));
-	write_column(out, item->type->name, dump->name_columns);
+	write_column(out, name, dump->name_columns);
+}
+
+static void write_event(struct event_dump *dump, const struct event_item *item)
+{
+	write_columns(dump, item, item->type->name);
 	event_details_write_text(&dump->details, item);
 }
 
@@ -131,6 +136,32 @@ static void write_line(void *context, const struct event_item *item)
 		write_stack(dump->out, item);
 }
 
+static void write_count(void *context, const struct count *count)
+{
+	struct event_item moment = { .has_time = true,
+				     .time_ns = count->time_ns,
+				     .wall_ns = count->wall_ns,
+				     .fields = PERF_SAMPLE_CPU,
+				     .sample.cpu = count->cpu };
+	const struct counter *counter = count->counter;
+	struct event_dump *dump = context;
+	struct writer *out = dump->out;
+
+	if (dump->has_wall_time)
+		write_wall_time(out, &moment);
+	write_columns(dump, &moment, counter->entry.name);
+	write_format(out, " %s=%s", counter->is_level ? "level" : "count",
+		     count_is_known(count->raw)
+			     ? count_value_text(count_value(counter, count->raw)).text
+			     : "?");
+	write_string(out, counter->entry.unit[0] ? " unit=" : "");
+	write_printable(out, counter->entry.unit, 0);
+	write_format(out, " interval_ns=%" PRIu64, count->time_ns - count->since_ns);
+	if (count_is_estimate(count->raw))
+		write_format(out, " counted=%s", count_share_text(count->raw).text);
+	write_string(out, "\n");
+}
+
 enum status event_dump_open(struct event_dump **opened, const struct capture *capture,
 			    const struct selection *selection, bool is_pretty, struct writer *out)
 {
@@ -152,6 +183,10 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 		if (type->selected && !is_sideband && !capture->events.events[i].trace_kind)
 			dump->name_columns = MAX(dump->name_columns, strlen(type->name));
 	}
+	for (size_t i = 0; i < dump->decoder.counters.count; i++)
+		dump->name_columns = MAX(dump->name_columns,
+					 strlen(dump->decoder.counters.counters[i].entry.name));
+	dump->decoder.handle_count = write_count;
 	dump->has_wall_time = is_pretty && dump->decoder.wall_ns;
 	dump->name_columns = MIN(dump->name_columns, MOST_NAME_COLUMNS);
 	return STATUS_OK;

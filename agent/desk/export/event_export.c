@@ -10,6 +10,7 @@
 #define ORIGIN_COLUMNS "frame,place"
 #define SAMPLE_COLUMNS "event,pmu,cpu,pid,tid,task,device,ip,exact_ip,period,address,weight,fields,"
 #define LOSS_COLUMNS   "until_ns,cause,source,bytes,records,aux_offset,occurrences,"
+#define COUNT_COLUMNS  "interval_ns,counter,cpu,value,unit,estimated,raw,enabled_ns,running_ns"
 
 /* The JSON of the largest record fits in this, unless its format has fields that overlap. */
 #define FIELDS_BYTES ((size_t)1 << 20)
@@ -105,8 +106,37 @@ static void write_gap(void *context, const struct event_item *item)
 	write_origin(context, item);
 }
 
+static void write_count(void *context, const struct count *count)
+{
+	struct table *table = ((struct event_export *)context)->table;
+	const struct counter *counter = count->counter;
+	struct short_text value = count_value_text(count_value(counter, count->raw));
+
+	write_times(table, table->rows,
+		    &(struct event_item){ .has_time = true,
+					  .time_ns = count->time_ns,
+					  .clock_ns = count->clock_ns,
+					  .wall_ns = count->wall_ns });
+	table_number(table, count->time_ns - count->since_ns);
+	table_text(table, counter->entry.name);
+	write_id(table, count->cpu, true);
+	table_digits(table, count_is_known(count->raw) ? value.text : NULL);
+	table_text(table, counter->entry.unit[0] ? counter->entry.unit : NULL);
+	table_number(table, count_is_estimate(count->raw));
+	table_number(table, count->raw.value);
+	table_number(table, count->raw.enabled_ns);
+	table_number(table, count->raw.running_ns);
+}
+
+static void skip_item(void *context, const struct event_item *item)
+{
+	(void)context;
+	(void)item;
+}
+
 static enum status export_items(struct reader *reader, const struct selection *selection,
-				struct table *table, item_handler *write_row)
+				struct table *table, item_handler *write_row,
+				count_handler *write_count_row)
 {
 	const struct capture *capture = reader_capture(reader);
 	struct event_export *export = calloc(1, sizeof(*export));
@@ -116,6 +146,7 @@ static enum status export_items(struct reader *reader, const struct selection *s
 	if (!export)
 		return fail("out of memory");
 	export->table = table;
+	export->decoder.handle_count = write_count_row;
 	export->details.as_json = true;
 	export->details.registers = register_set_of(capture->identity.arch);
 	status = event_decoder_open(&export->decoder, capture, selection, write_row, export);
@@ -134,12 +165,19 @@ enum status event_table_export(struct reader *reader, const struct selection *se
 			       struct table *table)
 {
 	table_begin(table, TIME_COLUMNS SAMPLE_COLUMNS ORIGIN_COLUMNS);
-	return export_items(reader, selection, table, write_event);
+	return export_items(reader, selection, table, write_event, NULL);
 }
 
 enum status gap_table_export(struct reader *reader, const struct selection *selection,
 			     struct table *table)
 {
 	table_begin(table, TIME_COLUMNS LOSS_COLUMNS ORIGIN_COLUMNS);
-	return export_items(reader, selection, table, write_gap);
+	return export_items(reader, selection, table, write_gap, NULL);
+}
+
+enum status counter_table_export(struct reader *reader, const struct selection *selection,
+				 struct table *table)
+{
+	table_begin(table, TIME_COLUMNS COUNT_COLUMNS);
+	return export_items(reader, selection, table, skip_item, write_count);
 }

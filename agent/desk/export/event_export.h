@@ -12,5 +12,7 @@ enum status event_table_export(struct reader *reader, const struct selection *se
 			       struct table *table);
 enum status gap_table_export(struct reader *reader, const struct selection *selection,
 			     struct table *table);
+enum status counter_table_export(struct reader *reader, const struct selection *selection,
+				 struct table *table);
 
 #endif

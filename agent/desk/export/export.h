@@ -10,10 +10,11 @@
 #include "agent/store/reader.h"
 
 enum export_table {
-	EXPORT_MAIN_TABLE, /* The TLPs if there are any, or else the events. */
+	EXPORT_MAIN_TABLE, /* The TLPs if there are any, or else the events or the counters. */
 	EXPORT_TLPS,
 	EXPORT_EVENTS,
 	EXPORT_GAPS,
+	EXPORT_COUNTERS,
 };
 
 struct export_target {

@@ -15,11 +15,27 @@ static bool has_tracepoints(const struct capture *capture)
 	return false;
 }
 
+static bool has_samples(const struct capture *capture)
+{
+	for (size_t i = 0; i < capture->events.event_count; i++) {
+		struct perf_attr attr = perf_attr_from(capture->events.events[i].attr);
+
+		if (attr.type != PERF_TYPE_SOFTWARE || attr.config != PERF_COUNT_SW_DUMMY)
+			return true;
+	}
+	return false;
+}
+
 static enum export_table choose_table(const struct capture *capture,
 				      const struct export_target *target)
 {
 	if (target->table)
 		return target->table;
+	if (description_find(&capture->description, SECTION_COUNTERS, 0).bytes) {
+		if (!has_samples(capture))
+			return EXPORT_COUNTERS;
+		say("--table counters gives this capture's counters");
+	}
 	if (!capture_has_pcie_trace(capture) || !selection_has_tlps(target->selection))
 		return EXPORT_EVENTS;
 	if (has_tracepoints(capture))
@@ -35,6 +51,7 @@ enum status export_table(struct reader *reader, const struct export_target *targ
 		[EXPORT_TLPS] = tlp_table_export,
 		[EXPORT_EVENTS] = event_table_export,
 		[EXPORT_GAPS] = gap_table_export,
+		[EXPORT_COUNTERS] = counter_table_export,
 	};
 	struct output_file file;
 	struct table table = { .out = &file.writer, .format = format };

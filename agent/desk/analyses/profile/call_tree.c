@@ -61,14 +61,13 @@ bool call_tree_init(struct call_tree *tree, const struct event_decoder *decoder,
 	if (!tree->events)
 		return false;
 	for (size_t i = 0; i < decoder->type_count; i++)
-		if (has_code_address(&types[i]) && types[i].attr.type != PERF_TYPE_TRACEPOINT)
+		if (has_code_address(&types[i]) && !event_marks_a_place(&types[i]))
 			takes_tracepoints = false;
 	for (size_t i = 0; i < decoder->type_count; i++)
 		tree->events[i] = (struct profiled_event){
 			.type = &types[i],
-			.is_wanted =
-				has_code_address(&types[i]) &&
-				(takes_tracepoints || types[i].attr.type != PERF_TYPE_TRACEPOINT),
+			.is_wanted = has_code_address(&types[i]) &&
+				     (takes_tracepoints || !event_marks_a_place(&types[i])),
 			.root = NO_NODE,
 		};
 	return true;

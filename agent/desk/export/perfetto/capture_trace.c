@@ -7,8 +7,10 @@
 
 #include "agent/desk/analyses/analyses.h"
 #include "agent/desk/analyses/gaps.h"
+#include "agent/desk/analyses/probes/call_pairing.h"
 #include "agent/desk/analyses/profile/call_tree.h"
 #include "agent/desk/decode/hit_text.h"
+#include "agent/desk/export/perfetto/counter_tracks.h"
 #include "agent/desk/export/perfetto/pcie_rates.h"
 #include "agent/desk/export/perfetto/scheduling.h"
 #include "agent/desk/export/perfetto/stacks.h"
@@ -24,6 +26,7 @@ struct capture_trace {
 	struct threads threads;
 	struct scheduling scheduling;
 	struct stacks stacks;
+	struct counter_tracks counters;
 	/* Perfetto adds all stack samples up, so only one event's are written as such. */
 	const struct event_type *profiled_type;
 	bool has_timed_event, has_other_profile;
@@ -75,8 +78,7 @@ static void take_sample(struct analysis *analysis, const struct event_item *item
 	struct task_ids ids = threads_take(&trace->threads, item);
 	struct ftrace_place place = { item->time_ns,
 				      item->sample.cpu < MAX_CPUS ? item->sample.cpu : 0, ids.tid };
-	bool is_profile =
-		item->type->attr.type != PERF_TYPE_TRACEPOINT && item->fields & PERF_SAMPLE_IP;
+	bool is_profile = !event_marks_a_place(item->type) && item->fields & PERF_SAMPLE_IP;
 
 	if (!trace->scheduling.selection)
 		scheduling_choose_events(&trace->scheduling, analysis->context->events);
@@ -172,6 +174,29 @@ static void take_ended_request(struct analysis *analysis, const struct ended_req
 							  request->end_ns, details });
 }
 
+static void take_returned_call(struct analysis *analysis, const struct call *call)
+{
+	const char *target = call->entry_type->probe.target, *colon = strrchr(target, ':');
+	struct short_text tid = number_text(call->tid), result = call_result_text(call);
+	char row[TRACK_NAME_SIZE], arguments[CALL_TEXT_SIZE];
+	const char *const details[] = { "args",	    arguments, "ret",	 result.text, "task",
+					call->task, "tid",     tid.text, NULL };
+	struct capture_trace *trace = analysis->state;
+
+	call_arguments_text(call, arguments);
+	snprintf(row, sizeof(row), "Calls: %s", target);
+	tracks_add_slice(&trace->tracks,
+			 &(struct slice){ row, "call", colon ? colon + 1 : target, call->time_ns,
+					  call->time_ns + call->duration_ns, details });
+}
+
+static void take_count(struct analysis *analysis, const struct count *count)
+{
+	struct capture_trace *trace = analysis->state;
+
+	counter_tracks_take(&trace->counters, &trace->tracks, count);
+}
+
 /* It is drawn over the worst of its repeats, or as an arrowhead if that would be a mere line. */
 static void add_finding(struct analysis *analysis, const struct finding_list *list,
 			const struct finding *finding)
@@ -236,6 +261,7 @@ static enum status finish_trace(struct analysis *analysis)
 			add_finding(analysis, list, &list->kept[i]);
 	}
 	add_extent(analysis);
+	counter_tracks_finish(&trace->counters, &trace->tracks);
 	if (trace->has_other_profile && trace->profiled_type)
 		say("%s: the flame graph is of %s, and other samples are among the ftrace events; --event picks another",
 		    context->capture->name, trace->profiled_type->name);
@@ -261,6 +287,8 @@ static const struct analysis_row trace_row = {
 	.open = open_trace,
 	.take_event = take_event,
 	.take_ended_request = take_ended_request,
+	.take_returned_call = take_returned_call,
+	.take_count = take_count,
 	.take_piece = take_piece,
 	.second_pass = finish_trace,
 	.close = close_trace,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "agent/desk/decode/field_meaning.h"
+#include "agent/desk/decode/probe_hit.h"
 #include "proto/base/digits.h"
 
 #define STACK_TEXT_SIZE 1024
@@ -138,10 +139,13 @@ void ftrace_write_sample(struct timeline *timeline, struct ftrace_place place,
 	struct ftrace_marks marks = ftrace_begin(timeline, place, FTRACE_GENERIC);
 	const struct event_format *format = item->type->format;
 	struct protobuf *event = &timeline->packet;
+	struct probe_hit hit = probe_hit_of(item);
 
 	protobuf_string(event, GENERIC_NAME, item->type->name);
 	for (size_t i = 0; format && i < format->field_count; i++)
 		put_field(event, item, &format->fields[i]);
+	for (size_t i = 0; i < hit.count; i++)
+		put_address(event, probe_value_name(item->type, i), hit.values[i]);
 	if (!format && item->fields & PERF_SAMPLE_PERIOD)
 		put_number(event, "period", item->sample.period, false);
 	if (!format && item->fields & PERF_SAMPLE_ADDR)

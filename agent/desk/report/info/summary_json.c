@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/report/info/summary.h"
 #include "proto/codec/trace_kind.h"
+#include "proto/format/counter.h"
 #include "proto/perf/perf_file.h"
 
 void summary_write_identity_json(const struct summary *summary, struct json *json)
@@ -51,6 +52,23 @@ static void write_events(const struct summary *summary, struct json *json)
 	for (uint32_t kind = 0; kind < TRACE_KINDS; kind++)
 		if (summary->trace_kinds >> kind & 1)
 			json_string(json, NULL, trace_kind(kind)->name);
+	json_end_array(json);
+}
+
+static void write_counters(const struct summary *summary, struct json *json)
+{
+	struct cursor cursor =
+		cursor_over(description_find(&summary->capture->description, SECTION_COUNTERS, 0));
+	struct counter_entry entry;
+
+	json_begin_array(json, "counters");
+	for (size_t i = 0; i < MAX_COUNTERS && counter_entry_take(&cursor, &entry); i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "name", entry.name);
+		json_string(json, "unit", entry.unit[0] ? entry.unit : NULL);
+		json_number(json, "interval_ns", entry.interval_ns);
+		json_end_object(json);
+	}
 	json_end_array(json);
 }
 
@@ -105,6 +123,7 @@ void summary_write_json(struct summary *summary, struct json *json)
 	json_number(json, "first_seq", capture->first_seq);
 	json_number(json, "frames", capture->frames);
 	write_events(summary, json);
+	write_counters(summary, json);
 	summary_write_hardware_json(summary, json);
 	summary_write_notes_json(summary, json);
 	json_number(json, "aux_bytes", summary->aux_bytes);

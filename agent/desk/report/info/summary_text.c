@@ -6,6 +6,7 @@
 #include "agent/desk/report/info/summary.h"
 #include "proto/base/text.h"
 #include "proto/codec/trace_kind.h"
+#include "proto/format/counter.h"
 #include "proto/perf/perf_file.h"
 
 #define CAUSE_COLUMNS  16
@@ -83,6 +84,22 @@ static void write_events(const struct summary *summary, struct writer *out)
 			continue;
 		write_format(out, SUMMARY_LABEL "  if ", "");
 		write_printable(out, table->filters[i].text, 0);
+		write_string(out, "\n");
+	}
+}
+
+static void write_counters(const struct summary *summary, struct writer *out)
+{
+	struct cursor cursor =
+		cursor_over(description_find(&summary->capture->description, SECTION_COUNTERS, 0));
+	struct counter_entry entry;
+
+	for (size_t i = 0; i < MAX_COUNTERS && counter_entry_take(&cursor, &entry); i++) {
+		write_format(out, SUMMARY_LABEL, i ? "" : "counters");
+		write_printable(out, entry.name, EVENT_COLUMNS);
+		write_format(out, " every %s%s", duration_text(entry.interval_ns).text,
+			     entry.unit[0] ? ", in " : "");
+		write_printable(out, entry.unit, 0);
 		write_string(out, "\n");
 	}
 }
@@ -185,6 +202,7 @@ void summary_write_text(struct summary *summary, struct writer *out)
 {
 	write_identity(summary, out);
 	write_events(summary, out);
+	write_counters(summary, out);
 	summary_write_knobs(summary, out);
 	summary_write_notes(summary, out);
 	write_sizes(summary, out);

@@ -3,8 +3,9 @@
 /* global report, sum, count, counted, percent, bytes, nanoseconds, rate */
 /* global element, note, section, card, table, Axis, findingMarks, timeAxes, timeColumn */
 /* global timeline, histograms, distributionColumns, slowCard, durationColumn, taskName */
-/* global waitCard, waitsSection, profileCard, profileSection */
-/* exported eventCards, eventSections */
+/* global waitCard, waitsSection, profileCard, profileSection, callCard, watchpointCard, probeSections */
+/* global counterCard, countersSection */
+/* exported timeMarks, eventCards, eventSections */
 
 const FEW_SLOWEST = 5;
 const cycles = value => counted(value, "cycle");
@@ -22,10 +23,12 @@ function eventCards() {
 	const [event] = report.by_event, [trace] = report.traces;
 	return [
 		waitCard(),
-		slowCard(requestLanes, nanoseconds, "the time of all requests") ||
+		watchpointCard(),
+		slowCard(requestLanes, nanoseconds, "the time of all requests") || callCard() ||
 			slowCard(memoryLanes, cycles, "all cycles"),
 		profileCard() || event && card("What happened most?", event.name, counted(event.count, "time") +
 			(event.per_second ? `, ${rate(event.per_second, "")}` : "")),
+		counterCard(),
 		report.compressed && card("What could it not see?", "Compressed records",
 			"Only perf unpacks them: the commands are below"),
 		trace && card("Hardware trace", `${bytes(trace.bytes)} of ${trace.kind}`,
@@ -33,15 +36,20 @@ function eventCards() {
 	];
 }
 
+function timeMarks() {
+	const { trigger, trigger_ns: triggerNs, start_ns: captureNs } = report.capture;
+	const marks = findingMarks("time_ns");
+	if (trigger && report.capture.origin == "live")
+		marks.push({ kind: "trigger", at: triggerNs - captureNs, text: trigger });
+	return marks;
+}
+
 function eventTimeline() {
 	const { start_ns: start, step_ns: step, series: all } = report.event_chart || { series: [] };
 	if (!all.length || !step)
 		return null;
 	const total = sum(all.map(one => sum(one.counts))), FEWEST_BINS = 4;
-	const { trigger, trigger_ns: triggerNs, start_ns: captureNs } = report.capture;
-	const marks = findingMarks("time_ns");
-	if (trigger && report.capture.origin == "live")
-		marks.push({ kind: "trigger", at: triggerNs - captureNs, text: trigger });
+	const marks = timeMarks();
 	// The silence after the last sample may be the fault, so the axis runs to the capture's end.
 	const times = [start, start + report.span_ns, start + step * (all[0].counts.length - 1),
 		...marks.map(({ at }) => at)];
@@ -110,7 +118,9 @@ const logSection = () => logLines.length && section("log", "Kernel log",
 
 const eventSections = () => [
 	eventTimeline(),
+	countersSection(),
 	waitsSection(),
+	probeSections(),
 	slowestSection(),
 	requestsSection(),
 	report.memory.length && section("memory", "Memory latency, in cycles",

@@ -5,7 +5,11 @@
 
 // The axis for each kind of time, "ticks" and "time_ns". A chart adds its own when it is built.
 const timeAxes = {};
-const hasChart = { ticks: report.charts, time_ns: report.event_chart && report.event_chart.series.length };
+const hasChart = {
+	ticks: report.charts,
+	time_ns: report.event_chart && report.event_chart.series.length ||
+		(report.counters || []).some(({ total }) => total != null),
+};
 
 function momentLink(key, from, to, text) {
 	return !hasChart[key] ? text : element("button", {

@@ -9,7 +9,7 @@ const SYMBOLS = { finding: "\u25bc", gap: "\u2715", trigger: "\u25c6", note: "\u
 
 const box = (left, top, right, height) => `M${left} ${top}H${right}v${height}H${left}z`;
 const zoomHint = (axis, text) =>
-	[axis.reset, element("span", { class: "dim" }, `Drag to zoom. ${text}`)];
+	[!axis.charts.length && axis.reset, element("span", { class: "dim" }, `Drag to zoom. ${text}`)];
 
 function laneLabels(view, lane, top) {
 	function cut(text) {
@@ -74,7 +74,7 @@ function drawBands(marks, groups, view, height) {
 }
 
 // Lanes have a name, a detail, and values() for bins `step` wide from `start`.
-// spell() takes a sum and its span.
+// spell() takes a sum and its span. A lane may have its own.
 function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 	const height = MARKS_HEIGHT + lanes.length * LANE, MOST_MARKS = 4;
 	let width, groups, shown;
@@ -97,7 +97,7 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 			const d = bars[row].map((value, bar) => value ? box(view.x(edge(first + bar)), top + LANE,
 				view.x(edge(first + bar + 1)), -Math.max(1, value * scale)) : "").join("");
 			return [laneLabels(view, lane, top), shape("path", { d, class: "data" }),
-				label(view.right - 2, top + 12, `peak ${spell(peaks[row], span)}`, "over", "end")];
+				label(view.right - 2, top + 12, `peak ${(lane.spell || spell)(peaks[row], span)}`, "over", "end")];
 		}), groups.map(group => drawMarks(group, view, height))];
 	}
 
@@ -108,7 +108,7 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 				near.marks.length > MOST_MARKS && `and ${count(near.marks.length - MOST_MARKS)} more`];
 		const span = width * step, bar = barAt(value);
 		return [`${axis.name(edge(bar))} to ${axis.name(edge(bar + 1))}`,
-			...lanes.map(lane => `${lane.name}: ${spell(total(lane, bar), span)}`)];
+			...lanes.map(lane => `${lane.name}: ${(lane.spell || spell)(total(lane, bar), span)}`)];
 	}
 
 	function open(x) {
