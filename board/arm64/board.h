@@ -17,6 +17,9 @@
 	X(core) \
 	X(software) \
 	X(tracepoint) \
+	X(kprobe) \
+	X(uprobe) \
+	X(watchpoint) \
 	X(hisi_ptt) \
 	X(arm_spe) \
 	X(cs_etm)

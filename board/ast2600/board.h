@@ -17,6 +17,9 @@
 	X(core) \
 	X(software) \
 	X(tracepoint) \
+	X(kprobe) \
+	X(uprobe) \
+	X(watchpoint) \
 	X(cs_etm)
 
 #define BOARD_SOURCES(X) \

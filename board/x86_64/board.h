@@ -18,6 +18,9 @@
 	X(ibs) \
 	X(software) \
 	X(tracepoint) \
+	X(kprobe) \
+	X(uprobe) \
+	X(watchpoint) \
 	X(intel_pt) \
 	X(intel_bts)
 

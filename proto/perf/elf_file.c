@@ -229,8 +229,8 @@ bool elf_symbol_at(struct span file, const struct elf_section *table, uint64_t i
 		.binding = ELF64_ST_BIND(info),
 		.visibility = ELF64_ST_VISIBILITY(FIELD(wide, entry, Sym, st_other)),
 	};
-	if (elf_machine(file) == EM_ARM)
-		symbol->address &= ~(uint64_t)1;
+	symbol->is_thumb = elf_machine(file) == EM_ARM && symbol->address & 1;
+	symbol->address -= symbol->is_thumb;
 	return entry.bytes;
 }
 

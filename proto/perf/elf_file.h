@@ -33,6 +33,7 @@ struct elf_symbol {
 	uint64_t address, bytes; /* The address is without the bit that marks Thumb code. */
 	uint16_t section;
 	uint8_t type, binding, visibility;
+	bool is_thumb;
 };
 
 struct elf_relocation {

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "proto/base/text.h"
+
 #define NAME_ENDS "/,{}= \t"
 
 static int refuse(struct event_syntax *syntax, const char *problem)
@@ -77,11 +79,40 @@ int event_syntax_terms(struct event_syntax *syntax, struct event_spec *spec)
 	return error;
 }
 
+bool event_syntax_is_probe(const char *name)
+{
+	static const char *const kinds[] = { "[ku]probe:*", "[ku]retprobe:*", "mem:*", NULL };
+
+	return any_glob_matches(kinds, name);
+}
+
+static size_t probe_name_length(const char *name)
+{
+	const char *at = strchr(name, ':') + 1;
+	size_t access;
+
+	if (name[0] == 'u') {
+		at += strcspn(at, ":,{}");
+		at += *at == ':';
+	}
+	at += strcspn(at, ":" NAME_ENDS);
+	if (name[0] != 'm')
+		return (size_t)(at - name);
+	if (at[0] == '/' && at[1] >= '0' && at[1] <= '9')
+		at += 1 + strcspn(at + 1, ":" NAME_ENDS);
+	access = *at == ':' ? strcspn(at + 1, ":" NAME_ENDS) : 0;
+	if (access && strspn(at + 1, EVENT_MODIFIERS) < access)
+		at += 1 + access;
+	return (size_t)(at - name);
+}
+
 /* In "a:b", b is the event's half of a tracepoint unless it reads as modifiers. */
 static size_t name_length(const char *at)
 {
 	size_t first = strcspn(at, ":" NAME_ENDS), second;
 
+	if (event_syntax_is_probe(at))
+		return probe_name_length(at);
 	if (at[first] != ':')
 		return first;
 	second = strcspn(at + first + 1, ":" NAME_ENDS);

@@ -7,7 +7,10 @@
  *   event = name [":" modifiers] | name "/" [term {"," term}] "/" [[":"] modifiers]
  *   term  = word ["=" value]
  *
- * A name may hold one colon, as a tracepoint's does.
+ * A name may hold one colon, as a tracepoint's does. These names hold more:
+ *
+ *   kprobe:FUNCTION  kretprobe:FUNCTION  uprobe:FILE:SYMBOL  uretprobe:FILE:SYMBOL
+ *   mem:ADDRESS[/LENGTH][:ACCESS]
  */
 #ifndef AUXTAP_PROTO_PERF_EVENT_SYNTAX_H
 #define AUXTAP_PROTO_PERF_EVENT_SYNTAX_H
@@ -25,7 +28,7 @@ struct event_term {
 
 struct event_spec {
 	char text[EVENT_TEXT_SIZE]; /* As typed, without its group's braces and modifiers. */
-	char name[128];
+	char name[EVENT_TEXT_SIZE];
 	struct event_term terms[EVENT_MAX_TERMS];
 	size_t term_count;
 	char modifiers[24]; /* Its own, then its group's. */
@@ -42,6 +45,9 @@ struct event_syntax {
 
 /* Returns 1 and fills spec, 0 at the end of the list, or -EINVAL. */
 int event_syntax_next(struct event_syntax *syntax, struct event_spec *spec);
+
+/* Whether the name starts as that of a probe or a watchpoint does. */
+bool event_syntax_is_probe(const char *name);
 
 /* Adds the terms of a PMU's alias, such as "event=0xcd,umask=1", to spec. Returns 0 or -EINVAL. */
 int event_syntax_terms(struct event_syntax *syntax, struct event_spec *spec);

@@ -132,7 +132,8 @@ const struct option aux_options[] = {
 const struct option event_options[] = {
 	{ "preset", 0, PRESET_NAMES, "record what that question needs", parse_preset,
 	  OPTION_FIELD(plan_settings, presets) },
-	{ "event", 'e', "EVENT", "pmu/term=value,.../, system:tracepoint or a name; may repeat",
+	{ "event", 'e', "EVENT",
+	  "pmu/term=value,.../, system:tracepoint, kprobe:FUNC, uprobe:FILE:FUNC, mem:ADDR or a name; may repeat",
 	  parse_event, OPTION_ALL_FIELDS },
 	{ "filter", 0, "TEXT", "the kernel's filter for the -e before it", parse_filter,
 	  OPTION_ALL_FIELDS },

@@ -163,6 +163,7 @@ void events_free(struct event *list)
 
 		list = event->next;
 		free(event->made_filter);
+		free(event->probe_target);
 		free(event);
 	}
 }

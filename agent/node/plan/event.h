@@ -104,6 +104,9 @@ struct event {
 	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
 	bool removed;			  /* That folder has gone since. */
 	char tracepoint[EVENT_TEXT_SIZE]; /* "system:event", or empty. */
+	/* A probe's function or file, on the heap. config1 points to it while the event is opened.
+	 */
+	char *probe_target;
 	struct perf_attr attr;
 	struct cpu_set cpus;
 	const char *filter;
@@ -112,6 +115,8 @@ struct event {
 	uint64_t flush_ns;     /* How often to stop a tracer that delivers only then, or 0. */
 	size_t aux_bytes;      /* For each of its buffers; 0 unless its row has AUX rules. */
 	bool cpu_wide;	       /* It ignores tasks, whatever the scope. */
+	/* It is opened for whole CPUs, and the hits of tasks that are not traced are dropped. */
+	bool sifted;
 	/* The instruction pointer of its samples is never in user space. */
 	bool fires_in_kernel;
 	bool levels_chosen;  /* A modifier chose among user, kernel and hypervisor. */
@@ -157,7 +162,7 @@ static inline bool wants_data_maps(const struct plan *plan)
 /* Whether the event is opened for each traced thread, and not once for each CPU. */
 static inline bool event_follows_tasks(const struct plan *plan, const struct event *event)
 {
-	return plan->settings->scope != SCOPE_CPUS && !event->cpu_wide;
+	return plan->settings->scope != SCOPE_CPUS && !event->cpu_wide && !event->sifted;
 }
 
 /* Whether its samples are of tasks, whose names and code a reader will need. */

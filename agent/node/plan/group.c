@@ -44,6 +44,9 @@ static enum status add_part(struct plan *plan, const struct event *list, const s
 		copy->leader = copy;
 		copy->number = plan->count - 1;
 		copy->made_filter = NULL;
+		copy->probe_target = event->probe_target ? strdup(event->probe_target) : NULL;
+		if (event->probe_target && !copy->probe_target)
+			return fail("out of memory");
 		cpu_set_intersect(&copy->cpus, &part->cpus);
 		if (event->made_filter && event_take_filter(copy, strdup(event->made_filter)))
 			return STATUS_FAILED;
@@ -100,7 +103,7 @@ static enum status join(struct event *group, struct event *member)
 		cpu_set_intersect(&shared, &member->cpus);
 		if (leader->leader != leader || !cpu_set_count(&shared))
 			continue;
-		if (member->row->aux || leader->cpu_wide)
+		if (member->row->aux || leader->cpu_wide || leader->sifted != member->sifted)
 			return misuse("%s cannot follow %s in a group; give it an -e of its own",
 				      member->name, leader->name);
 		member->leader = leader;

@@ -86,7 +86,8 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 
 	for (uint32_t kind = TRACE_NONE + 1; kind < TRACE_KINDS; kind++)
 		is_tracer |= starts_with(spec->name, trace_kind(kind)->name);
-	if ((in_sysfs || is_tracer) && !pmu_row_of(spec->name)) {
+	if ((in_sysfs || is_tracer || event_syntax_is_probe(spec->name)) &&
+	    !pmu_row_of(spec->name)) {
 		say("the PMU %s is not built into this auxtap for %s", spec->name, BOARD_NAME);
 		hint("to see the ones that are: auxtap list");
 		return STATUS_FAILED;

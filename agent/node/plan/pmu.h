@@ -54,6 +54,8 @@ struct pmu_row {
 	 * row.
 	 */
 	const char *example;
+	/* What list calls instead, where to try an event would patch someone's code. */
+	enum status (*check)(void);
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
 	const struct knob *knobs;    /* NULL for a PMU with none. */
 	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */

@@ -12,10 +12,39 @@ static bool holds_user_addresses(const struct event *event)
 	       (!event->fires_in_kernel || event->attr.sample_type & ~plain);
 }
 
-enum status plan_add_sideband(struct plan *plan)
+static enum status add_dummy(struct plan *plan, const char *name, struct event **added)
 {
 	/* A board need not carry the row of the software events. */
 	static const struct pmu_row row = { .name = "software" };
+	enum status status = event_add(plan, &row, row.name, PERF_TYPE_SOFTWARE, name, added);
+
+	if (!status)
+		(*added)->attr.config = PERF_COUNT_SW_DUMMY;
+	return status;
+}
+
+/*
+ * Sifted events share their buffers with one event that does follow the traced tasks, and that
+ * tells when one of those is on the CPU. See source/perf/task_sieve.h.
+ */
+static enum status add_task_marker(struct plan *plan)
+{
+	struct event *marker = NULL;
+
+	for_each_event(event, plan) {
+		if (!event->sifted)
+			continue;
+		if (!marker && add_dummy(plan, "probed-tasks", &marker))
+			return STATUS_FAILED;
+		marker->attr.flags |= ATTR_CONTEXT_SWITCH | ATTR_COMM | ATTR_EXCLUDE_KERNEL;
+		marker->levels_chosen = marker->fires_in_kernel = true;
+		event->buffer_owner = marker->buffer_owner = marker;
+	}
+	return STATUS_OK;
+}
+
+enum status plan_add_sideband(struct plan *plan)
+{
 	const struct sample_settings *samples = &plan->settings->samples;
 	uint64_t asked = (samples->switches ? ATTR_CONTEXT_SWITCH : 0) |
 			 (samples->namespaces ? ATTR_NAMESPACES : 0);
@@ -26,10 +55,11 @@ enum status plan_add_sideband(struct plan *plan)
 		needed |= event_shows_tasks(event);
 	if (!needed)
 		return STATUS_OK;
-	status = event_add(plan, &row, row.name, PERF_TYPE_SOFTWARE, "dummy:u", &plan->sideband);
+	status = add_task_marker(plan);
+	if (!status)
+		status = add_dummy(plan, "dummy:u", &plan->sideband);
 	if (status)
 		return status;
-	plan->sideband->attr.config = PERF_COUNT_SW_DUMMY;
 	/* A task may exec or map its code on any CPU, and only then move to one within -C. */
 	machine_online_cpus(&plan->sideband->cpus);
 	/*

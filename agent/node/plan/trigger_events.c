@@ -37,8 +37,9 @@ static bool is_in_group(const struct event *event)
 
 static bool record_same_hits(const struct event *a, const struct event *b)
 {
-	return !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) && !a->on_demand &&
-	       a->attr.sample_period == 1 && !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
+	return a->tracepoint[0] && !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) &&
+	       !a->on_demand && a->attr.sample_period == 1 &&
+	       !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }
 
@@ -72,10 +73,12 @@ static enum status set_up(const struct plan *plan, const struct trigger_events *
 	/*
 	 * It has a name of its own, so that readers do not count twice a hit that -e records too.
 	 */
-	snprintf(event->name, sizeof(event->name), "trigger/%.240s", event->tracepoint);
+	snprintf(event->name, sizeof(event->name), "trigger/%.240s",
+		 event->tracepoint[0] ? event->tracepoint : events->name);
 	event->is_rare = events->is_rare;
 	event->filter = events->filter;
 	event->cpu_wide = !plan->per_thread;
+	event->sifted = false;
 	event_take_every_hit(event);
 	if (events->by_device && plan->settings->devices)
 		return event_narrow(event, plan->settings->devices);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The tracepoints that a trigger watches: "EVENT" or "EVENT if FILTER", where EVENT may be a glob.
+/*
+ * The events that a trigger watches: "EVENT" or "EVENT if FILTER", where EVENT is a tracepoint, a
+ * glob of tracepoints, a probe or a watchpoint.
  */
 #ifndef AUXTAP_AGENT_NODE_PLAN_TRIGGER_EVENTS_H
 #define AUXTAP_AGENT_NODE_PLAN_TRIGGER_EVENTS_H

@@ -147,7 +147,7 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	struct expansion expansion = { .plan = plan, .spec = spec };
 	size_t before = plan->count;
 
-	if (!strchr(spec->name, ':'))
+	if (!strchr(spec->name, ':') || event_syntax_is_probe(spec->name))
 		return false;
 	*status = tracefs_require();
 	if (!*status)

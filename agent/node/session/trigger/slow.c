@@ -39,10 +39,26 @@ struct slow {
 	struct thread_hits threads[MAX_THREADS]; /* In order of tid. */
 };
 
+/* Finds the ".." between the events, which is not one in the path of a uprobe's file. */
+static const char *find_dots(const char *text)
+{
+	const char *dots = strstr(text, "..");
+
+	while (dots && dots[2] == '/')
+		dots = strstr(dots + 2, "..");
+	return dots;
+}
+
+/* The plan merges equal tracepoints, but not equal probes. */
+static bool are_same(const struct trigger_events *a, const struct trigger_events *b)
+{
+	return a->first == b->first || (!strcmp(a->name, b->name) && !a->filter && !b->filter);
+}
+
 static enum status parse(struct trigger *trigger, const char *rest)
 {
 	struct slow *slow = trigger->state;
-	const char *dots = strstr(rest, ".."), *comma = strrchr(rest, ',');
+	const char *dots = find_dots(rest), *comma = strrchr(rest, ',');
 	const char *end = dots ? dots + strlen("..") + strspn(dots + strlen(".."), " ") : NULL;
 	enum status status;
 
@@ -70,7 +86,7 @@ static enum status plan_events(struct trigger *trigger, struct plan *plan)
 					      .shares = &slow->end };
 	status = trigger_events_plan(&slow->start, trigger, plan);
 	status = status ? status : trigger_events_plan(&slow->end, trigger, plan);
-	if (!status && slow->start.first == slow->end.first)
+	if (!status && are_same(&slow->start, &slow->end))
 		return misuse(
 			"--trigger %s starts and ends at the same hits; silence: waits for the next one",
 			trigger->text);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Fires on each hit of a tracepoint. */
+/* Fires on each hit of a tracepoint, a probe or a watchpoint. */
 #include "agent/node/plan/trigger_events.h"
 
 static enum status parse(struct trigger *trigger, const char *rest)

@@ -38,10 +38,13 @@ static int attach(struct buffer *buffer, const struct handle *handle, enum open_
 static int open_handle(struct buffer *buffer, struct handle *handle, enum open_step *step)
 {
 	const struct event *event = handle->event;
+	struct perf_attr attr = event->attr;
 	int group = group_fd(buffer, handle), fd = -ESRCH, error;
 
+	if (event->probe_target)
+		attr.config1 = (uintptr_t)event->probe_target;
 	if (group != NO_GROUP || event->leader == event)
-		fd = perf_event_open(&event->attr, handle->tid, buffer->cpu, group);
+		fd = perf_event_open(&attr, handle->tid, buffer->cpu, group);
 	*step = STEP_OPEN;
 	if (fd < 0)
 		return fd == -ESRCH ? 0 : fd;

@@ -14,6 +14,7 @@
 #include "agent/node/plan/pmu.h"
 #include "agent/node/source/perf/lost_records.h"
 #include "agent/node/source/perf/stack_watch.h"
+#include "agent/node/source/perf/task_sieve.h"
 
 /* One event, opened for one thread or for the whole CPU. */
 struct handle {
@@ -62,6 +63,7 @@ struct buffer {
 	uint64_t aux_base;		   /* The AUX bytes of earlier epochs. */
 	struct lost_records lost;
 	struct trace_state trace;
+	struct task_sieve sieve;
 };
 
 #define for_each_handle(each, buffer)                 \

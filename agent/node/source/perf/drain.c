@@ -124,20 +124,26 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	uint64_t tail = buffer->map.data.tail;
 	struct cursor cursor = { scratch, (size_t)MIN(head - tail, recorder->piece_bytes), false };
 	struct perf_record record;
+	size_t taken = 0;
 	bool in_time = true, stored = false;
 
 	kernel_ring_copy(&buffer->map.data, scratch, cursor.left);
 	/* A break in the trace ends the piece, so that each has a gap with its own offset. */
 	while (!losses.trace.occurrences && perf_record_take(&cursor, &record) &&
 	       (in_time = live_record_time_ns(&record) <= until_ns)) {
+		taken += record.whole.bytes;
+		if (buffer->handles->event->sifted && !task_sieve_keeps(buffer, &record))
+			continue;
 		inspect(buffer, &record, scratch + (record.body.data - scratch), &losses);
+		if (record.whole.data != scratch + piece.data.bytes)
+			memmove(scratch + piece.data.bytes, record.whole.data, record.whole.bytes);
 		piece.data.bytes += record.whole.bytes;
 	}
-	if (piece.data.bytes) {
+	if (taken) {
 		/* The kernel can have seen the old tail until the new one is stored. */
-		perf_map_release_data(&buffer->map, tail + piece.data.bytes);
+		perf_map_release_data(&buffer->map, tail + taken);
 		piece.overflowed = lost_records_note_full(buffer, tail);
-		stored = recorder_add(recorder, &piece);
+		stored = piece.data.bytes && recorder_add(recorder, &piece);
 	} else if (in_time) {
 		/* Not a record: there is no telling where the next one starts. */
 		perf_map_release_data(&buffer->map, head);

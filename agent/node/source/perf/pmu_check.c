@@ -86,7 +86,7 @@ static void examine(const char *name, bool in_sysfs, pmu_check_visitor *visit, v
 	} else if (!in_sysfs) {
 		check.verdict = VERDICT_ABSENT;
 		refuse_absent(row, name);
-	} else if (try_pmu(name, row)) {
+	} else if (row->check ? row->check() : try_pmu(name, row)) {
 		check.verdict = VERDICT_BLOCKED;
 	}
 	messages_divert(NULL);

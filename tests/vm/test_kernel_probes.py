@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: MIT
+"""Probes and watchpoints on the kernels of a server and a BMC."""
+import pytest
+
+from probed import assert_all_calls_seen, build, hits
+
+on_both = pytest.mark.parametrize("guest", ["server", "bmc"], indirect=True)
+ODD_COUNT = 1237
+READS = f"dd if=/dev/zero of=/dev/null bs={ODD_COUNT} count=20"
+
+
+def is_bmc(guest):
+    return hasattr(guest, "push")
+
+
+def record(guest, options):
+    guest.run(f"auxtap record --force -o /share/probes.axt {options}")
+    return guest.pull("probes.axt")
+
+
+def refusal(guest, event):
+    job = guest.start(f"auxtap record -e {event} -o /dev/null -- true")
+    assert job.wait() != 0
+    return job.stderr
+
+
+@on_both
+def test_a_kprobe_has_each_call_with_its_argument_and_result(guest):
+    count, result = ("r2", "r0") if is_bmc(guest) else ("x2", "x0")
+    guest.start(f"while :; do {READS}; done 2>/dev/null")
+    capture = record(guest, f"-e kprobe:vfs_read,kretprobe:vfs_read -g -- sh -c '{READS}; {READS}; true'")
+    assert sum(hit.registers[count] == ODD_COUNT for hit in hits(capture, "kprobe", "iregs")) == 40
+    assert sum(hit.registers[result] == ODD_COUNT for hit in hits(capture, "kretprobe", "iregs")) == 40
+
+
+@on_both
+def test_nothing_is_left_after_sigkill(guest):
+    guest.run("grep -q debugfs /proc/mounts || mount -t debugfs none /sys/kernel/debug")
+    planted = "cat /sys/kernel/debug/kprobes/list /sys/kernel/debug/tracing/[ku]probe_events"
+    job = guest.start("exec auxtap record -a -e kprobe:vfs_read -o /dev/null")
+    job.wait_for_start()
+    assert "vfs_read" in guest.run(planted)
+    job.signal("KILL")
+    job.wait()
+    assert not guest.run(planted)
+
+
+@on_both
+def test_a_uprobe_has_each_call(guest):
+    if is_bmc(guest):
+        build(guest.share / "app", "-marm", compiler="arm-linux-gnueabihf-gcc")
+        guest.push("app")
+    else:
+        build(guest.share / "app", compiler="aarch64-linux-gnu-gcc")
+    guest.run("cp /share/app /tmp/app")
+    capture = record(guest, "-e uprobe:/tmp/app:triple,uretprobe:/tmp/app:triple -- /tmp/app")
+    assert_all_calls_seen(capture, *(("r0", "r1", "r0") if is_bmc(guest) else ("x0", "x1", "x0")))
+
+
+def test_a_watchpoint_names_the_kernel_function_that_wrote(guest):
+    capture = record(guest, "-a --kallsyms -e mem:vm_swappiness:w -- sh -c 'echo 60 >/proc/sys/vm/swappiness'")
+    (guest.share / "kallsyms").write_text(guest.run("cat /proc/kallsyms"))
+    found = hits(capture, "mem", "ip,sym", "--kallsyms", guest.share / "kallsyms")
+    assert len(found) == 1 and "do_proc_dointvec" in found[0].text
+
+
+def test_a_kprobe_is_a_slow_trigger(guest):
+    job = guest.start("exec auxtap record --flight --after 0s -a -e kprobe:do_exit --force -o /share/w.axt "
+                      "--trigger 'slow:kprobe:hrtimer_nanosleep if comm == \"usleep\"..kretprobe:hrtimer_nanosleep,200ms'")
+    job.until(lambda: "armed" in job.stderr, "the arming")
+    guest.run("usleep 600000")
+    job.until(lambda: "and then not kretprobe:hrtimer_nanosleep" in job.stderr, "the trigger")
+
+
+def test_the_kernels_refusals_are_explained(guest):
+    assert "did you mean vfs_read?" in refusal(guest, "kprobe:vfs_raed")
+    assert "give the address of one: 0xffff" in refusal(guest, "kprobe:type_show")
+    assert "allows no probe there" in refusal(guest, "kprobe:do_debug_exception")
+
+
+def test_arms_limits_are_explained(bmc):
+    build(bmc.share / "thumb", "-mthumb", compiler="arm-linux-gnueabihf-gcc")
+    bmc.push("thumb")
+    assert "is Thumb code" in refusal(bmc, "uprobe:/share/thumb:triple")
+    assert "may be Thumb code" in refusal(bmc, "uprobe:/share/thumb:0x400")
+    assert "32-bit ARM watches only user addresses" in refusal(bmc, "mem:0xc0400000:w")
