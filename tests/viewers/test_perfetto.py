@@ -366,3 +366,15 @@ def test_as_many_captures_as_are_allowed_load_and_one_more_is_refused(in_perfett
         "where utid > 0") == [(200, 300)]
     assert "at most 100" in auxtap("export", *captures, "--to", "perfetto", "-o", "out",
                                    status=1).stderr
+
+
+def test_calls_are_slices_and_counters_are_tracks(in_perfetto):
+    trace = in_perfetto(probed_and_counted())
+    assert slices(trace, "call") == [("vfs_read", MS, 40 * US), ("vfs_read", S + MS, 80 * US)]
+    assert trace.rows("select name, ts, value from counter join counter_track on track_id = "
+                      "counter_track.id where name glob 'cycles*' or name glob 'msr*' "
+                      "order by name, ts") == [
+        ("cycles counted, % of the time", 0, 50), ("cycles counted, % of the time", S, 0),
+        ("cycles per second", 0, 2000), ("cycles per second", 2 * S, 0),
+        ("msr/tsc/ per second", 0, 6e10), ("msr/tsc/ per second", S, 6e10),
+        ("msr/tsc/ per second", 2 * S, 0)]

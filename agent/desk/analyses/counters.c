@@ -9,13 +9,18 @@
 #define NAME_COLUMNS 36
 #define STEPS	     256
 
+struct step {
+	double amount; /* What was counted in it or, of a level, the level times its nanoseconds. */
+	uint64_t known_ns; /* How much of it has a count. */
+};
+
 struct counter_sum {
 	double total;
 	struct raw_count raw;
 	uint64_t first_ns, last_ns;
 	uint32_t cpus, counted_cpus; /* The traced tasks together count as one. */
-	/* A step holds what was counted in it or, of a level, the level times its nanoseconds. */
-	double steps[STEPS];
+	uint64_t charted_ns; /* Further CPUs of the interval that ends here add no known time. */
+	struct step steps[STEPS];
 };
 
 /* As in perf stat, each CPU's total is scaled up by its share of the whole time. */
@@ -46,10 +51,13 @@ static void open_counters(struct analysis *analysis)
 static void double_step(struct counters *state)
 {
 	for (size_t counter = 0; counter < state->decoder->count; counter++) {
-		double *steps = state->sums[counter].steps;
+		struct step *steps = state->sums[counter].steps;
 
-		for (size_t i = 0; i < STEPS; i++)
-			steps[i] = i < STEPS / 2 ? steps[2 * i] + steps[2 * i + 1] : 0;
+		for (size_t i = 0; i < STEPS / 2; i++)
+			steps[i] =
+				(struct step){ steps[2 * i].amount + steps[2 * i + 1].amount,
+					       steps[2 * i].known_ns + steps[2 * i + 1].known_ns };
+		memset(steps + STEPS / 2, 0, STEPS / 2 * sizeof(*steps));
 	}
 	state->step_ns *= 2;
 	state->step_count = (state->step_count + 1) / 2;
@@ -58,6 +66,8 @@ static void double_step(struct counters *state)
 /* Spreads a count evenly over the steps that its interval covers. */
 static void add_to_chart(struct counters *state, const struct count *count)
 {
+	struct counter_sum *sum = &state->sums[count->index];
+	bool adds_time = count_is_known(count->raw) && count->time_ns > sum->charted_ns;
 	double per_ns = count_value(count->counter, count->raw);
 	uint64_t from_ns, to_ns;
 
@@ -75,9 +85,12 @@ static void add_to_chart(struct counters *state, const struct count *count)
 		size_t step = (size_t)(from_ns / state->step_ns);
 
 		part_ns = MIN(to_ns - from_ns, state->step_ns - from_ns % state->step_ns);
-		state->sums[count->index].steps[step] += per_ns * (double)part_ns;
+		sum->steps[step].amount += per_ns * (double)part_ns;
+		sum->steps[step].known_ns += adds_time ? part_ns : 0;
 		state->step_count = MAX(state->step_count, step + 1);
 	}
+	if (adds_time)
+		sum->charted_ns = count->time_ns;
 }
 
 static void add_raw(struct raw_count *sum, struct raw_count raw)
@@ -234,6 +247,15 @@ static void write_json(struct analysis *analysis, struct json *json, size_t most
 	json_end_array(json);
 }
 
+/* A step that is known only in part, such as the last, is drawn as high as that part. */
+static void write_step(struct step step, uint64_t step_ns, struct json *json)
+{
+	if (step.known_ns)
+		json_real(json, NULL, step.amount * (double)step_ns / (double)step.known_ns);
+	else
+		json_string(json, NULL, NULL);
+}
+
 /* The series are in the order of the report's counters. */
 static void write_page_json(struct analysis *analysis, struct json *json, size_t most_rows)
 {
@@ -250,7 +272,7 @@ static void write_page_json(struct analysis *analysis, struct json *json, size_t
 			continue;
 		json_begin_array(json, NULL);
 		for (size_t step = 0; step < state->step_count; step++)
-			json_real(json, NULL, state->sums[i].steps[step]);
+			write_step(state->sums[i].steps[step], state->step_ns, json);
 		json_end_array(json);
 	}
 	json_end_array(json);

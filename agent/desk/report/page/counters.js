@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What each --counter counted, over time and in all.
-/* global report, count, rate, nanoseconds, note, section, card, table, Axis, timeAxes, timeline, timeMarks */
+/* global report, sum, count, rate, nanoseconds, note, section, card, table */
+/* global Axis, timeAxes, timeline, timeMarks */
 /* exported counterCard, countersSection */
 
 const { counters = [], counter_chart: counterChart } = report;
@@ -23,8 +24,12 @@ function counterLane(counter, index) {
 	return {
 		name: event, detail: `${counter.estimated ? "estimate " : ""}${pmu}`,
 		values: () => counterChart.series[index],
-		spell: (value, span) => counter.is_level ? withUnit(value / span, counter) :
-			perSecond(value * 1e9 / span, counter),
+		merge(bins, width) {
+			const known = bins.filter(value => value != null);
+			return known.length ? sum(known) * width / known.length : null;
+		},
+		spell: (value, span) => value == null ? "not counted" :
+			counter.is_level ? withUnit(value / span, counter) : perSecond(value * 1e9 / span, counter),
 	};
 }
 

@@ -74,11 +74,12 @@ function drawBands(marks, groups, view, height) {
 }
 
 // Lanes have a name, a detail, and values() for bins `step` wide from `start`.
-// spell() takes a sum and its span. A lane may have its own.
+// spell() takes a sum and its span. A lane may have its own, and a merge() in place of the sum.
 function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 	const height = MARKS_HEIGHT + lanes.length * LANE, MOST_MARKS = 4;
 	let width, groups, shown;
-	const total = (lane, bar) => bar < 0 ? 0 : sum(lane.values().slice(bar * width, (bar + 1) * width));
+	const binsOf = (lane, bar) => bar < 0 ? [] : lane.values().slice(bar * width, (bar + 1) * width);
+	const total = (lane, bar) => (lane.merge || sum)(binsOf(lane, bar), width);
 	const edge = bar => start + bar * width * step;
 	const barAt = value => Math.floor((value - start) / (width * step));
 	marks.sort((a, b) => a.at - b.at);

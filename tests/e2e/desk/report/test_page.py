@@ -12,6 +12,7 @@ import perf_data
 from browser import Browser
 from crafted import PTT, PTT_ID, PTT_PMU, save
 from crafted_events import MS, S, US, Events
+from crafted_probes import probed_and_counted
 from crafted_profiles import SYMFS, ten_samples
 from crafted_schedule import IDLE, Schedule, Task
 from product import CORPUS, auxtap, needs_corpus
@@ -425,3 +426,12 @@ def test_on_a_phone_a_table_keeps_its_first_column_and_a_tap_leaves_its_value(br
 def test_recordings_from_other_hardware(browser, show, file, part, words):
     show(CORPUS / file)
     assert words in browser.texts(part)[0]
+
+
+def test_counters_calls_and_watchpoints_are_shown(browser, show):
+    show(probed_and_counted())
+    assert "tsc: 60 G/s" in browser.hover("#counters svg", 0.5)
+    assert "cycles: not counted" in browser.hover("#counters svg", 0.9)
+    assert "estimated from 25% of the time" in browser.texts("#counters td")
+    assert browser.texts("#slowest-calls td")[:3] == ["vfs_read", "80 \xb5s", "-EIO"]
+    assert "schedule" in browser.texts("#watchpoints td")
