@@ -34,6 +34,25 @@ struct searches {
 	struct event_decoder decoder;
 };
 
+/* A probe's hit has no raw data, and its registers take that place. */
+static void copy_registers(struct copied_item *copy)
+{
+	struct perf_sample *sample = &copy->item.sample;
+	struct span *values = sample->interrupt_registers.values.bytes
+				      ? &sample->interrupt_registers.values
+				      : &sample->user_registers.values;
+	struct span kept = { (const uint8_t *)copy->data,
+			     copy->item.type->probe.target && !sample->raw.bytes
+				     ? MIN(values->bytes, COPIED_BYTES)
+				     : 0 };
+
+	if (kept.bytes)
+		memcpy(copy->data, values->data, kept.bytes);
+	sample->user_registers.values = sample->interrupt_registers.values = sample->branches =
+		(struct span){ NULL, 0 };
+	*values = kept;
+}
+
 static void copy_item(struct copied_item *copy, const struct event_item *item)
 {
 	struct span raw = { (const uint8_t *)copy->data,
@@ -44,8 +63,10 @@ static void copy_item(struct copied_item *copy, const struct event_item *item)
 	copy->item.task = item->task ? copy->task : NULL;
 	copy->item.line.text = copy->item.text = copy->data;
 	if (item->kind == ITEM_SAMPLE) {
-		memcpy(copy->data, item->sample.raw.data, raw.bytes);
+		if (raw.bytes)
+			memcpy(copy->data, item->sample.raw.data, raw.bytes);
 		copy->item.sample.raw = raw;
+		copy_registers(copy);
 	} else if (item->kind == ITEM_LOG) {
 		text_copy(copy->data, sizeof(copy->data), item->line.text);
 	} else {
@@ -109,7 +130,8 @@ static void take_item(void *opaque, const struct event_item *item)
 	bool is_shown = item->kind == ITEM_NOTE ? item->has_time && item->text[0]
 			: item->kind == ITEM_LOG
 				? item->type->selected
-				: item->type && item->type->selected && item->sample.raw.bytes;
+				: item->type && item->type->selected &&
+					  (item->sample.raw.bytes || item->type->probe.target);
 
 	searches->now_ns = item->time_ns;
 	for (size_t i = 0; is_shown && i < searches->count; i++)

@@ -74,7 +74,8 @@ function drawBands(marks, groups, view, height) {
 }
 
 // Lanes have a name, a detail, and values() for bins `step` wide from `start`.
-// spell() takes a sum and its span. A lane may have its own, and a merge() in place of the sum.
+// spell() takes a sum and its span.
+// A lane may have its own spell(), and a merge() in place of the sum.
 function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 	const height = MARKS_HEIGHT + lanes.length * LANE, MOST_MARKS = 4;
 	let width, groups, shown;

@@ -15,7 +15,8 @@ const callCard = () => slowCard(callLanes, nanoseconds, "the time of all probed 
 function watchpointCard() {
 	const last = largest(accessors, row => row.last_ns);
 	return last && card("Who touched it last?", accessorName(last),
-		`${last.event}, in ${taskName(last.task, last.last_tid) || "the idle task"}: ${counted(last.hits, "hit")}`);
+		`${last.event}, in ${taskName(last.task, last.last_tid) || "no known task"}: ` +
+		counted(last.hits, "hit"));
 }
 
 function callsSection(id, title, key, ...columns) {

@@ -101,3 +101,13 @@ def test_a_watchpoint_names_functions_and_tasks():
     assert [(row["function"], row["task"], row["hits"], row["last_ns"])
             for row in report(capture.save())["watchpoints"]] == [
         ("schedule", "usual", 2, 3), ("do_idle", "stray", 1, 2)]
+
+
+def test_hits_are_listed_around_a_finding_with_their_values():
+    capture = Probes(*KERNEL)
+    capture.fire(10 * US, ENTRY, 7)
+    capture.fire(20 * US, RETURN, 2**32 - 110)
+    capture.log(30 * US, "the bus is stuck")
+    finding, = report(capture.save())["findings"]
+    entry, result, _ = (event["line"] for event in finding["events"])
+    assert "kprobe:f arg1=7 " in entry and result.endswith("kretprobe:f ret=-ETIMEDOUT")
