@@ -14,7 +14,8 @@ for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
 MACHINE_WIDE = ("test_bpf_names", "test_devices", "test_export_like_perf", "test_flight",
                 "test_flight_endurance", "test_loss", "test_pid_namespace", "test_record",
                 "test_report_events", "test_reset", "test_ring_file", "test_samples",
-                "test_control", "test_triggers", "test_real_waits", "test_presets", "test_probes")
+                "test_control", "test_triggers", "test_real_waits", "test_presets",
+                "test_probes", "test_counters")
 # Started last, one of these would keep a worker busy long after the others had ended.
 LONGEST = ("test_dist", "test_pull", "test_image")
 

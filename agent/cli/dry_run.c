@@ -51,6 +51,11 @@ static void show_json(const struct plan *plan, const struct source_cost *cost, b
 		put_json_event(&json, "sideband", plan->sideband);
 	else
 		json_string(&json, "sideband", NULL);
+	json_begin_array(&json, "counters");
+	if (plan->counters)
+		for_each_event(event, plan->counters)
+			put_json_event(&json, NULL, event);
+	json_end_array(&json);
 	for_each_source_row(row)
 		if (row->name)
 			json_bool(&json, row->name, source_is_chosen(&plan->sources, row));
@@ -99,6 +104,7 @@ static void put_text_event(const struct plan *plan, const struct event *event)
 
 	write_printable(out, event->name, 0);
 	write_string(out, event == plan->sideband ? " (reports tasks and maps)" : "");
+	write_string(out, event->attr.sample_type ? "" : " (counter)");
 	put_line("PMU", event->pmu);
 	put_line("CPUs", cpu_set_text(&event->cpus, cpus, sizeof(cpus)));
 	if (event->leader != event)
@@ -123,6 +129,9 @@ static void show_text(const struct plan *plan, const struct source_cost *cost, b
 {
 	for_each_event(event, plan)
 		put_text_event(plan, event);
+	if (plan->counters)
+		for_each_event(event, plan->counters)
+			put_text_event(plan, event);
 	for (size_t i = 0; i < plan->sources.count; i++)
 		write_format(standard_output(), "%s (%s)\n\n", plan->sources.rows[i]->name,
 			     plan->sources.rows[i]->about);

@@ -29,6 +29,7 @@ static const char *const verdicts[] = {
 	[VERDICT_BLOCKED] = "blocked",
 	[VERDICT_NOT_BUILT_IN] = "not built in",
 	[VERDICT_ABSENT] = "absent",
+	[VERDICT_COUNTS] = "for --counter",
 };
 
 static void put_text_check(const struct pmu_check *check, void *out)

@@ -188,7 +188,7 @@ static enum status open_sources(struct session *session, struct plan *plan)
 {
 	enum status status;
 
-	if (!plan->count && plan->settings->scope == SCOPE_TASKS)
+	if (!plan->count && !plan->counters && plan->settings->scope == SCOPE_TASKS)
 		return misuse("-p does not apply to %s; leave it out, or add an event",
 			      plan->sources.rows[0]->about);
 	plan_probe(plan);
@@ -249,6 +249,9 @@ static enum status record_live(struct record_settings *settings, struct session 
 	for (size_t i = 0; i < plan->sources.count; i++)
 		list_append(session->subject, sizeof(session->subject),
 			    plan->sources.rows[i]->name);
+	for (size_t i = 0; i < settings->events.counters.count; i++)
+		list_append(session->subject, sizeof(session->subject),
+			    settings->events.counters.texts[i]);
 	return status ? status : session_run(session);
 }
 

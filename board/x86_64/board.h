@@ -27,6 +27,7 @@
 #define BOARD_SOURCES(X) \
 	X(perf) \
 	X(kmsg) \
+	X(counter) \
 	X(replay)
 
 #define BOARD_PRESETS(X) \
@@ -94,7 +95,8 @@
 
 #define BOARD_RECORD_OPTIONS(X) \
 	X(content) \
-	X(perf)
+	X(perf) \
+	X(counter)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

@@ -105,6 +105,22 @@ int perf_event_lost(int fd, uint64_t read_format, uint64_t *lost)
 	return 0;
 }
 
+int perf_event_counts(int fd, uint64_t read_format, struct perf_count *counts, size_t count)
+{
+	/* A group's size or a lone counter's value, the two times, and then a group's values. */
+	uint64_t words[3 + PERF_MAX_GROUP_COUNTS];
+	size_t values_at = read_format & PERF_FORMAT_GROUP ? 3 : 0;
+	int got = result_of(read(fd, words, sizeof(words)));
+
+	if (got < 0)
+		return got;
+	if ((size_t)got != MAX(values_at + count, 3) * sizeof(words[0]))
+		return -ENODEV;
+	for (size_t i = 0; i < count; i++)
+		counts[i] = (struct perf_count){ words[values_at + i], words[1], words[2] };
+	return 0;
+}
+
 static void *map_shared(int fd, size_t bytes, size_t offset)
 {
 	return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);

@@ -28,6 +28,19 @@ int perf_event_set_output(int fd, int buffer_fd);
  */
 int perf_event_lost(int fd, uint64_t read_format, uint64_t *lost);
 
+struct perf_count {
+	uint64_t value, enabled_ns, running_ns;
+};
+
+#define PERF_MAX_GROUP_COUNTS 64
+
+/*
+ * Reads a counter, or all of a group by its leader. Its read_format has both times and, for a
+ * group, PERF_FORMAT_GROUP. Returns -ENODEV if the kernel has broken the group up, as it does when
+ * a CPU goes offline, or has stopped a pinned event.
+ */
+int perf_event_counts(int fd, uint64_t read_format, struct perf_count *counts, size_t count);
+
 /* From the CPU's counter to the perf clock. mult is 0 if the kernel does not tell. */
 struct time_conversion {
 	uint64_t shift, mult, zero, cycles, mask;

@@ -11,6 +11,7 @@ import axt_codec
 import collectors
 import replays
 from collectors import AGENT, METRICS, Collector
+from counter_readings import Counters
 from crafted import raw
 from flights import MARKS_ONLY, arm, mark
 from product import AUXTAP, KEPT, info, run, wait_until
@@ -125,3 +126,14 @@ def test_trigger_remote_does_no_harm_with_a_released_collector(release, start, k
     window = info(collector.capture())
     assert window["complete"] and window["collector_wall_ns"]
     assert window["clock_offset_ns"] is window["clock_error_ns"] is None
+
+
+def test_a_released_collector_stores_counters_and_its_readers_skip_them(release, start, keys):
+    collector = Collector(start, keys, program=release)
+    run(AUXTAP, "record", "--counter", "task-clock", *collector.output(), "--", "true")
+    collector.stop()
+    [segment] = collector.capture().iterdir()
+    assert Counters(segment).total("task-clock") > 0
+    for reader in ["info"], ["report"], ["dump"], ["export", "--to", "perf", "-o", "old.data"]:
+        run(release, *reader, collector.capture())
+    run("perf", "script", "-i", "old.data")

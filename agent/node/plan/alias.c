@@ -38,6 +38,7 @@ enum status event_apply_alias(struct event *event, const char *name)
 	    event_syntax_terms(&syntax, &alias) || *syntax.at)
 		return fail("%s: cannot read %s/" SYSFS_PMUS "/%s/events/%s as a list of terms",
 			    event->name, sysfs_root(), event->pmu, name);
+	text_copy(event->alias, sizeof(event->alias), name);
 	for (size_t i = 0; i < alias.term_count && !status; i++) {
 		struct event_term *term = &alias.terms[i];
 

@@ -11,10 +11,11 @@
 #include "proto/perf/event_syntax.h"
 #include "proto/perf/perf_record.h"
 
-#define PLAN_MAX_EVENTS 4096
-#define PLAN_MAX_TUNES	32
-#define MAX_PRECISION	3
-#define PMU_NAME_SIZE	128
+#define PLAN_MAX_EVENTS	       4096
+#define PLAN_MAX_TUNES	       32
+#define PLAN_MAX_COUNTER_LISTS 256
+#define MAX_PRECISION	       3
+#define PMU_NAME_SIZE	       128
 
 /* Every event has these fields, so that all records end alike and name their event. */
 #define COMMON_SAMPLE_TYPE                                                       \
@@ -53,6 +54,12 @@ enum scope {
 	SCOPE_TASKS,   /* Processes that are running, and their later children. */
 };
 
+struct counter_settings {
+	const char *texts[PLAN_MAX_COUNTER_LISTS]; /* Of each --counter. */
+	size_t count;
+	uint64_t interval_ns;
+};
+
 /* What the user asked for. Zero leaves a choice to auxtap. */
 struct plan_settings {
 	struct event_request *requests;
@@ -68,6 +75,7 @@ struct plan_settings {
 	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
 	uint64_t ring_bytes, buffer_bytes, aux_bytes;
 	struct sample_settings samples;
+	struct counter_settings counters;
 	uint64_t flush_ns;
 	bool flight;
 	bool on_demand; /* The events that -e names are off until a trigger fires. */
@@ -100,6 +108,7 @@ struct event {
 	uint64_t nap_ns;
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
+	char alias[64];		    /* Its name in that folder's events, or empty. */
 	uint32_t pmu_type;
 	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
 	bool removed;			  /* That folder has gone since. */
@@ -139,6 +148,7 @@ struct plan {
 	bool names_apart;   /* A flight recorder keeps the sideband's records out of its ring. */
 	/* The sources that were asked for by name. A plan may have these and no event. */
 	struct source_choice sources;
+	struct plan *counters; /* The events of --counter, or NULL. */
 	/* Known once the events are open. */
 	struct time_conversion time_conversion;
 	uint64_t locked_bytes; /* Of all kernel buffers. */

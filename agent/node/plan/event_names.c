@@ -122,6 +122,10 @@ enum status event_names_find(struct event_names *names, char *const *patterns)
 		if (row->name)
 			consider(row->name, &search);
 	}
+	if (source_counting()) {
+		search.row = source_counting()->row->name;
+		source_counting()->row->offer_names(&listener);
+	}
 	search.row = "tracepoint";
 	if (!status)
 		status = tracepoints_visit("*:*", consider_tracepoint, &search);

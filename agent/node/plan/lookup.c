@@ -93,7 +93,7 @@ static enum status refuse_unknown(const struct event_spec *spec, bool in_sysfs)
 		return STATUS_FAILED;
 	}
 	while (pmu_next(pmu))
-		if (pmu_row_of(pmu))
+		if (pmu_row_of(pmu) || (source_counting() && source_counting()->row->owns(pmu)))
 			nearest_offer(&nearest, pmu);
 	for_each_row(row) {
 		if (row->aux)
@@ -127,6 +127,17 @@ static enum status add_source(struct plan *plan, const struct source_row *row,
 	return STATUS_OK;
 }
 
+/* A PMU that only counts can still be read at each sample of its group's leader. */
+static enum status add_counted(struct plan *plan, const struct event_spec *spec, bool in_sysfs)
+{
+	if (in_sysfs && spec->follows && strchr(spec->modifiers, 'S'))
+		return event_add_from_sysfs(plan, source_counting()->row, spec->name, spec->text,
+					    spec);
+	say("%s only counts, and takes no samples", spec->name);
+	hint("to record its counts: --counter %s", spec->text);
+	return STATUS_USAGE;
+}
+
 enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 {
 	bool in_sysfs = sysfs_has(SYSFS_PMUS "/%s/type", spec->name);
@@ -147,6 +158,8 @@ enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 		if (row->add_named && row->add_named(plan, spec, &status))
 			return status;
 	}
+	if (source_counting() && source_counting()->has_pmu(spec->name))
+		return add_counted(plan, spec, in_sysfs);
 	plan->lacks_event = true;
 	return refuse_unknown(spec, in_sysfs);
 }

@@ -3,6 +3,8 @@
 #include "agent/node/plan/narrow.h"
 #include "agent/node/plan/tuning.h"
 
+#include <stdlib.h>
+
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/pmu.h"
@@ -197,7 +199,7 @@ static enum status check_event(const struct plan *plan, struct event *event)
 	return event->row->aux ? check_tracer(plan, event) : STATUS_OK;
 }
 
-static void set_scope(const struct plan *plan, struct event *event)
+void plan_set_scope(const struct plan *plan, struct event *event)
 {
 	bool leads = event->leader == event;
 
@@ -240,6 +242,11 @@ void plan_limit_waits(struct plan *plan, uint64_t nap_ns)
 	}
 }
 
+static bool is_empty(const struct plan *plan)
+{
+	return !plan->count && !plan->sources.count && !plan->counters;
+}
+
 enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 {
 	enum status status;
@@ -248,6 +255,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	status = choose_cpus(plan);
 	for (size_t i = 0; i < settings->request_count && !status; i++)
 		status = add_request(plan, &settings->requests[i]);
+	if (!status && source_counting())
+		status = source_counting()->plan(plan);
 	if (!status)
 		status = plan_add_presets(plan);
 	if (!status && settings->memory)
@@ -256,13 +265,13 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = plan_narrow(plan);
 	if (!status)
 		status = plan_check_tuning(plan);
-	if (!status && !plan->count && !plan->sources.count && !settings->request_count)
+	if (!status && is_empty(plan) && !settings->request_count)
 		status = lookup_default(plan);
 	for_each_event(event, plan)
 		event->on_demand = settings->on_demand;
 	if (!status)
 		status = plan_add_triggers(plan);
-	if (!status && !plan->count && !plan->sources.count)
+	if (!status && is_empty(plan))
 		status = fail(
 			"this machine has none of the optional events, so there is nothing to record");
 	if (!status)
@@ -271,7 +280,7 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = sample_fields_check(plan);
 	for (struct event *event = plan->events; event && !status; event = event->next) {
 		status = check_event(plan, event);
-		set_scope(plan, event);
+		plan_set_scope(plan, event);
 	}
 	plan->buffer_bytes = settings->buffer_bytes ? (size_t)settings->buffer_bytes
 						    : default_buffer_bytes(plan);
@@ -283,4 +292,8 @@ void plan_free(struct plan *plan)
 {
 	events_free(plan->events);
 	plan->events = NULL;
+	if (plan->counters)
+		events_free(plan->counters->events);
+	free(plan->counters);
+	plan->counters = NULL;
 }

@@ -47,6 +47,12 @@ static void keep_to_user_space(struct plan *plan)
 			event->attr.flags |= ATTR_NO_KERN_CHAIN;
 }
 
+void plan_keep_to_allowed_levels(struct plan *plan)
+{
+	if (try_dummy(0, 0) == -EACCES && !try_dummy(USER_ONLY, 0))
+		keep_to_user_space(plan);
+}
+
 static bool sees_kernel(const struct event *event)
 {
 	return event_shows_tasks(event) && !(event->attr.flags & ATTR_EXCLUDE_KERNEL);
@@ -141,8 +147,7 @@ void plan_probe(struct plan *plan)
 		if (no_build_id && event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
 			event->attr.sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 	}
-	if (try_dummy(0, 0) == -EACCES && !try_dummy(USER_ONLY, 0))
-		keep_to_user_space(plan);
+	plan_keep_to_allowed_levels(plan);
 	for_each_row(row)
 		if (row->probe)
 			row->probe(plan);

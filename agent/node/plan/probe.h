@@ -6,6 +6,8 @@
 #include "agent/node/plan/event.h"
 
 void plan_probe(struct plan *plan);
+/* One step of that: leaves the kernel out, for a user who may not see it. */
+void plan_keep_to_allowed_levels(struct plan *plan);
 
 /* An event that traces the kernel's instructions, or NULL. Known after the probe. */
 const struct event *plan_kernel_code_tracer(const struct plan *plan);

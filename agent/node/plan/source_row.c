@@ -19,6 +19,14 @@ const struct source_row *source_row_named(const char *name)
 	return NULL;
 }
 
+const struct counting *source_counting(void)
+{
+	for_each_source_row(row)
+		if (row->counting)
+			return row->counting;
+	return NULL;
+}
+
 bool source_is_chosen(const struct source_choice *choice, const struct source_row *row)
 {
 	for (size_t i = 0; i < choice->count; i++)

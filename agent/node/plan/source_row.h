@@ -9,9 +9,17 @@
 
 #include "agent/base/message.h"
 
+struct plan;
 struct source;
 struct source_cost;
 struct source_setup;
+
+/* What the source of counters adds to planning, and to the list command. */
+struct counting {
+	const struct pmu_row *row;	   /* Of the PMUs that count and take no samples. */
+	bool (*has_pmu)(const char *name); /* Whether it names one of those, or a family. */
+	enum status (*plan)(struct plan *plan);
+};
 
 struct source_row {
 	/* If it has a name, -e NAME asks for it, and about says in a few words what it records. */
@@ -24,6 +32,7 @@ struct source_row {
 	enum status (*estimate)(const struct source_setup *setup, struct source_cost *cost);
 	/* The source is closed even if this fails, once it has set its ops. */
 	enum status (*open)(struct source *source, const struct source_setup *setup);
+	const struct counting *counting; /* NULL for every other source. */
 };
 
 #define MAX_SOURCES 8
@@ -36,6 +45,9 @@ extern const struct source_row *const source_rows[];
 
 /* The row of this name, or NULL. */
 const struct source_row *source_row_named(const char *name);
+
+/* NULL if this board has no counters. */
+const struct counting *source_counting(void);
 
 /* Rows in the order in which they were asked for, each once. Start from all zeros. */
 struct source_choice {

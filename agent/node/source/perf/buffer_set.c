@@ -59,7 +59,7 @@ static int by_value(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-static enum status list_threads(struct buffer_set *set, const struct plan_settings *settings)
+enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings)
 {
 	enum status status = STATUS_OK;
 	size_t kept = 0;
@@ -194,7 +194,7 @@ enum status buffer_set_build(struct buffer_set *set, const struct plan *plan)
 	*set = (struct buffer_set){ 0 };
 	if (!plan->count)
 		return STATUS_OK;
-	status = list_threads(set, plan->settings);
+	status = buffer_set_list_threads(set, plan->settings);
 	if (status)
 		return status;
 	add_buffers(set, plan);

@@ -30,6 +30,8 @@ uint64_t buffer_set_bytes(const struct buffer_set *set);
 uint64_t buffer_set_locked_bytes(const struct buffer_set *set);
 /* Opens every buffer, disabled. Close them whatever it returns. */
 enum status buffer_set_open(struct buffer_set *set, struct plan *plan);
+/* Fills in only the threads of a set that is all zeros. */
+enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings);
 void buffer_set_free(struct buffer_set *set);
 
 #endif

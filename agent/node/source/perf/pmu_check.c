@@ -72,6 +72,8 @@ static const struct pmu_row *row_for(const char *pmu)
 {
 	const struct pmu_row *owner = pmu_row_of(pmu);
 
+	if (!owner && source_counting() && source_counting()->row->owns(pmu))
+		return source_counting()->row;
 	return owner ? owner : row_named(pmu);
 }
 
@@ -86,6 +88,8 @@ static void examine(const char *name, bool in_sysfs, pmu_check_visitor *visit, v
 	} else if (!in_sysfs) {
 		check.verdict = VERDICT_ABSENT;
 		refuse_absent(row, name);
+	} else if (source_counting() && row == source_counting()->row) {
+		check.verdict = VERDICT_COUNTS;
 	} else if (row->check ? row->check() : try_pmu(name, row)) {
 		check.verdict = VERDICT_BLOCKED;
 	}

@@ -10,6 +10,7 @@ enum verdict {
 	VERDICT_BLOCKED,
 	VERDICT_NOT_BUILT_IN,
 	VERDICT_ABSENT,
+	VERDICT_COUNTS, /* It is for --counter. None of its events was tried. */
 };
 
 struct pmu_check {

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* Counters as a source. A pass reads all of them, and records their running totals. */
+#include <errno.h>
+
+#include "agent/node/plan/probe.h"
+#include "agent/node/plan/refusal.h"
+#include "agent/node/source/counter/counter_plan.h"
+#include "agent/node/source/counter/counter_set.h"
+#include "agent/node/source/counter/counting_pmu.h"
+#include "agent/node/source/source.h"
+#include "platform/process/child.h"
+#include "platform/process/memory.h"
+#include "platform/sandbox/syscall_filter.h"
+
+#define READINGS_PER_PIECE 512
+#define LOOK_EVERY_NS	   (200 * NS_PER_MS) /* For the end of the processes of -p. */
+/* The kernel refuses to read a group at the moment that a task which inherits it starts or ends. */
+#define READ_TRIES 4
+
+struct counters {
+	struct counter_set set;
+	uint64_t interval_ns;
+	uint64_t pass_at_ns, look_at_ns; /* On the steady clock. */
+	bool in_window;			 /* A trigger has fired since the last flush. */
+	uint8_t piece[READINGS_PER_PIECE * COUNTER_READING_BYTES];
+};
+
+/* What a CPU did between its return and the restart of its counters is lost. */
+static void read_group(struct source *source, struct counter_handle *leader, uint64_t now_ns)
+{
+	int error = -ECHILD;
+
+	for (int i = 0; i < READ_TRIES && error == -ECHILD; i++)
+		error = counter_group_read(leader);
+	if (error == -ENODEV && leader->cpu != ANY_CPU && !counter_group_restart(leader))
+		recorder_gap(source->recorder, COUNTER_SOURCE,
+			     (struct gap){ .cause = GAP_DETACHED,
+					   .since_ns = leader->seen_ns,
+					   .aux_offset = GAP_UNKNOWN,
+					   .records = GAP_UNKNOWN });
+	if (!error)
+		leader->seen_ns = now_ns;
+}
+
+static void record_totals(struct source *source, uint64_t time_ns)
+{
+	struct counters *counters = source->state;
+	const struct counter_set *set = &counters->set;
+
+	for (size_t first = 0; first < set->total_count; first += READINGS_PER_PIECE) {
+		struct packer piece = packer_over(counters->piece, sizeof(counters->piece));
+
+		for (size_t i = first; i < MIN(set->total_count, first + READINGS_PER_PIECE); i++) {
+			set->totals[i].time_ns = time_ns;
+			counter_reading_put(&piece, &set->totals[i]);
+		}
+		recorder_add(source->recorder, &(struct piece){ .type = FRAME_COUNTERS,
+								.source = COUNTER_SOURCE,
+								.data = packer_span(&piece) });
+	}
+}
+
+static enum status take_pass(struct source *source)
+{
+	struct counters *counters = source->state;
+	uint64_t now_ns = recorder_now(source->recorder);
+
+	for_each_counter_group(leader, &counters->set) read_group(source, leader, now_ns);
+	record_totals(source, now_ns);
+	return STATUS_OK;
+}
+
+static enum status start(struct source *source)
+{
+	struct counters *counters = source->state;
+
+	for_each_counter_group(leader, &counters->set)
+	{
+		bool waits = leader->fd < 0 || leader->event->attr.flags & ATTR_ENABLE_ON_EXEC;
+		int error = waits ? 0 : perf_event_enable(leader->fd);
+
+		if (error)
+			return explain_refusal(counters->set.plan, leader->event, STEP_START,
+					       error);
+	}
+	counters->pass_at_ns = clock_steady_ns() + counters->interval_ns;
+	return take_pass(source);
+}
+
+static uint64_t arm(struct source *source, struct pollfd *polls)
+{
+	const struct counters *counters = source->state;
+
+	(void)polls;
+	return MIN(counters->pass_at_ns, counters->look_at_ns);
+}
+
+static bool has_processes_left(const struct plan_settings *settings)
+{
+	for (size_t i = 0; i < settings->pid_count; i++)
+		if (process_is_alive(settings->pids[i]))
+			return true;
+	return false;
+}
+
+/* The passes keep their rhythm. Those that it is too late for are left out. */
+static enum status drain(struct source *source, const struct pollfd *polls)
+{
+	struct counters *counters = source->state;
+	uint64_t now_ns = clock_steady_ns(), interval_ns = counters->interval_ns;
+
+	(void)polls;
+	if (now_ns >= counters->look_at_ns) {
+		source->finished = !has_processes_left(counters->set.plan->settings);
+		counters->look_at_ns = now_ns + LOOK_EVERY_NS;
+	}
+	if (now_ns < counters->pass_at_ns)
+		return STATUS_OK;
+	counters->pass_at_ns = now_ns + interval_ns - (now_ns - counters->pass_at_ns) % interval_ns;
+	return take_pass(source);
+}
+
+/* With a pass at the trigger and one at the end, even a short window has a count. */
+static enum status demand(struct source *source)
+{
+	struct counters *counters = source->state;
+
+	if (counters->in_window)
+		return STATUS_OK;
+	counters->in_window = true;
+	return take_pass(source);
+}
+
+static enum status flush(struct source *source, uint64_t until_ns)
+{
+	struct counters *counters = source->state;
+
+	(void)until_ns;
+	counters->in_window = false;
+	return take_pass(source);
+}
+
+static void close_counters(struct source *source)
+{
+	struct counters *counters = source->state;
+
+	counter_set_free(&counters->set);
+	memory_release(counters, sizeof(*counters));
+}
+
+static enum status open_counters(struct source *source, const struct source_setup *setup)
+{
+	static const struct source_ops ops = {
+		.start = start,
+		.arm = arm,
+		.drain = drain,
+		.demand = demand,
+		.flush = flush,
+		.stop = take_pass,
+		.close = close_counters,
+	};
+	struct counters *counters = memory_reserve(sizeof(*counters));
+	struct plan *plan = setup->plan->counters;
+	const struct plan_settings *settings = plan->settings;
+	enum status status;
+
+	if (!counters)
+		return fail("out of memory");
+	*source = (struct source){ .ops = &ops, .state = counters, .needs = NEED_EVENTS };
+	counters->interval_ns = counters_interval_ns(plan);
+	/* A counter has no buffer to hang up. Beside events that have one, those tell of the end.
+	 */
+	if (settings->scope != SCOPE_TASKS || !settings->pid_count || setup->plan->sideband)
+		counters->look_at_ns = CLOCK_NEVER;
+	plan_keep_to_allowed_levels(plan);
+	for_each_event(event, plan)
+		source->needs |= event_follows_tasks(plan, event) ? 0 : NEED_REOPEN;
+	counters_describe(plan, setup->description);
+	status = counter_set_build(&counters->set, plan);
+	return status ? status : counter_set_open(&counters->set);
+}
+
+static bool is_needed(const struct source_setup *setup)
+{
+	return setup->plan && setup->plan->counters;
+}
+
+static enum status estimate(const struct source_setup *setup, struct source_cost *cost)
+{
+	struct counter_set set;
+	enum status status = counter_set_build(&set, setup->plan->counters);
+
+	cost->working_bytes +=
+		memory_taken(sizeof(struct counters)) + memory_taken(counter_set_bytes(&set));
+	cost->descriptors += set.handle_count;
+	counter_set_free(&set);
+	return status;
+}
+
+const struct source_row counter_source = {
+	.is_needed = is_needed,
+	.estimate = estimate,
+	.open = open_counters,
+	.counting = &(const struct counting){ &counting_row, counting_pmu_exists, counters_plan },
+};
