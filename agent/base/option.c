@@ -91,9 +91,9 @@ enum status option_refuse(const struct option *option, const char *text, void *f
 	(void)text;
 	(void)field;
 	if (option->letter)
-		say("auxtap does not have perf's -%c (--%s)", option->letter, option->name);
+		say("record does not take perf's -%c (--%s)", option->letter, option->name);
 	else
-		say("auxtap does not have perf's --%s", option->name);
+		say("record does not take perf's --%s", option->name);
 	hint("%s", option->help);
 	return STATUS_USAGE;
 }

@@ -73,6 +73,7 @@ void attr_fields_visit(const struct perf_attr *attr, attr_visitor *visit, void *
 		{ "read_format", attr->read_format, ATTR_AS_BITS },
 		{ attr->flags & ATTR_WATERMARK ? "wakeup_watermark" : "wakeup_events",
 		  attr->wakeup_watermark, ATTR_AS_NUMBER },
+		{ "bp_type", attr->bp_type, ATTR_AS_NUMBER },
 		{ "branch_sample_type", attr->branch_sample_type, ATTR_AS_BITS },
 		{ "sample_regs_user", attr->sample_regs_user, ATTR_AS_BITS },
 		{ "sample_stack_user", attr->sample_stack_user, ATTR_AS_NUMBER },

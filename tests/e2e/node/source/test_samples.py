@@ -58,7 +58,7 @@ def test_user_registers(option, names):
 
 
 @pytest.mark.parametrize("words, message", [
-    ("--call-graph lbr", 'got "lbr", expected fp, dwarf'),
+    ("--call-graph lbx", 'got "lbx", expected fp, dwarf'),
     ("--call-graph dwarf,64K", "1 to 65528 bytes"),
     ("--call-graph dwarf,0", "1 to 65528 bytes"),
     ("--call-graph dwarf --buffer-size 8K", "too small for stacks of 8 KiB"),
