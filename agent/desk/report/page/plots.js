@@ -81,6 +81,7 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 	let width, groups, shown;
 	const binsOf = (lane, bar) => bar < 0 ? [] : lane.values().slice(bar * width, (bar + 1) * width);
 	const total = (lane, bar) => (lane.merge || sum)(binsOf(lane, bar), width);
+	const spellIn = (lane, value, span) => (lane.spell || spell)(value, span);
 	const edge = bar => start + bar * width * step;
 	const barAt = value => Math.floor((value - start) / (width * step));
 	marks.sort((a, b) => a.at - b.at);
@@ -99,7 +100,8 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 			const d = bars[row].map((value, bar) => value ? box(view.x(edge(first + bar)), top + LANE,
 				view.x(edge(first + bar + 1)), -Math.max(1, value * scale)) : "").join("");
 			return [laneLabels(view, lane, top), shape("path", { d, class: "data" }),
-				label(view.right - 2, top + 12, `peak ${(lane.spell || spell)(peaks[row], span)}`, "over", "end")];
+				label(view.right - 2, top + 12, `peak ${spellIn(lane, peaks[row], span)}`,
+					"over", "end")];
 		}), groups.map(group => drawMarks(group, view, height))];
 	}
 
@@ -110,7 +112,7 @@ function timeline(axis, { title, start, step, lanes, marks, spell, ownScale }) {
 				near.marks.length > MOST_MARKS && `and ${count(near.marks.length - MOST_MARKS)} more`];
 		const span = width * step, bar = barAt(value);
 		return [`${axis.name(edge(bar))} to ${axis.name(edge(bar + 1))}`,
-			...lanes.map(lane => `${lane.name}: ${(lane.spell || spell)(total(lane, bar), span)}`)];
+			...lanes.map(lane => `${lane.name}: ${spellIn(lane, total(lane, bar), span)}`)];
 	}
 
 	function open(x) {
