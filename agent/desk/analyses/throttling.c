@@ -120,12 +120,12 @@ static void finish(struct analysis *analysis)
 					   "cpu", analysis_has_every_hit(analysis, THERMAL_TRIP) });
 }
 
-static void list_limits(struct analysis *analysis, sentence_writer *write, void *to)
+static void list_not_seen(struct analysis *analysis, sentence_writer *write, void *to)
 {
 	const struct throttling *state = analysis->state;
 
 	list_count(write, to, "Times that the kernel throttled the sampling until its next tick",
-		   state->routine_pauses, "");
+		   state->routine_pauses, ".");
 }
 
 static void close_throttling(struct analysis *analysis)
@@ -143,6 +143,6 @@ const struct analysis_row throttling_analysis = {
 	.take_hit = take_trip,
 	.take_piece = take_piece,
 	.finish = finish,
-	.list_limits = list_limits,
+	.list_not_seen = list_not_seen,
 	.close = close_throttling,
 };
