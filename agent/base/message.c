@@ -22,6 +22,17 @@ static _Atomic uint64_t most_wait_ns = CLOCK_NEVER;
 static atomic_uint dropped_lines; /* Since the last one that stderr took. */
 static struct transcript *diverted_to;
 static char place[TEXT_BYTES / 2];
+static bool is_quiet;
+
+void messages_set_quiet(bool quiet)
+{
+	is_quiet = quiet;
+}
+
+bool messages_are_quiet(void)
+{
+	return is_quiet;
+}
 
 void messages_locate(const char *file, unsigned int line)
 {
@@ -152,7 +163,7 @@ bool progress_wanted(void)
 {
 	const char *terminal = getenv("TERM");
 
-	return file_is_terminal(FD_STDERR) && !(terminal && !strcmp(terminal, "dumb"));
+	return !is_quiet && file_is_terminal(FD_STDERR) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 void progress_show(const char *format, ...)

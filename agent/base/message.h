@@ -24,6 +24,12 @@ void hint(const char *format, ...) PRINTF_LIKE(1);
 /* Says "did you mean", unless suggestion is empty. */
 void hint_nearest(const char *suggestion);
 
+/* A message that all goes as it should. */
+#define say_progress(...) (messages_are_quiet() ? (void)0 : say(__VA_ARGS__))
+/* Turns off those messages and the live line. Only while there is one thread. */
+void messages_set_quiet(bool quiet);
+bool messages_are_quiet(void);
+
 #define fail(...)   (say(__VA_ARGS__), STATUS_FAILED)
 #define misuse(...) (say(__VA_ARGS__), STATUS_USAGE)
 

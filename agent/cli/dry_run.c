@@ -26,6 +26,7 @@ static void put_json_event(struct json *json, const char *key, const struct even
 		json_number(json, NULL, (uint64_t)cpu);
 	json_end_array(json);
 	json_string(json, "filter", event->filter);
+	json_string(json, "cgroup_name", event->cgroup);
 	json_number_or_null(json, "leader", event->leader->number, event->leader != event);
 	json_number(json, "aux_bytes", event->aux_bytes);
 	attr_fields_visit(&event->attr, put_json_field, json);
@@ -111,6 +112,8 @@ static void put_text_event(const struct plan *plan, const struct event *event)
 		put_line("leader", event->leader->name);
 	if (event->filter)
 		put_line("filter", event->filter);
+	if (event->cgroup)
+		put_line("cgroup", event->cgroup);
 	if (event->aux_bytes)
 		put_line("AUX area", size_text(event->aux_bytes).text);
 	line_start = out->position;

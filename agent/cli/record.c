@@ -11,6 +11,7 @@
 #include "agent/cli/options/link_options.h"
 #include "agent/cli/options/memory_options.h"
 #include "agent/cli/options/sample_options.h"
+#include "agent/cli/options/scope_options.h"
 #include "agent/node/plan/plan.h"
 #include "agent/node/plan/probe.h"
 #include "agent/node/plan/sample_fields.h"
@@ -41,7 +42,7 @@ struct record_settings {
 	struct link_settings link;
 	uint64_t ring_bytes, duration_ns, workers;
 	const char *ring_path, *socket_path;
-	bool dry_run, json;
+	bool dry_run, json, quiet;
 };
 
 static const struct option options[] = {
@@ -59,6 +60,8 @@ static const struct option options[] = {
 	{ "keep-size", 0, "SIZE", "with --flight and -o FILE, delete the oldest windows past this",
 	  option_size, OPTION_FIELD(record_settings, link.keep_bytes), .min = 1,
 	  .max = MAX_KEEP_BYTES },
+	{ "quiet", 'q', NULL, "print only warnings, losses and errors", option_flag,
+	  OPTION_FIELD(record_settings, quiet) },
 	{ "dry-run", 0, NULL, "try the events and the output, and show them, but record nothing",
 	  option_flag, OPTION_FIELD(record_settings, dry_run) },
 	{ "json", 0, NULL, "print the dry run as JSON", option_flag,
@@ -224,8 +227,12 @@ static enum status dry_run(struct record_settings *settings, struct session *ses
 static enum status record_live(struct record_settings *settings, struct session *session,
 			       struct plan *plan)
 {
-	enum status status = event_options_finish(&settings->events, session->command);
+	enum status status = STATUS_OK;
 
+	if (BOARD_HAS_SCOPE_OPTIONS)
+		status = scope_options_finish(&settings->events, settings->duration_ns);
+	if (!status)
+		status = event_options_finish(&settings->events, session->command);
 	settings->events.ring_bytes = settings->ring_bytes;
 	if (!status)
 		status = plan_build(plan, &settings->events);
@@ -283,6 +290,7 @@ static enum status run(int argc, char **argv)
 	_Static_assert(ARRAY_SIZE(tables) <= MAX_OPTION_TABLES, "raise MAX_OPTION_TABLES");
 	messages_join_service();
 	status = options_parse(&record_command, tables, argc, argv, &command);
+	messages_set_quiet(settings.quiet);
 	if (!status)
 		status = check_source(&settings, tables, &command);
 	if (!status)

@@ -212,6 +212,12 @@ static int take_leading_record(struct head_reader *reader, const struct perf_rec
 		description_append(reader->description, SECTION_PERF_PRELUDE,
 				   reader->head->trace_kind, record->whole);
 		break;
+	case PERF_RECORD_THREAD_MAP:
+		/* Only the empty one that auxtap exports is part of the prelude. */
+		if (take_u64(&body))
+			return 0;
+		description_append(reader->description, SECTION_PERF_PRELUDE, 0, record->whole);
+		break;
 	case PERF_RECORD_TIME_CONV:
 	case PERF_RECORD_ID_INDEX:
 		description_append(reader->description, SECTION_PERF_PRELUDE, 0, record->whole);

@@ -94,6 +94,7 @@
 	X(jsonl)
 
 #define BOARD_RECORD_OPTIONS(X) \
+	X(scope) \
 	X(content) \
 	X(perf) \
 	X(counter)

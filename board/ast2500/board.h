@@ -53,7 +53,8 @@
 	X(serial) \
 	X(file)
 
-#define BOARD_RECORD_OPTIONS(X)
+#define BOARD_RECORD_OPTIONS(X) \
+	X(scope)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

@@ -59,7 +59,8 @@
 	X(serial) \
 	X(file)
 
-#define BOARD_RECORD_OPTIONS(X)
+#define BOARD_RECORD_OPTIONS(X) \
+	X(scope)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \

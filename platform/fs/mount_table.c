@@ -42,6 +42,7 @@ bool mount_table_next(struct mount_table *table)
 	table->source = take_field(&line);
 	table->place = take_field(&line);
 	table->type = take_field(&line);
+	table->options = take_field(&line);
 	return table->type[0];
 }
 

@@ -7,7 +7,7 @@
 
 struct mount_table {
 	char *text, *rest;
-	const char *source, *place, *type; /* Of the current mount. */
+	const char *source, *place, *type, *options; /* Of the current mount. */
 };
 
 /* A table that failed to open is empty, and may still be closed. */

@@ -80,6 +80,24 @@ int procfs_id_of(int number)
 	return read_ids(path, "\nNSpid:", ids) > own_level() ? ids[own_level()] : 0;
 }
 
+int procfs_process_of(int tid)
+{
+	char path[SHORT_PATH_SIZE];
+	int ids[MAX_PID_LEVELS];
+
+	snprintf(path, sizeof(path), "/proc/%d/status", procfs_number_of(tid));
+	return read_ids(path, "\nTgid:", ids) > 0 ? procfs_id_of(ids[0]) : 0;
+}
+
+bool procfs_runs_as(int number, uint32_t uid)
+{
+	char path[SHORT_PATH_SIZE];
+	int ids[MAX_PID_LEVELS];
+
+	snprintf(path, sizeof(path), "/proc/%d/status", number);
+	return read_ids(path, "\nUid:", ids) > 1 && (uint32_t)ids[1] == uid;
+}
+
 int procfs_next_number(struct folder *folder)
 {
 	const char *name;

@@ -13,6 +13,10 @@
 int procfs_number_of(int pid);
 /* The id of a task of our namespace, or 0 for one that has ended or is of an outer namespace. */
 int procfs_id_of(int number);
+/* The id of a thread's process, or 0 if /proc does not show the thread. */
+int procfs_process_of(int tid);
+/* Whether this is a task's effective user. */
+bool procfs_runs_as(int number, uint32_t uid);
 
 /* The next task's number in a listing of /proc or of a process's threads, or 0 at the end. */
 int procfs_next_number(struct folder *folder);

@@ -11,6 +11,7 @@
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
 
+#define FLAG_PID_CGROUP 4ul
 #define FLAG_FD_CLOEXEC 8ul
 
 #define IOC_ENABLE     _IO('$', 0)
@@ -49,6 +50,14 @@ int perf_event_open(const struct perf_attr *attr, int tid, int cpu, int group_fd
 	struct perf_attr copy = *attr; /* A copy: the kernel may write its own size into it. */
 
 	return result_of(syscall(SYS_perf_event_open, &copy, tid, cpu, group_fd, FLAG_FD_CLOEXEC));
+}
+
+int perf_event_open_in_cgroup(const struct perf_attr *attr, int cgroup_fd, int cpu, int group_fd)
+{
+	struct perf_attr copy = *attr;
+
+	return result_of(syscall(SYS_perf_event_open, &copy, cgroup_fd, cpu, group_fd,
+				 FLAG_FD_CLOEXEC | FLAG_PID_CGROUP));
 }
 
 int perf_event_try(const struct perf_attr *attr, int tid, int cpu)

@@ -13,6 +13,8 @@
 
 /* Returns a descriptor. */
 int perf_event_open(const struct perf_attr *attr, int tid, int cpu, int group_fd);
+/* The same for the tasks of a cgroup, and of those below it. */
+int perf_event_open_in_cgroup(const struct perf_attr *attr, int cgroup_fd, int cpu, int group_fd);
 /* Opens it alone and closes it again. Returns 0, or why it was refused. */
 int perf_event_try(const struct perf_attr *attr, int tid, int cpu);
 int perf_event_enable(int fd);

@@ -73,27 +73,40 @@ static enum status parse_cpus(const struct option *option, const char *text, voi
 	return STATUS_OK;
 }
 
-static enum status parse_pids(const struct option *option, const char *text, void *field)
+enum status task_ids_add(int **ids, size_t *count, int id)
 {
-	struct plan_settings *settings = field;
+	int *grown = realloc(*ids, (*count + 1) * sizeof(*grown));
+
+	if (!grown)
+		return fail("out of memory");
+	grown[(*count)++] = id;
+	*ids = grown;
+	return STATUS_OK;
+}
+
+enum status task_ids_parse(const struct option *option, const char *text, int **ids, size_t *count)
+{
 	const char *at = text;
 
 	do {
-		uint64_t pid, last;
-		int *pids;
+		uint64_t id, last;
 
-		if (take_range(&at, &pid, &last) || pid != last || !pid || pid > MAX_PID ||
-		    settings->pid_count == MAX_PIDS)
-			return misuse(
-				"--%s: got \"%s\", expected up to %d process ids, such as 412,977",
-				option->name, text, MAX_PIDS);
-		pids = realloc(settings->pids, (settings->pid_count + 1) * sizeof(*pids));
-		if (!pids)
-			return fail("out of memory");
-		pids[settings->pid_count++] = (int)pid;
-		settings->pids = pids;
+		if (take_range(&at, &id, &last) || id != last || !id || id > MAX_PID ||
+		    *count == MAX_PIDS)
+			return misuse("--%s: got \"%s\", expected up to %d %s ids, such as 412,977",
+				      option->name, text, MAX_PIDS,
+				      option->letter == 'p' ? "process" : "thread");
+		if (task_ids_add(ids, count, (int)id))
+			return STATUS_FAILED;
 	} while (*at);
 	return STATUS_OK;
+}
+
+static enum status parse_pids(const struct option *option, const char *text, void *field)
+{
+	struct plan_settings *settings = field;
+
+	return task_ids_parse(option, text, &settings->pids, &settings->pid_count);
 }
 
 static enum status parse_buffer_size(const struct option *option, const char *text, void *field)

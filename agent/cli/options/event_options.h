@@ -14,4 +14,8 @@ extern const struct option aux_options[];
 /* Checks the options against each other, and settles the scope. */
 enum status event_options_finish(struct plan_settings *settings, bool has_command);
 
+/* Both append to an array in the heap. The text is a list such as "412,977". */
+enum status task_ids_add(int **ids, size_t *count, int id);
+enum status task_ids_parse(const struct option *option, const char *text, int **ids, size_t *count);
+
 #endif

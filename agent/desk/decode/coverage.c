@@ -2,9 +2,11 @@
 #include "agent/desk/decode/coverage.h"
 
 #include "proto/base/text.h"
+#include "proto/codec/trace_kind.h"
 #include "proto/format/counter.h"
 #include "proto/format/log_line.h"
 #include "proto/perf/perf_file.h"
+#include "proto/perf/perf_record.h"
 
 #define EVERY_TASK UINT32_MAX
 
@@ -40,7 +42,14 @@ struct coverage coverage_of(const struct capture *capture)
 			!filters_listed && has_filter(feature_of(capture, PERF_FEATURE_CMDLINE)),
 	};
 	struct cursor cpus = feature_of(capture, PERF_FEATURE_NRCPUS);
+	struct cursor prelude = cursor_over(
+		description_find(&capture->description, SECTION_PERF_PRELUDE, TRACE_NONE));
+	struct perf_record record;
 
+	/* auxtap puts a thread map here for -t, -i and -G, which no attr shows. */
+	while (perf_record_take(&prelude, &record))
+		if (record.type == PERF_RECORD_THREAD_MAP)
+			coverage_take_thread_map(&coverage, record.body);
 	take_u32(&cpus); /* This skips the number of CPUs that are present. */
 	coverage.online_cpus = take_u32(&cpus);
 	for (size_t i = 0; i < capture->events.source_count; i++) {

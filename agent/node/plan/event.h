@@ -41,11 +41,19 @@ static inline uint64_t live_record_time_ns(const struct perf_record *record)
 #define EXCLUDE_LEVELS (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
 #define EXCLUDE_SIDES  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)
 
+/* The names of one -G. An empty one leaves its event to every task. */
+struct cgroup_list {
+	size_t count;
+	const char *names[];
+};
+
 /* One -e, with the options that follow it. */
 struct event_request {
 	const char *text;
 	const char *filter; /* NULL for none. */
 	bool optional;	    /* What this machine lacks of it is left out. */
+	bool excludes_auxtap;
+	const struct cgroup_list *cgroups; /* NULL for none. */
 };
 
 enum scope {
@@ -70,6 +78,14 @@ struct plan_settings {
 	struct cpu_set cpus;
 	int *pids; /* For SCOPE_COMMAND, the child's once it has been forked. */
 	size_t pid_count;
+	int *tids; /* If there are any, only these threads of those processes are traced. */
+	size_t tid_count;
+	const char *user_name; /* If set, the processes are all those of uid. */
+	uint32_t uid;
+	const struct cgroup_list *cgroups; /* Of a -G before any -e, which is for all events. */
+	bool has_cgroups;		   /* There is a -G, here or in a request. */
+	bool no_inherit, all_user, all_kernel;
+	uint64_t delay_ns;
 	uint64_t period, frequency;
 	bool memory, with_data, with_weight, with_transaction, with_raw;
 	uint64_t min_latency; /* Of the loads that --mem samples, in cycles. */
@@ -94,12 +110,13 @@ struct event {
 	 */
 	size_t siblings;
 	const struct pmu_row *row;
-	const struct trigger *trigger; /* The first trigger that watches it, or NULL. */
-	bool fires_trigger;	       /* Each of its hits fires one. */
+	const struct event_request *request; /* The -e that named it, or NULL. */
+	const struct trigger *trigger;	     /* The first trigger that watches it, or NULL. */
+	bool fires_trigger;		     /* Each of its hits fires one. */
 	bool by_default; /* auxtap chose it to sample the CPUs, and may choose another. */
 	bool by_preset;	 /* A preset asked for it, and no -e did. */
 	bool is_rare;	 /* A small buffer will do. */
-	bool on_demand;	 /* It is off between flight windows. */
+	bool on_demand;	 /* It is off between flight windows, or until the delay has passed. */
 	/* Events with the same owner share buffers that no others write to. NULL for the common
 	 * ones. */
 	const void *buffer_owner;
@@ -118,6 +135,8 @@ struct event {
 	char *probe_target;
 	struct perf_attr attr;
 	struct cpu_set cpus;
+	const char *cgroup; /* NULL unless it is kept to one. */
+	int cgroup_fd;
 	const char *filter;
 	char *made_filter;     /* The same, if it is on the heap. */
 	bool filter_by_device; /* --device alone made it. */

@@ -10,6 +10,7 @@
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/preset.h"
 #include "agent/node/plan/sample_fields.h"
+#include "agent/node/plan/scope.h"
 #include "agent/node/plan/sideband.h"
 #include "agent/node/plan/trigger.h"
 #include "board.h"
@@ -207,7 +208,7 @@ void plan_set_scope(const struct plan *plan, struct event *event)
 	if (!event_follows_tasks(plan, event))
 		return;
 	/* The kernel maps no buffer for an inherited event that is not tied to a CPU. */
-	event->attr.flags |= plan->per_thread ? 0 : ATTR_INHERIT;
+	event->attr.flags |= plan->per_thread || plan->settings->no_inherit ? 0 : ATTR_INHERIT;
 	if (leads && !event->on_demand && plan->settings->scope == SCOPE_COMMAND)
 		event->attr.flags |= ATTR_ENABLE_ON_EXEC;
 }
@@ -253,8 +254,13 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 
 	*plan = (struct plan){ .settings = settings, .per_thread = settings->per_thread };
 	status = choose_cpus(plan);
-	for (size_t i = 0; i < settings->request_count && !status; i++)
+	for (size_t i = 0; i < settings->request_count && !status; i++) {
+		struct event **added = plan_end(plan);
+
 		status = add_request(plan, &settings->requests[i]);
+		for (struct event *event = *added; event; event = event->next)
+			event->request = &settings->requests[i];
+	}
 	if (!status && source_counting())
 		status = source_counting()->plan(plan);
 	if (!status)
@@ -269,6 +275,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = lookup_default(plan);
 	for_each_event(event, plan)
 		event->on_demand = settings->on_demand;
+	if (!status && BOARD_HAS_SCOPE_OPTIONS)
+		status = plan_apply_scope(plan);
 	if (!status)
 		status = plan_add_triggers(plan);
 	if (!status && is_empty(plan))

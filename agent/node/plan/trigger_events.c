@@ -38,7 +38,7 @@ static bool is_in_group(const struct event *event)
 static bool record_same_hits(const struct event *a, const struct event *b)
 {
 	return a->tracepoint[0] && !strcmp(a->tracepoint, b->tracepoint) && !is_in_group(a) &&
-	       !a->on_demand && a->attr.sample_period == 1 &&
+	       !a->on_demand && !a->cgroup && a->attr.sample_period == 1 &&
 	       !(a->attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL)) &&
 	       !strcmp(a->filter ? a->filter : "", b->filter ? b->filter : "");
 }

@@ -198,10 +198,10 @@ static enum status start(struct loop *loop)
 		status = confine_thread(&session->user, &(struct confinement){ .needs = needs });
 	if (status)
 		return status;
-	say("recording %s to %s%s", session->subject, link_name(session->link),
-	    loop->mode->greeting ? loop->mode->greeting
-	    : ends_by_itself	 ? ""
-				 : "; Ctrl-C ends it");
+	say_progress("recording %s to %s%s", session->subject, link_name(session->link),
+		     loop->mode->greeting ? loop->mode->greeting
+		     : ends_by_itself	  ? ""
+					  : "; Ctrl-C ends it");
 	error = session->command ? child_release(&session->child) : 0;
 	if (error)
 		return fail("cannot run %s: %s", session->command[0], error_text(error));

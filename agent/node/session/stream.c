@@ -37,10 +37,11 @@ static void summarise_capture(const struct recorder *recorder, const char *desti
 	if (!recorder_raw_bytes(recorder))
 		say("captured nothing to %s: no event occurred", destination);
 	else
-		say("captured %s of AUX trace and %s of records to %s, in %s (ratio %sx)",
-		    size_text(totals->aux_bytes).text, size_text(totals->record_bytes).text,
-		    destination, size_text(totals->stored_bytes).text,
-		    ratio_text(recorder_raw_bytes(recorder), totals->stored_bytes).text);
+		say_progress("captured %s of AUX trace and %s of records to %s, in %s (ratio %sx)",
+			     size_text(totals->aux_bytes).text,
+			     size_text(totals->record_bytes).text, destination,
+			     size_text(totals->stored_bytes).text,
+			     ratio_text(recorder_raw_bytes(recorder), totals->stored_bytes).text);
 }
 
 static void summarise_loss(const struct run *run)

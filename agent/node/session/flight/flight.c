@@ -205,9 +205,9 @@ static void note_trigger(struct flight *flight)
 	if (!window->trigger)
 		return;
 	if (!window->announced)
-		say("triggered by %s, with %s of history%s%s", window->trigger,
-		    duration_text(time_ns - MIN(flight->history.since_ns, time_ns)).text,
-		    window->reason[0] ? ": " : "", window->reason);
+		say_progress("triggered by %s, with %s of history%s%s", window->trigger,
+			     duration_text(time_ns - MIN(flight->history.since_ns, time_ns)).text,
+			     window->reason[0] ? ": " : "", window->reason);
 	window->announced = true;
 	make_room(flight);
 	bytes = FRAME_BOUND(strlen(window->trigger)) + FRAME_BOUND(strlen(window->reason)) +

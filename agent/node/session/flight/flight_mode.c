@@ -169,8 +169,8 @@ static enum status summarise(const struct run *run, enum status status)
 	if (status)
 		return status;
 	if (run->windows.offered)
-		say("delivered %" PRIu64 " window%s to %s", run->windows.offered,
-		    plural(run->windows.offered), link_name(run->session->link));
+		say_progress("delivered %" PRIu64 " window%s to %s", run->windows.offered,
+			     plural(run->windows.offered), link_name(run->session->link));
 	else
 		say("no trigger fired, so nothing was delivered");
 	window_say_skipped(flight);

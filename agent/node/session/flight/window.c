@@ -120,10 +120,10 @@ void window_deliver(struct flight *flight)
 	flight->windows_with_gaps += gap_causes != 0;
 	flight->gap_causes |= gap_causes;
 	capture_id_text(&identity.id, id);
-	say("window %" PRIu64 " is capture %s: %s, in %s%s", windows->offered, id,
-	    duration_text(flight->window.end_ns - identity.start_ns).text,
-	    size_text(frame_ring_head(ring) - flight->history.at).text,
-	    gap_causes ? ", with gaps" : "");
+	say_progress("window %" PRIu64 " is capture %s: %s, in %s%s", windows->offered, id,
+		     duration_text(flight->window.end_ns - identity.start_ns).text,
+		     size_text(frame_ring_head(ring) - flight->history.at).text,
+		     gap_causes ? ", with gaps" : "");
 
 	frame_ring_view(&flight->delivered, ring, flight->history.at);
 	delivery.id = identity.id;

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "agent/node/plan/refusal.h"
+#include "agent/node/plan/scope.h"
 #include "platform/fs/file.h"
 #include "proto/codec/trace_kind.h"
 
@@ -43,7 +44,9 @@ static int open_handle(struct buffer *buffer, struct handle *handle, enum open_s
 
 	if (event->probe_target)
 		attr.config1 = (uintptr_t)event->probe_target;
-	if (group != NO_GROUP || event->leader == event)
+	if (BOARD_HAS_SCOPE_OPTIONS && event->cgroup)
+		fd = perf_event_open_in_cgroup(&attr, event->cgroup_fd, buffer->cpu, group);
+	else if (group != NO_GROUP || event->leader == event)
 		fd = perf_event_open(&attr, handle->tid, buffer->cpu, group);
 	*step = STEP_OPEN;
 	if (fd < 0)

@@ -4,11 +4,14 @@
 #include <stdlib.h>
 
 #include "agent/node/plan/pmu.h"
+#include "agent/node/plan/scope.h"
 #include "agent/node/source/perf/locked_memory.h"
+#include "platform/base/clock.h"
 #include "platform/base/limits.h"
 #include "platform/fs/procfs.h"
 #include "platform/perf/perf_clock.h"
 #include "platform/process/memory.h"
+#include "proto/base/text.h"
 
 /*
  * For a lone tracer, which writes one small record for each commit, for a trigger's rare hits, and
@@ -21,6 +24,8 @@
  */
 #define OWN_DESCRIPTORS	  16
 #define SPARE_DESCRIPTORS 64
+/* How long to keep trying for a moment in which the traced processes start no thread. */
+#define REOPEN_FOR_NS (2 * NS_PER_S)
 
 static enum status add_tid(struct buffer_set *set, int tid)
 {
@@ -34,7 +39,7 @@ static enum status add_tid(struct buffer_set *set, int tid)
 }
 
 /* Only tasks created later inherit an event, so each thread that exists gets its own. */
-static enum status add_threads(struct buffer_set *set, int pid)
+static enum status add_threads(struct buffer_set *set, int pid, bool must_exist)
 {
 	enum status status = STATUS_OK;
 	struct folder threads;
@@ -45,7 +50,7 @@ static enum status add_threads(struct buffer_set *set, int pid)
 			"--pid: cannot list the threads of %d, because /proc does not show this PID namespace",
 			pid);
 		hint("mount its own: unshare --mount-proc auxtap ...");
-	} else if (error) {
+	} else if (error && must_exist) {
 		status = fail("--pid: there is no process %d", pid);
 	}
 	while (!status && (tid = procfs_next_thread(&threads)))
@@ -59,15 +64,19 @@ static int by_value(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings)
+static enum status list_threads(struct buffer_set *set, const struct plan_settings *settings,
+				bool first_time)
 {
+	bool by_thread = BOARD_HAS_SCOPE_OPTIONS && settings->tid_count;
 	enum status status = STATUS_OK;
 	size_t kept = 0;
 
 	if (settings->scope != SCOPE_TASKS)
 		return add_tid(set, settings->pid_count ? settings->pids[0] : ANY_TASK);
-	for (size_t i = 0; i < settings->pid_count && !status; i++)
-		status = add_threads(set, settings->pids[i]);
+	for (size_t i = 0; by_thread && i < settings->tid_count && !status; i++)
+		status = add_tid(set, settings->tids[i]);
+	for (size_t i = 0; !by_thread && i < settings->pid_count && !status; i++)
+		status = add_threads(set, settings->pids[i], first_time && !settings->user_name);
 	if (status || !set->tid_count)
 		return status;
 	/* A process that is named twice must not be sampled twice. */
@@ -77,6 +86,11 @@ enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_se
 			set->tids[kept++] = set->tids[i];
 	set->tid_count = kept;
 	return STATUS_OK;
+}
+
+enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings)
+{
+	return list_threads(set, settings, true);
 }
 
 static bool writes_little(const struct plan *plan, const struct event *event, int cpu)
@@ -187,14 +201,14 @@ static void add_buffers(struct buffer_set *set, const struct plan *plan)
 	}
 }
 
-enum status buffer_set_build(struct buffer_set *set, const struct plan *plan)
+static enum status build(struct buffer_set *set, const struct plan *plan, bool first_time)
 {
 	enum status status;
 
 	*set = (struct buffer_set){ 0 };
 	if (!plan->count)
 		return STATUS_OK;
-	status = buffer_set_list_threads(set, plan->settings);
+	status = list_threads(set, plan->settings, first_time);
 	if (status)
 		return status;
 	add_buffers(set, plan);
@@ -220,6 +234,11 @@ enum status buffer_set_build(struct buffer_set *set, const struct plan *plan)
 	if (!plan->settings->buffer_bytes)
 		locked_memory_fit(set, plan);
 	return STATUS_OK;
+}
+
+enum status buffer_set_build(struct buffer_set *set, const struct plan *plan)
+{
+	return build(set, plan, true);
 }
 
 uint64_t buffer_set_bytes(const struct buffer_set *set)
@@ -250,7 +269,7 @@ static enum status allow_descriptors(const struct buffer_set *set)
 	return STATUS_FAILED;
 }
 
-enum status buffer_set_open(struct buffer_set *set, struct plan *plan)
+static enum status open_buffers(struct buffer_set *set, struct plan *plan)
 {
 	enum status status = allow_descriptors(set);
 	bool mapped = false;
@@ -265,6 +284,56 @@ enum status buffer_set_open(struct buffer_set *set, struct plan *plan)
 	}
 	if (!status && !mapped)
 		return fail("the processes to trace have ended");
+	return status;
+}
+
+/* Returns a process that has a thread which the set does not list, or 0. */
+static int find_late_thread(const struct buffer_set *set, const struct plan *plan)
+{
+	const struct plan_settings *settings = plan->settings;
+	int tid = 0;
+
+	if (settings->scope != SCOPE_TASKS || settings->no_inherit || plan->per_thread)
+		return 0;
+	for (size_t i = 0; i < settings->pid_count; i++) {
+		struct folder threads;
+
+		procfs_open_threads(&threads, settings->pids[i]);
+		do
+			tid = procfs_next_thread(&threads);
+		while (tid && bsearch(&tid, set->tids, set->tid_count, sizeof(tid), by_value));
+		folder_close(&threads);
+		if (tid)
+			return settings->pids[i];
+	}
+	return 0;
+}
+
+/*
+ * A thread that started meanwhile has inherited all, some or none of the events, and nothing tells
+ * which. Opening them for it could count it twice. So all are closed, which removes the inherited
+ * ones too, and are opened again from a new list.
+ */
+enum status buffer_set_open(struct buffer_set *set, struct plan *plan)
+{
+	enum status status = open_buffers(set, plan);
+	uint64_t deadline_ns = clock_steady_ns() + REOPEN_FOR_NS;
+	int pid;
+
+	while (!status && (pid = find_late_thread(set, plan))) {
+		if (clock_steady_ns() >= deadline_ns) {
+			say("process %d keeps starting threads, so those of the last moment may be missed",
+			    pid);
+			hint("-a misses none");
+			break;
+		}
+		for_each_buffer(buffer, set)
+			buffer_close(buffer);
+		buffer_set_free(set);
+		status = build(set, plan, false);
+		if (!status)
+			status = open_buffers(set, plan);
+	}
 	return status;
 }
 

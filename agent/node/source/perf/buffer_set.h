@@ -28,7 +28,10 @@ enum status buffer_set_build(struct buffer_set *set, const struct plan *plan);
 uint64_t buffer_set_bytes(const struct buffer_set *set);
 /* The same, and for the perf clock's, which counts against the same limit. */
 uint64_t buffer_set_locked_bytes(const struct buffer_set *set);
-/* Opens every buffer, disabled. Close them whatever it returns. */
+/*
+ * Opens every buffer, disabled. Close them whatever it returns. It builds the set anew if a traced
+ * process starts a thread meanwhile.
+ */
 enum status buffer_set_open(struct buffer_set *set, struct plan *plan);
 /* Fills in only the threads of a set that is all zeros. */
 enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings);

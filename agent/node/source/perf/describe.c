@@ -7,6 +7,7 @@
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/probe.h"
+#include "agent/node/plan/scope.h"
 #include "agent/node/source/perf/kernel_image.h"
 #include "agent/node/source/perf/topology.h"
 #include "platform/base/clock.h"
@@ -150,6 +151,28 @@ static void describe_tracers(const struct plan *plan, const struct buffer_set *s
 		if (buffer->tracer)
 			description_pack(description, SECTION_PERF_PRELUDE, kind_of(buffer->tracer),
 					 put_id_index, buffer);
+}
+
+/* A list of threads other than "all" is how perf.data says that it covers only some tasks. */
+static void put_empty_thread_map(struct packer *packer, const void *context)
+{
+	size_t mark = perf_record_begin(packer, PERF_RECORD_THREAD_MAP, 0);
+
+	(void)context;
+	put_u64(packer, 0);
+	perf_record_end(packer, mark);
+}
+
+/* Only from tracepoints do readers conclude that something did not happen. */
+static void describe_scope(const struct plan *plan, struct description *description)
+{
+	bool hidden = false;
+
+	for_each_event(event, plan)
+		hidden |= event->tracepoint[0] && event_hides_its_scope(plan, event);
+	if (hidden)
+		description_pack(description, SECTION_PERF_PRELUDE, TRACE_NONE,
+				 put_empty_thread_map, NULL);
 }
 
 static void put_string(struct packer *packer, const void *text)
@@ -298,6 +321,8 @@ enum status describe_live(const struct plan *plan, const struct buffer_set *set,
 	describe_hidden_tasks(plan, description);
 	describe_groups(plan, description);
 	describe_tracers(plan, set, description);
+	if (BOARD_HAS_SCOPE_OPTIONS)
+		describe_scope(plan, description);
 	for_each_row(row) {
 		const struct event *first = plan->events;
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/node/plan/refusal.h"
+#include "agent/node/plan/scope.h"
 #include "agent/node/source/changes.h"
 #include "agent/node/source/perf/aux_drain.h"
 #include "agent/node/source/perf/describe.h"
@@ -39,11 +40,12 @@ struct perf_source {
 	size_t piece_bytes;
 	uint64_t pass_ns; /* When the last pass over the buffers began. */
 	uint64_t count_at_ns;
-	struct cpu_set online; /* As far as notes have told. */
-	uint64_t cpus_seen_ns; /* The last look for CPUs that have been offline, by the capture's
-				  clock. */
-	bool idle;	       /* The events that run on demand are off. */
-	enum status status;    /* The first failure. */
+	uint64_t delay_until_ns; /* When -D turns the events on, or 0. */
+	struct cpu_set online;	 /* As far as notes have told. */
+	uint64_t cpus_seen_ns;	 /* The last look for CPUs that have been offline, by the capture's
+				    clock. */
+	bool idle;		 /* The events that run on demand are off. */
+	enum status status;	 /* The first failure. */
 };
 
 static void note_status(struct perf_source *perf, enum status status)
@@ -259,7 +261,9 @@ static enum status perf_start(struct source *source)
 	perf->recorder = perf->snapshot.recorder = source->recorder;
 	perf->pass_ns = clock_steady_ns();
 	perf->count_at_ns = perf->pass_ns + DRAIN_EVERY_NS;
-	perf->idle = perf->plan->settings->on_demand;
+	if (BOARD_HAS_SCOPE_OPTIONS && perf->plan->settings->delay_ns)
+		perf->delay_until_ns = perf->pass_ns + perf->plan->settings->delay_ns;
+	perf->idle = perf->plan->settings->on_demand || perf->delay_until_ns;
 	machine_online_cpus(&perf->online);
 	follow_machine(perf, true);
 	for_each_buffer(buffer, &perf->set)
@@ -282,6 +286,8 @@ static uint64_t perf_arm(struct source *source, struct pollfd *polls)
 	uint64_t deadline_ns =
 		perf->pass_ns + (settings->flush_ns ? MIN(settings->flush_ns, every_ns) : every_ns);
 
+	if (BOARD_HAS_SCOPE_OPTIONS && perf->delay_until_ns)
+		deadline_ns = MIN(deadline_ns, perf->delay_until_ns);
 	for_each_buffer(buffer, &perf->set) {
 		bool naps = buffer->nap_until_ns > perf->pass_ns;
 
@@ -314,12 +320,13 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 static void notice_set_id_exec(struct perf_source *perf)
 {
 	const struct plan_settings *settings = perf->plan->settings;
+	const int *ids = settings->tid_count ? settings->tids : settings->pids;
+	size_t count = settings->tid_count ? settings->tid_count : settings->pid_count;
 
-	for (size_t i = 0; i < settings->pid_count; i++) {
-		if (!process_is_alive(settings->pids[i]))
+	for (size_t i = 0; i < count; i++) {
+		if (!process_is_alive(ids[i]))
 			continue;
-		say("process %d ran a set-id program, and the kernel stopped tracing it",
-		    settings->pids[i]);
+		say("process %d ran a set-id program, and the kernel stopped tracing it", ids[i]);
 		hint("run auxtap as root, or trace whole CPUs with -a");
 		buffer_detached(perf->set.buffers, perf->recorder, 0);
 	}
@@ -349,26 +356,6 @@ static void perf_drain_until(struct source *source, uint64_t until_ns)
 	drain_until(source->state, until_ns);
 }
 
-static enum status perf_drain(struct source *source, const struct pollfd *polls)
-{
-	struct perf_source *perf = source->state;
-	bool tasks_left = false;
-
-	for_each_buffer(buffer, &perf->set)
-		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
-	drain_all(perf, CLOCK_NEVER);
-	if (perf->pass_ns >= perf->count_at_ns)
-		count_losses(perf);
-	if (recorder_now(perf->recorder) >= perf->cpus_seen_ns + DRAIN_EVERY_NS / 2)
-		follow_machine(perf, true);
-	if (!source->finished && perf->plan->settings->scope != SCOPE_CPUS &&
-	    perf->plan->sideband && !tasks_left) {
-		source->finished = true;
-		notice_set_id_exec(perf);
-	}
-	return perf->status;
-}
-
 static enum status perf_demand(struct source *source)
 {
 	struct perf_source *perf = source->state;
@@ -380,6 +367,31 @@ static enum status perf_demand(struct source *source)
 		if (!perf->status && hotplug_can_trace(buffer))
 			note_status(perf, buffer_enable(buffer, perf->plan, EVENTS_ONLY_ON_DEMAND));
 		schedule_flush(perf, buffer);
+	}
+	return perf->status;
+}
+
+static enum status perf_drain(struct source *source, const struct pollfd *polls)
+{
+	struct perf_source *perf = source->state;
+	bool tasks_left = false;
+
+	for_each_buffer(buffer, &perf->set)
+		tasks_left |= follow_tasks(buffer, &polls[buffer->source]);
+	drain_all(perf, CLOCK_NEVER);
+	if (BOARD_HAS_SCOPE_OPTIONS && perf->delay_until_ns &&
+	    perf->pass_ns >= perf->delay_until_ns) {
+		perf->delay_until_ns = 0;
+		perf_demand(source);
+	}
+	if (perf->pass_ns >= perf->count_at_ns)
+		count_losses(perf);
+	if (recorder_now(perf->recorder) >= perf->cpus_seen_ns + DRAIN_EVERY_NS / 2)
+		follow_machine(perf, true);
+	if (!source->finished && perf->plan->settings->scope != SCOPE_CPUS &&
+	    perf->plan->sideband && !tasks_left) {
+		source->finished = true;
+		notice_set_id_exec(perf);
 	}
 	return perf->status;
 }
@@ -418,7 +430,11 @@ static enum status perf_stop(struct source *source)
 	for_each_buffer(buffer, &perf->set)
 		buffer_list_last_losses(buffer, perf->recorder, true);
 	stack_watch_judge(&perf->stacks);
-	return STATUS_OK;
+	if (!BOARD_HAS_SCOPE_OPTIONS || !perf->delay_until_ns)
+		return STATUS_OK;
+	say("the capture ended within the delay of -D, so the events were never on");
+	/* A complete capture of the whole machine with no hit would read as an all-clear. */
+	return perf->plan->settings->scope == SCOPE_COMMAND ? STATUS_OK : STATUS_FAILED;
 }
 
 static void perf_close(struct source *source)
