@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "agent/base/json.h"
-#include "agent/node/plan/attr_fields.h"
+#include "agent/cli/attr_fields.h"
 #include "board.h"
 #include "proto/base/text.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "agent/node/plan/attr_fields.h"
+#include "agent/cli/attr_fields.h"
 
 #include "proto/base/bytes.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The fields of an attr, under the names that struct perf_event_attr gives them. */
-#ifndef AUXTAP_AGENT_NODE_PLAN_ATTR_FIELDS_H
-#define AUXTAP_AGENT_NODE_PLAN_ATTR_FIELDS_H
+#ifndef AUXTAP_AGENT_CLI_ATTR_FIELDS_H
+#define AUXTAP_AGENT_CLI_ATTR_FIELDS_H
 
 #include "proto/perf/perf_abi.h"
 
