@@ -6,6 +6,7 @@
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/plan.h"
 #include "agent/node/plan/sample_fields.h"
+#include "agent/node/plan/scope.h"
 #include "agent/node/source/counter/counting_pmu.h"
 #include "platform/fs/sysfs.h"
 #include "proto/format/counter.h"
@@ -115,6 +116,8 @@ enum status counters_plan(struct plan *plan)
 	if (!asked->count)
 		return asked->interval_ns ? misuse("--interval applies only to --counter")
 					  : STATUS_OK;
+	if (plan->settings->has_cgroups)
+		return misuse("-G does not apply to --counter; give a command or -p instead");
 	counters = plan->counters = malloc(sizeof(*counters));
 	if (!counters)
 		return fail("out of memory");
@@ -123,6 +126,8 @@ enum status counters_plan(struct plan *plan)
 				   .per_thread = plan->per_thread };
 	for (size_t i = 0; i < asked->count && !status; i++)
 		status = add_list(counters, asked->texts[i]);
+	if (!status && BOARD_HAS_SCOPE_OPTIONS)
+		status = plan_apply_scope(counters);
 	for_each_event(event, counters) {
 		if (!status && !cpu_set_count(&event->cpus))
 			status = misuse("--counter %s: %s covers none of the CPUs to trace",

@@ -123,8 +123,7 @@ enum status counter_set_open(struct counter_set *set)
 	bool opened = false;
 
 	raise_descriptor_limit();
-	for_each_counter_group(leader, set)
-	{
+	for_each_counter_group(leader, set) {
 		const struct event *refused = NULL;
 		int error = open_group(leader, &refused);
 
@@ -138,7 +137,8 @@ enum status counter_set_open(struct counter_set *set)
 
 void counter_set_free(struct counter_set *set)
 {
-	for_each_counter_group(leader, set) close_group(leader);
+	for_each_counter_group(leader, set)
+		close_group(leader);
 	if (set->totals)
 		memory_release(set->totals, counter_set_bytes(set));
 	*set = (struct counter_set){ 0 };

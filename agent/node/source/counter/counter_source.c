@@ -21,6 +21,7 @@ struct counters {
 	struct counter_set set;
 	uint64_t interval_ns;
 	uint64_t pass_at_ns, look_at_ns; /* On the steady clock. */
+	bool is_counting;		 /* False until the delay of -D has passed. */
 	bool in_window;			 /* A trigger has fired since the last flush. */
 	uint8_t piece[READINGS_PER_PIECE * COUNTER_READING_BYTES];
 };
@@ -65,17 +66,19 @@ static enum status take_pass(struct source *source)
 	struct counters *counters = source->state;
 	uint64_t now_ns = recorder_now(source->recorder);
 
-	for_each_counter_group(leader, &counters->set) read_group(source, leader, now_ns);
+	if (!counters->is_counting)
+		return STATUS_OK;
+	for_each_counter_group(leader, &counters->set)
+		read_group(source, leader, now_ns);
 	record_totals(source, now_ns);
 	return STATUS_OK;
 }
 
-static enum status start(struct source *source)
+static enum status start_counting(struct source *source)
 {
 	struct counters *counters = source->state;
 
-	for_each_counter_group(leader, &counters->set)
-	{
+	for_each_counter_group(leader, &counters->set) {
 		bool waits = leader->fd < 0 || leader->event->attr.flags & ATTR_ENABLE_ON_EXEC;
 		int error = waits ? 0 : perf_event_enable(leader->fd);
 
@@ -83,8 +86,18 @@ static enum status start(struct source *source)
 			return explain_refusal(counters->set.plan, leader->event, STEP_START,
 					       error);
 	}
+	counters->is_counting = true;
 	counters->pass_at_ns = clock_steady_ns() + counters->interval_ns;
 	return take_pass(source);
+}
+
+static enum status start(struct source *source)
+{
+	struct counters *counters = source->state;
+	uint64_t delay_ns = counters->set.plan->settings->delay_ns;
+
+	counters->pass_at_ns = clock_steady_ns() + delay_ns;
+	return delay_ns ? STATUS_OK : start_counting(source);
 }
 
 static uint64_t arm(struct source *source, struct pollfd *polls)
@@ -97,8 +110,11 @@ static uint64_t arm(struct source *source, struct pollfd *polls)
 
 static bool has_processes_left(const struct plan_settings *settings)
 {
-	for (size_t i = 0; i < settings->pid_count; i++)
-		if (process_is_alive(settings->pids[i]))
+	const int *ids = settings->tid_count ? settings->tids : settings->pids;
+	size_t count = settings->tid_count ? settings->tid_count : settings->pid_count;
+
+	for (size_t i = 0; i < count; i++)
+		if (process_is_alive(ids[i]))
 			return true;
 	return false;
 }
@@ -116,6 +132,8 @@ static enum status drain(struct source *source, const struct pollfd *polls)
 	}
 	if (now_ns < counters->pass_at_ns)
 		return STATUS_OK;
+	if (!counters->is_counting)
+		return start_counting(source);
 	counters->pass_at_ns = now_ns + interval_ns - (now_ns - counters->pass_at_ns) % interval_ns;
 	return take_pass(source);
 }
@@ -140,6 +158,15 @@ static enum status flush(struct source *source, uint64_t until_ns)
 	return take_pass(source);
 }
 
+static enum status stop(struct source *source)
+{
+	const struct counters *counters = source->state;
+
+	if (!counters->is_counting)
+		say("the capture ended within the delay of -D, so nothing was counted");
+	return take_pass(source);
+}
+
 static void close_counters(struct source *source)
 {
 	struct counters *counters = source->state;
@@ -156,7 +183,7 @@ static enum status open_counters(struct source *source, const struct source_setu
 		.drain = drain,
 		.demand = demand,
 		.flush = flush,
-		.stop = take_pass,
+		.stop = stop,
 		.close = close_counters,
 	};
 	struct counters *counters = memory_reserve(sizeof(*counters));
@@ -170,7 +197,7 @@ static enum status open_counters(struct source *source, const struct source_setu
 	counters->interval_ns = counters_interval_ns(plan);
 	/* A counter has no buffer to hang up. Beside events that have one, those tell of the end.
 	 */
-	if (settings->scope != SCOPE_TASKS || !settings->pid_count || setup->plan->sideband)
+	if (settings->scope != SCOPE_TASKS || setup->plan->sideband)
 		counters->look_at_ns = CLOCK_NEVER;
 	plan_keep_to_allowed_levels(plan);
 	for_each_event(event, plan)

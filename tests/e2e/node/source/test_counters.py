@@ -13,7 +13,7 @@ import pytest
 import axt
 from counter_readings import Counters
 from flights import MARK, arm, mark
-from product import AUXTAP, auxtap, info, perf, wait_until
+from product import AUXTAP, auxtap, info, perf
 from sysfs_tree import write_tree
 
 # 100 calls each in a thread, a child and the main thread.
@@ -66,7 +66,7 @@ def test_exact_events_equal_perf_stat():
     assert totals[MARK] == 300 and list(counters.series[MARK]) == [axt.NO_CPU]
 
 
-def test_page_faults_equal_perf_stat():
+def test_page_faults_are_those_of_perf_stat():
     """With its addresses fixed, a static program that is in memory always faults alike."""
     fixed = "setarch", "-R"
     events = "page-faults:u"
@@ -97,6 +97,18 @@ def test_a_sample_reads_a_counting_pmu_in_its_group():
     assert "msr/tsc/" in perf("script", "-F", "event,period", "-i", "c.data").stdout
 
 
+def test_no_inherit_counts_the_first_thread_alone():
+    auxtap("record", "--counter", MARK, "-i", "-o", "c.axt", "--", *CALLS)
+    assert Counters("c.axt").total(MARK) == 100
+
+
+def test_a_delay_holds_the_counters_back():
+    done = auxtap("record", "--counter", MARK, "-D", "100000", "-o", "c.axt", "--", *CALLS)
+    assert "nothing was counted" in done.stderr and not Counters("c.axt").series
+    auxtap("record", "--counter", "cpu-clock", "-D", "10", "--duration", "300ms", "-o", "d.axt")
+    assert Counters("d.axt").total("cpu-clock") > 0
+
+
 def test_counting_a_process_ends_with_it(start):
     process = start("cat", stdin=subprocess.PIPE)
     agent = start(AUXTAP, "record", "--counter", "task-clock", "--interval", "1h", "-p",
@@ -110,15 +122,13 @@ def test_counting_a_process_ends_with_it(start):
 
 
 def test_a_window_counts_what_happened_in_it(start):
-    agent = arm(start, "--counter", MARK, "--interval", "1h", "-p", os.getpid(), "--dumps", "2",
-                "--holdoff", "0s", "-o", "w.axt")
+    agent = arm(start, "--counter", MARK, "--interval", "1h", "-p", os.getpid(), "--dumps", "1",
+                "-o", "w.axt")
     mark()
     mark()
     agent.signal(signal.SIGUSR2)
-    wait_until(lambda: list(Path().glob("w*.axt")), "the first window")
-    agent.signal(signal.SIGINT)
     agent.finish()
-    assert Counters(min(Path().glob("w*.axt"))).total(MARK) == 2
+    assert Counters("w.axt").total(MARK) == 2
 
 
 @pytest.mark.parametrize("beside", [(), ("-e", MARK)], ids=["alone", "beside a trace"])
@@ -151,6 +161,7 @@ def test_list_shows_counting_pmus(uncore):
     ("--counter uncore_imc/some/", "add the term umask=N"),
     ("--counter uncore_imc", "name one of its events"),
     ("--counter kmsg", "give it to -e"),
+    ("--counter cs -G /", "-G does not apply"),
     ("--interval 1s", "only to --counter"),
 ])
 def test_a_mistake_names_its_fix(uncore, words, said):
