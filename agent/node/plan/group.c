@@ -90,6 +90,8 @@ static enum status read_with_leader(struct event *member)
 			      PERF_MAX_READ_GROUP);
 	member->leader->attr.read_format |= PERF_FORMAT_GROUP;
 	member->attr.sample_period = 0;
+	member->attr.sample_type |=
+		PERF_SAMPLE_PERIOD; /* perf shows the rise of its count as that. */
 	member->attr.flags &= ~ATTR_FREQ;
 	return STATUS_OK;
 }
