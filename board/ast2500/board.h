@@ -53,8 +53,7 @@
 	X(serial) \
 	X(file)
 
-#define BOARD_RECORD_OPTIONS(X) \
-	X(scope)
+#define BOARD_RECORD_OPTIONS(X)
 
 #define BOARD_COMMANDS(X) \
 	X(list) \
