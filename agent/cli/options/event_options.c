@@ -146,7 +146,7 @@ const struct option event_options[] = {
 	{ "preset", 0, PRESET_NAMES, "record what that question needs", parse_preset,
 	  OPTION_FIELD(plan_settings, presets) },
 	{ "event", 'e', "EVENT",
-	  "pmu/term=value,.../, system:tracepoint, kprobe:FUNC, uprobe:FILE:FUNC, mem:ADDR or a name; may repeat",
+	  "pmu/term=value,.../, system:tracepoint, kprobe:FUNC or a name; may repeat",
 	  parse_event, OPTION_ALL_FIELDS },
 	{ "filter", 0, "TEXT", "the kernel's filter for the -e before it", parse_filter,
 	  OPTION_ALL_FIELDS },

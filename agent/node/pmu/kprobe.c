@@ -58,6 +58,12 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	return true;
 }
 
+static void offer_names(struct nearest *nearest)
+{
+	nearest_offer(nearest, "kprobe:FUNCTION");
+	nearest_offer(nearest, "kretprobe:FUNCTION");
+}
+
 static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN || (error != -EINVAL && error != -EILSEQ && error != -ENOENT))
@@ -74,6 +80,7 @@ const struct pmu_row kprobe_row = {
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.add_named = add_named,
+	.offer_names = offer_names,
 	.complete = function_probe_complete,
 	.explain = explain,
 };

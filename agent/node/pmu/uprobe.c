@@ -161,6 +161,12 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	return true;
 }
 
+static void offer_names(struct nearest *nearest)
+{
+	nearest_offer(nearest, "uprobe:FILE:SYMBOL");
+	nearest_offer(nearest, "uretprobe:FILE:SYMBOL");
+}
+
 static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN || (error != -KERNEL_ENOTSUPP && error != -EOPNOTSUPP &&
@@ -179,6 +185,7 @@ const struct pmu_row uprobe_row = {
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.add_named = add_named,
+	.offer_names = offer_names,
 	.complete = function_probe_complete,
 	.explain = explain,
 };

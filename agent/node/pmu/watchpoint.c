@@ -131,6 +131,11 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	return misuse("-e %s: name the address to watch, as in mem:jiffies:w", spec->text);
 }
 
+static void offer_names(struct nearest *nearest)
+{
+	nearest_offer(nearest, "mem:ADDRESS[/LENGTH][:rwx]");
+}
+
 static bool explain(const struct event *event, enum open_step step, int error)
 {
 	bool is_arm = machine_is("arm");
@@ -161,6 +166,7 @@ const struct pmu_row watchpoint_row = {
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.add_named = add_named,
+	.offer_names = offer_names,
 	.complete = complete,
 	.explain = explain,
 };

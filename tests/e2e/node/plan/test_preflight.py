@@ -115,7 +115,7 @@ def test_list_has_every_pmu_in_sysfs():
     pmus = statuses(auxtap("list", "--json"))
     assert set(pmus) >= set(os.listdir("/sys/bus/event_source/devices"))
     assert [pmus[name]["status"] for name in ("software", "tracepoint", "breakpoint")] == [
-        "usable", "usable", "not built in"]
+        "usable"] * 3
     assert re.search(r"^software +usable$", auxtap("list").stdout, re.M)
 
 

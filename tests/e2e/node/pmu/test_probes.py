@@ -104,3 +104,4 @@ def test_functions_of_one_name_are_told_apart_by_offset():
 def test_list_has_them():
     pmus = {pmu["name"]: pmu["status"] for pmu in json.loads(auxtap("list", "--json").stdout)["pmus"]}
     assert pmus["uprobe"] == pmus["breakpoint"] == "usable"
+    assert "uretprobe:FILE:SYMBOL" in auxtap("list", "probe").stdout
