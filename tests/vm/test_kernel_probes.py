@@ -61,7 +61,7 @@ def test_a_watchpoint_names_the_kernel_function_that_wrote(guest):
     capture = record(guest, "-a --kallsyms -e mem:vm_swappiness:w -- sh -c 'echo 60 >/proc/sys/vm/swappiness'")
     (guest.share / "kallsyms").write_text(guest.run("cat /proc/kallsyms"))
     found = hits(capture, "mem", "ip,sym", "--kallsyms", guest.share / "kallsyms")
-    assert len(found) == 1 and "do_proc_dointvec" in found[0].text
+    assert {hit.text.split()[-1] for hit in found} == {"do_proc_dointvec_minmax_conv"}
 
 
 def test_a_kprobe_is_a_slow_trigger(guest):
@@ -75,7 +75,7 @@ def test_a_kprobe_is_a_slow_trigger(guest):
 def test_the_kernels_refusals_are_explained(guest):
     assert "did you mean vfs_read?" in refusal(guest, "kprobe:vfs_raed")
     assert "give the address of one: 0xffff" in refusal(guest, "kprobe:type_show")
-    assert "allows no probe there" in refusal(guest, "kprobe:do_debug_exception")
+    assert "allows no probe there" in refusal(guest, "kprobe:vfs_read+1")
 
 
 def test_arms_limits_are_explained(bmc):

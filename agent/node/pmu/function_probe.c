@@ -8,6 +8,7 @@
 #include "platform/process/machine.h"
 
 #define CONFIG_RETURN PERF_BIT(0)
+#define ARM_R0_TO_R11 0xfffu
 
 /* Masks of perf's register numbers. Readers pair a return with its entry by the stack pointer. */
 static const struct convention {
@@ -19,8 +20,24 @@ static const struct convention {
 	{ "arm", 0xf, 0x1, 0xa000 },	       /* r0 to r3; r0; sp, pc */
 };
 
-static void add_registers(struct perf_attr *attr, const struct probe_place *place)
+/*
+ * At a kretprobe, 32-bit ARM saves only r0 to r11 unless it has frame pointers. Its unwinder then
+ * follows a stale stack pointer, and the kernel panics.
+ */
+static void keep_to_saved_registers(struct event *event)
 {
+	struct perf_attr *attr = &event->attr;
+
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		say("%s is recorded without stacks, which would crash a 32-bit ARM kernel",
+		    event->name);
+	attr->sample_type &= ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	attr->sample_regs_intr &= ARM_R0_TO_R11;
+}
+
+static void add_registers(struct event *event, const struct probe_place *place)
+{
+	struct perf_attr *attr = &event->attr;
 	uint64_t *mask = place->in_kernel ? &attr->sample_regs_intr : &attr->sample_regs_user;
 	struct identity identity;
 
@@ -33,6 +50,8 @@ static void add_registers(struct perf_attr *attr, const struct probe_place *plac
 		attr->sample_type |=
 			place->in_kernel ? PERF_SAMPLE_REGS_INTR : PERF_SAMPLE_REGS_USER;
 	}
+	if (place->in_kernel && place->at_return && starts_with(identity.arch, "arm"))
+		keep_to_saved_registers(event);
 }
 
 enum status function_probe_require(struct plan *plan, const struct pmu_row *row)
@@ -62,7 +81,7 @@ enum status function_probe_add(struct plan *plan, const struct pmu_row *row,
 		return misuse("%s is hit only in %s, which its modifiers leave out", spec->text,
 			      place->in_kernel ? "the kernel" : "user space");
 	event->levels_chosen = true;
-	add_registers(&event->attr, place);
+	add_registers(event, place);
 	return status;
 }
 
