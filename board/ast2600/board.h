@@ -18,8 +18,6 @@
 	X(software) \
 	X(tracepoint) \
 	X(kprobe) \
-	X(uprobe) \
-	X(watchpoint) \
 	X(cs_etm)
 
 #define BOARD_SOURCES(X) \

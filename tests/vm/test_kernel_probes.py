@@ -45,16 +45,11 @@ def test_nothing_is_left_after_sigkill(guest):
     assert not guest.run(planted)
 
 
-@on_both
 def test_a_uprobe_has_each_call(guest):
-    if is_bmc(guest):
-        build(guest.share / "app", "-marm", compiler="arm-linux-gnueabihf-gcc")
-        guest.push("app")
-    else:
-        build(guest.share / "app", compiler="aarch64-linux-gnu-gcc")
+    build(guest.share / "app", compiler="aarch64-linux-gnu-gcc")
     guest.run("cp /share/app /tmp/app")
     capture = record(guest, "-e uprobe:/tmp/app:triple,uretprobe:/tmp/app:triple -- /tmp/app")
-    assert_all_calls_seen(capture, *(("r0", "r1", "r0") if is_bmc(guest) else ("x0", "x1", "x0")))
+    assert_all_calls_seen(capture, "x0", "x1", "x0")
 
 
 def test_a_watchpoint_names_the_kernel_function_that_wrote(guest):
@@ -78,9 +73,5 @@ def test_the_kernels_refusals_are_explained(guest):
     assert "allows no probe there" in refusal(guest, "kprobe:vfs_read+1")
 
 
-def test_arms_limits_are_explained(bmc):
-    build(bmc.share / "thumb", "-mthumb", compiler="arm-linux-gnueabihf-gcc")
-    bmc.push("thumb")
-    assert "is Thumb code" in refusal(bmc, "uprobe:/share/thumb:triple")
-    assert "may be Thumb code" in refusal(bmc, "uprobe:/share/thumb:0x400")
-    assert "32-bit ARM watches only user addresses" in refusal(bmc, "mem:0xc0400000:w")
+def test_a_row_that_the_board_leaves_out_is_named(bmc):
+    assert "not built into this auxtap" in refusal(bmc, "uprobe:/bin/sh:main")

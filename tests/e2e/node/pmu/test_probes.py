@@ -101,6 +101,13 @@ def test_functions_of_one_name_are_told_apart_by_offset():
     assert len(hits("c.axt", "uprobe")) == 2
 
 
+@pytest.mark.parametrize("place", ["triple", "0x400"])
+def test_thumb_code_is_refused(place):
+    build("thumb", "-mthumb", compiler="arm-linux-gnueabihf-gcc")
+    done = auxtap("record", "-e", f"uprobe:thumb:{place}", "--", "true", status=2)
+    assert "Thumb code" in done.stderr
+
+
 def test_list_has_them():
     pmus = {pmu["name"]: pmu["status"] for pmu in json.loads(auxtap("list", "--json").stdout)["pmus"]}
     assert pmus["uprobe"] == pmus["breakpoint"] == "usable"
