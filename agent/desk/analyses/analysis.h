@@ -74,6 +74,7 @@ struct ended_request {
 };
 
 struct call;
+struct i2c_transaction;
 
 typedef void sentence_writer(void *to, const char *sentence);
 
@@ -104,6 +105,9 @@ struct analysis_row {
 				  const struct request *request);
 	/* Each selected request to a disk or a bus, when it ends or is given up. */
 	void (*take_ended_request)(struct analysis *analysis, const struct ended_request *request);
+	/* Every I2C transaction, when it ends or is given up: see bus/i2c_transaction.h. */
+	void (*take_transaction)(struct analysis *analysis,
+				 const struct i2c_transaction *transaction);
 	/* Each selected call of a probed function, when it returns: see probes/call_pairing.h. */
 	void (*take_returned_call)(struct analysis *analysis, const struct call *call);
 	/* Each selected count of a --counter on a CPU, in order of time. */
