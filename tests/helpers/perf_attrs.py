@@ -5,15 +5,16 @@ import re
 from product import perf
 
 BIT_NAMES = {
-    "sample_type": "IP TID TIME ADDR READ CALLCHAIN ID CPU PERIOD STREAM_ID RAW BRANCH_STACK REGS_USER "
-                   "STACK_USER WEIGHT DATA_SRC IDENTIFIER TRANSACTION REGS_INTR PHYS_ADDR AUX CGROUP "
-                   "DATA_PAGE_SIZE CODE_PAGE_SIZE WEIGHT_STRUCT",
+    "sample_type": "IP TID TIME ADDR READ CALLCHAIN ID CPU PERIOD STREAM_ID RAW BRANCH_STACK "
+                   "REGS_USER STACK_USER WEIGHT DATA_SRC IDENTIFIER TRANSACTION REGS_INTR "
+                   "PHYS_ADDR AUX CGROUP DATA_PAGE_SIZE CODE_PAGE_SIZE WEIGHT_STRUCT",
     "read_format": "TOTAL_TIME_ENABLED TOTAL_TIME_RUNNING ID GROUP LOST",
-    "branch_sample_type": "USER KERNEL HV ANY ANY_CALL ANY_RETURN IND_CALL ABORT_TX IN_TX NO_TX COND "
-                          "CALL_STACK IND_JUMP CALL NO_FLAGS NO_CYCLES TYPE_SAVE HW_INDEX PRIV_SAVE",
+    "branch_sample_type": "USER KERNEL HV ANY ANY_CALL ANY_RETURN IND_CALL ABORT_TX IN_TX NO_TX "
+                          "COND CALL_STACK IND_JUMP CALL NO_FLAGS NO_CYCLES TYPE_SAVE HW_INDEX "
+                          "PRIV_SAVE",
 }
 DUMMY = (1, 9)
-OPENED = r"perf_event_attr:\n((?:  .*\n)+)-+\nsys_perf_event_open: pid \S+ +cpu \S+ +group_fd \S+ +flags \S+"
+OPENED = r"perf_event_attr:\n((?:  .*\n)+)-+\nsys_perf_event_open: pid .* flags \S+"
 
 
 def bits(field, names):
@@ -29,7 +30,8 @@ def read_attr(text):
 
 
 def verbose_record(*words):
-    return perf("record", "-vv", "-N", "-B", "--no-bpf-event", "--synth=no", *words, status=None, timeout=20)
+    return perf("record", "-vv", "-N", "-B", "--no-bpf-event", "--synth=no", "-o", "perf.data",
+                *words, status=None, timeout=20)
 
 
 def attrs_by_perf(*words):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Command lines that people type to perf record: auxtap opens the same events, or says what to use."""
+"""What people type to perf record: auxtap opens the same events, or says what to use."""
 import json
 import os
 import re
@@ -25,9 +25,9 @@ ALTERNATIVES = {
     "-e cycles": "-e cpu-clock",  # Only where there is no core PMU.
     "-F 200000": "-F max",
 }
-# docs/from-perf.md gives the reasons. The second event of auxtap, its sideband, is not compared.
-OF_THE_SIDEBAND = {"mmap", "mmap2", "mmap_data", "comm", "comm_exec", "task", "ksymbol", "bpf_event",
-                   "build_id", "context_switch", "namespaces"}
+# docs/from-perf.md gives the reasons. auxtap's dummy event, the sideband, is not compared.
+OF_THE_SIDEBAND = {"mmap", "mmap2", "mmap_data", "comm", "comm_exec", "task", "ksymbol",
+                   "bpf_event", "build_id", "context_switch", "namespaces"}
 OF_BUFFERS = {"size", "watermark", "wakeup_events", "wakeup_watermark"}
 SOFTWARE = 1
 NAMING = bits("sample_type", "ID|IDENTIFIER|CPU")
@@ -80,19 +80,22 @@ def test_what_perf_records_is_recorded_alike_or_has_an_alternative(words_of):
         accepted.append(line)
         if line.startswith("-q"):  # It silences perf's -vv too.
             continue
-        plan = json.loads(auxtap("record", "--force", "--dry-run", "--json", *words_of(line)).stdout)
+        dry_run = auxtap("record", "--force", "--dry-run", "--json", *words_of(line))
+        plan = json.loads(dry_run.stdout)
         mine, theirs = ([without_listed_differences(attr, line) for attr in attrs]
                         for attrs in (map(ours, plan["events"]), theirs))
         if mine != theirs:
             faults.append((line, len(mine), len(theirs),
                            [sorted(a.items() ^ b.items()) for a, b in zip(mine, theirs)]))
-    print(f"{len(accepted)} of {len(accepted) + len(refused)} accepted; refused:", *refused, sep="\n")
+    print(f"{len(accepted)} of {len(accepted) + len(refused)} accepted; refused:", *refused,
+          sep="\n")
     assert not faults, "\n".join(map(str, faults))
     assert len(accepted) >= 3 * len(refused) and len(accepted) > len(LINES) / 2
 
 
 def test_every_flag_of_perf_is_taken_or_has_an_alternative():
-    flags = re.findall(r"^    (?:(-\w),? ?|    )(--[\w-]+)?", perf("record", "-h", status=None).stderr, re.M)
+    usage = perf("record", "-h", status=None).stderr
+    flags = re.findall(r"^    (?:(-\w),? ?|    )(--[\w-]+)?", usage, re.M)
     flags = {flag for pair in flags for flag in pair if flag}
     assert {"-g", "--kcore", "--user-regs"} <= flags
     listed = set(re.findall(r"(?<= )--?[\w-]+", " ".join(

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What perf record's flags add to a capture: branches, stacks, counts, switches and another clock."""
+"""What perf record's flags add: branches, stacks, counts, switches and another clock."""
 import json
 import os
 import re
@@ -77,7 +77,8 @@ def test_refusals(words, status, message):
 
 
 def test_each_event_has_stacks_of_its_own():
-    auxtap("record", "-e", "cpu-clock/max-stack=2,name=cut/,task-clock/call-graph=no,name=none/", "-g", *BUSY)
+    auxtap("record", "-e", "cpu-clock/max-stack=2,name=cut/,task-clock/call-graph=no,name=none/",
+           "-g", *BUSY)
     assert max(line.split("callchain=")[1].count("0x") for line in dumped("cut")) == 2
     assert dumped("none") and not any("callchain" in line for line in dumped("none"))
 
@@ -103,10 +104,11 @@ def test_switches_and_namespaces_reach_perf(mode):
     assert set(re.findall(r"uts: \d+/(0x\w+)", shown)) - {hex(os.stat("/proc/self/ns/uts").st_ino)}
 
 
-@pytest.mark.parametrize("name, clock", [("mono", time.CLOCK_MONOTONIC), ("4", time.CLOCK_MONOTONIC_RAW)])
+@pytest.mark.parametrize("name, clock", [("mono", time.CLOCK_MONOTONIC),
+                                         ("4", time.CLOCK_MONOTONIC_RAW)])
 def test_samples_log_lines_and_triggers_are_on_the_chosen_clock(start, name, clock):
     word = uuid.uuid4().hex
-    agent = start(AUXTAP, "record", "-k", name, "-e", "kmsg", "-e", "syscalls:sys_enter_getpriority",
+    agent = start(AUXTAP, "record", "-k", name, "-e", "kmsg,syscalls:sys_enter_getpriority",
                   "--flight", "--trigger", f"kmsg:{word}", "--after", "200ms", "--dumps", "1")
     agent.wait_for_start()
     before = time.clock_gettime_ns(clock)
@@ -117,7 +119,8 @@ def test_samples_log_lines_and_triggers_are_on_the_chosen_clock(start, name, clo
 
     [capture] = Path().glob("*.axt")
     shown = script(capture, "--ns", "-F", "pid,time,event,trace").splitlines()
-    lines = [line for line in shown if word in line or re.match(rf" *{os.getpid()} .*getprio", line)]
+    lines = [line for line in shown
+             if word in line or re.match(rf" *{os.getpid()} .*getprio", line)]
     times = [int(re.search(r"(\d+\.\d{9}):", line)[1].replace(".", "")) for line in lines]
     slack = 50_000  # A log line has whole microseconds, and the two clocks' offset is measured.
     assert len(times) == 2 and all(before - slack < at < after + slack for at in times)
@@ -131,5 +134,6 @@ def test_perf_tells_the_time_of_day_and_injects_with_k_mono():
     first = script(CAPTURE, "-F", "tod").splitlines()[0].strip()
     assert int(before) <= int(run("date", "-d", first, "+%s").stdout) <= time.time()
     events = re.findall(".*: type: .*", perf("evlist", "-v").stdout)
-    assert len(events) == 3 and all(re.search(r"use_clockid: 1.* clockid: 1", line) for line in events)
+    assert len(events) == 3
+    assert all(re.search(r"use_clockid: 1.* clockid: 1", line) for line in events)
     perf("inject", "--jit", "-i", "perf.data", "-o", "jit.data")
