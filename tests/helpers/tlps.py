@@ -12,7 +12,8 @@ from product import auxtap
 NVME, NIC, HOST = 0x0300, 0x0501, 0x0000
 UR, CRS, CA = 1, 2, 4
 POISON = 1 << 14
-PCI_SECTION, NOTE, TRIGGER = 6, 6, 1
+PCI_SECTION, PCI_SETUP_SECTION, NOTE, TRIGGER = 6, 16, 6, 1
+FACES_DOWN, LINK_AUTONOMOUS, ASLEEP, VIRTUAL = 1, 2, 4, 8
 INBOUND, OUTBOUND, BOTH, CPU_READS = range(4)
 
 Entry = collections.namedtuple("Entry", "words ticks prefix", defaults=(2, 0))
@@ -74,10 +75,20 @@ class Trace(axt.Capture):
         for index in range(tracers):
             self.source(f"hisi_ptt0_{index}", 1 + index, PTT_ID + index, PTT)
 
-    def device(self, requester, names, driver="nvme", parent=0x0080, domain=0):
+    def device(self, requester, names, driver="nvme", parent=0x0080, domain=0, class_code=0x010802):
         self.describe(PCI_SECTION, 0, struct.pack("<IHIHHHI", domain, requester, domain, parent,
-                                                  0x144D, 0xA808, 0x010802) +
+                                                  0x144D, 0xA808, class_code) +
                       axt.text(driver) + axt.text(names))
+        return self
+
+    def setup(self, requester, payload=256, read_request=512, link=(3, 4), capable=(3, 4), target=0,
+              flags=0, queues=0, bars=(), interrupts=(0, 0), msix=(0, 0), pending=(0, 0), domain=0):
+        """For a device(). A link is (generation, lanes), and a window (start, bytes)."""
+        windows = [*bars, *[(0, 0)] * (6 - len(bars)), interrupts, msix, pending]
+        fields = struct.pack("<I5H5BI", domain, requester, flags, payload, read_request, 512, *link,
+                             *capable, target, queues)
+        fields += b"".join(struct.pack("<QQ", *window) for window in windows)
+        self.describe(PCI_SETUP_SECTION, 0, struct.pack("<I", len(fields)) + fields)
         return self
 
     def tlps(self, entries, source=1):

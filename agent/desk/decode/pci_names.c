@@ -28,29 +28,53 @@ static void make_label(char label[LABEL_SIZE], const struct pci_function *functi
 	}
 }
 
+static enum status load_setups(struct pci_names *names, struct span section)
+{
+	struct cursor cursor = cursor_over(section);
+	struct pci_setup setup;
+	size_t count = 1;
+
+	while (!pci_setup_take(&cursor, &setup))
+		count++;
+	names->setups = calloc(count, sizeof(setup));
+	if (!names->setups)
+		return fail("out of memory");
+	names->setup_count = count;
+	cursor = cursor_over(section);
+	for (uint32_t i = 1; i < count && !pci_setup_take(&cursor, &names->setups[i]); i++) {
+		struct pci_name *name = &names->by_id[names->setups[i].address.id];
+
+		if (name->place && name->place != SHARED_ID)
+			name->setup = i;
+	}
+	return STATUS_OK;
+}
+
 enum status pci_names_load(struct pci_names *names, const struct capture *capture)
 {
 	struct span section = description_find(&capture->description, SECTION_PCI, 0);
 	struct cursor cursor = cursor_over(section);
 	struct pci_function function;
 
-	*names = (struct pci_names){ section, calloc(REQUESTER_IDS, sizeof(*names->by_id)), 0 };
+	*names = (struct pci_names){ .section = section,
+				     .by_id = calloc(REQUESTER_IDS, sizeof(*names->by_id)) };
 	if (!names->by_id)
 		return fail("out of memory");
 	for (size_t place = 0; !pci_function_take(&cursor, &function);
 	     place = section.bytes - cursor.left) {
 		struct pci_name *name = &names->by_id[function.address.id];
 
-		*name = (struct pci_name){ name->place ? SHARED_ID : (uint32_t)place + 1, "" };
+		*name = (struct pci_name){ .place = name->place ? SHARED_ID : (uint32_t)place + 1 };
 		if (name->place != SHARED_ID)
 			make_label(name->label, &function);
 		names->label_columns = MAX(names->label_columns, strlen(name->label));
 	}
-	return STATUS_OK;
+	return load_setups(names, description_find(&capture->description, SECTION_PCI_SETUP, 0));
 }
 
 void pci_names_free(struct pci_names *names)
 {
+	free(names->setups);
 	free(names->by_id);
 }
 

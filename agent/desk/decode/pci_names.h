@@ -4,7 +4,7 @@
 #define AUXTAP_AGENT_DESK_DECODE_PCI_NAMES_H
 
 #include "agent/store/capture.h"
-#include "proto/pcie/pci_function.h"
+#include "proto/pcie/pci_setup.h"
 
 #define LABEL_SIZE 20
 
@@ -14,7 +14,11 @@ struct pci_names {
 		/* This is the entry's offset in the section plus one, or 0 if it has none. */
 		uint32_t place;
 		char label[LABEL_SIZE];
+		uint32_t setup; /* Its index in setups. */
 	} * by_id;
+	/* The first is all zeros, and stands for every function whose setup is unknown. */
+	struct pci_setup *setups;
+	size_t setup_count;
 	size_t label_columns; /* This is the length of the longest label. */
 };
 
@@ -34,6 +38,12 @@ bool pci_names_is_host(const struct pci_names *names, uint16_t id);
 static inline const char *pci_label(const struct pci_names *names, uint16_t id)
 {
 	return names->by_id[id].label;
+}
+
+/* Never NULL. What the capture does not say of the function is 0. */
+static inline const struct pci_setup *pci_setup_of(const struct pci_names *names, uint16_t id)
+{
+	return &names->setups[names->by_id[id].setup];
 }
 
 struct short_text pci_id_text(uint16_t id);				 /* "03:00.0" */
