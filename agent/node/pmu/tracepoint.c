@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/node/device/i2c.h"
 #include "agent/node/device/match.h"
 #include "agent/node/device/tracefs.h"
 #include "agent/node/plan/pmu.h"
@@ -211,15 +212,21 @@ static void describe_disks(struct description *description)
 	free(text);
 }
 
+static bool has_tracepoint(const struct plan *plan, const char *prefix)
+{
+	for_each_event(event, plan)
+		if (starts_with(event->tracepoint, prefix))
+			return true;
+	return false;
+}
+
 static enum status describe(const struct plan *plan, const struct event *first,
 			    struct description *description)
 {
-	for_each_event(event, plan) {
-		if (starts_with(event->tracepoint, "block:")) {
-			describe_disks(description);
-			break;
-		}
-	}
+	if (has_tracepoint(plan, "block:"))
+		describe_disks(description);
+	if (has_tracepoint(plan, "i2c") || has_tracepoint(plan, "smbus:"))
+		describe_i2c(description);
 	return describe_tracing_data(plan, first, description);
 }
 

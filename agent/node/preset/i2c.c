@@ -4,9 +4,11 @@
 static const struct preset_event events[] = {
 	{ "i2c:i2c_write", 0 },
 	{ "i2c:i2c_read", 0 },
+	{ "i2c:i2c_reply", 0 },
 	{ "i2c:i2c_result", PRESET_ESSENTIAL },
 	{ "smbus:smbus_write", 0 },
 	{ "smbus:smbus_read", 0 },
+	{ "smbus:smbus_reply", 0 },
 	{ "smbus:smbus_result", PRESET_ESSENTIAL },
 	{ "kmsg", 0 },
 	{ 0 },
