@@ -65,7 +65,9 @@
 
 #define BOARD_ANALYSES(X) \
 	X(aer) \
+	X(iommu_faults) \
 	X(tlp_faults) \
+	X(tlp_rules) \
 	X(pcie_traffic) \
 	X(sample_counts) \
 	X(waits) \

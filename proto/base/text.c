@@ -27,6 +27,13 @@ bool ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+const char *text_after(const char *text, const char *label)
+{
+	const char *found = text ? strstr(text, label) : NULL;
+
+	return found ? found + strlen(label) : NULL;
+}
+
 /* Returns what follows the pattern's first item if that matches c, or else NULL. */
 static const char *match_item(const char *pattern, char c)
 {

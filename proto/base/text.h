@@ -24,6 +24,8 @@ static inline const char *plural(uint64_t count)
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+/* What follows label in text, or NULL if text lacks it or is NULL. */
+const char *text_after(const char *text, const char *label);
 /* With *, ? and [a-z] or [!a-z], on bytes. fnmatch() would cost a BMC 14 KB of Unicode tables. */
 bool glob_matches(const char *pattern, const char *text);
 bool any_glob_matches(const char *const *patterns, const char *text); /* They end with NULL. */

@@ -22,6 +22,8 @@ const struct option selection_options[] = {
 	{ "type", 0, "TYPE[,TYPE]",
 	  "only these TLPs: MWr, MRd64, CplD, or read, write, completion, message...", option_list,
 	  OPTION_FIELD(selection_settings, types), .max = MOST_ITEMS },
+	{ "tag", 0, "LO-HI", "only the TLPs with these tags: 0x2a, or 0-15", option_text,
+	  OPTION_FIELD(selection_settings, tags) },
 	{ "address", 0, "LO-HI", "only what touches these addresses, in hexadecimal", option_text,
 	  OPTION_FIELD(selection_settings, address) },
 	{ "entries", 0, "LO-HI",
@@ -135,6 +137,10 @@ static enum status settle_ranges(struct selection_settings *settings, bool has_t
 		return misuse(
 			"--address: got \"%s\", expected a rising range in hexadecimal, such as 0x1000-0x1fff",
 			settings->address);
+	if (settings->tags && (!parse_range(&selection->tags, settings->tags, parse_number) ||
+			       selection->tags.first >= TLP_TAGS))
+		return misuse("--tag: got \"%s\", expected a tag below %d, such as 0x2a, or a range such as 0-15",
+			      settings->tags, TLP_TAGS);
 	if (settings->entries && !parse_range(entries, settings->entries, parse_number))
 		return misuse(
 			"--entries: got \"%s\", expected a rising range such as 0-999 or 5000-",
@@ -235,18 +241,18 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 	struct selection *selection = &settings->selection;
 	const struct capture *traced = find_traced(settings, capture);
 	bool has_trace = capture_has_pcie_trace(traced);
-	bool wants_tlps = settings->requesters.count || settings->types.count;
+	bool wants_tlps = settings->requesters.count || settings->types.count || settings->tags;
 	enum status status = settle_clock(settings);
 
 	if (wants_tlps && (settings->events.count || settings->tasks.count || settings->cpus))
 		return misuse(
-			"--%s leaves out the TLPs, which --requester and --type select: give one or the other",
+			"--%s leaves out the TLPs, which --requester, --type and --tag select: give one or the other",
 			settings->events.count ? "event"
 			: settings->cpus       ? "cpu"
 					       : "task");
 	if (wants_tlps && !has_trace)
 		return misuse(
-			"--requester and --type select TLPs, and %s has no PCIe trace; --event selects samples",
+			"--requester, --type and --tag select TLPs, and %s has no PCIe trace; --event selects samples",
 			capture->name);
 	if (!status && selection->symfs)
 		status = check_symfs(selection->symfs);
@@ -256,6 +262,7 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 		status = settle_tasks_and_cpus(settings);
 	if (!status)
 		status = settle_ranges(settings, has_trace && selection_has_tlps(selection));
+	recall(selection, "tag", settings->tags);
 	recall(selection, "address", settings->address);
 	recall(selection, "entries", settings->entries);
 	recall(selection, "time", settings->time);

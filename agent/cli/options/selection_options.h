@@ -10,7 +10,7 @@
 /* Start from all zeros. */
 struct selection_settings {
 	struct text_list requesters, types, events, tasks;
-	const char *cpus, *address, *entries, *time, *tick_ns, *clock;
+	const char *cpus, *tags, *address, *entries, *time, *tick_ns, *clock;
 	/* Optional, for captures that are shown together: all of them, and then NULL. */
 	const struct capture *const *together;
 	struct selection selection;

@@ -25,6 +25,13 @@ struct finding_kind {
 	enum finding_rank rank;
 };
 
+/* An access that an IOMMU refused. Some name only its page. */
+struct refused_dma {
+	uint64_t address;
+	uint16_t requester, bytes;
+	bool is_stream; /* The requester is the low half of an SMMU's stream ID, as it usually is. */
+};
+
 struct finding {
 	/* One sentence, without its time or its full stop. Any bytes will do. */
 	char text[FINDING_TEXT_SIZE];
@@ -50,6 +57,7 @@ struct finding {
 
 	bool has_header; /* AER logged this one. The report looks for it in the trace. */
 	uint32_t header[TLP_WORDS];
+	struct refused_dma dma; /* Unless its bytes are 0, the report looks for this too. */
 	uint64_t header_matches;
 };
 

@@ -86,6 +86,8 @@ bool selection_has_tlp(const struct selection *selection, const struct tlp *tlp,
 		return false;
 	if (selection->by_type && !selection->codes[tlp->type ? tlp_code(tlp) : TLP_CODES - 1])
 		return false;
+	if (selection->tags.given && !(tlp->type && range_holds(selection->tags, tlp_tag(tlp))))
+		return false;
 	if (selection->address.given && !touches(selection->address, tlp))
 		return false;
 	return selection_has_tlps(selection) && range_holds(selection->entries, entry) &&

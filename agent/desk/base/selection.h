@@ -38,10 +38,11 @@ struct selection_matches {
 
 /* All zeros selects everything. Gaps and notes are shown whatever it says. */
 struct selection {
-	/* If either of these is set, only TLPs are selected. */
+	/* If any of these is set, only TLPs are selected. */
 	bool by_requester, by_type;
 	uint8_t requesters[REQUESTER_IDS / 8];
 	bool codes[TLP_CODES];
+	struct range tags;
 
 	/* These are globs of event names. If there are any, no TLP is selected. */
 	struct name_list events;
@@ -88,7 +89,7 @@ static inline bool selection_has_tlps(const struct selection *selection)
 /* Whether any sample or log line can be selected. */
 static inline bool selection_has_events(const struct selection *selection)
 {
-	return !selection->by_requester && !selection->by_type && !selection->entries.given &&
+	return !selection->by_requester && !selection->by_type && !selection->tags.given && !selection->entries.given &&
 	       (selection->time_ns.given || !selection->ticks.given);
 }
 

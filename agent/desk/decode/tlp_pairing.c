@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/desk/base/selection.h"
+#include "proto/pcie/tlp_rules.h"
 
 static __attribute__((noinline)) struct flow *add_flow(struct pairing *pairing,
 						       const struct tracer *tracer, uint16_t id)
@@ -43,6 +44,7 @@ static void open_request(struct pair *pair, const struct traced_tlp *traced, boo
 				     .address = tlp_address(tlp),
 				     .saturated = (uint32_t)traced->tracer->clock.saturated,
 				     .tag = (uint16_t)tlp_tag(tlp),
+				     .due_bytes = tlp->type == TLP_MRD ? (uint16_t)tlp_due_bytes(tlp) : 0,
 				     .type = tlp->type,
 				     .selected = selected };
 }
@@ -56,6 +58,7 @@ static void answer_request(struct pair *pair, const struct tlp *tlp)
 	pair->request = *request;
 	pair->step = tlp_is_last_completion(tlp) ? PAIR_LAST : PAIR_PART;
 	request->partly_answered = true;
+	request->due_bytes -= (uint16_t)MIN(request->due_bytes, tlp_bytes(tlp) - tlp_lower_address(tlp) % TLP_WORD_BYTES);
 	if (pair->step == PAIR_LAST) {
 		request->type = TLP_UNKNOWN;
 		pair->flow->in_flight--;

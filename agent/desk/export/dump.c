@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/dump.h"
 
+#include <stdlib.h>
+
 #include "agent/desk/decode/tlp_line.h"
 #include "agent/desk/export/event_dump.h"
 #include "proto/base/digits.h"
@@ -10,7 +12,12 @@ struct dump {
 	struct tlp_decoder *tlps;
 	struct event_dump *events;
 	struct line_format format;
+	struct dump_style style;
 	bool has_heading;
+
+	/* For context: a ring of the TLPs since the last that was shown, and how many are due after. */
+	char (*earlier)[TLP_LINE_SIZE];
+	uint64_t earlier_count, later_due;
 };
 
 static void write_heading(struct dump *dump)
@@ -24,15 +31,45 @@ static void write_heading(struct dump *dump)
 	dump->has_heading = true;
 }
 
+static bool is_wanted(const struct dump *dump)
+{
+	const struct tlp_decoder *tlps = dump->tlps;
+
+	return tlps->selected && (!dump->style.latency.given ||
+				  (tlps->pair.step >= PAIR_PART &&
+				   range_holds(dump->style.latency, tlp_decoder_latency(tlps))));
+}
+
+static void write_earlier(struct dump *dump)
+{
+	uint64_t count = dump->earlier_count, context = dump->style.context;
+
+	if (count > context)
+		write_string(dump->out, "# ...\n");
+	for (uint64_t i = count - MIN(count, context); i < count; i++)
+		write_format(dump->out, "%s\n", dump->earlier[i % context]);
+	dump->earlier_count = 0;
+}
+
 static void write_tlps(struct dump *dump)
 {
 	while (tlp_decoder_next(dump->tlps)) {
 		char *at;
 
-		if (!dump->tlps->selected)
+		if (is_wanted(dump)) {
+			dump->later_due = dump->style.context;
+		} else if (dump->later_due) {
+			dump->later_due--;
+		} else {
+			if (dump->style.context)
+				*spell_tlp_line(dump->earlier[dump->earlier_count++ % dump->style.context],
+						&dump->format, dump->tlps) = '\0';
 			continue;
+		}
 		if (!dump->has_heading)
 			write_heading(dump);
+		if (dump->earlier_count)
+			write_earlier(dump);
 		at = spell_tlp_line(writer_reserve(dump->out, TLP_LINE_SIZE), &dump->format,
 				    dump->tlps);
 		writer_advance(dump->out, spell_literal(at, "\n"));
@@ -45,6 +82,9 @@ static enum status dump_piece(struct dump *dump, const struct piece *piece)
 
 	if (status)
 		return status;
+	/* What came before a break is no context for what follows it. */
+	if (dump->tlps->ptt.broken)
+		dump->earlier_count = dump->later_due = 0;
 	event_dump_take(dump->events, piece);
 	if (ptt_reader_has_tlps(&dump->tlps->ptt)) {
 		event_dump_flush(dump->events);
@@ -57,10 +97,12 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 			 const struct selection *selection, struct dump_style style,
 			 struct writer *out)
 {
-	struct dump dump = { .out = out };
+	struct dump dump = { .out = out, .style = style, .earlier = calloc(style.context + 1, TLP_LINE_SIZE) };
 	struct piece piece;
 	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 
+	if (!status && !dump.earlier)
+		status = fail("out of memory");
 	if (!status) {
 		dump.format = line_format_for(dump.tlps, style.has_words);
 		status = event_dump_open(&dump.events, reader_capture(reader), selection,
@@ -77,5 +119,6 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 	}
 	event_dump_close(dump.events);
 	tlp_decoder_close(dump.tlps);
+	free(dump.earlier);
 	return status;
 }

@@ -7,9 +7,14 @@
 #include "agent/desk/base/selection.h"
 #include "agent/store/follow.h"
 
+#define MOST_CONTEXT_LINES 1000
+
 struct dump_style {
 	bool has_words; /* A TLP shows its raw entry. */
 	bool is_pretty; /* Events have the wall time, symbols, and the meanings of their fields. */
+	/* If it is given, only completions whose latency in ticks is within it are shown. */
+	struct range latency;
+	uint64_t context; /* This many TLPs are shown on either side of each that is selected. */
 };
 
 /* Reads to the capture's end, or to an error of out. follow may be NULL. */

@@ -10,6 +10,7 @@
 #include "agent/store/input.h"
 #include "proto/pcie/header_scanner.h"
 #include "proto/pcie/ptt_layout.h"
+#include "proto/pcie/tlp_rules.h"
 #include "proto/pcie/tlp_text.h"
 
 #define LOGGER_COLUMNS 14
@@ -19,7 +20,7 @@ void header_listing_begin(struct header_listing *listing)
 {
 	listing->table.format = TABLE_JSON_LIST;
 	if (listing->json)
-		table_begin(&listing->table, TLP_COLUMNS ",logged_by,line");
+		table_begin(&listing->table, TLP_COLUMNS ",logged_by,line,malformed");
 }
 
 void header_listing_end(struct header_listing *listing)
@@ -44,6 +45,8 @@ static void show_text(const struct header_listing *listing, const struct tlp *tl
 	write_bytes(out, text, (size_t)(tlp_spell_fields(text, tlp) - text));
 	*spell_words(text, words) = '\0';
 	write_format(out, tlp->type ? "\n" : " [%s]\n", text);
+	if (tlp_broken_rule(tlp))
+		write_format(out, "%*s  malformed: it %s\n", columns, "", tlp_broken_rule(tlp));
 }
 
 void header_listing_show(struct header_listing *listing, const struct tlp *tlp,
@@ -56,6 +59,7 @@ void header_listing_show(struct header_listing *listing, const struct tlp *tlp,
 		tlp_write_cells(&listing->table, tlp, span);
 		table_word(&listing->table, listing->logger.text[0] ? listing->logger.text : NULL);
 		table_number_if(&listing->table, listing->line, listing->from_log);
+		table_text(&listing->table, tlp_broken_rule(tlp));
 	} else {
 		show_text(listing, tlp, span);
 	}

@@ -107,14 +107,6 @@ static void add_hit(struct aer_watch *watch, const struct event_item *item)
 	remember(watch, &error);
 }
 
-/* What follows label in line, or NULL. */
-static const char *after(const char *line, const char *label)
-{
-	const char *found = strstr(line, label);
-
-	return found ? found + strlen(label) : NULL;
-}
-
 /* The PCI address that text starts with, or an empty text. */
 static struct short_text address_at(const char *text)
 {
@@ -133,12 +125,12 @@ static struct short_text address_at(const char *text)
 static bool take_unmasked(const char *line, const char *label, const char *separator,
 			  uint32_t *status)
 {
-	const char *at = after(line, label);
+	const char *at = text_after(line, label);
 	uint32_t word, mask = 0;
 
 	if (!at || !header_word_take(&at, &word))
 		return false;
-	at = after(at, separator);
+	at = text_after(at, separator);
 	if (at)
 		header_word_take(&at, &mask);
 	*status = word & ~mask;
@@ -168,7 +160,7 @@ static const char *sender_in(const char *line)
 	const char *sender = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(labels) && !sender; i++)
-		sender = after(line, labels[i]);
+		sender = text_after(line, labels[i]);
 	return sender;
 }
 
@@ -209,7 +201,7 @@ static struct aer_error opened_by(const struct aer_watch *watch, const char *lin
 
 static void add_detail(struct aer_error *error, const char *line)
 {
-	struct short_text device = address_at(after(line, "  device_id: "));
+	struct short_text device = address_at(text_after(line, "  device_id: "));
 	struct header_log header;
 	uint32_t fatal_bits;
 
@@ -246,7 +238,7 @@ static bool add_line(struct aer_watch *watch, const struct event_item *item)
 {
 	const char *line = item->line.text;
 	/* A driver's line starts "pcieport 0000:00:1c.0: ". */
-	struct short_text device = address_at(after(line, " "));
+	struct short_text device = address_at(text_after(line, " "));
 	struct aer_error opened = opened_by(watch, line, device), *logged = &watch->logged;
 	bool by_firmware = strstr(line, FIRMWARE_MARK);
 

@@ -91,14 +91,6 @@ bool log_is_end(const char *line)
 	return starts_with(line, "---[ end ") || starts_with(line, "=====");
 }
 
-/* What follows label in line, or NULL. */
-static const char *after(const char *line, const char *label)
-{
-	const char *found = line ? strstr(line, label) : NULL;
-
-	return found ? found + strlen(label) : NULL;
-}
-
 static uint32_t number_at(const char *text)
 {
 	uint64_t number;
@@ -120,21 +112,21 @@ static bool set_task(struct log_task *task, const char *name, const char *end, c
 static bool take_comm_line(const char *line, struct log_task *task)
 {
 	static const char *const ends[] = { " Kdump: ", " Not tainted", " Tainted: " };
-	const char *name = after(line, " Comm: "), *end = NULL;
+	const char *name = text_after(line, " Comm: "), *end = NULL;
 
 	for (size_t i = 0; name && !end && i < ARRAY_SIZE(ends); i++)
 		end = strstr(name, ends[i]);
-	if (!set_task(task, name, end, after(line, " PID: ")))
+	if (!set_task(task, name, end, text_after(line, " PID: ")))
 		return false;
-	task->cpu = number_at(after(line, "CPU: "));
+	task->cpu = number_at(text_after(line, "CPU: "));
 	return true;
 }
 
 bool log_task_in(const char *line, struct log_task *task)
 {
-	const char *hung = after(line, "INFO: task "),
+	const char *hung = text_after(line, "INFO: task "),
 		   *end = hung ? strstr(hung, " blocked ") : NULL;
-	const char *killed = after(line, "Killed process "), *name = after(killed, " (");
+	const char *killed = text_after(line, "Killed process "), *name = text_after(killed, " (");
 
 	if (end) {
 		/* The name itself may have colons, as "kworker/0:1:17" does. */
@@ -183,7 +175,7 @@ bool log_caller_in(const char *line, char function[LOG_FUNCTION_SIZE])
 		"print_report*", "__might_*",	      NULL,
 	};
 	/* ARM prints " callee from caller+0x1c/0x40", and the others " caller+0x1c/0x40". */
-	const char *caller = after(line, " from ");
+	const char *caller = text_after(line, " from ");
 	char found[LOG_FUNCTION_SIZE];
 
 	if (line[0] != ' ' || !take_function(caller ? caller : line + 1, found) ||
@@ -195,9 +187,9 @@ bool log_caller_in(const char *line, char function[LOG_FUNCTION_SIZE])
 
 const char *log_cause_in(const char *line)
 {
-	const char *holder = after(line, " is blocked on ");
+	const char *holder = text_after(line, " is blocked on ");
 
 	if (holder && starts_with(line, "INFO: task "))
 		return holder;
-	return after(after(line, HARDWARE_MARK), "section_type: ");
+	return text_after(text_after(line, HARDWARE_MARK), "section_type: ");
 }
