@@ -9,6 +9,7 @@
 #include "proto/pcie/tlp_text.h"
 
 #define SMALLEST_LIMIT 128
+#define SMALLEST_BOUNDARY 64
 #define PROBLEM_SIZE   200
 /*
  * A completion may answer a read from before the trace began or resumed, but not after this many
@@ -29,7 +30,6 @@ struct rule_watch {
 	} tracers[MAX_TRACERS];
 	size_t stray_count;
 	struct stray strays[FINDINGS_PER_KIND]; /* Those that came longest after a break. */
-	bool knew_limits;
 };
 
 static const struct finding_kind malformed = { "malformed_tlp", "Malformed TLP", RANK_FAULT };
@@ -65,14 +65,26 @@ static void check_size(struct analysis *analysis, const struct tlp_decoder *deco
 	const struct tlp *tlp = &decoder->traced.tlp;
 	bool is_read = tlp_is(tlp, TLP_IS_READ);
 	const char *rule = is_read ? "maximum read request" : "maximum payload";
-	unsigned int limit = LIMIT;
-	struct rule_watch *watch = analysis->state;
+	const struct pci_setup *setup = pci_setup_of(&decoder->names, tlp_requester(tlp));
+	unsigned int limit = is_read ? setup->max_read_request : setup->max_payload;
 	char problem[PROBLEM_SIZE];
 
-	if (!limit || tlp_bytes(tlp) <= limit)
+	/* The CPU's side sends under IDs whose settings need not be those of the link. */
+	if (!limit || tlp_bytes(tlp) <= limit || pci_names_is_host(&decoder->names, tlp_requester(tlp)))
 		return;
 	snprintf(problem, sizeof(problem), "is above that device's %s, %u bytes when the capture began", rule, limit);
 	add(analysis, &malformed, &decoder->traced, rule, problem);
+}
+
+/*
+ * 4DW does not show whether a read asks for address translations. It may get fewer than it asked
+ * for, in a completion that ends on a read completion boundary.
+ */
+static bool may_be_translation(const struct request *request, const struct tlp *tlp)
+{
+	return request->address % TLP_MAX_BYTES == 0 && request->due_bytes <= 2 * SMALLEST_BOUNDARY &&
+	       tlp_byte_count(tlp) < request->due_bytes &&
+	       (tlp_lower_address(tlp) + tlp_byte_count(tlp)) % SMALLEST_BOUNDARY == 0;
 }
 
 static void check_count(struct analysis *analysis, const struct tlp_decoder *decoder)
@@ -85,7 +97,7 @@ static void check_count(struct analysis *analysis, const struct tlp_decoder *dec
 	/* A PCI-X completer that sets BCM counts only this part. */
 	if (!request->due_bytes || !tlp_has(tlp, TLP_HAS_DATA) || tlp_status(tlp) != TLP_STATUS_SC ||
 	    tlp->word[1] & TLP_BCM ||
-	    (tlp_byte_count(tlp) == request->due_bytes && tlp_bytes(tlp) < spanned + TLP_WORD_BYTES) || ATS)
+	    (tlp_byte_count(tlp) == request->due_bytes && tlp_bytes(tlp) < spanned + TLP_WORD_BYTES) || may_be_translation(request, tlp))
 		return;
 	snprintf(problem, sizeof(problem),
 		 "has the byte count %u, where %u bytes were due to the read of %#" PRIx64
@@ -162,6 +174,14 @@ static void take_piece(struct analysis *analysis, const struct piece *piece)
 	}
 }
 
+static bool knows_limits(const struct pci_names *names)
+{
+	for (size_t id = 0; id < REQUESTER_IDS; id++)
+		if (pci_setup_of(names, (uint16_t)id)->max_payload)
+			return true;
+	return false;
+}
+
 static void finish(struct analysis *analysis)
 {
 	const struct analysis_context *context = analysis->context;
@@ -179,7 +199,7 @@ static void finish(struct analysis *analysis)
 		return;
 	analysis_add_check(analysis, (struct check){ "malformed TLPs", "a PCIe tracer", "pcie", true });
 	analysis_add_check(analysis, (struct check){ "TLPs above a device's size limits",
-						     "the devices' settings, which a live capture keeps", NULL, KNEW });
+						     "the devices' settings, which a live capture keeps", NULL, knows_limits(&context->tlps->names) });
 }
 
 const struct analysis_row tlp_rules_analysis = {

@@ -57,6 +57,17 @@ def test_of_the_real_headers_only_the_malformed_one_is_blamed():
         "40000001 000000ff 00000000 00000000"]
 
 
+@pytest.mark.parametrize("entries, words", [
+    ([write(NVME, size=260)], "maximum payload, 256 bytes"),
+    ([read(NVME, 1, size=516)], "maximum read request, 512 bytes"),
+    ([read(NVME, 1, size=512), completion(NVME, 1, 512)], "maximum payload, 256 bytes"),
+    ([write(NVME), read(NVME, 1, size=512), write(NIC, size=4096)], None)])
+def test_a_device_is_held_to_its_own_limits(entries, words):
+    trace = Trace().device(NVME, "nvme0").setup(NVME, payload=256, read_request=512)
+    findings = report(trace.tlps(entries).saved())["findings"]
+    assert [words in finding["text"] for finding in findings] == [True] * bool(words)
+
+
 def test_repeats_of_a_breach_are_one_finding_for_each_device():
     result = report(Trace().tlps([write(NVME, PAGE + 0xF04 + n * 4096) for n in range(4)] +
                                  [write(NIC, PAGE + 0xF04)]).saved())
@@ -73,6 +84,7 @@ def test_repeats_of_a_breach_are_one_finding_for_each_device():
     ([read(NVME, 1, size=4096), completion(NVME, 1, 4096)], None),
     ([read(NVME, 1, size=512), completion(NVME, 1, 256, 512), completion(NVME, 1, 128)], 2),
     ([read(NVME, 1), completion(NVME, 1, 32)], 1),
+    ([read(NVME, 1), completion(NVME, 1, 8, lower=56)], None),
     ([read(NVME, 1), completion(NVME, 1, 128, 64)], 1),
     ([read(NVME, 1), completion(NVME, 1), completion(NVME, 1)], 2),
     ([read(NVME, 1), completion(NVME, 7), completion(NVME, 1)], None),
