@@ -37,9 +37,13 @@ static enum status settle_latency(struct range *latency, const char *text, doubl
 	if (!parse_number(text, &latency->first))
 		return STATUS_OK;
 	if (!isalpha((unsigned char)text[MAX(strlen(text), 1) - 1]) || parse_duration(text, &ns))
-		return misuse("--min-latency: got \"%s\", expected ticks such as 500, or a time such as 2us", text);
+		return misuse(
+			"--min-latency: got \"%s\", expected ticks such as 500, or a time such as 2us",
+			text);
 	if (tick_ns <= 0)
-		return misuse("--min-latency %s: the length of the tracer's tick is not known; give --tick-ns, or a bare number for ticks", text);
+		return misuse(
+			"--min-latency %s: the length of the tracer's tick is not known; give --tick-ns, or a bare number for ticks",
+			text);
 	latency->first = (uint64_t)MIN((double)ns / tick_ns, (double)INT64_MAX);
 	latency->first += (double)latency->first * tick_ns < (double)ns;
 	return STATUS_OK;
@@ -52,10 +56,14 @@ static enum status dump_from(struct reader *reader, struct follow *follow,
 	struct writer *out = standard_output();
 	enum status status = selection_settle(selecting, reader_capture(reader));
 
-	if (!status && (settings->least_latency || style->context) && !capture_has_pcie_trace(reader_capture(reader)))
-		return misuse("--min-latency and --context are about TLPs, and %s has no PCIe trace", reader_capture(reader)->name);
+	if (!status && (settings->least_latency || style->context) &&
+	    !capture_has_pcie_trace(reader_capture(reader)))
+		return misuse(
+			"--min-latency and --context are about TLPs, and %s has no PCIe trace",
+			reader_capture(reader)->name);
 	if (!status && settings->least_latency)
-		status = settle_latency(&style->latency, settings->least_latency, selecting->selection.tick_ns);
+		status = settle_latency(&style->latency, settings->least_latency,
+					selecting->selection.tick_ns);
 	if (!status)
 		status = dump_capture(reader, follow, &selecting->selection, *style, out);
 	/* If the reader of our output has exited, as head does, gaps are not reported. */

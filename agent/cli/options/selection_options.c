@@ -139,8 +139,9 @@ static enum status settle_ranges(struct selection_settings *settings, bool has_t
 			settings->address);
 	if (settings->tags && (!parse_range(&selection->tags, settings->tags, parse_number) ||
 			       selection->tags.first >= TLP_TAGS))
-		return misuse("--tag: got \"%s\", expected a tag below %d, such as 0x2a, or a range such as 0-15",
-			      settings->tags, TLP_TAGS);
+		return misuse(
+			"--tag: got \"%s\", expected a tag below %d, such as 0x2a, or a range such as 0-15",
+			settings->tags, TLP_TAGS);
 	if (settings->entries && !parse_range(entries, settings->entries, parse_number))
 		return misuse(
 			"--entries: got \"%s\", expected a rising range such as 0-999 or 5000-",

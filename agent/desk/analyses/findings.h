@@ -29,7 +29,8 @@ struct finding_kind {
 struct refused_dma {
 	uint64_t address;
 	uint16_t requester, bytes;
-	bool is_stream; /* The requester is the low half of an SMMU's stream ID, as it usually is. */
+	bool is_stream; /* The requester is the low half of an SMMU's stream ID, as it usually is.
+			 */
 };
 
 struct finding {

@@ -89,8 +89,8 @@ static inline bool selection_has_tlps(const struct selection *selection)
 /* Whether any sample or log line can be selected. */
 static inline bool selection_has_events(const struct selection *selection)
 {
-	return !selection->by_requester && !selection->by_type && !selection->tags.given && !selection->entries.given &&
-	       (selection->time_ns.given || !selection->ticks.given);
+	return !selection->by_requester && !selection->by_type && !selection->tags.given &&
+	       !selection->entries.given && (selection->time_ns.given || !selection->ticks.given);
 }
 
 /* A tracepoint's system may be left out of the glob. */

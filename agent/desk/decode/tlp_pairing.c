@@ -39,14 +39,16 @@ static void open_request(struct pair *pair, const struct traced_tlp *traced, boo
 	if (request->type)
 		pair->request = *request;
 	pair->flow->in_flight += !request->type;
-	*request = (struct request){ .entry = traced->entry,
-				     .ticks = traced->ticks,
-				     .address = tlp_address(tlp),
-				     .saturated = (uint32_t)traced->tracer->clock.saturated,
-				     .tag = (uint16_t)tlp_tag(tlp),
-				     .due_bytes = tlp->type == TLP_MRD ? (uint16_t)tlp_due_bytes(tlp) : 0,
-				     .type = tlp->type,
-				     .selected = selected };
+	*request =
+		(struct request){ .entry = traced->entry,
+				  .ticks = traced->ticks,
+				  .address = tlp_address(tlp),
+				  .saturated = (uint32_t)traced->tracer->clock.saturated,
+				  .tag = (uint16_t)tlp_tag(tlp),
+				  .due_bytes =
+					  tlp->type == TLP_MRD ? (uint16_t)tlp_due_bytes(tlp) : 0,
+				  .type = tlp->type,
+				  .selected = selected };
 }
 
 static void answer_request(struct pair *pair, const struct tlp *tlp)
@@ -58,7 +60,8 @@ static void answer_request(struct pair *pair, const struct tlp *tlp)
 	pair->request = *request;
 	pair->step = tlp_is_last_completion(tlp) ? PAIR_LAST : PAIR_PART;
 	request->partly_answered = true;
-	request->due_bytes -= (uint16_t)MIN(request->due_bytes, tlp_bytes(tlp) - tlp_lower_address(tlp) % TLP_WORD_BYTES);
+	request->due_bytes -= (uint16_t)MIN(
+		request->due_bytes, tlp_bytes(tlp) - tlp_lower_address(tlp) % TLP_WORD_BYTES);
 	if (pair->step == PAIR_LAST) {
 		request->type = TLP_UNKNOWN;
 		pair->flow->in_flight--;

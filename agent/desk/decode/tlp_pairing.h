@@ -13,7 +13,7 @@ struct request {
 	uint32_t saturated;
 	uint16_t tag;
 	uint16_t due_bytes; /* What a memory read has yet to get. 0 for other requests. */
-	uint8_t type; /* enum tlp_type, and TLP_UNKNOWN once it is closed. */
+	uint8_t type;	    /* enum tlp_type, and TLP_UNKNOWN once it is closed. */
 	bool partly_answered, selected;
 };
 

@@ -15,7 +15,8 @@ struct dump {
 	struct dump_style style;
 	bool has_heading;
 
-	/* For context: a ring of the TLPs since the last that was shown, and how many are due after. */
+	/* For context: a ring of the TLPs since the last that was shown, and how many are due
+	 * after. */
 	char (*earlier)[TLP_LINE_SIZE];
 	uint64_t earlier_count, later_due;
 };
@@ -62,8 +63,9 @@ static void write_tlps(struct dump *dump)
 			dump->later_due--;
 		} else {
 			if (dump->style.context)
-				*spell_tlp_line(dump->earlier[dump->earlier_count++ % dump->style.context],
-						&dump->format, dump->tlps) = '\0';
+				*spell_tlp_line(
+					dump->earlier[dump->earlier_count++ % dump->style.context],
+					&dump->format, dump->tlps) = '\0';
 			continue;
 		}
 		if (!dump->has_heading)
@@ -97,7 +99,9 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 			 const struct selection *selection, struct dump_style style,
 			 struct writer *out)
 {
-	struct dump dump = { .out = out, .style = style, .earlier = calloc(style.context + 1, TLP_LINE_SIZE) };
+	struct dump dump = { .out = out,
+			     .style = style,
+			     .earlier = calloc(style.context + 1, TLP_LINE_SIZE) };
 	struct piece piece;
 	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 

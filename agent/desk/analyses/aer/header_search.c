@@ -8,7 +8,7 @@
 #define REDUCED_BITS (0x7f0003ffu | TLP_T9 | TLP_T8 | TLP_TH)
 
 #define HEADER_SEARCH_BITS 12
-#define PAGE_BITS 12
+#define PAGE_BITS	   12
 
 #define for_each_header(finding, errors)                                     \
 	for (struct finding *finding = (errors)->kept;                       \
@@ -76,7 +76,9 @@ static void search_piece(void *state, struct tlp_decoder *decoder, const struct 
 	struct traced_tlp traced;
 
 	while (ptt_reader_next(ptt, &traced))
-		if (traced.tlp.type && (search->wanted[hash_of(traced.tlp.word)] || search->wanted[hash_of_page(tlp_requester(&traced.tlp), tlp_address(&traced.tlp))]))
+		if (traced.tlp.type && (search->wanted[hash_of(traced.tlp.word)] ||
+					search->wanted[hash_of_page(tlp_requester(&traced.tlp),
+								    tlp_address(&traced.tlp))]))
 			try_tlp(search, &traced);
 	/* A block filled up before it was read. So all that is certain of the next block's TLPs is
 	 * that they came after the block before this one was read. */
@@ -108,12 +110,16 @@ static void describe_outcomes(struct header_search *search)
 enum status find_logged_headers(struct analysis *analysis)
 {
 	const struct analysis_context *context = analysis->context;
-	struct header_search search = { .errors = findings_of(&context->findings, analysis->row->finding_kinds[0]) };
+	struct header_search search = { .errors = findings_of(&context->findings,
+							      analysis->row->finding_kinds[0]) };
 	enum status status;
 	bool any = false;
 
 	for_each_header(finding, search.errors)
-		any = search.wanted[finding->has_header ? hash_of(finding->header) : hash_of_page(finding->dma.requester, finding->dma.address)] = true;
+		any = search.wanted[finding->has_header ? hash_of(finding->header)
+							: hash_of_page(finding->dma.requester,
+								       finding->dma.address)] =
+			true;
 	if (!any || !context->tlps->ptt.entries)
 		return STATUS_OK;
 	status = analysis_reread_tlps(context, search_piece, &search);

@@ -5,7 +5,8 @@
 
 #include "agent/desk/analyses/analysis.h"
 
-/* Adds the outcome to the findings of the row's first kind. It reads the capture again if it must. */
+/* Adds the outcome to the findings of the row's first kind. It reads the capture again if it must.
+ */
 enum status find_logged_headers(struct analysis *analysis);
 
 #endif

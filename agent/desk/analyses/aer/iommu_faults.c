@@ -5,11 +5,11 @@
 
 #include "agent/desk/analyses/aer/header_search.h"
 
-#define HEX	     16
-#define PAGE_BYTES   (4 * KIB)
-#define CAUSE_SIZE   96
-#define SMMU_WORDS   3		/* Of an event's four: the stream, the access and the address. */
-#define SMMU_IS_READ ((uint64_t)1 << 35)
+#define HEX		 16
+#define PAGE_BYTES	 (4 * KIB)
+#define CAUSE_SIZE	 96
+#define SMMU_WORDS	 3 /* Of an event's four: the stream, the access and the address. */
+#define SMMU_IS_READ	 ((uint64_t)1 << 35)
 #define SMMU_FIRST_FAULT 0x10
 
 struct iommu_fault {
@@ -136,13 +136,16 @@ static bool take_event_line(struct analysis *analysis, const char *line,
 		watch->words_due = value - SMMU_FIRST_FAULT < ARRAY_SIZE(causes) ? SMMU_WORDS : 0;
 		*event = *blank;
 		if (watch->words_due)
-			text_copy(event->cause, sizeof(event->cause), causes[value - SMMU_FIRST_FAULT]);
+			text_copy(event->cause, sizeof(event->cause),
+				  causes[value - SMMU_FIRST_FAULT]);
 		return watch->words_due;
 	}
 	if (!watch->words_due || !take_hex(text_after(line, "\\x09"), &value))
 		return watch->has_event && (strstr(line, "\\x090x") || strstr(line, " stag: "));
 	if (watch->words_due == SMMU_WORDS)
-		event->dma = (struct refused_dma){ .requester = (uint16_t)(value >> 32), .bytes = 1, .is_stream = true };
+		event->dma = (struct refused_dma){ .requester = (uint16_t)(value >> 32),
+						   .bytes = 1,
+						   .is_stream = true };
 	else if (watch->words_due == SMMU_WORDS - 1)
 		event->access = value & SMMU_IS_READ ? "read" : "write";
 	else

@@ -8,9 +8,9 @@
 #include "agent/desk/analyses/analysis.h"
 #include "proto/pcie/tlp_text.h"
 
-#define SMALLEST_LIMIT 128
+#define SMALLEST_LIMIT	  128
 #define SMALLEST_BOUNDARY 64
-#define PROBLEM_SIZE   200
+#define PROBLEM_SIZE	  200
 /*
  * A completion may answer a read from before the trace began or resumed, but not after this many
  * times as long as the slowest answer took.
@@ -33,7 +33,8 @@ struct rule_watch {
 };
 
 static const struct finding_kind malformed = { "malformed_tlp", "Malformed TLP", RANK_FAULT };
-static const struct finding_kind bad_completion = { "bad_completion", "Bad completion", RANK_FAULT };
+static const struct finding_kind bad_completion = { "bad_completion", "Bad completion",
+						    RANK_FAULT };
 
 /* A requester's breaches of one rule are repeats. */
 static void add(struct analysis *analysis, const struct finding_kind *kind,
@@ -45,7 +46,8 @@ static void add(struct analysis *analysis, const struct finding_kind *kind,
 	struct finding *finding;
 
 	snprintf(key, sizeof(key), "%x %s", tlp_requester(tlp), rule);
-	finding = findings_note(&analysis->context->findings, kind, (struct occurrence){ .key = key });
+	finding = findings_note(&analysis->context->findings, kind,
+				(struct occurrence){ .key = key });
 	if (!finding)
 		return;
 	finding->has_time = false;
@@ -70,9 +72,11 @@ static void check_size(struct analysis *analysis, const struct tlp_decoder *deco
 	char problem[PROBLEM_SIZE];
 
 	/* The CPU's side sends under IDs whose settings need not be those of the link. */
-	if (!limit || tlp_bytes(tlp) <= limit || pci_names_is_host(&decoder->names, tlp_requester(tlp)))
+	if (!limit || tlp_bytes(tlp) <= limit ||
+	    pci_names_is_host(&decoder->names, tlp_requester(tlp)))
 		return;
-	snprintf(problem, sizeof(problem), "is above that device's %s, %u bytes when the capture began", rule, limit);
+	snprintf(problem, sizeof(problem),
+		 "is above that device's %s, %u bytes when the capture began", rule, limit);
 	add(analysis, &malformed, &decoder->traced, rule, problem);
 }
 
@@ -82,7 +86,8 @@ static void check_size(struct analysis *analysis, const struct tlp_decoder *deco
  */
 static bool may_be_translation(const struct request *request, const struct tlp *tlp)
 {
-	return request->address % TLP_MAX_BYTES == 0 && request->due_bytes <= 2 * SMALLEST_BOUNDARY &&
+	return request->address % TLP_MAX_BYTES == 0 &&
+	       request->due_bytes <= 2 * SMALLEST_BOUNDARY &&
 	       tlp_byte_count(tlp) < request->due_bytes &&
 	       (tlp_lower_address(tlp) + tlp_byte_count(tlp)) % SMALLEST_BOUNDARY == 0;
 }
@@ -95,9 +100,11 @@ static void check_count(struct analysis *analysis, const struct tlp_decoder *dec
 	char problem[PROBLEM_SIZE];
 
 	/* A PCI-X completer that sets BCM counts only this part. */
-	if (!request->due_bytes || !tlp_has(tlp, TLP_HAS_DATA) || tlp_status(tlp) != TLP_STATUS_SC ||
-	    tlp->word[1] & TLP_BCM ||
-	    (tlp_byte_count(tlp) == request->due_bytes && tlp_bytes(tlp) < spanned + TLP_WORD_BYTES) || may_be_translation(request, tlp))
+	if (!request->due_bytes || !tlp_has(tlp, TLP_HAS_DATA) ||
+	    tlp_status(tlp) != TLP_STATUS_SC || tlp->word[1] & TLP_BCM ||
+	    (tlp_byte_count(tlp) == request->due_bytes &&
+	     tlp_bytes(tlp) < spanned + TLP_WORD_BYTES) ||
+	    may_be_translation(request, tlp))
 		return;
 	snprintf(problem, sizeof(problem),
 		 "has the byte count %u, where %u bytes were due to the read of %#" PRIx64
@@ -197,9 +204,12 @@ static void finish(struct analysis *analysis)
 	}
 	if (!context->ticks.given)
 		return;
-	analysis_add_check(analysis, (struct check){ "malformed TLPs", "a PCIe tracer", "pcie", true });
-	analysis_add_check(analysis, (struct check){ "TLPs above a device's size limits",
-						     "the devices' settings, which a live capture keeps", NULL, knows_limits(&context->tlps->names) });
+	analysis_add_check(analysis,
+			   (struct check){ "malformed TLPs", "a PCIe tracer", "pcie", true });
+	analysis_add_check(analysis,
+			   (struct check){ "TLPs above a device's size limits",
+					   "the devices' settings, which a live capture keeps",
+					   NULL, knows_limits(&context->tlps->names) });
 }
 
 const struct analysis_row tlp_rules_analysis = {
