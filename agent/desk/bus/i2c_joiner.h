@@ -24,7 +24,7 @@ struct i2c_joiner *i2c_joiner_open(const struct event_decoder *decoder, transact
 				   void *context);
 /*
  * Give it every item, selected or not. It hands on each transaction at its end. Returns whether the
- * item is part of one.
+ * item is part of one whose start was seen.
  */
 bool i2c_joiner_take(struct i2c_joiner *joiner, const struct event_item *item);
 /* Hands on those that have no result yet. */

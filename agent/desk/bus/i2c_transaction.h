@@ -7,9 +7,12 @@
 #define AUXTAP_AGENT_DESK_BUS_I2C_TRANSACTION_H
 
 #include "agent/desk/decode/event_item.h"
+#include "proto/base/text.h"
 
 #define I2C_MAX_MESSAGES 42    /* As many as i2c-dev allows. Later ones are left out. */
 #define I2C_MAX_BYTES	 16384 /* Of all its messages together. Later ones are left out. */
+
+#define I2C_FAILURE_SIZE 96
 
 /* A message's flags, as in the kernel's struct i2c_msg. */
 #define I2C_FLAG_READ	 0x0001
@@ -39,6 +42,14 @@ enum i2c_outcome {
 	I2C_OUTCOMES,
 };
 
+/* Why a transaction was given up without a result. */
+enum i2c_cutoff {
+	I2C_CUT_BY_NEXT, /* Its task went on to something else. */
+	I2C_CUT_BY_LOSS,
+	I2C_CUT_BY_END,
+	I2C_CUT_BY_LIMIT, /* Too many others were open. */
+};
+
 struct i2c_message {
 	uint16_t address, flags;
 	uint16_t length; /* How many bytes were to be moved. */
@@ -54,13 +65,15 @@ struct i2c_transaction {
 
 	/* Its first event. Only the times, the task, the ids, the row and the origin are kept. */
 	struct event_item start;
-	bool has_start; /* If not, start is a later event and the duration is unknown. */
+	bool has_start; /* If not, start is its result and the duration is unknown. */
 	bool selected;	/* One of its events is. */
 	uint64_t end_ns;
 	uint64_t wire_ns; /* How long root_bus took, which leaves out the switching of muxes. */
 
 	enum i2c_outcome outcome;
 	int error; /* A negative errno, or 0. */
+	enum i2c_cutoff cutoff;
+	uint16_t messages_asked, messages_done; /* As i2c_result counts them. */
 
 	/* A mux's driver made it in the course of another transaction, to switch channels. */
 	bool is_mux_switch;
@@ -83,5 +96,14 @@ struct i2c_transaction {
 
 /* What it points to is valid only during the call. */
 typedef void transaction_handler(void *context, const struct i2c_transaction *transaction);
+
+extern const char *const i2c_outcome_words[I2C_OUTCOMES];
+
+/* The address as sysfs has it, where one of ten bits starts at 0xa000. */
+uint16_t i2c_client_number(const struct i2c_transaction *transaction);
+/* "4-0010" as in sysfs, or "i2c-4" if it has no address. */
+struct short_text i2c_device_text(const struct i2c_transaction *transaction);
+/* Such as "NAK, error -6 (No such device or address)". It is empty if there was no error. */
+void i2c_failure_text(const struct i2c_transaction *transaction, char text[I2C_FAILURE_SIZE]);
 
 #endif

@@ -121,6 +121,8 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 		if (status || !follow || writer_flush(out) || !follow_await_more(follow, &status))
 			break;
 	}
+	if (!status)
+		event_dump_finish(dump.events);
 	event_dump_close(dump.events);
 	tlp_decoder_close(dump.tlps);
 	free(dump.earlier);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "agent/desk/base/wording.h"
+#include "agent/desk/bus/i2c_joiner.h"
+#include "agent/desk/bus/i2c_line.h"
 #include "agent/desk/decode/event_decoder.h"
 #include "agent/desk/decode/event_details.h"
 #include "proto/base/digits.h"
@@ -20,7 +22,9 @@
 struct event_dump {
 	struct writer *out;
 	size_t name_columns;
-	bool has_wall_time; /* Each line starts with it. */
+	bool has_wall_time;	   /* Each line starts with it. */
+	struct i2c_joiner *joiner; /* Only with --pretty. */
+	struct i2c_tree tree;
 	struct event_details details;
 	struct event_decoder decoder;
 };
@@ -119,10 +123,31 @@ static void write_stack(struct writer *out, const struct event_item *item)
 	}
 }
 
+/* Its line bears the time of its end, so that the lines stay in order of time. */
+static void write_transaction(void *context, const struct i2c_transaction *transaction)
+{
+	struct event_item end = transaction->start;
+	struct event_dump *dump = context;
+
+	if (!transaction->selected || !transaction->has_start)
+		return;
+	end.wall_ns += end.wall_ns ? transaction->end_ns - end.time_ns : 0;
+	end.time_ns = transaction->end_ns;
+	if (dump->has_wall_time)
+		write_wall_time(dump->out, &end);
+	write_columns(dump, &end, "i2c");
+	write_string(dump->out, " ");
+	i2c_line_write(dump->out, &dump->tree, transaction);
+	write_string(dump->out, "\n");
+}
+
 static void write_line(void *context, const struct event_item *item)
 {
 	struct event_dump *dump = context;
 
+	/* An event with a stack keeps its own line, for the stack to follow. */
+	if (dump->joiner && i2c_joiner_take(dump->joiner, item) && !item->sample.callchain.bytes)
+		return;
 	if (dump->out->error || !(item->selected || item->piece))
 		return;
 	if (dump->has_wall_time)
@@ -175,6 +200,13 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 	dump->details.registers = register_set_of(capture->identity.arch);
 	if (event_decoder_open(&dump->decoder, capture, selection, write_line, dump))
 		return STATUS_FAILED;
+	if (is_pretty) {
+		dump->joiner = i2c_joiner_open(&dump->decoder, write_transaction, dump);
+		if (!dump->joiner)
+			return fail("out of memory");
+		if (i2c_tree_load(&dump->tree, capture))
+			return STATUS_FAILED;
+	}
 	for (size_t i = 0; i < capture->events.event_count; i++) {
 		const struct event_type *type = &dump->decoder.types[i];
 		bool is_sideband = type->attr.type == PERF_TYPE_SOFTWARE &&
@@ -202,12 +234,20 @@ void event_dump_flush(struct event_dump *dump)
 	event_decoder_flush(&dump->decoder);
 }
 
+void event_dump_finish(struct event_dump *dump)
+{
+	if (dump->joiner)
+		i2c_joiner_flush(dump->joiner);
+}
+
 void event_dump_close(struct event_dump *dump)
 {
 	if (!dump)
 		return;
 	if (!dump->out->error)
 		event_decoder_warn(&dump->decoder);
+	i2c_tree_free(&dump->tree);
+	i2c_joiner_close(dump->joiner);
 	event_decoder_close(&dump->decoder);
 	free(dump);
 }

@@ -20,6 +20,8 @@ void event_dump_take(struct event_dump *dump, const struct piece *piece);
  * end.
  */
 void event_dump_flush(struct event_dump *dump);
+/* After the last flush, it writes the I2C transactions that are still open. */
+void event_dump_finish(struct event_dump *dump);
 void event_dump_close(struct event_dump *dump);
 
 #endif

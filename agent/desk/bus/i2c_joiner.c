@@ -1,0 +1,469 @@
+// SPDX-License-Identifier: MIT
+#include "agent/desk/bus/i2c_joiner.h"
+
+#include <stdlib.h>
+
+#include "agent/desk/bus/i2c_messages.h"
+
+#define MOST_CALLERS 128 /* Tasks that are in a transaction at one time. */
+#define MOST_DRAFTS  6	 /* A transaction, and a switch for each mux of a chain. */
+#define MOST_CALLS   (4 * MOST_DRAFTS)
+
+/* The traced kernel's, with the meanings of its Documentation/i2c/fault-codes.rst. */
+#define KERNEL_ENXIO	 6
+#define KERNEL_EAGAIN	 11
+#define KERNEL_EBADMSG	 74
+#define KERNEL_ETIMEDOUT 110
+#define KERNEL_EREMOTEIO 121
+#define KERNEL_MAX_ERRNO 4095
+
+enum layer {
+	LAYER_SMBUS,
+	LAYER_I2C,
+	LAYERS
+};
+enum step {
+	STEP_NONE,
+	STEP_WRITE,
+	STEP_READ,
+	STEP_REPLY,
+	STEP_RESULT,
+	STEPS
+};
+
+static const char *const event_names[LAYERS][STEPS] = {
+	{ NULL, "smbus:smbus_write", "smbus:smbus_read", "smbus:smbus_reply",
+	  "smbus:smbus_result" },
+	{ NULL, "i2c:i2c_write", "i2c:i2c_read", "i2c:i2c_reply", "i2c:i2c_result" },
+};
+
+struct role {
+	enum layer layer;
+	enum step step;
+};
+
+/* One pair of brackets: a layer's work on one bus. */
+struct layer_call {
+	enum layer layer;
+	uint32_t bus;
+	uint64_t time_ns, last_message;
+	bool is_outermost;		 /* Of its transaction. */
+	bool was_passed_on;		 /* To the layer below, or to a mux's parent. */
+	enum i2c_outcome switch_outcome; /* Of the last mux switch that it made. */
+};
+
+struct caller {
+	uint64_t key, last_ns;
+	char task[TASK_NAME_SIZE];
+	size_t call_count, draft_count;
+	struct layer_call calls[MOST_CALLS];
+	/* Its last event was this result, which left no call open. */
+	struct last_result {
+		bool is_known;
+		enum layer layer;
+		uint32_t bus;
+		int error;
+	} last;
+	struct i2c_draft drafts[MOST_DRAFTS];
+};
+
+struct i2c_joiner {
+	const struct event_decoder *decoder;
+	transaction_handler *handle;
+	void *context;
+	bool has_roles;
+	bool is_recorded[LAYERS][STEPS];
+	bool sees_results[LAYERS]; /* None is filtered out, so a call without one is still open. */
+	uint64_t loss_until_ns;
+	size_t caller_count;
+	struct caller *callers;
+	struct role role_of_type[];
+};
+
+static struct role role_of(const struct event_type *type)
+{
+	for (enum layer layer = 0; layer < LAYERS; layer++)
+		for (enum step step = STEP_WRITE; step < STEPS; step++)
+			if (event_type_is(type, event_names[layer][step]))
+				return (struct role){ layer, step };
+	return (struct role){ 0 };
+}
+
+struct i2c_joiner *i2c_joiner_open(const struct event_decoder *decoder, transaction_handler *handle,
+				   void *context)
+{
+	struct i2c_joiner *joiner =
+		calloc(1, sizeof(*joiner) + decoder->type_count * sizeof(struct role));
+	bool has_bus = false;
+
+	if (!joiner)
+		return NULL;
+	joiner->decoder = decoder;
+	joiner->handle = handle;
+	joiner->context = context;
+	for (size_t i = 0; i < decoder->type_count; i++)
+		has_bus |= role_of(&decoder->types[i]).step != STEP_NONE;
+	if (has_bus && !(joiner->callers = calloc(MOST_CALLERS, sizeof(struct caller)))) {
+		free(joiner);
+		return NULL;
+	}
+	return joiner;
+}
+
+void i2c_joiner_close(struct i2c_joiner *joiner)
+{
+	if (joiner)
+		free(joiner->callers);
+	free(joiner);
+}
+
+/* This runs at the first sample, because the records before it tell what perf was following. */
+static void find_roles(struct i2c_joiner *joiner)
+{
+	const struct event_decoder *decoder = joiner->decoder;
+	const struct event_table *table = &decoder->capture->events;
+
+	joiner->has_roles = true;
+	for (size_t i = 0; i < table->event_count; i++) {
+		struct role role = role_of(&decoder->types[i]);
+
+		/* Triggers come last, and their hits repeat those of an -e. */
+		if (!event_is_trigger(&table->events[i]))
+			joiner->is_recorded[role.layer][role.step] = true;
+		else if (joiner->is_recorded[role.layer][role.step])
+			continue;
+		joiner->role_of_type[i] = role;
+		joiner->sees_results[role.layer] |=
+			role.step == STEP_RESULT &&
+			coverage_is_whole_for_tasks(&decoder->coverage, &table->events[i],
+						    &table->filters[i]);
+	}
+}
+
+static struct i2c_draft *open_draft(struct caller *caller)
+{
+	return &caller->drafts[caller->draft_count - 1];
+}
+
+static struct layer_call *open_call(struct caller *caller)
+{
+	return caller->call_count ? &caller->calls[caller->call_count - 1] : NULL;
+}
+
+static void hand_on(struct i2c_joiner *joiner, struct i2c_transaction *transaction)
+{
+	joiner->handle(joiner->context, transaction);
+}
+
+/* Ends the innermost call, whose transaction already holds the outcome. */
+static void end_call(struct i2c_joiner *joiner, struct caller *caller, uint64_t now_ns)
+{
+	struct i2c_transaction *transaction = &open_draft(caller)->transaction;
+	const struct layer_call *call = &caller->calls[--caller->call_count];
+
+	now_ns = MAX(now_ns, call->time_ns);
+	if (!call->was_passed_on && call->switch_outcome != I2C_OK &&
+	    call->switch_outcome == transaction->outcome)
+		transaction->is_stopped_by_mux = true;
+	else if (!call->was_passed_on && transaction->outcome != I2C_NO_RESULT)
+		transaction->wire_ns += now_ns - call->time_ns;
+	if (!call->is_outermost)
+		return;
+	transaction->end_ns = now_ns;
+	transaction->is_stopped_by_mux &= transaction->outcome != I2C_OK;
+	caller->draft_count--;
+	if (caller->call_count)
+		open_call(caller)->switch_outcome = transaction->outcome;
+	hand_on(joiner, transaction);
+}
+
+/* Ends all but the outer kept_calls, which have had no result. */
+static void give_up(struct i2c_joiner *joiner, struct caller *caller, size_t kept_calls,
+		    enum i2c_cutoff cutoff, uint64_t now_ns)
+{
+	while (caller->call_count > kept_calls) {
+		struct i2c_transaction *transaction = &open_draft(caller)->transaction;
+		enum layer layer = open_call(caller)->layer;
+
+		transaction->cutoff = cutoff;
+		/* Where this layer's results were not recorded, that of an inner call stands. */
+		if (joiner->sees_results[layer] || transaction->outcome == I2C_NO_RESULT) {
+			transaction->outcome = I2C_NO_RESULT;
+			transaction->error = 0;
+			end_call(joiner, caller, now_ns);
+		} else {
+			end_call(joiner, caller, transaction->end_ns);
+		}
+	}
+}
+
+static void give_up_all(struct i2c_joiner *joiner, enum i2c_cutoff cutoff, uint64_t now_ns)
+{
+	for (size_t i = 0; i < joiner->caller_count; i++) {
+		give_up(joiner, &joiner->callers[i], 0, cutoff, now_ns);
+		joiner->callers[i].last.is_known = false;
+	}
+}
+
+static bool is_easier_to_spare(const struct caller *one, const struct caller *other)
+{
+	if (!one->call_count != !other->call_count)
+		return !one->call_count;
+	return one->last_ns < other->last_ns;
+}
+
+/* Samples that name no task are told apart by their bus. */
+static struct caller *caller_of(struct i2c_joiner *joiner, const struct event_item *item)
+{
+	uint64_t key = item->fields & PERF_SAMPLE_TID ? item->sample.tid
+						      : ~item_number(item, KNOWN_ADAPTER_NR);
+	struct caller *spare = joiner->callers, *end = spare + joiner->caller_count;
+
+	for (struct caller *each = joiner->callers; each < end; each++) {
+		if (each->key == key)
+			return each;
+		spare = is_easier_to_spare(each, spare) ? each : spare;
+	}
+	if (joiner->caller_count < MOST_CALLERS)
+		spare = &joiner->callers[joiner->caller_count++];
+	give_up(joiner, spare, 0, I2C_CUT_BY_LIMIT, item->time_ns);
+	spare->key = key;
+	spare->last.is_known = false;
+	return spare;
+}
+
+static struct i2c_draft *begin_transaction(struct caller *caller, const struct event_item *item)
+{
+	struct i2c_draft *draft = &caller->drafts[caller->draft_count++];
+	uint32_t bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
+
+	if (!caller->call_count)
+		text_copy(caller->task, sizeof(caller->task), item->task ? item->task : "");
+	draft->used_bytes = 0;
+	draft->transaction = (struct i2c_transaction){
+		.bus = bus,
+		.root_bus = bus,
+		.address = (uint16_t)item_number(item, KNOWN_ADDR),
+		.has_address = item->type->format->known[KNOWN_ADDR],
+		.start = { .has_time = item->has_time,
+			   .clock_ns = item->clock_ns,
+			   .time_ns = item->time_ns,
+			   .wall_ns = item->wall_ns,
+			   .origin = item->origin,
+			   .row = item->row,
+			   .fields = item->fields,
+			   .sample = { .pid = item->sample.pid,
+				       .tid = item->sample.tid,
+				       .cpu = item->sample.cpu },
+			   .task = caller->task[0] ? caller->task : NULL },
+		.has_start = true,
+		.outcome = I2C_NO_RESULT,
+		.is_mux_switch = caller->call_count,
+	};
+	return draft;
+}
+
+/* How many of the open calls a new one can lie within. The others must have ended unseen. */
+static size_t calls_around(const struct i2c_joiner *joiner, const struct caller *caller,
+			   enum layer layer, uint32_t bus)
+{
+	for (size_t i = 0; i < caller->call_count; i++) {
+		const struct layer_call *call = &caller->calls[i];
+		bool is_emulated = call->layer == LAYER_SMBUS && layer == LAYER_I2C &&
+				   call->bus == bus && !call->was_passed_on;
+
+		if (is_emulated)
+			continue;
+		if (call->bus == bus)
+			return i;
+		/* An SMBus call is still open as long as the I2C call within it is. */
+		if (!joiner->sees_results[call->layer] &&
+		    !(i + 1 < caller->call_count && call[1].bus == call->bus))
+			return i && call[-1].bus == call->bus ? i - 1 : i;
+	}
+	return caller->call_count < MOST_CALLS && caller->draft_count < MOST_DRAFTS
+		       ? caller->call_count
+		       : 0;
+}
+
+static void begin_call(struct i2c_joiner *joiner, struct caller *caller, struct role role,
+		       const struct event_item *item)
+{
+	uint32_t bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
+	bool is_passed_on;
+
+	give_up(joiner, caller, calls_around(joiner, caller, role.layer, bus), I2C_CUT_BY_NEXT,
+		item->time_ns);
+	/* The kernel lets no device behind a mux have the address of that mux. */
+	is_passed_on = caller->call_count &&
+		       open_draft(caller)->transaction.address == item_number(item, KNOWN_ADDR);
+	if (is_passed_on) {
+		open_call(caller)->was_passed_on = true;
+		open_draft(caller)->transaction.root_bus = bus;
+	} else if (role.layer == LAYER_SMBUS) {
+		i2c_draft_take_smbus_call(begin_transaction(caller, item), item,
+					  role.step == STEP_READ);
+	} else {
+		begin_transaction(caller, item);
+	}
+	caller->calls[caller->call_count++] = (struct layer_call){ .layer = role.layer,
+								   .bus = bus,
+								   .time_ns = item->time_ns,
+								   .is_outermost = !is_passed_on };
+}
+
+static bool is_call_of(const struct layer_call *call, enum layer layer,
+		       const struct event_item *item)
+{
+	return call && call->layer == layer &&
+	       call->bus == (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
+}
+
+static bool take_request(struct i2c_joiner *joiner, struct caller *caller, struct role role,
+			 const struct event_item *item)
+{
+	uint64_t message = item_number(item, KNOWN_MSG_NR);
+
+	if (item->time_ns < joiner->loss_until_ns)
+		return false;
+	if (!is_call_of(open_call(caller), role.layer, item) ||
+	    message <= open_call(caller)->last_message)
+		begin_call(joiner, caller, role, item);
+	open_call(caller)->last_message = message;
+	if (role.layer == LAYER_I2C)
+		i2c_draft_take_message(open_draft(caller), item);
+	open_draft(caller)->transaction.selected |= item->selected;
+	return true;
+}
+
+static bool take_reply(struct caller *caller, enum layer layer, const struct event_item *item)
+{
+	if (!is_call_of(open_call(caller), layer, item))
+		return false;
+	if (layer == LAYER_I2C)
+		i2c_draft_take_reply(open_draft(caller), item);
+	else
+		i2c_draft_take_smbus_reply(open_draft(caller), item);
+	open_draft(caller)->transaction.selected |= item->selected;
+	return true;
+}
+
+static int error_of(const struct event_item *item)
+{
+	int32_t result = (int32_t)item_number(item, KNOWN_ERROR);
+
+	return result < 0 ? MAX(result, -KERNEL_MAX_ERRNO) : 0;
+}
+
+static enum i2c_outcome outcome_of(int error)
+{
+	switch (-error) {
+	case 0:
+		return I2C_OK;
+	case KERNEL_ENXIO:
+	case KERNEL_EREMOTEIO:
+		return I2C_NAK;
+	case KERNEL_ETIMEDOUT:
+		return I2C_TIMEOUT;
+	case KERNEL_EAGAIN:
+		return I2C_LOST_ARBITRATION;
+	case KERNEL_EBADMSG:
+		return I2C_BAD_PEC;
+	default:
+		return I2C_OTHER_ERROR;
+	}
+}
+
+static void read_result(struct i2c_transaction *transaction, const struct event_item *item)
+{
+	transaction->selected |= item->selected;
+	transaction->end_ns = item->time_ns;
+	transaction->error = error_of(item);
+	transaction->outcome = outcome_of(transaction->error);
+	if (transaction->error || !item->type->format->known[KNOWN_NR_MSGS])
+		return;
+	transaction->messages_asked = (uint16_t)item_number(item, KNOWN_NR_MSGS);
+	transaction->messages_done = (uint16_t)item_number(item, KNOWN_ERROR);
+	if (transaction->messages_done < transaction->messages_asked)
+		transaction->outcome = I2C_OTHER_ERROR;
+}
+
+/*
+ * Where a capture starts in the middle of a transaction, the outer calls have only results. These
+ * repeat the one before them.
+ */
+static bool repeats_last_result(const struct i2c_joiner *joiner, const struct caller *caller,
+				enum layer layer, const struct event_item *item)
+{
+	const struct last_result *last = &caller->last;
+
+	if (!last->is_known || last->error != error_of(item))
+		return false;
+	if (last->bus == (uint32_t)item_number(item, KNOWN_ADAPTER_NR))
+		return last->layer == LAYER_I2C && layer == LAYER_SMBUS;
+	return joiner->is_recorded[layer][STEP_WRITE] && joiner->is_recorded[layer][STEP_READ];
+}
+
+static void take_lone_result(struct i2c_joiner *joiner, struct caller *caller, enum layer layer,
+			     const struct event_item *item)
+{
+	struct i2c_draft *draft = begin_transaction(caller, item);
+	uint64_t is_read = 0;
+
+	if (layer == LAYER_SMBUS && item_field(item, "read_write", &is_read))
+		i2c_draft_take_smbus_call(draft, item, is_read);
+	draft->transaction.has_start = false;
+	read_result(&draft->transaction, item);
+	caller->draft_count--;
+	hand_on(joiner, &draft->transaction);
+}
+
+static bool take_result(struct i2c_joiner *joiner, struct caller *caller, enum layer layer,
+			const struct event_item *item)
+{
+	size_t depth = caller->call_count;
+
+	while (depth && !is_call_of(&caller->calls[depth - 1], layer, item))
+		depth--;
+	if (depth) {
+		give_up(joiner, caller, depth, I2C_CUT_BY_NEXT, item->time_ns);
+		read_result(&open_draft(caller)->transaction, item);
+		end_call(joiner, caller, item->time_ns);
+	} else if (!caller->call_count && !repeats_last_result(joiner, caller, layer, item)) {
+		take_lone_result(joiner, caller, layer, item);
+	}
+	caller->last = (struct last_result){ !caller->call_count, layer,
+					     (uint32_t)item_number(item, KNOWN_ADAPTER_NR),
+					     error_of(item) };
+	return depth;
+}
+
+bool i2c_joiner_take(struct i2c_joiner *joiner, const struct event_item *item)
+{
+	struct caller *caller;
+	struct role role;
+
+	if (item->kind == ITEM_LOSS) {
+		give_up_all(joiner, I2C_CUT_BY_LOSS, item->time_ns);
+		joiner->loss_until_ns = MAX(joiner->loss_until_ns, item->until_ns);
+	}
+	if (!joiner->callers || item->kind != ITEM_SAMPLE || !item->sample.raw.bytes)
+		return false;
+	if (!joiner->has_roles)
+		find_roles(joiner);
+	role = joiner->role_of_type[item->type - joiner->decoder->types];
+	if (!role.step)
+		return false;
+	caller = caller_of(joiner, item);
+	caller->last_ns = item->time_ns;
+	if (role.step == STEP_RESULT)
+		return take_result(joiner, caller, role.layer, item);
+	if (role.step == STEP_REPLY)
+		return take_reply(caller, role.layer, item);
+	return take_request(joiner, caller, role, item);
+}
+
+void i2c_joiner_flush(struct i2c_joiner *joiner)
+{
+	give_up_all(joiner, I2C_CUT_BY_END, event_decoder_whole_ns(joiner->decoder));
+}
