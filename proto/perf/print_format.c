@@ -12,6 +12,8 @@
 struct conversion {
 	char letters[CONVERSION_SIZE]; /* Without flags and width: "lx" or "pI6c". */
 	size_t stars;		       /* Each takes an argument before the value's. */
+	bool has_precision;
+	struct span last_star; /* Its argument. */
 };
 
 static const struct {
@@ -68,8 +70,10 @@ static bool take_conversion(struct cursor *text, struct conversion *conversion)
 			break;
 		take_u8(text);
 	}
-	while (next_is_in(text, "-+ #.*0123456789"))
+	while (next_is_in(text, "-+ #.*0123456789")) {
+		conversion->has_precision |= next_is_in(text, ".");
 		conversion->stars += take_u8(text) == '*';
+	}
 	while (length < 2 && next_is_in(text, "hlLzZtj"))
 		conversion->letters[length++] = (char)take_u8(text);
 	conversion->letters[length++] = (char)take_u8(text);
@@ -100,6 +104,8 @@ static bool take_pair(struct print_format *format, struct conversion *conversion
 			format->arguments.overrun = true;
 			return false;
 		}
+		if (i < conversion->stars)
+			conversion->last_star = (struct span){ value->at, value->left };
 	}
 	for (int depth = 0; depth < PRINT_MAX_DEPTH; depth++) {
 		struct cursor rest = *value;
@@ -313,6 +319,39 @@ bool print_format_next_use(struct print_format *format, struct field_use *use)
 		    read_array(value, use))
 			return true;
 		if (read_field(value, kind_of(&conversion), use) && use->kind)
+			return true;
+	}
+	return false;
+}
+
+static bool read_whole_field(struct span argument, struct span *name)
+{
+	struct cursor text = cursor_over(argument);
+	struct print_term term;
+
+	if (!take_field(&text, &term) || term.value != UINT64_MAX || !print_is_over(&text))
+		return false;
+	*name = term.field;
+	return true;
+}
+
+bool print_format_next_length(struct print_format *format, struct span *array, struct span *length)
+{
+	struct conversion conversion;
+	struct cursor value;
+
+	while (take_pair(format, &conversion, &value)) {
+		struct span data = { value.at, value.left }, count = conversion.last_star;
+
+		if (print_take(&value, "__print_hex(") || print_take(&value, "__print_hex_str(") ||
+		    print_take(&value, "__print_array(")) {
+			data = print_take_argument(&value);
+			count = print_take_argument(&value);
+		} else if (!starts_with(conversion.letters, "ph") &&
+			   !(conversion.letters[0] == 's' && conversion.has_precision)) {
+			continue;
+		}
+		if (read_whole_field(data, array) && read_whole_field(count, length))
 			return true;
 	}
 	return false;

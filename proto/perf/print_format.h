@@ -53,6 +53,8 @@ struct print_format {
 /* It is empty if there is no print fmt, or if its conversions and arguments do not pair up. */
 struct print_format print_format_of(const struct tracepoint_format *format);
 bool print_format_next_use(struct print_format *format, struct field_use *use);
+/* Finds the next array that is printed only as far as another field says, and names both. */
+bool print_format_next_length(struct print_format *format, struct span *array, struct span *length);
 /* Start with a cursor over a use's names. It skips those whose value is an unresolved enum. */
 bool print_format_next_name(struct cursor *names, uint64_t *value, struct span *name);
 

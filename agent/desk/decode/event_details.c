@@ -137,7 +137,7 @@ static void put_field(struct event_details *details, const struct event_field *f
 		      struct span raw)
 {
 	const struct tracepoint_field *layout = &field->layout;
-	struct span bytes = tracepoint_field_bytes(layout, raw);
+	struct span bytes = event_field_bytes(field, raw);
 	uint64_t value = 0;
 
 	tracepoint_field_number(layout, raw, &value);

@@ -23,8 +23,7 @@ struct span item_bytes(const struct event_item *item, enum known_field known)
 {
 	const struct event_field *field = item->type->format->known[known];
 
-	return field ? tracepoint_field_bytes(&field->layout, item->sample.raw)
-		     : (struct span){ NULL, 0 };
+	return field ? event_field_bytes(field, item->sample.raw) : (struct span){ NULL, 0 };
 }
 
 char *spell_dev_t(char *at, uint64_t dev)

@@ -240,6 +240,41 @@ static void adopt_uses(struct event_format *format, const struct tracepoint_form
 		recognise_mask(&format->fields[i]);
 }
 
+static void adopt_lengths(struct event_format *format, const struct tracepoint_format *parsed)
+{
+	struct print_format print = print_format_of(parsed);
+	struct span array_name, length_name;
+
+	while (print_format_next_length(&print, &array_name, &length_name)) {
+		struct event_field *array = field_named(format, array_name);
+		const struct event_field *length = field_named(format, length_name);
+
+		if (array && length && array->layout.shape == FIELD_ARRAY) {
+			array->is_partly_filled = true;
+			array->length = length;
+		}
+	}
+	/* This event declares a buffer that the kernel neither fills nor prints. */
+	if (!strcmp(format->name, "smbus:smbus_read"))
+		for (size_t i = 0; i < format->field_count; i++)
+			format->fields[i].is_partly_filled |=
+				!strcmp(format->fields[i].layout.name, "buf");
+}
+
+struct span event_field_bytes(const struct event_field *field, struct span raw)
+{
+	struct span bytes = tracepoint_field_bytes(&field->layout, raw);
+	uint64_t count = 0;
+
+	if (!field->is_partly_filled)
+		return bytes;
+	if (field->length)
+		tracepoint_field_number(&field->length->layout, raw, &count);
+	if (count < bytes.bytes)
+		bytes.bytes = MIN(bytes.bytes, (size_t)count * field->element_bytes);
+	return bytes;
+}
+
 static void free_format(const struct event_format *format)
 {
 	for (size_t i = 0; format && i < format->field_count; i++) {
@@ -288,6 +323,7 @@ static struct event_format *compile(const struct tracepoint_format *parsed, cons
 		recognise(format, field);
 	}
 	adopt_uses(format, parsed);
+	adopt_lengths(format, parsed);
 	return format;
 }
 

@@ -77,6 +77,12 @@ struct event_field {
 	const struct event_field *guard;
 	uint64_t guard_value;
 	struct value_names *other_names;
+	/*
+	 * The kernel fills only the start of some arrays, and the rest is what an earlier event
+	 * left. The length counts the filled elements. Without one, none is filled.
+	 */
+	bool is_partly_filled;
+	const struct event_field *length;
 };
 
 struct event_format {
@@ -118,6 +124,9 @@ bool event_marks_a_place(const struct event_type *type);
 bool event_type_is(const struct event_type *type, const char *pattern);
 /* Returns NULL if the event has no such field. */
 const struct event_field *event_type_field(const struct event_type *type, const char *name);
+
+/* Like tracepoint_field_bytes(), but an array ends where the kernel stopped filling it. */
+struct span event_field_bytes(const struct event_field *field, struct span raw);
 
 /* Makes a 32-bit field's -1 and 0xffffffff the same number, since a table may have either. */
 uint64_t event_field_key(const struct event_field *field, uint64_t value);

@@ -293,7 +293,7 @@ static void put_number_meaning(struct packer *out, const struct event_item *item
 bool field_meaning(const struct event_item *item, const struct event_field *field,
 		   char text[FIELD_MEANING_SIZE])
 {
-	struct span bytes = tracepoint_field_bytes(&field->layout, item->sample.raw);
+	struct span bytes = event_field_bytes(field, item->sample.raw);
 	struct packer out = packer_over(text, FIELD_MEANING_SIZE - 1);
 	uint64_t value;
 

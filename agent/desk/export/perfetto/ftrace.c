@@ -95,7 +95,7 @@ static void spell_elements(char text[FIELD_MEANING_SIZE], const struct event_fie
 static void put_field(struct protobuf *event, const struct event_item *item,
 		      const struct event_field *field)
 {
-	struct span bytes = tracepoint_field_bytes(&field->layout, item->sample.raw);
+	struct span bytes = event_field_bytes(field, item->sample.raw);
 	const char *name = field->layout.name;
 	char text[FIELD_MEANING_SIZE];
 	uint64_t value = 0;
