@@ -71,6 +71,7 @@
 	X(pcie_traffic) \
 	X(sample_counts) \
 	X(waits) \
+	X(i2c_buses) \
 	X(requests) \
 	X(counters) \
 	X(calls) \

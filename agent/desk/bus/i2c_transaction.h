@@ -99,6 +99,12 @@ typedef void transaction_handler(void *context, const struct i2c_transaction *tr
 
 extern const char *const i2c_outcome_words[I2C_OUTCOMES];
 
+/* Whether only the smbus events show it, as on a controller that cannot do plain I2C. */
+static inline bool i2c_is_smbus_alone(const struct i2c_transaction *transaction)
+{
+	return transaction->is_smbus && !transaction->shows_wire;
+}
+
 /* The address as sysfs has it, where one of ten bits starts at 0xa000. */
 uint16_t i2c_client_number(const struct i2c_transaction *transaction);
 /* "4-0010" as in sysfs, or "i2c-4" if it has no address. */

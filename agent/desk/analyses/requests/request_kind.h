@@ -26,7 +26,6 @@ enum request_phase {
 	PHASE_SUBMIT, /* A task asks for it. */
 	PHASE_INSERT, /* It joins a queue, mostly but not always in that same task. */
 	PHASE_ISSUE,
-	PHASE_CONTINUE, /* A later message of an I2C transfer. It may be the first that is seen. */
 	PHASE_REQUEUE,
 	PHASE_RESULT,
 	REQUEST_PHASES,
@@ -64,6 +63,7 @@ struct request_step {
 	char device[DEVICE_NAME_SIZE];
 	bool timed_out;
 	char failure[REQUEST_TEXT_SIZE]; /* Empty for a result that is good. */
+	bool has_finding;		 /* Its failure is reported elsewhere. */
 };
 
 struct request_event {
@@ -78,11 +78,12 @@ struct request_kind {
 	const char *preset;
 	const char *subject, *needs;
 	const struct request_event *events; /* They end with one that has no name. */
-	/* A unit does one request at a time, so a new one means that the last had no result. */
-	bool one_at_a_time;
 	bool tag_is_sector;
 
-	/* Fills in the key, the operation and any failure. It may correct the phase and device. */
+	/*
+	 * Fills in the key, the operation and any failure. It may correct the phase and device. It
+	 * is NULL for a kind whose events are paired elsewhere.
+	 */
 	void (*read)(struct request_step *step, const struct event_item *item);
 	/* For example "read at sector 2048", "command 5 of queue 1" or "transfer". */
 	void (*describe)(const struct request_key *key, char text[REQUEST_TEXT_SIZE]);

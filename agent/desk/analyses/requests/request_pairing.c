@@ -152,9 +152,7 @@ static void give_up(struct requests *requests, struct open_request *open, uint64
 /* An earlier request with the same key is still open. */
 static void supersede(struct requests *requests, struct open_request *open, uint64_t now_ns)
 {
-	if (request_kinds[open->key.kind]->one_at_a_time)
-		give_up(requests, open, now_ns, "the next one began");
-	else if (!requests->sees_results[open->key.kind])
+	if (!requests->sees_results[open->key.kind])
 		close_as(requests, open, REQUESTS_UNTRACKED, now_ns);
 	else if (requests->has_phase[open->key.kind][PHASE_REQUEUE])
 		return; /* It was not requeued, so these are two requests with one key. */
@@ -181,7 +179,7 @@ static struct open_request *free_place(struct requests *requests, const struct r
 }
 
 static void issue(struct requests *requests, const struct request_step *step,
-		  const struct event_item *item)
+		  const struct event_item *item, struct submitter submitter)
 {
 	struct open_request open = {
 		.key = step->key,
@@ -190,8 +188,7 @@ static void issue(struct requests *requests, const struct request_step *step,
 		.device = device_of(requests, step),
 		.operation = (uint8_t)step->operation,
 		.selected = item->selected,
-		.submitter =
-			submitters_take(&requests->submitters, &step->key, requests->epoch, item),
+		.submitter = submitter,
 	};
 	struct request_device *device = &requests->devices[open.device];
 	uint64_t *counts = device->counts;
@@ -237,9 +234,10 @@ static bool conclude(struct requests *requests, struct open_request *open,
 		device->counts[REQUESTS_UNMATCHED]++;
 	if (request.has_failed && (is_result_selected || (open && open->selected))) {
 		device->counts[timed_out ? REQUESTS_TIMED_OUT : REQUESTS_FAILED]++;
-		note_fault(requests, timed_out ? &timeout_finding : &failed_request_finding,
-			   &request, item->time_ns,
-			   step->failure[0] ? step->failure : "it succeeded in the end");
+		if (!step->has_finding)
+			note_fault(requests, timed_out ? &timeout_finding : &failed_request_finding,
+				   &request, item->time_ns,
+				   step->failure[0] ? step->failure : "it succeeded in the end");
 	}
 	if (!open || !open->selected)
 		return true;
@@ -273,9 +271,8 @@ bool requests_take(struct requests *requests, struct request_role role,
 	}
 	if (step.phase == PHASE_ISSUE && open)
 		supersede(requests, open, item->time_ns);
-	if (step.phase == PHASE_ISSUE ||
-	    (step.phase == PHASE_CONTINUE && !open && item->time_ns >= requests->loss_until_ns))
-		issue(requests, &step, item);
+	if (step.phase == PHASE_ISSUE)
+		issue(requests, &step, item, submitters_take(&requests->submitters, &step.key, requests->epoch, item));
 	return true;
 }
 
@@ -334,6 +331,50 @@ static void close_at_end(struct requests *requests, struct open_request *open, u
 		give_up(requests, open, end_ns, "the capture ended");
 	else
 		close_as(requests, open, REQUESTS_IN_FLIGHT, end_ns);
+}
+
+static void end_without_result(struct requests *requests, struct open_request *open,
+			       const struct i2c_transaction *transaction)
+{
+	uint64_t end_ns = transaction->end_ns;
+
+	if (transaction->cutoff == I2C_CUT_BY_LOSS)
+		close_at_loss(requests, open, end_ns);
+	else if (transaction->cutoff == I2C_CUT_BY_LIMIT || transaction->is_stopped_by_mux)
+		close_as(requests, open, REQUESTS_UNTRACKED, end_ns);
+	else if (transaction->cutoff == I2C_CUT_BY_END)
+		close_at_end(requests, open, end_ns);
+	else
+		give_up(requests, open, end_ns, "the next one began");
+}
+
+bool requests_take_transaction(struct requests *requests, const struct i2c_transaction *transaction)
+{
+	struct request_step step = {
+		.key = { .unit = transaction->bus,
+			 .kind = i2c_is_smbus_alone(transaction) ? REQUEST_INDEX_smbus
+								 : REQUEST_INDEX_i2c },
+		.operation = OPERATION_TRANSFER,
+		.timed_out = transaction->outcome == I2C_TIMEOUT,
+		.has_finding = transaction->outcome != I2C_OK,
+	};
+	struct event_item item = transaction->start;
+	struct submitter submitter = { .tid = item.sample.tid };
+	struct open_request *open;
+
+	text_copy(submitter.task, sizeof(submitter.task), item.task ? item.task : "");
+	text_copy(step.device, sizeof(step.device), i2c_device_text(transaction).text);
+	i2c_failure_text(transaction, step.failure);
+	item.selected = transaction->selected;
+	if (transaction->has_start)
+		issue(requests, &step, &item, submitter);
+	open = find(requests, &step.key);
+	item.time_ns = transaction->end_ns;
+	if (transaction->outcome != I2C_NO_RESULT)
+		return conclude(requests, open, &step, &item);
+	if (open)
+		end_without_result(requests, open, transaction);
+	return true;
 }
 
 void requests_finish(struct requests *requests, uint64_t end_ns)

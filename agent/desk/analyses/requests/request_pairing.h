@@ -13,6 +13,7 @@
 
 #include "agent/desk/analyses/requests/submitters.h"
 #include "agent/desk/base/tally.h"
+#include "agent/desk/bus/i2c_transaction.h"
 
 #define REQUEST_MAX_DEVICES 256
 #define REQUEST_SET_BITS    12
@@ -69,6 +70,9 @@ void requests_expect(struct requests *requests, struct request_role role, bool s
 /* Takes samples whether they are selected or not: a request counts if its issue is. */
 bool requests_take(struct requests *requests, struct request_role role,
 		   const struct event_item *item);
+/* Issues and ends it in one go. */
+bool requests_take_transaction(struct requests *requests,
+			       const struct i2c_transaction *transaction);
 /* Returns whether the line became a finding. */
 bool requests_take_log_line(struct requests *requests, const struct event_item *item);
 void requests_cut(struct requests *requests, uint64_t since_ns, uint64_t until_ns);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* How long did the requests to disks and buses take, and which were slow, failed or never ended? */
+#include "agent/desk/analyses/requests/requests.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "agent/desk/analyses/analysis.h"
 #include "agent/desk/analyses/requests/request_pairing.h"
 #include "agent/desk/analyses/requests/slow_requests.h"
 #include "agent/desk/base/text_cells.h"
@@ -119,7 +120,7 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 		analysis->context->line_is_explained |=
 			requests_take_log_line(&state->requests, item);
 	role = state->role_of_type[item->type - events->types];
-	if (role.phase && item->sample.raw.bytes)
+	if (role.phase && request_kinds[role.kind]->read && item->sample.raw.bytes)
 		analysis->context->out_of_memory |= !requests_take(&state->requests, role, item);
 }
 
@@ -305,3 +306,14 @@ const struct analysis_row requests_analysis = {
 	.write_json = write_json,
 	.close = close_requests,
 };
+
+void requests_count_transaction(struct analysis_context *context,
+				const struct i2c_transaction *transaction)
+{
+	struct request_analysis *state = analysis_state_of(context, &requests_analysis);
+
+	if (!state)
+		return;
+	expect_requests(state, context->events);
+	context->out_of_memory |= !requests_take_transaction(&state->requests, transaction);
+}

@@ -36,8 +36,8 @@ struct submitter submitters_take(struct submitters *submitters, const struct req
 		waiting->epoch = 0;
 		return waiting->submitter;
 	}
-	/* A worker that runs a queue does so for others. One that uses a bus wants the answer. */
-	if (!request_kinds[key->kind]->one_at_a_time && starts_with(issuer.task, "kworker/"))
+	/* A worker that runs a queue does so for others. */
+	if (starts_with(issuer.task, "kworker/"))
 		return (struct submitter){ 0 };
 	return issuer;
 }

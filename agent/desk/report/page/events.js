@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 // The sections on samples, tracepoints, and the traces that perf decodes.
-/* global report, sum, count, counted, percent, bytes, nanoseconds, rate */
+/* global report, sum, count, counted, percent, bytes, nanoseconds, seconds, rate */
 /* global element, note, section, card, table, Axis, findingMarks, timeAxes, timeColumn */
 /* global timeline, histograms, distributionColumns, slowCard, durationColumn, taskName */
 /* global waitCard, waitsSection, profileCard, profileSection, callCard, watchpointCard, probeSections */
@@ -94,6 +94,18 @@ const requestsSection = () => report.requests.length && section("requests", "Req
 		...["issued", "completed", "failed", "timeouts", "unfinished", "most_in_flight"].map(countColumn),
 		...distributionColumns(row => row.latency_ns, nanoseconds)]));
 
+const { i2c_buses: buses = [], i2c_scans: scans = [] } = report;
+
+const busesSection = () => buses.length && section("buses", "I2C buses",
+	table(buses, [["Bus", row => `i2c-${row.bus}`],
+		["Channel of", row => row.controller == null ? null : `i2c-${row.controller}`],
+		...["transactions", "failed"].map(countColumn), ["Busy", row => row.busy_ns, nanoseconds],
+		["Share", row => row.busy_share, share => percent(share, 1)],
+		["Tasks", row => row.tasks.map(one => `${one.task} ${nanoseconds(one.busy_ns)}`).join(", ")]]),
+	scans.map(({ bus, task, time_ns: time, addresses, answered }) =>
+		note(`Scan of i2c-${bus} at ${seconds(time)}${task ? ` by ${task}` : ""}: ` +
+			`of ${addresses} addresses, ${answered.join(" ") || "none"} answered`)));
+
 const slowestSection = () => report.slowest_requests.length && section("slowest", "Slowest requests",
 	table(report.slowest_requests, [textColumn("Device", "name"), durationColumn("Took", row => row.unfinished),
 		["Usual", row => row.usual_ns, nanoseconds], timeColumn, textColumn("Operation", "operation"),
@@ -122,6 +134,7 @@ const eventSections = () => [
 	waitsSection(),
 	probeSections(),
 	slowestSection(),
+	busesSection(),
 	requestsSection(),
 	report.memory.length && section("memory", "Memory latency, in cycles",
 		histograms("Memory latency", memoryLanes, cycles),
