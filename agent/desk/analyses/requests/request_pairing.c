@@ -272,7 +272,8 @@ bool requests_take(struct requests *requests, struct request_role role,
 	if (step.phase == PHASE_ISSUE && open)
 		supersede(requests, open, item->time_ns);
 	if (step.phase == PHASE_ISSUE)
-		issue(requests, &step, item, submitters_take(&requests->submitters, &step.key, requests->epoch, item));
+		issue(requests, &step, item,
+		      submitters_take(&requests->submitters, &step.key, requests->epoch, item));
 	return true;
 }
 

@@ -80,7 +80,7 @@ def test_faults_on_a_bus():
     capture.hit(5 * S + 25 * MS, "smbus_result", adapter_nr=1, addr=0x4c, res=-110)
     assert texts(report(capture.save(9 * S))) == [
         "i2c transfer on 3-0050 timed out after 35 ms: error -110 (Operation timed out)",
-        "i2c transfer on 3-0050 failed after 90 us: error -6 (No such device or address)",
+        "i2c transfer on 3-0050 failed after 90 us: NAK, error -6 (No such device or address)",
         "i2c transfer on 3-0050 failed after 80 us: only 1 of 2 messages sent",
         "i2c transfer on 3-0050 had no result after 5 s: the capture ended",
         "smbus transfer on 1-004c timed out after 25 ms: error -110 (Operation timed out)"]
