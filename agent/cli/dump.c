@@ -56,6 +56,7 @@ static enum status dump_from(struct reader *reader, struct follow *follow,
 	struct writer *out = standard_output();
 	enum status status = selection_settle(selecting, reader_capture(reader));
 
+	style->is_pretty |= selecting->pmbus.count > 0;
 	if (!status && (settings->least_latency || style->context) &&
 	    !capture_has_pcie_trace(reader_capture(reader)))
 		return misuse(

@@ -35,8 +35,8 @@ struct export_settings {
 
 static const struct option options[] = {
 	{ "to", 0, format_names,
-	  "perf.data, the AUX bytes of each source, a timeline, a profile or a table", option_text,
-	  OPTION_FIELD(export_settings, format) },
+	  "perf.data, the AUX bytes of each source, a timeline, I2C packets, a profile or a table",
+	  option_text, OPTION_FIELD(export_settings, format) },
 	{ "table", 0, TABLE_NAMES, "which table (default: tlps with a PCIe trace, or else events)",
 	  option_text, OPTION_FIELD(export_settings, table) },
 	{ "output", 'o', "FILE", "where to write, or - for stdout", option_text,
@@ -151,13 +151,14 @@ static enum status run_export(int argc, char **argv)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "write a capture for perf, Perfetto or pprof, or as a table",
+	.summary = "write a capture for perf, Perfetto, pprof or Wireshark, or as a table",
 	.usage = usage,
 	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
 		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
 		    "auxtap export store/host3/ID store/bmc3/ID --to perfetto -o both.pftrace\n"
 		    "auxtap export auxtap.axt --to pprof --symfs rootfs -o cpu.pprof\n"
 		    "auxtap export auxtap.axt --to folded -o - | flamegraph.pl >cpu.svg\n"
+		    "auxtap export auxtap.axt --to pcap -o i2c.pcap\n"
 		    "auxtap export auxtap.axt --to raw -o trace.bin\n"
 		    "auxtap export auxtap.axt --to csv --requester 03:00.0 -o tlps.csv",
 	.run = run_export,

@@ -73,6 +73,7 @@
 	X(waits) \
 	X(i2c_buses) \
 	X(requests) \
+	X(pmbus_faults) \
 	X(counters) \
 	X(calls) \
 	X(watchpoints) \
@@ -91,6 +92,7 @@
 	X(perf) \
 	X(raw) \
 	X(perfetto) \
+	X(pcap) \
 	X(pprof) \
 	X(folded) \
 	X(csv) \

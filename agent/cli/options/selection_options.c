@@ -10,10 +10,11 @@
 #include "agent/desk/decode/tlp_choice.h"
 #include "platform/fs/file.h"
 
-#define MOST_ITEMS   1024
-#define FS_PER_NS    1000000
-#define MOST_TICK_NS 1000000
-#define END_SIZE     64
+#define MOST_ITEMS	 1024
+#define FS_PER_NS	 1000000
+#define MOST_TICK_NS	 1000000
+#define LAST_I2C_ADDRESS 0x7f
+#define END_SIZE	 64
 
 const struct option selection_options[] = {
 	{ "requester", 0, "DEV[,DEV]",
@@ -39,6 +40,9 @@ const struct option selection_options[] = {
 	  OPTION_FIELD(selection_settings, cpus) },
 	{ "symfs", 0, "DIR", "a copy of the traced machine's files, to name functions with",
 	  option_text, OPTION_FIELD(selection_settings, selection.symfs) },
+	{ "pmbus", 0, "BUS-ADDR",
+	  "read these I2C devices as PMBus: 4-0010,7-0058:linear,7-0059:direct", option_list,
+	  OPTION_FIELD(selection_settings, pmbus), .max = MOST_NAMED_PMBUS },
 	{ "tick-ns", 0, "NS", "the length of the PCIe tracer's tick, such as 2.5", option_text,
 	  OPTION_FIELD(selection_settings, tick_ns) },
 	{ "clock", 0, "delta|count",
@@ -216,6 +220,52 @@ static enum status settle_tasks_and_cpus(struct selection_settings *settings)
 	return STATUS_OK;
 }
 
+static bool take_word(const char **text, const char *word)
+{
+	bool is_there = starts_with(*text, word);
+
+	*text += is_there ? strlen(word) : 0;
+	return is_there;
+}
+
+/* "4-0010" as in sysfs, or "4-0x10", and then perhaps a format. It takes a comma that follows. */
+static bool take_pmbus(const char **text, struct named_pmbus *named)
+{
+	uint64_t bus, address;
+
+	if (take_number(text, 10, &bus) || bus > INT32_MAX || !take_word(text, "-"))
+		return false;
+	take_word(text, "0x");
+	if (take_number(text, 16, &address) || address > LAST_I2C_ADDRESS)
+		return false;
+	*named = (struct named_pmbus){ (uint32_t)bus, (uint16_t)address, PMBUS_FORMAT_UNKNOWN };
+	if (take_word(text, ":linear"))
+		named->format = PMBUS_FORMAT_LINEAR;
+	else if (take_word(text, ":direct"))
+		named->format = PMBUS_FORMAT_DIRECT;
+	return !**text || take_word(text, ",");
+}
+
+static enum status settle_pmbus(struct selection_settings *settings)
+{
+	struct selection *selection = &settings->selection;
+
+	selection->pmbus_count = 0;
+	for (size_t i = 0; i < settings->pmbus.count; i++) {
+		const char *rest = settings->pmbus.items[i];
+
+		do {
+			if (selection->pmbus_count == MOST_NAMED_PMBUS)
+				return misuse("--pmbus takes at most %d devices", MOST_NAMED_PMBUS);
+			if (!take_pmbus(&rest, &selection->pmbus[selection->pmbus_count++]))
+				return misuse(
+					"--pmbus: got \"%s\", expected a bus and a 7-bit address in hexadecimal, such as 4-0010, 4-0010:linear or 4-0010:direct",
+					settings->pmbus.items[i]);
+		} while (*rest);
+	}
+	return STATUS_OK;
+}
+
 /* Returns the capture itself, unless it has no PCIe trace and one that it is shown with has. */
 static const struct capture *find_traced(const struct selection_settings *settings,
 					 const struct capture *capture)
@@ -257,6 +307,8 @@ enum status selection_settle(struct selection_settings *settings, const struct c
 			capture->name);
 	if (!status && selection->symfs)
 		status = check_symfs(selection->symfs);
+	if (!status)
+		status = settle_pmbus(settings);
 	if (!status)
 		status = settle_lists(settings, traced);
 	if (!status)

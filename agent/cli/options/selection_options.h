@@ -9,7 +9,7 @@
 
 /* Start from all zeros. */
 struct selection_settings {
-	struct text_list requesters, types, events, tasks;
+	struct text_list requesters, types, events, tasks, pmbus;
 	const char *cpus, *tags, *address, *entries, *time, *tick_ns, *clock;
 	/* Optional, for captures that are shown together: all of them, and then NULL. */
 	const struct capture *const *together;

@@ -5,6 +5,7 @@
 
 #include "agent/base/message.h"
 #include "proto/base/cpu_set.h"
+#include "proto/bus/pmbus.h"
 #include "proto/pcie/ptt_clock.h"
 #include "proto/pcie/tlp.h"
 
@@ -28,6 +29,14 @@ struct name_list {
 struct chosen_task {
 	char word[CHOSEN_TASK_SIZE]; /* A thread's name, a glob of names, or a number. */
 	uint32_t id;		     /* The number, of a process or a thread, or UNKNOWN_ID. */
+};
+
+#define MOST_NAMED_PMBUS 256
+
+struct named_pmbus {
+	uint32_t bus;
+	uint16_t address;
+	enum pmbus_format format;
 };
 
 /* Only reading the whole capture shows whether it has the chosen tasks and CPUs. */
@@ -65,6 +74,8 @@ struct selection {
 	 */
 	struct range time_ns;
 
+	struct named_pmbus pmbus[MOST_NAMED_PMBUS];
+	size_t pmbus_count;
 	const char *symfs; /* A copy of the traced machine's files, or NULL. */
 	double tick_ns;	   /* 0 if it is not known. */
 	enum ptt_clock_kind clock;

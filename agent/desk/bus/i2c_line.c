@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/bus/i2c_line.h"
 
+#include "proto/bus/pmbus_text.h"
+
 /* The names of a write and of a read, after the SMBus specification's. */
 static const char *const protocol_names[][2] = {
 	[SMBUS_QUICK] = { "quick_write", "quick_read" },
@@ -71,9 +73,20 @@ static void write_smbus_call(struct writer *out, const struct i2c_transaction *t
 	}
 }
 
-static void write_body(struct writer *out, const struct i2c_transaction *transaction)
+static void write_pmbus(struct writer *out, const struct pmbus_access *access)
 {
-	if (transaction->is_smbus && transaction->protocol < ARRAY_SIZE(protocol_names))
+	char text[PMBUS_TEXT_SIZE];
+
+	pmbus_access_text(access, text);
+	write_string(out, text);
+}
+
+static void write_body(struct writer *out, const struct i2c_transaction *transaction,
+		       const struct pmbus_access *pmbus)
+{
+	if (pmbus)
+		write_pmbus(out, pmbus);
+	else if (transaction->is_smbus && transaction->protocol < ARRAY_SIZE(protocol_names))
 		write_smbus_call(out, transaction);
 	else
 		write_messages(out, transaction);
@@ -97,7 +110,7 @@ static void write_outcome(struct writer *out, const struct i2c_transaction *tran
 }
 
 void i2c_line_write(struct writer *out, const struct i2c_tree *tree,
-		    const struct i2c_transaction *transaction)
+		    const struct i2c_transaction *transaction, const struct pmbus_access *pmbus)
 {
 	const struct i2c_tree_client *client =
 		i2c_tree_client(tree, transaction->bus, i2c_client_number(transaction));
@@ -105,6 +118,6 @@ void i2c_line_write(struct writer *out, const struct i2c_tree *tree,
 	write_format(out, "%s ", i2c_device_text(transaction).text);
 	if (client && client->name[0])
 		write_format(out, "%s ", client->name);
-	write_body(out, transaction);
+	write_body(out, transaction, pmbus);
 	write_outcome(out, transaction);
 }

@@ -6,8 +6,10 @@
 #include "agent/base/writer.h"
 #include "agent/desk/base/i2c_tree.h"
 #include "agent/desk/bus/i2c_transaction.h"
+#include "proto/bus/pmbus.h"
 
+/* pmbus is what the transaction means to a PMBus device, or NULL. */
 void i2c_line_write(struct writer *out, const struct i2c_tree *tree,
-		    const struct i2c_transaction *transaction);
+		    const struct i2c_transaction *transaction, const struct pmbus_access *pmbus);
 
 #endif

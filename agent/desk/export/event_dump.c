@@ -7,6 +7,7 @@
 #include "agent/desk/base/wording.h"
 #include "agent/desk/bus/i2c_joiner.h"
 #include "agent/desk/bus/i2c_line.h"
+#include "agent/desk/bus/pmbus_devices.h"
 #include "agent/desk/decode/event_decoder.h"
 #include "agent/desk/decode/event_details.h"
 #include "proto/base/digits.h"
@@ -25,6 +26,7 @@ struct event_dump {
 	bool has_wall_time;	   /* Each line starts with it. */
 	struct i2c_joiner *joiner; /* Only with --pretty. */
 	struct i2c_tree tree;
+	struct pmbus_devices pmbus;
 	struct event_details details;
 	struct event_decoder decoder;
 };
@@ -128,6 +130,8 @@ static void write_transaction(void *context, const struct i2c_transaction *trans
 {
 	struct event_item end = transaction->start;
 	struct event_dump *dump = context;
+	struct pmbus_access access;
+	bool is_pmbus = pmbus_devices_take(&dump->pmbus, transaction, &access);
 
 	if (!transaction->selected || !transaction->has_start)
 		return;
@@ -137,7 +141,7 @@ static void write_transaction(void *context, const struct i2c_transaction *trans
 		write_wall_time(dump->out, &end);
 	write_columns(dump, &end, "i2c");
 	write_string(dump->out, " ");
-	i2c_line_write(dump->out, &dump->tree, transaction);
+	i2c_line_write(dump->out, &dump->tree, transaction, is_pmbus ? &access : NULL);
 	write_string(dump->out, "\n");
 }
 
@@ -145,6 +149,7 @@ static void write_line(void *context, const struct event_item *item)
 {
 	struct event_dump *dump = context;
 
+	pmbus_devices_take_item(&dump->pmbus, item);
 	/* An event with a stack keeps its own line, for the stack to follow. */
 	if (dump->joiner && i2c_joiner_take(dump->joiner, item) && !item->sample.callchain.bytes)
 		return;
@@ -204,7 +209,8 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 		dump->joiner = i2c_joiner_open(&dump->decoder, write_transaction, dump);
 		if (!dump->joiner)
 			return fail("out of memory");
-		if (i2c_tree_load(&dump->tree, capture))
+		if (i2c_tree_load(&dump->tree, capture) ||
+		    pmbus_devices_init(&dump->pmbus, &dump->tree, selection))
 			return STATUS_FAILED;
 	}
 	for (size_t i = 0; i < capture->events.event_count; i++) {
@@ -238,6 +244,8 @@ void event_dump_finish(struct event_dump *dump)
 {
 	if (dump->joiner)
 		i2c_joiner_flush(dump->joiner);
+	if (!dump->out->error)
+		pmbus_devices_warn(&dump->pmbus);
 }
 
 void event_dump_close(struct event_dump *dump)
@@ -246,6 +254,7 @@ void event_dump_close(struct event_dump *dump)
 		return;
 	if (!dump->out->error)
 		event_decoder_warn(&dump->decoder);
+	pmbus_devices_free(&dump->pmbus);
 	i2c_tree_free(&dump->tree);
 	i2c_joiner_close(dump->joiner);
 	event_decoder_close(&dump->decoder);
