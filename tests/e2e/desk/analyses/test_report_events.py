@@ -76,8 +76,8 @@ def test_faults_on_a_bus():
     transfer(capture, 2 * S, 90 * US, ret=-6)
     transfer(capture, 3 * S, 80 * US, ret=1)
     transfer(capture, 4 * S, None)
-    capture.hit(5 * S, "smbus_read", adapter_nr=1, addr=0x4c)
-    capture.hit(5 * S + 25 * MS, "smbus_result", adapter_nr=1, addr=0x4c, res=-110)
+    capture.hit(5 * S, "smbus_read", tid=43, adapter_nr=1, addr=0x4c)
+    capture.hit(5 * S + 25 * MS, "smbus_result", tid=43, adapter_nr=1, addr=0x4c, res=-110)
     assert texts(report(capture.save(9 * S))) == [
         "i2c transfer on 3-0050 timed out after 35 ms: error -110 (Operation timed out)",
         "i2c transfer on 3-0050 failed after 90 us: NAK, error -6 (No such device or address)",
