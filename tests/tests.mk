@@ -17,6 +17,7 @@ E2E_TOOLS := $(PYTEST_TOOLS) $(BROWSER_TOOLS) /usr/lib/python3/dist-packages/xdi
 	ssh:openssh-client dropbear:dropbear-bin picocom:picocom minicom:minicom screen:screen script:bsdutils \
 	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux git:git man:man-db zsh:zsh
 VM_TOOLS := $(PYTEST_TOOLS) qemu-system-x86_64:qemu-system-x86 fdtput:device-tree-compiler \
+	lspci:pciutils \
 	/usr/aarch64-linux-gnu/lib/libc.a:libc6-dev-arm64-cross \
 	/usr/arm-linux-gnueabihf/lib/libc.a:libc6-dev-armhf-cross
 # Much of the end-to-end tests' time is spent waiting for timers.

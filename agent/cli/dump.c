@@ -16,7 +16,7 @@ struct dump_settings {
 };
 
 static const struct option options[] = {
-	{ "pretty", 0, NULL, "show wall time, symbols, stacks, and fields as the kernel means them",
+	{ "pretty", 0, NULL, "show wall time, symbols, stacks, and what fields and addresses mean",
 	  option_flag, OPTION_FIELD(dump_settings, style.is_pretty) },
 	{ "words", 0, NULL, "add the raw words of each TLP's entry", option_flag,
 	  OPTION_FIELD(dump_settings, style.has_words) },

@@ -20,7 +20,8 @@ static void write_report(struct reader *reader, struct writer *out)
 
 static void write_dump(struct reader *reader, struct writer *out)
 {
-	dump_capture(reader, NULL, &everything, (struct dump_style){ .has_words = true }, out);
+	dump_capture(reader, NULL, &everything,
+		     (struct dump_style){ .has_words = true, .is_pretty = true }, out);
 }
 
 static void write_table(struct reader *reader, struct writer *out)

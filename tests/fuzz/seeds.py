@@ -85,6 +85,8 @@ def pstore_log():
 def pcie():
     for wide in False, True:
         trace = tlps.Trace(wide, tracers=2).device(tlps.NVME, "nvme0")
+        trace.setup(tlps.NVME, bars=[(0xE000_0000, 0x4000)], queues=2, interrupts=(0xFEE0_0000, 4))
+        trace.tlps([tlps.write(tlps.HOST, 0xE000_1008, 4), tlps.write(tlps.NVME, 0xFEE0_0000, 4)])
         trace.tlps([tlps.read(tlps.NVME, 1), tlps.completion(tlps.NVME, 1, left=128),
                     tlps.completion(tlps.NVME, 1, status=tlps.UR), tlps.read(tlps.NVME, 2)])
         trace.gap(axt.RING_FULL, aux_bytes=64)

@@ -28,6 +28,29 @@ static void make_label(char label[LABEL_SIZE], const struct pci_function *functi
 	}
 }
 
+/* An x86 interrupt's address names its CPU, so it changes with the affinity. */
+static void widen_interrupts(struct pci_setup *setup)
+{
+	if (pci_window_has(X86_INTERRUPTS, setup->interrupts.start))
+		setup->interrupts = X86_INTERRUPTS;
+}
+
+/* A device with several functions may go by the payload limit of any of them. */
+static void share_payload_limits(struct pci_names *names)
+{
+	uint16_t largest[REQUESTER_IDS >> PCI_BUS_SHIFT] = { 0 };
+	struct pci_setup *end = names->setups + names->setup_count;
+
+	for (const struct pci_setup *setup = names->setups; setup < end; setup++) {
+		uint16_t *on_bus = &largest[setup->address.id >> PCI_BUS_SHIFT];
+
+		*on_bus = MAX(*on_bus, setup->max_payload);
+	}
+	for (struct pci_setup *setup = names->setups; setup < end; setup++)
+		if (setup->max_payload && !(setup->flags & PCI_FACES_DOWN))
+			setup->max_payload = largest[setup->address.id >> PCI_BUS_SHIFT];
+}
+
 static enum status load_setups(struct pci_names *names, struct span section)
 {
 	struct cursor cursor = cursor_over(section);
@@ -46,7 +69,9 @@ static enum status load_setups(struct pci_names *names, struct span section)
 
 		if (name->place && name->place != SHARED_ID)
 			name->setup = i;
+		widen_interrupts(&names->setups[i]);
 	}
+	share_payload_limits(names);
 	return STATUS_OK;
 }
 

@@ -6,7 +6,8 @@
 #include "agent/store/capture.h"
 #include "proto/pcie/pci_setup.h"
 
-#define LABEL_SIZE 20
+#define LABEL_SIZE     20
+#define X86_INTERRUPTS ((struct pci_window){ 0xfee00000, MIB }) /* The local APICs. */
 
 struct pci_names {
 	struct span section;

@@ -27,6 +27,11 @@ struct tracer {
 	size_t partial_bytes;
 };
 
+static inline bool tracer_is_outbound(const struct tracer *tracer)
+{
+	return tracer->has_config && tracer->config.direction == PTT_OUTBOUND;
+}
+
 struct traced_tlp {
 	struct tlp tlp;
 	uint64_t entry; /* Counted from 0, over all tracers, in the order of the capture. */

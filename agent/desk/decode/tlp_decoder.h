@@ -66,6 +66,25 @@ static inline bool tlp_is_faulty(const struct tlp *tlp)
 	return !tlp->type || failed || tlp_has(tlp, TLP_POISONED) || tlp_is_error_message(tlp);
 }
 
+/* Whether the current TLP, which is a request, is on its way down to a device. */
+static inline bool tlp_is_from_host(const struct tlp_decoder *decoder)
+{
+	const struct tracer *tracer = decoder->traced.tracer;
+
+	return tracer_is_outbound(tracer) ||
+	       pci_names_is_host(&decoder->names, tlp_requester(&decoder->traced.tlp));
+}
+
+/* Whether the current TLP writes one word to where its requester is known to send interrupts. */
+static inline bool tlp_is_known_interrupt(const struct tlp_decoder *decoder)
+{
+	const struct tlp *tlp = &decoder->traced.tlp;
+
+	return tlp->type == TLP_MWR && tlp_length(tlp) == 1 &&
+	       pci_window_has(pci_setup_of(&decoder->names, tlp_requester(tlp))->interrupts,
+			      tlp_address(tlp));
+}
+
 /* Returns the ticks since the request that the current TLP answers. */
 static inline uint64_t tlp_decoder_latency(const struct tlp_decoder *decoder)
 {

@@ -4,20 +4,24 @@
 #include <stdlib.h>
 
 #include "agent/desk/decode/tlp_line.h"
+#include "agent/desk/export/address_names.h"
 #include "agent/desk/export/event_dump.h"
 #include "proto/base/digits.h"
+
+#define LINE_SIZE (TLP_LINE_SIZE + ADDRESS_NAME_SIZE)
 
 struct dump {
 	struct writer *out;
 	struct tlp_decoder *tlps;
 	struct event_dump *events;
 	struct line_format format;
+	struct address_names addresses;
 	struct dump_style style;
 	bool has_heading;
 
 	/* For context: a ring of the TLPs since the last that was shown, and how many are due
 	 * after. */
-	char (*earlier)[TLP_LINE_SIZE];
+	char (*earlier)[LINE_SIZE];
 	uint64_t earlier_count, later_due;
 };
 
@@ -52,6 +56,12 @@ static void write_earlier(struct dump *dump)
 	dump->earlier_count = 0;
 }
 
+static char *spell_line(char *at, struct dump *dump)
+{
+	at = spell_tlp_line(at, &dump->format, dump->tlps);
+	return dump->style.is_pretty ? spell_address_name(at, &dump->addresses, dump->tlps) : at;
+}
+
 static void write_tlps(struct dump *dump)
 {
 	while (tlp_decoder_next(dump->tlps)) {
@@ -63,17 +73,16 @@ static void write_tlps(struct dump *dump)
 			dump->later_due--;
 		} else {
 			if (dump->style.context)
-				*spell_tlp_line(
+				*spell_line(
 					dump->earlier[dump->earlier_count++ % dump->style.context],
-					&dump->format, dump->tlps) = '\0';
+					dump) = '\0';
 			continue;
 		}
 		if (!dump->has_heading)
 			write_heading(dump);
 		if (dump->earlier_count)
 			write_earlier(dump);
-		at = spell_tlp_line(writer_reserve(dump->out, TLP_LINE_SIZE), &dump->format,
-				    dump->tlps);
+		at = spell_line(writer_reserve(dump->out, LINE_SIZE), dump);
 		writer_advance(dump->out, spell_literal(at, "\n"));
 	}
 }
@@ -101,12 +110,14 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 {
 	struct dump dump = { .out = out,
 			     .style = style,
-			     .earlier = calloc(style.context + 1, TLP_LINE_SIZE) };
+			     .earlier = calloc(style.context + 1, LINE_SIZE) };
 	struct piece piece;
 	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 
 	if (!status && !dump.earlier)
 		status = fail("out of memory");
+	if (!status)
+		status = address_names_load(&dump.addresses, &dump.tlps->names);
 	if (!status) {
 		dump.format = line_format_for(dump.tlps, style.has_words);
 		status = event_dump_open(&dump.events, reader_capture(reader), selection,
@@ -124,6 +135,7 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 	if (!status)
 		event_dump_finish(dump.events);
 	event_dump_close(dump.events);
+	address_names_free(&dump.addresses);
 	tlp_decoder_close(dump.tlps);
 	free(dump.earlier);
 	return status;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/device/pci.h"
 
+#include "agent/node/device/pci_config.h"
 #include "platform/fs/sysfs.h"
 
 #define SYSFS_PCI      "bus/pci/devices"
@@ -60,6 +61,20 @@ static void put_function(struct packer *packer, const void *function)
 	pci_function_put(packer, function);
 }
 
+static void put_setup(struct packer *packer, const void *setup)
+{
+	pci_setup_put(packer, setup);
+}
+
+static void describe_setup(struct description *description, const char *devpath,
+			   struct pci_address address)
+{
+	struct pci_setup setup = { .address = address };
+
+	pci_config_read(devpath, &setup);
+	description_pack(description, SECTION_PCI_SETUP, 0, put_setup, &setup);
+}
+
 void describe_pci(struct description *description, pci_port_test *wanted, const void *context)
 {
 	struct folder folder;
@@ -80,6 +95,7 @@ void describe_pci(struct description *description, pci_port_test *wanted, const 
 		function.class_code = devpath_number(devpath, "class");
 		devpath_link(devpath, "driver", function.driver);
 		devpath_walk(devpath, note_name, &function);
+		describe_setup(description, devpath, function.address);
 		if (!devpath_to_parent(devpath) || !address_of(devpath, &function.parent))
 			function.parent = function.address;
 		description_pack(description, SECTION_PCI, 0, put_function, &function);

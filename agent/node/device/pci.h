@@ -20,7 +20,7 @@ bool pci_place_find(const char *address, struct pci_place *place);
 
 typedef bool pci_port_test(struct pci_address root_port, const void *context);
 
-/* Adds SECTION_PCI, with the root ports that are wanted and every function below them. */
+/* Adds both PCI sections, for the root ports that are wanted and every function below them. */
 void describe_pci(struct description *description, pci_port_test *wanted, const void *context);
 
 #endif

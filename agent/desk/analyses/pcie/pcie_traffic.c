@@ -2,6 +2,7 @@
 #include "agent/desk/analyses/pcie/pcie_traffic.h"
 
 #include "agent/desk/analyses/pcie/caveats.h"
+#include "agent/desk/analyses/pcie/links.h"
 
 static void count_traffic(struct piece_queue *queue, void *state)
 {
@@ -60,6 +61,7 @@ static void finish(struct analysis *analysis)
 	piece_queue_close(pcie->queue);
 	pcie->queue = NULL;
 	traffic_finish(&pcie->traffic);
+	links_check(analysis);
 	reads_finish(&pcie->reads, context->tlps, &context->findings);
 	context->out_of_memory |= pcie->reads.out_of_memory;
 }
@@ -74,7 +76,8 @@ static void close_traffic(struct analysis *analysis)
 }
 
 const struct analysis_row pcie_traffic_analysis = {
-	.finding_kinds = (const struct finding_kind *const[]){ &unanswered_read_finding, NULL },
+	.finding_kinds = (const struct finding_kind *const[]){ &unanswered_read_finding,
+							       &slow_link_finding, NULL },
 	.state_bytes = sizeof(struct pcie_traffic),
 	.open = open_traffic,
 	.take_piece = take_piece,

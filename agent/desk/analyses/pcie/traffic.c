@@ -4,21 +4,29 @@
 #include <stdlib.h>
 
 #define MIB_SHIFT	20
-#define X86_MSI_MIB	0xfee /* The local APICs. */
-#define SMMU_MSI_MIB	0x80  /* Where Linux maps the doorbells behind an Arm SMMU. */
-#define ITS_DOORBELL	0x40  /* GITS_TRANSLATER, in a frame of 64 KiB. */
+#define SMMU_MSI_MIB	0x80 /* Where Linux maps the doorbells behind an Arm SMMU. */
+#define ITS_DOORBELL	0x40 /* GITS_TRANSLATER, in a frame of 64 KiB. */
 #define ITS_FRAME_BYTES (64 * KIB)
 
-/* For a request of one word. A trace has no payloads and no MSI table, so it goes by the address.
- */
-bool tlp_is_interrupt(const struct tlp *tlp)
+static bool looks_like_interrupt(uint64_t address)
 {
-	uint64_t address = tlp_address(tlp);
+	return pci_window_has(X86_INTERRUPTS, address) ||
+	       address % ITS_FRAME_BYTES == ITS_DOORBELL ||
+	       (address >> MIB_SHIFT == SMMU_MSI_MIB &&
+		address % (1 << PAGE_SHIFT) == ITS_DOORBELL);
+}
 
-	return tlp->type == TLP_MWR &&
-	       (address >> MIB_SHIFT == X86_MSI_MIB || address % ITS_FRAME_BYTES == ITS_DOORBELL ||
-		(address >> MIB_SHIFT == SMMU_MSI_MIB &&
-		 address % (1 << PAGE_SHIFT) == ITS_DOORBELL));
+/* For a device's write of one word. */
+void traffic_count_interrupt(struct device_traffic *device, const struct tlp_decoder *decoder)
+{
+	if (tracer_is_outbound(decoder->traced.tracer))
+		return;
+	if (pci_setup_of(&decoder->names, device->id)->interrupts.bytes) {
+		device->interrupts += tlp_is_known_interrupt(decoder);
+		return;
+	}
+	device->interrupts += looks_like_interrupt(tlp_address(&decoder->traced.tlp));
+	device->interrupts_are_guessed = true;
 }
 
 struct device_traffic *traffic_add_device(struct traffic *traffic,

@@ -12,6 +12,7 @@
 struct device_traffic {
 	uint16_t id;
 	bool is_host;
+	bool interrupts_are_guessed; /* It wrote single words, and its MSI address is unknown. */
 	uint64_t interrupts;
 	struct {
 		uint64_t tlps, bytes;
@@ -38,7 +39,7 @@ struct traffic {
 /* The rare steps of traffic_count(). */
 struct device_traffic *traffic_add_device(struct traffic *traffic,
 					  const struct tlp_decoder *decoder);
-bool tlp_is_interrupt(const struct tlp *tlp);
+void traffic_count_interrupt(struct device_traffic *device, const struct tlp_decoder *decoder);
 
 PER_ENTRY void traffic_count_page(struct traffic *traffic, struct device_traffic *device,
 				  const struct tlp *tlp)
@@ -72,8 +73,8 @@ PER_ENTRY void traffic_count(struct traffic *traffic, const struct tlp_decoder *
 	device->by_type[tlp->type].bytes += tlp_bytes(tlp);
 	device->payload_sizes[31 - __builtin_clz((2 * length - !!length) | 1)] +=
 		tlp_has(tlp, TLP_HAS_DATA);
-	if (length == 1 && !device->is_host)
-		device->interrupts += tlp_is_interrupt(tlp);
+	if (length == 1 && tlp->type == TLP_MWR && !device->is_host)
+		traffic_count_interrupt(device, decoder);
 	if (tlp_is(tlp, TLP_IS_MEMORY | TLP_IS_ATOMIC))
 		traffic_count_page(traffic, device, tlp);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "agent/desk/analyses/pcie/caveats.h"
+#include "agent/desk/analyses/pcie/links.h"
 
 static void write_clock(const struct pcie_traffic *pcie, struct json *json)
 {
@@ -100,6 +101,24 @@ static void write_places(const struct traffic *traffic, const struct device_traf
 	json_bool(json, "pages_exact", !traffic->pages.crowded);
 }
 
+static void write_rates(const struct pcie_traffic *pcie, const struct device_traffic *device,
+			struct json *json)
+{
+	struct device_rates rates;
+
+	if (!device_rates_find(pcie->context, device, &rates))
+		return;
+	json_begin_object(json, "rates");
+	json_real(json, "tlps_per_s", rates.tlps_per_s);
+	json_real(json, "written_mb_per_s", rates.written_mb_per_s);
+	json_real(json, "read_mb_per_s", rates.read_mb_per_s);
+	if (rates.has_link)
+		json_real(json, "link_share", rates.link_share);
+	else
+		json_string(json, "link_share", NULL);
+	json_end_object(json);
+}
+
 static void write_device(struct pcie_traffic *pcie, const struct device_traffic *device,
 			 struct json *json)
 {
@@ -116,6 +135,8 @@ static void write_device(struct pcie_traffic *pcie, const struct device_traffic 
 	json_number(json, "written_bytes", device->written_bytes);
 	json_number(json, "read_bytes", device->read_bytes);
 	json_number(json, "interrupts", device->interrupts);
+	json_bool(json, "interrupts_known", !device->interrupts_are_guessed);
+	write_rates(pcie, device, json);
 	write_places(&pcie->traffic, device, json);
 	write_reads(pcie, device->id, json);
 	json_end_object(json);

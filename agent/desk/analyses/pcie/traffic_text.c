@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "agent/desk/analyses/pcie/caveats.h"
+#include "agent/desk/analyses/pcie/links.h"
 
 #define SHOWN_DEVICES 32
 #define SHOWN_DETAILS 8
@@ -42,6 +43,7 @@ static void write_devices(const struct pcie_traffic *pcie, struct writer *out)
 {
 	const struct pci_names *names = &pcie->context->tlps->names;
 	const struct traffic *traffic = &pcie->traffic;
+	bool has_guess = false;
 
 	write_format(out, "\n%-*s %12s %6s %11s %11s %11s\n", TITLE_COLUMNS + 2, "Devices", "TLPS",
 		     "%BYTES", "WRITTEN", "READ", "INTERRUPTS");
@@ -50,14 +52,44 @@ static void write_devices(const struct pcie_traffic *pcie, struct writer *out)
 		double share =
 			(double)device_moved_bytes(device) / (double)MAX(traffic->moved_bytes, 1);
 
-		write_format(out, "  %-*s %12" PRIu64 " %5.1f%% %11s %11s %11" PRIu64 "\n",
+		write_format(out, "  %-*s %12" PRIu64 " %5.1f%% %11s %11s %11" PRIu64 "%s\n",
 			     TITLE_COLUMNS, pci_title(names, device->id).text, device->tlps,
 			     share * PERCENT, size_text(device->written_bytes).text,
-			     size_text(device->read_bytes).text, device->interrupts);
+			     size_text(device->read_bytes).text, device->interrupts,
+			     device->interrupts_are_guessed ? " ?" : "");
+		has_guess |= device->interrupts_are_guessed;
 	}
 	if (traffic->device_count > SHOWN_DEVICES)
 		write_format(out, "  and %zu more, which --json lists\n",
 			     traffic->device_count - SHOWN_DEVICES);
+	if (has_guess)
+		write_string(
+			out,
+			"  A count with ? is a guess: the capture does not say where that device sends interrupts.\n");
+}
+
+static void write_rates(const struct pcie_traffic *pcie, struct writer *out)
+{
+	const struct pci_names *names = &pcie->context->tlps->names;
+
+	for (size_t i = 0; i < MIN(pcie->traffic.device_count, SHOWN_DEVICES); i++) {
+		const struct device_traffic *device = pcie->traffic.ranking[i];
+		struct device_rates rates;
+
+		if (!device_rates_find(pcie->context, device, &rates))
+			return;
+		if (!i)
+			write_format(out, "\n%-*s %12s %13s %11s %7s  LINK\n", TITLE_COLUMNS + 2,
+				     "Mean rates", "TLPS/S", "WRITTEN MB/S", "READ MB/S", "%LINK");
+		write_format(out, "  %-*s %12.0f %13.1f %11.1f", TITLE_COLUMNS,
+			     pci_title(names, device->id).text, rates.tlps_per_s,
+			     rates.written_mb_per_s, rates.read_mb_per_s);
+		if (rates.has_link)
+			write_format(out, " %6.1f%%  %s\n", rates.link_share * PERCENT,
+				     link_text(pci_setup_of(names, device->id)->link).text);
+		else
+			write_format(out, " %7s  -\n", "-");
+	}
 }
 
 static void write_latency(const struct pcie_traffic *pcie, struct read_totals *reads,
@@ -110,6 +142,16 @@ static void write_title(const struct pcie_traffic *pcie, uint16_t id, struct wri
 	}
 }
 
+static void write_setup(const struct pci_setup *setup, struct writer *out)
+{
+	if (setup->link.width)
+		write_format(out, "\n  Link      %s, and it is capable of %s",
+			     link_text(setup->link).text, link_text(setup->capable_link).text);
+	if (setup->max_payload)
+		write_format(out, "\n  Limits    payloads of %u B, reads of %u B",
+			     setup->max_payload, setup->max_read_request);
+}
+
 static void write_details(const struct pcie_traffic *pcie, const struct device_traffic *device,
 			  struct writer *out)
 {
@@ -117,6 +159,7 @@ static void write_details(const struct pcie_traffic *pcie, const struct device_t
 	const struct page_count *page;
 
 	write_title(pcie, device->id, out);
+	write_setup(pci_setup_of(&pcie->context->tlps->names, device->id), out);
 	for (size_t type = 0; type < TLP_TYPES; type++) {
 		if (!device->by_type[type].tlps)
 			continue;
@@ -151,6 +194,7 @@ void pcie_traffic_write_text(struct analysis *analysis, struct writer *out)
 	if (!pcie->traffic.device_count)
 		return;
 	write_devices(pcie, out);
+	write_rates(pcie, out);
 	write_reads(pcie, out);
 	for (size_t i = 0; i < MIN(pcie->traffic.device_count, SHOWN_DETAILS); i++)
 		write_details(pcie, pcie->traffic.ranking[i], out);

@@ -4,7 +4,7 @@
 
 #include "agent/desk/report/info/summary.h"
 #include "proto/format/knob_entry.h"
-#include "proto/pcie/pci_function.h"
+#include "proto/pcie/pci_setup.h"
 
 static struct cursor section_of(const struct summary *summary, uint32_t kind)
 {
@@ -44,10 +44,68 @@ static void write_function(const struct pci_function *function, struct json *jso
 	json_end_object(json);
 }
 
+static void write_link(struct pci_link link, const char *key, struct json *json)
+{
+	if (!link.speed) {
+		json_string(json, key, NULL);
+		return;
+	}
+	json_begin_object(json, key);
+	json_number(json, "generation", link.speed);
+	json_number(json, "width", link.width);
+	json_end_object(json);
+}
+
+static void write_window(struct pci_window window, const char *key, struct json *json)
+{
+	if (!window.bytes) {
+		json_string(json, key, NULL);
+		return;
+	}
+	json_begin_object(json, key);
+	json_hex(json, "start", window.start);
+	json_number(json, "bytes", window.bytes);
+	json_end_object(json);
+}
+
+static void write_known(unsigned int value, const char *key, struct json *json)
+{
+	json_number_or_null(json, key, value, value);
+}
+
+static void write_setup(const struct pci_setup *setup, struct json *json)
+{
+	json_begin_object(json, NULL);
+	json_string(json, "address", pci_address_text(setup->address).text);
+	json_bool(json, "asleep", setup->flags & PCI_ASLEEP);
+	write_known(setup->max_payload, "max_payload", json);
+	write_known(setup->max_read_request, "max_read_request", json);
+	write_known(setup->capable_payload, "capable_payload", json);
+	write_link(setup->link, "link", json);
+	write_link(setup->capable_link, "capable_link", json);
+	write_known(setup->target_speed, "target_generation", json);
+	write_known(setup->nvme_queues, "nvme_queues", json);
+	json_begin_array(json, "bars");
+	for (size_t i = 0; i < PCI_BARS; i++) {
+		if (!setup->bars[i].bytes)
+			continue;
+		json_begin_object(json, NULL);
+		json_number(json, "bar", i);
+		json_hex(json, "start", setup->bars[i].start);
+		json_number(json, "bytes", setup->bars[i].bytes);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	write_window(setup->interrupts, "interrupts", json);
+	write_window(setup->msix_table, "msix_table", json);
+	json_end_object(json);
+}
+
 void summary_write_hardware_json(const struct summary *summary, struct json *json)
 {
 	struct cursor cursor = section_of(summary, SECTION_KNOBS);
 	struct pci_function function;
+	struct pci_setup setup;
 	struct knob_entry knob;
 
 	json_begin_array(json, "knobs");
@@ -64,5 +122,10 @@ void summary_write_hardware_json(const struct summary *summary, struct json *jso
 	json_begin_array(json, "pci");
 	while (!pci_function_take(&cursor, &function))
 		write_function(&function, json);
+	json_end_array(json);
+	cursor = section_of(summary, SECTION_PCI_SETUP);
+	json_begin_array(json, "pci_setup");
+	while (!pci_setup_take(&cursor, &setup))
+		write_setup(&setup, json);
 	json_end_array(json);
 }

@@ -110,7 +110,8 @@ function devicesSection() {
 		["Share", deviceLoad, share], ["TLPs", device => device.tlps, count],
 		["Written", device => device.written_bytes, bytes],
 		["Asked to read", device => device.read_bytes, bytes],
-		["Interrupts", device => device.interrupts, count]]),
+		[devices.every(device => device.interrupts_known) ? "Interrupts" : "Interrupts (a guess)",
+			device => device.interrupts, count]]),
 	report.requesters > devices.length &&
 		note(`The busiest ${count(devices.length)} of ${count(report.requesters)} are listed.`),
 	element("p", {}, menu("Details of", devices.map(deviceName),
