@@ -17,6 +17,7 @@ static void write_dump(struct reader *reader, bool is_pretty, struct writer *out
 	while (reader_next(reader, &piece))
 		event_dump_take(dump, &piece);
 	event_dump_flush(dump);
+	event_dump_finish(dump);
 	event_dump_close(dump);
 }
 

@@ -20,6 +20,8 @@ TYPES = {"int": "i", "__s16": "h", "__u16": "H", "u16": "H", "u8": "B", "__u8": 
          "u64": "Q", "bool": "B", "dev_t": "I", "sector_t": "Q", "unsigned int": "I", "char": "s",
          "void *": "Q"}
 I2C_MESSAGE = "int adapter_nr; __u16 msg_nr; __u16 addr; __u16 flags; __u16 len"
+SMBUS_DATA = ("int adapter_nr; __u16 addr; __u16 flags; __u8 command; __u8 len; u32 protocol; "
+              "__u8 buf[34]")
 BLOCK = "dev_t dev; sector_t sector; unsigned int nr_sector; {}char rwbs[8]; __data_loc char[] cmd"
 WAKEUP = "char comm[16]; int pid; int prio; int target_cpu"
 FORMATS = {
@@ -31,8 +33,11 @@ FORMATS = {
     "syscalls:sys_exit_flock": "int __syscall_nr; u64 ret",
     "i2c:i2c_write": I2C_MESSAGE + "; __data_loc __u8[] buf",
     "i2c:i2c_read": I2C_MESSAGE,
+    "i2c:i2c_reply": I2C_MESSAGE + "; __data_loc __u8[] buf",
     "i2c:i2c_result": "int adapter_nr; __u16 nr_msgs; __s16 ret",
     "smbus:smbus_read": "int adapter_nr; __u16 flags; __u16 addr; __u8 command; u32 protocol",
+    "smbus:smbus_write": SMBUS_DATA,
+    "smbus:smbus_reply": SMBUS_DATA,
     "smbus:smbus_result": "int adapter_nr; __u16 addr; __u16 flags; __u8 read_write; __u8 command; "
                           "__s16 res; u32 protocol",
     "nvme:nvme_setup_cmd": "char disk[32]; int ctrl_id; int qid; u8 opcode; u8 flags; u8 fctype; "

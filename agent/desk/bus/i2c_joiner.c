@@ -281,9 +281,7 @@ static size_t calls_around(const struct i2c_joiner *joiner, const struct caller 
 		    !(i + 1 < caller->call_count && call[1].bus == call->bus))
 			return i && call[-1].bus == call->bus ? i - 1 : i;
 	}
-	return caller->call_count < MOST_CALLS && caller->draft_count < MOST_DRAFTS
-		       ? caller->call_count
-		       : 0;
+	return caller->call_count;
 }
 
 static void begin_call(struct i2c_joiner *joiner, struct caller *caller, struct role role,
@@ -294,6 +292,8 @@ static void begin_call(struct i2c_joiner *joiner, struct caller *caller, struct 
 
 	give_up(joiner, caller, calls_around(joiner, caller, role.layer, bus), I2C_CUT_BY_NEXT,
 		item->time_ns);
+	if (caller->call_count == MOST_CALLS || caller->draft_count == MOST_DRAFTS)
+		give_up(joiner, caller, 0, I2C_CUT_BY_LIMIT, item->time_ns);
 	/* The kernel lets no device behind a mux have the address of that mux. */
 	is_passed_on = caller->call_count &&
 		       open_draft(caller)->transaction.address == item_number(item, KNOWN_ADDR);

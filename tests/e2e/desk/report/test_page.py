@@ -12,6 +12,7 @@ import perf_data
 from browser import Browser
 from crafted import PTT, PTT_ID, PTT_PMU, save
 from crafted_events import MS, S, US, Events
+from crafted_i2c import NAK, Traffic, probe, read_word
 from crafted_probes import probed_and_counted
 from crafted_profiles import SYMFS, ten_samples
 from crafted_schedule import IDLE, Schedule, Task
@@ -204,6 +205,15 @@ def test_a_trigger_shows_beside_the_finding_that_fired_it(browser, show):
     capture.loss(500 * MS, 501 * MS)
     show(capture.save(S), status=3)
     assert browser.texts("#events .mark") == ["▼◆", "✕"]
+
+
+def test_each_bus_has_its_busy_time_and_tasks(browser, show):
+    traffic = Traffic().play(read_word(17, 0x48, parent=4))
+    traffic.play(*(probe(5, address, NAK) for address in range(8, 16)), tid=43)
+    show(traffic.save(MS))
+    assert [cell.replace("\xa0", " ") for cell in browser.texts("#buses tbody tr:nth-child(2) td")] \
+        == ["i2c-17", "i2c-4", "1", "0", "30 \xb5s", "3%", "sensord 30 \xb5s"]
+    assert "of 8 addresses, none answered" in browser.texts("#buses p")[-1]
 
 
 def test_a_short_trace_has_a_label_for_each_whole_tick(browser, show):
