@@ -37,7 +37,7 @@ static void add_bytes(struct i2c_draft *draft, struct i2c_message *message, stru
 {
 	size_t bytes = MIN(data.bytes, sizeof(draft->bytes) - draft->used_bytes);
 
-	if (!bytes)
+	if (!data.bytes || !bytes)
 		return;
 	if (!message->data.bytes)
 		message->data.data = draft->bytes + draft->used_bytes;

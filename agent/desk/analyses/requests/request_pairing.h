@@ -4,7 +4,7 @@
  * flight until one of these closes it:
  *   completed   its result comes
  *   reissued    it is requeued, or soon issued again
- *   unfinished  it is overdue, or its bus starts another, and a result would have been recorded
+ *   unfinished  it is overdue, or its task starts another, and a result would have been recorded
  *   untracked   the same where a result may have gone unrecorded, or the table needs its place
  *   cut         samples are lost
  */

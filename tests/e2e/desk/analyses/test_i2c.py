@@ -11,9 +11,9 @@ from i2c_trees import client, controller, describe_tree, mux
 from product import auxtap
 
 
-def lines(traffic, status=0):
-    text = auxtap("dump", "--pretty", traffic.save(), status=status).stdout
-    return [line.split(None, 7)[7] for line in text.splitlines() if "---" not in line]
+def lines(traffic):
+    text = auxtap("dump", "--pretty", traffic.save()).stdout
+    return [line.split(None, 7)[7] for line in text.splitlines()]
 
 
 def faults(traffic):
@@ -127,7 +127,7 @@ def test_events_in_any_order_leave_every_request_accounted_for():
     rows = report(traffic.save())["requests"]
     outcomes = "completed", "unfinished", "in_flight_at_end", "untracked"
     assert rows and all(row["issued"] == sum(row[key] for key in outcomes) for row in rows)
-    assert lines(traffic)
+    assert " no result" in auxtap("dump", "--pretty", "events.axt").stdout
 
 
 def test_a_controllers_time_includes_its_channels_and_tasks_do_not_mix():
