@@ -14,10 +14,11 @@ static uint64_t number_of(const struct event_item *item, const char *name)
 static struct span buffer_of(const struct event_item *item)
 {
 	const struct event_field *field = event_type_field(item->type, "buf");
-	struct span buffer = { NULL, 0 };
+	struct span buffer;
 
-	if (field)
-		buffer = tracepoint_field_bytes(&field->layout, item->sample.raw);
+	if (!field)
+		return (struct span){ NULL, 0 };
+	buffer = tracepoint_field_bytes(&field->layout, item->sample.raw);
 	buffer.bytes = (size_t)MIN(buffer.bytes, number_of(item, "len"));
 	return buffer;
 }
@@ -37,7 +38,7 @@ static void add_bytes(struct i2c_draft *draft, struct i2c_message *message, stru
 {
 	size_t bytes = MIN(data.bytes, sizeof(draft->bytes) - draft->used_bytes);
 
-	if (!data.bytes || !bytes)
+	if (!data.data || !bytes)
 		return;
 	if (!message->data.bytes)
 		message->data.data = draft->bytes + draft->used_bytes;
