@@ -20,7 +20,7 @@ void *codec_scratch(size_t raw_bytes);
 /* An empty part may be anywhere. */
 void assert_within(struct span part, struct span whole);
 
-/* Runs info and the exports to perf and of raw bytes on a file with these bytes. */
+/* Runs info and the exports to perf, to pcap and of raw bytes on a file with these bytes. */
 void read_every_way(struct span file);
 
 struct reader;

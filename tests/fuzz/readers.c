@@ -33,21 +33,20 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	return STATUS_OK;
 }
 
-extern const struct export_row perf_export, raw_export;
+extern const struct export_row pcap_export, perf_export, raw_export;
 static const struct export_row info = { .write = show_info };
 
 static const struct way {
 	const struct export_row *format;
 	int stdout_flags; /* An output that appends cannot seek, and so counts as a pipe. */
 } ways[] = {
-	{ &info, 0 },
-	{ &perf_export, 0 },
-	{ &perf_export, O_APPEND },
-	{ &raw_export, 0 },
+	{ &info, 0 },	    { &perf_export, 0 }, { &perf_export, O_APPEND },
+	{ &raw_export, 0 }, { &pcap_export, 0 },
 };
 
 static void read_one_way(char *path, const struct way *way)
 {
+	static const struct selection everything;
 	int output = memfd_create("output", 0);
 	struct reader *reader;
 
@@ -55,7 +54,8 @@ static void read_one_way(char *path, const struct way *way)
 	dup2(output, STDOUT_FILENO);
 	close(output);
 	if (!reader_open(&reader, &path, 1))
-		way->format->write(reader, &(struct export_target){ .path = "-" });
+		way->format->write(
+			reader, &(struct export_target){ .path = "-", .selection = &everything });
 	reader_close(reader);
 }
 

@@ -9,9 +9,11 @@ import axt
 import axt_codec
 import crafted
 import crafted_events
+import crafted_i2c
 import crafted_profiles
 import crafted_schedule
 import device_shapes
+import i2c_trees
 import perf_data as perf
 import printed_events
 import tlps
@@ -30,7 +32,15 @@ def mapping():
                        misc=0x4002)
 
 
+def pmbus_and_ipmb():
+    made = crafted_i2c.Traffic()
+    i2c_trees.describe_tree(made, i2c_trees.client(4, 0x58, "pmbus"))
+    return made.play(crafted_i2c.i2c_call(4, 0x58, b"\0\1"), crafted_i2c.read_word(4, 0x58, 0x79),
+                     crafted_i2c.target(4, 0x10, b"ab")).end().segment()
+
+
 def capture():
+    yield pmbus_and_ipmb()
     for origin in axt.LIVE, axt.REPLAY:
         built = crafted.live(origin=origin)
         built.describe(axt.FEATURE, perf.HOSTNAME, axt.text("node"))
@@ -275,6 +285,7 @@ def events():
         yield made.end().segment()
     yield printed_events.hit("short delta; u8 comm[4]; __rel_loc u8[] blob", PRINT_FMT, delta=2)
     yield schedule()
+    yield pmbus_and_ipmb()
 
 
 def schedule():

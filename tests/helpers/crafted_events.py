@@ -60,6 +60,7 @@ FORMATS = {
     "skb:kfree_skb": "void * skbaddr; void * location; u16 protocol",
     "thermal:thermal_zone_trip": "__data_loc char[] thermal_zone; int id; int trip; u32 trip_type",
     "net:netif_rx": "void * skbaddr; unsigned int len; __data_loc char[] name",
+    "i2c_slave:i2c_slave": "int adapter_nr; int ret; __u16 addr; __u16 len; u32 event; __u8 buf[1]",
 }
 PRINT_FORMATS = {
     "thermal:thermal_zone_trip":

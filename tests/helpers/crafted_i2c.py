@@ -44,6 +44,16 @@ def probe(bus, address, error):
                       within=i2c_call(bus, address, b"", error=error))
 
 
+def target(bus, address, data, is_read=False):
+    """The events of one message to the machine itself."""
+    read_requested, write_requested, read_processed, write_received, stop = range(5)
+    steps = ([(read_processed if at else read_requested, byte) for at, byte in enumerate(data)]
+             if is_read else [(write_requested, None), *((write_received, byte) for byte in data)])
+    return [("i2c_slave", dict(adapter_nr=bus, addr=address, event=event, len=byte is not None,
+                               buf=[STALE[0] if byte is None else byte]))
+            for event, byte in [*steps, (stop, None)]]
+
+
 class Traffic(Events):
     """Each event comes STEP_NS after the last. Task 42 is sensord, and 43 i2cdetect."""
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The exports against the viewers that read them. See docs/viewers.md.
 
-VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs go:golang-go \
+VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs go:golang-go tshark:tshark \
 	/usr/share/perl5/Devel/NYTProf/flamegraph.pl:libdevel-nytprof-perl
 
 .PHONY: test-viewers perfetto

@@ -3,8 +3,12 @@
 #include <stdio.h>
 
 #include "agent/desk/analyses/analysis.h"
+#include "agent/desk/analyses/requests/request_pairing.h"
 #include "agent/desk/bus/pmbus_devices.h"
+#include "proto/base/digits.h"
 #include "proto/bus/pmbus_text.h"
+
+#define BAD_PEC "bad PEC in "
 
 struct pmbus_faults {
 	struct i2c_tree tree;
@@ -13,7 +17,6 @@ struct pmbus_faults {
 };
 
 static const struct finding_kind fault_bit = { "pmbus_fault", "PMBus fault", RANK_FAULT };
-static const struct finding_kind bad_pec = { "bad_pec", "Bad PEC", RANK_FAULT };
 
 static void open_faults(struct analysis *analysis)
 {
@@ -76,18 +79,18 @@ static void take_transaction(struct analysis *analysis, const struct i2c_transac
 {
 	struct pmbus_faults *state = analysis->state;
 	struct pmbus_access access;
-	char words[PMBUS_TEXT_SIZE];
+	char words[sizeof(BAD_PEC) + PMBUS_TEXT_SIZE];
 	uint16_t bits;
 
 	if (!pmbus_devices_take(&state->devices, transaction, &access) || !transaction->selected)
 		return;
 	state->saw_status |= access.is_read && pmbus_access_status(&access, &bits);
 	note_bits(analysis, transaction, &access, access.came_on, "came on");
-	note_bits(analysis, transaction, &access, access.found_on, "was on at the first read");
+	note_bits(analysis, transaction, &access, access.found_on, "was already on");
 	/* One that made the transaction fail is reported with the other failures. */
 	if (access.pec == PMBUS_PEC_WRONG && transaction->outcome == I2C_OK) {
-		pmbus_access_text(&access, words);
-		note(analysis, &bad_pec, transaction, "", words);
+		pmbus_access_text(&access, spell_text(words, BAD_PEC));
+		note(analysis, &failed_request_finding, transaction, BAD_PEC, words);
 	}
 }
 
@@ -111,7 +114,7 @@ static void close_faults(struct analysis *analysis)
 }
 
 const struct analysis_row pmbus_faults_analysis = {
-	.finding_kinds = (const struct finding_kind *const[]){ &fault_bit, &bad_pec, NULL },
+	.finding_kinds = (const struct finding_kind *const[]){ &fault_bit, NULL },
 	.state_bytes = sizeof(struct pmbus_faults),
 	.open = open_faults,
 	.take_event = take_event,
