@@ -38,7 +38,8 @@ def test_an_ipmb_exchange_is_decoded(caller_wakes_late):
     found, said = packets(capture, "_ws.col.Info", "ipmi.header.target", "ipmi.response_to",
                           "ipmi.se2d.sensor", "ipmi.se2d.reading", options=AS_IPMB)
     assert found == [("Req, Get Sensor Reading", "0x40", "", "7", ""),
-                     ("Rsp, Get Sensor Reading", "0x20", "1", "", "42")]
+                     ("Rsp, Get Sensor Reading, Command Completed Normally (00h)",
+                      "0x20", "1", "", "42")]
     assert said == ""
     assert "incorrect" not in run("tshark", "-r", "bus.pcap", "-V", *AS_IPMB).stdout
 
@@ -48,7 +49,8 @@ def test_a_transaction_is_written_once_whatever_it_passed():
         read_word(16, 0x10, 0x88, parent=4, switches=switch(4, 0x70)),
         read_word(4, 0x33, error=NAK), smbus_call(200, 0x48, WORD_DATA, 1, b"ab", is_read=False)))
     assert found == [("4", "0x70", "0x00000000", "e002"), ("16", "0x10", "0x00000000", "2088"),
-                     ("16", "0x10", "0x00000001", "21e701"), ("127", "0x48", "0x00000000", "90016162")]
+                     ("16", "0x10", "0x00000001", "21e701"),
+                     ("127", "0x48", "0x00000000", "90016162")]
     assert "left out (dump --pretty shows them): 1" in said and "as bus 127: 1" in said
 
 

@@ -14,7 +14,7 @@ PAGE, VOUT_MODE, STATUS_WORD, READ_VIN, READ_VOUT = 0x00, 0x20, 0x79, 0x88, 0x8b
 
 def traffic(*clients):
     capture = Traffic()
-    describe_tree(capture, controller(4) + [entry for each in clients for entry in client(4, *each)])
+    describe_tree(capture, sum((client(4, *each) for each in clients), controller(4)))
     return capture
 
 
