@@ -273,6 +273,8 @@ def events():
                                   ("nvme", "nvme_setup_cmd", "nvme_complete_rq"),
                                   ("block", "block_rq_issue", "block_rq_complete")):
         made = crafted_events.Events(system)
+        if system == "i2c":
+            i2c_trees.describe_tree(made, i2c_trees.mux(4, 0x70, first_bus=0, channels=2))
         made.comm(1, 42, b"task")
         made.hit(2, issue, buf=b"ab", dev_name=b"0000:01:00.0\0")
         made.hit(3, result, starts_round=True, ret=-110, status=7, error=-5)

@@ -20,11 +20,12 @@ class Copy(socketserver.StreamRequestHandler):
 
 
 class Bmc(Guest):
-    def __init__(self, share):
+    def __init__(self, share, options=()):
         self.server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Copy)
         self.server.share, self.server.daemon_threads = share.resolve(), True
         threading.Thread(target=self.server.serve_forever, daemon=True).start()
-        super().__init__("ast2600", ["qemu-system-arm", "-M", "ast2600-evb"], "ast2600", share,
+        machine = ["qemu-system-arm", "-M", "ast2600-evb", *options]
+        super().__init__("ast2600", machine, "ast2600", share,
                          f"console=ttyS4,115200 share_port={self.server.server_address[1]}")
 
     def wiring(self, files):
