@@ -25,11 +25,13 @@ def board(tmp_path_factory):
 def transactions(recording, *words):
     """The lines of dump --pretty, from the device up to the duration."""
     text = auxtap("dump", "--pretty", recording.capture, *words).stdout
-    return re.findall(r" i2c +(\d+-[0-9a-f]{4} .*) [\d.]+ [num]?s(?: \(mux switch\))?$", text, re.M)
+    return re.findall(r" i2c +(\d+-\w{4} .*) [\d.]+ [num]?s(?: \(mux switch\))?$", text, re.M)
 
 
-def findings(summary):
-    return [(finding["device"], finding["count"]) for finding in summary["findings"]]
+def sole_fault(summary):
+    """Slow transfers are left out, because a busy host can make any transfer slow."""
+    fault, = (finding for finding in summary["findings"] if finding["kind"] != "slow_request")
+    return fault["device"], fault["count"], fault["text"]
 
 
 def test_the_capture_keeps_the_tree_only_with_the_buses_events(board):
@@ -56,7 +58,6 @@ def test_report_counts_what_qemu_saw_while_two_tasks_contend_for_the_mux(board):
         4: len(seen), 17: seen.count(0x48), 18: 8}
     assert buses[4]["mux_switches"] == seen.count(MUX)
     assert sorted(int(line.split()[0][-4:], 16) for line in transactions(recording)) == sorted(seen)
-    # A busy host can make a transfer slow, but cannot make it fail.
     assert buses[4]["failed"] == 0
 
 
@@ -98,15 +99,16 @@ def test_a_right_pec_passes_and_a_wrong_one_is_a_finding(board):
     good, bad = transactions(recording)
     assert good.startswith("4-005a write_word(0x06) <- 0xcdab") and "bad PEC" not in good
     assert "bad PEC" in bad
-    summary = report(recording.capture)
-    assert findings(summary) == [("4-0010", 1)] and "PEC" in summary["findings"][0]["text"]
+    device, count, text = sole_fault(report(recording.capture))
+    assert (device, count) == ("4-0010", 1) and "bad PEC" in text
 
 
 @pytest.mark.parametrize("scan", [False, True])
 def test_three_naks_behind_the_mux_are_one_finding_and_a_scan_adds_none(board, scan):
     recording = board.record(f"naks-{scan}", THREE_NAKS + "; i2cdetect -y 19" * scan)
     summary = report(recording.capture)
-    assert findings(summary) == [("19-0033", 3)] and "NAK" in summary["findings"][0]["text"]
+    device, count, text = sole_fault(summary)
+    assert (device, count) == ("19-0033", 3) and "NAK" in text
     answered = [f"{transfer.address:#04x}" for transfer in recording.transfers
                 if transfer.address != MUX]
     assert answered == ["0x10", "0x5a", "0x60"] * scan
@@ -120,6 +122,5 @@ def test_a_sensor_that_is_cut_off_has_stopped_answering(board):
     recording = board.record("cut-off", f"""
         for n in $(seq 5); do {read}; done; i2cset -f -y 4 {MUX:#x} 0
         for n in $(seq 5); do ! {read}; done; i2cset -f -y 4 {MUX:#x} 2""")
-    summary = report(recording.capture)
-    assert findings(summary) == [("17-0048", 5)]
-    assert re.search("tmp105.*stopped answering", summary["findings"][0]["text"])
+    device, count, text = sole_fault(report(recording.capture))
+    assert (device, count) == ("17-0048", 5) and re.search("tmp105.*stopped answering", text)

@@ -7,7 +7,7 @@
 #define MAX_MUX_DEPTH 16
 
 struct entry {
-	char id[I2C_NAME_SIZE], name[I2C_NAME_SIZE], driver[I2C_NAME_SIZE], mux[I2C_NAME_SIZE];
+	char id[I2C_NAME_SIZE], name[I2C_NAME_SIZE], driver[I2C_NAME_SIZE];
 };
 
 static uint64_t client_key(uint32_t bus, uint16_t address)
@@ -49,17 +49,13 @@ static bool parse_client(const char *text, uint32_t *bus, uint32_t *address)
 static void add_bus(struct i2c_tree *tree, uint32_t number, const struct entry *entry)
 {
 	struct i2c_tree_bus *bus = keyed_rows_get(&tree->buses, number);
-	uint32_t mux_bus, mux_address;
 	const char *at = entry->name;
 
 	if (!bus)
 		return;
 	text_copy(bus->name, sizeof(bus->name), entry->name);
 	bus->is_channel = take_after(&at, "i2c-", 10, INT32_MAX, &bus->parent) &&
-			  take_after(&at, "-mux (chan_id ", 10, UINT32_MAX, &bus->channel);
-	if (bus->is_channel && parse_client(entry->mux, &mux_bus, &mux_address) &&
-	    mux_bus == bus->parent)
-		bus->mux_address = (uint16_t)mux_address;
+			  starts_with(at, "-mux (chan_id ");
 }
 
 static void add_client(struct i2c_tree *tree, uint32_t bus, uint16_t address,
@@ -86,19 +82,6 @@ static void add_entry(struct i2c_tree *tree, const struct entry *entry)
 		add_client(tree, bus, (uint16_t)address, entry);
 }
 
-static void mark_muxes(struct i2c_tree *tree)
-{
-	const struct i2c_tree_bus *buses = tree->buses.rows;
-
-	for (uint32_t i = 0; i < tree->buses.count; i++) {
-		struct i2c_tree_client *mux = keyed_rows_find(
-			&tree->clients, client_key(buses[i].parent, buses[i].mux_address));
-
-		if (mux && buses[i].mux_address)
-			mux->is_mux = true;
-	}
-}
-
 enum status i2c_tree_load(struct i2c_tree *tree, const struct capture *capture)
 {
 	struct cursor cursor = cursor_over(description_find(&capture->description, SECTION_I2C, 0));
@@ -111,14 +94,13 @@ enum status i2c_tree_load(struct i2c_tree *tree, const struct capture *capture)
 		take_name(&cursor, entry.id);
 		take_name(&cursor, entry.name);
 		take_name(&cursor, entry.driver);
-		take_name(&cursor, entry.mux);
+		take_span(&cursor, take_u32(&cursor)); /* Nothing here needs mux_device. */
 		if (cursor.overrun)
 			break;
 		add_entry(tree, &entry);
 	}
 	if (tree->buses.out_of_memory || tree->clients.out_of_memory)
 		return fail("out of memory");
-	mark_muxes(tree);
 	return STATUS_OK;
 }
 

@@ -12,17 +12,13 @@
 /* The kernel's names are shorter. Here, whatever is not printable ASCII has become '?'. */
 #define I2C_NAME_SIZE 64
 
-/* sysfs adds these to an address, as in "4-a123" and "4-1010". */
-#define I2C_TREE_TEN_BIT     0xa000
-#define I2C_TREE_OWN_ADDRESS 0x1000 /* The machine itself answers there, as for IPMB. */
+#define I2C_TREE_TEN_BIT 0xa000 /* sysfs adds this to an address of ten bits, as in "4-a123". */
 
 struct i2c_tree_bus {
 	uint64_t number;
 	char name[I2C_NAME_SIZE]; /* "1e78a280.i2c-bus" */
 	bool is_channel;	  /* Of a mux. */
-	uint32_t parent, channel; /* The bus that the mux joins it to, and its number in the mux. */
-	/* The mux's address on the parent, or 0 if something else, such as a GPIO, switches it. */
-	uint16_t mux_address;
+	uint32_t parent;	  /* The bus that the mux joins it to. */
 };
 
 struct i2c_tree_client {
@@ -31,7 +27,6 @@ struct i2c_tree_client {
 	uint16_t address;
 	char name[I2C_NAME_SIZE];   /* "tmp105" */
 	char driver[I2C_NAME_SIZE]; /* "lm75", or empty if none is bound. */
-	bool is_mux;		    /* Some bus is a channel of it. */
 };
 
 struct i2c_tree {
