@@ -73,25 +73,27 @@ static bool saves_power(const struct pci_function *function)
 	       function->vendor == VENDOR_ATI;
 }
 
-/* Returns whether enough is known to judge the link above this function. */
-static bool check_link(struct analysis_context *context, const struct pci_function *function)
+/* Judges the link between a function and its port. Returns false if that cannot be done. */
+static bool check_link(struct analysis_context *context, const struct pci_function *function,
+		       const struct pci_setup *port)
 {
 	const struct pci_names *names = &context->tlps->names;
 	const struct pci_setup *device = pci_setup_of(names, function->address.id);
-	const struct pci_setup *port = pci_setup_of(names, function->parent.id);
 	struct pci_link link = device->link, best;
 	struct finding *finding;
 
-	if (port == device || !(port->flags & PCI_FACES_DOWN) || !is_known(link) ||
-	    !is_known(device->capable_link) || !is_known(port->capable_link) ||
-	    port->flags & PCI_LINK_AUTONOMOUS || saves_power(function))
+	if (!is_known(link) || !is_known(device->capable_link) || !is_known(port->capable_link))
 		return false;
 	best.width = MIN(device->capable_link.width, port->capable_link.width);
 	best.speed = MIN(device->capable_link.speed, port->capable_link.speed);
 	if (port->target_speed)
 		best.speed = MIN(best.speed, port->target_speed);
-	if ((link.speed >= best.speed && link.width >= best.width) ||
-	    !(finding = findings_add(&context->findings, &slow_link_finding)))
+	if (link.speed >= best.speed && link.width >= best.width)
+		return true;
+	if (port->flags & PCI_LINK_AUTONOMOUS || saves_power(function))
+		return false;
+	finding = findings_add(&context->findings, &slow_link_finding);
+	if (!finding)
 		return true;
 	text_copy(finding->device, sizeof(finding->device), pci_id_text(function->address.id).text);
 	snprintf(
@@ -102,20 +104,31 @@ static bool check_link(struct analysis_context *context, const struct pci_functi
 	return true;
 }
 
-void links_check(struct analysis *analysis)
+size_t links_check(struct analysis *analysis)
 {
 	struct analysis_context *context = analysis->context;
-	struct pci_function function;
-	bool checked = false;
+	const struct pci_names *names = &context->tlps->names;
+	size_t links = 0, judged = 0;
 
 	/* A link leads to one bus, whose first function stands for all. */
-	for (unsigned int id = 0; id < REQUESTER_IDS; id += 1u << PCI_BUS_SHIFT)
-		if (pci_names_find(&context->tlps->names, (uint16_t)id, &function))
-			checked |= check_link(context, &function);
-	if (checked || context->ticks.given)
+	for (unsigned int id = 0; id < REQUESTER_IDS; id += 1u << PCI_BUS_SHIFT) {
+		struct pci_function function;
+		const struct pci_setup *port;
+
+		if (!pci_names_find(names, (uint16_t)id, &function) || function.parent.id == id)
+			continue;
+		port = pci_setup_of(names, function.parent.id);
+		/* Below a switch's upstream port is its inner bus, which is no link. */
+		if (port->max_payload && !(port->flags & PCI_FACES_DOWN))
+			continue;
+		links++;
+		judged += check_link(context, &function, port);
+	}
+	if (links || context->ticks.given)
 		analysis_add_check(
 			analysis,
 			(struct check){ "PCIe links that trained below their capability",
-					"the setup of both ends, which record reads as root", NULL,
-					checked });
+					"both ends' setup, read by root while they are busy", NULL,
+					judged });
+	return judged ? links - judged : 0;
 }

@@ -21,7 +21,10 @@ bool device_rates_find(const struct analysis_context *context, const struct devi
 
 struct short_text link_text(struct pci_link link); /* "8 GT/s x4", or "-" if it is unknown. */
 
-/* Adds a finding for each link that runs below what both its ends can do. */
-void links_check(struct analysis *analysis);
+/*
+ * Adds a finding for each link that runs below what both its ends can do. Returns how many it could
+ * not judge, or 0 if it judged none and has listed the whole check as not done.
+ */
+size_t links_check(struct analysis *analysis);
 
 #endif

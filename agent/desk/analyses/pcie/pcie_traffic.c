@@ -61,9 +61,17 @@ static void finish(struct analysis *analysis)
 	piece_queue_close(pcie->queue);
 	pcie->queue = NULL;
 	traffic_finish(&pcie->traffic);
-	links_check(analysis);
+	pcie->unjudged_links = links_check(analysis);
 	reads_finish(&pcie->reads, context->tlps, &context->findings);
 	context->out_of_memory |= pcie->reads.out_of_memory;
+}
+
+static void list_limits(struct analysis *analysis, sentence_writer *write, void *to)
+{
+	const struct pcie_traffic *pcie = analysis->state;
+
+	list_count(write, to, "PCIe links whose speed was not judged", pcie->unjudged_links,
+		   ". An end was unknown or asleep, or may have been saving power.");
 }
 
 static void close_traffic(struct analysis *analysis)
@@ -85,6 +93,7 @@ const struct analysis_row pcie_traffic_analysis = {
 	.take_open_request = take_open_request,
 	.finish = finish,
 	.list_not_seen = pcie_list_not_seen,
+	.list_limits = list_limits,
 	.write_text = pcie_traffic_write_text,
 	.write_json = pcie_traffic_write_json,
 	.close = close_traffic,

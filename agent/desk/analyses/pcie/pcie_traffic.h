@@ -15,6 +15,7 @@ struct pcie_traffic {
 	struct tlp_decoder *decoder;
 	struct traffic traffic;
 	struct reads reads;
+	size_t unjudged_links;
 };
 
 extern const struct analysis_row pcie_traffic_analysis;

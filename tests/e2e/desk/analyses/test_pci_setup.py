@@ -69,6 +69,15 @@ def test_a_slow_link_is_a_finding_unless_something_explains_it(link, port, class
     assert all(f"00:10.0 to 03:00.0 (nvme0) ran at {text} " in each["text"] for each in findings)
 
 
+def test_a_link_that_was_not_judged_is_not_passed_as_sound():
+    trace = drive().device(NIC & 0xFF00, "card0", parent=PORT + 8, class_code=0x030000)
+    trace.setup(NIC & 0xFF00, link=(1, 4))
+    for port in PORT, PORT + 8:
+        trace.device(port, "", "pcieport", parent=port).setup(port, flags=FACES_DOWN)
+    text = auxtap("report", trace.tlps([write(NVME)]).saved()).stdout
+    assert "PCIe links whose speed was not judged: 1." in text
+
+
 def test_rates_need_the_length_of_a_tick():
     """In 4 us, 1,000 bytes are written and 256 read, on a link of 500 MB/s."""
     entries = [read(NVME, 1, size=256), *[Entry(write(NVME, size=100), 100)] * 10,
