@@ -110,7 +110,7 @@ enum status dump_capture(struct reader *reader, struct follow *follow,
 {
 	struct dump dump = { .out = out,
 			     .style = style,
-			     .earlier = calloc(style.context + 1, LINE_SIZE) };
+			     .earlier = calloc((size_t)style.context + 1, LINE_SIZE) };
 	struct piece piece;
 	enum status status = tlp_decoder_open(&dump.tlps, reader_capture(reader), selection);
 
