@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/base/json.h"
 #include "agent/cli/attr_fields.h"
 #include "board.h"
@@ -53,7 +54,7 @@ static void show_json(const struct plan *plan, const struct source_cost *cost, b
 	else
 		json_string(&json, "sideband", NULL);
 	json_begin_array(&json, "counters");
-	if (plan->counters)
+	if (BOARD_HAS_COUNTERS && plan->counters)
 		for_each_event(event, plan->counters)
 			put_json_event(&json, NULL, event);
 	json_end_array(&json);
@@ -105,14 +106,15 @@ static void put_text_event(const struct plan *plan, const struct event *event)
 
 	write_printable(out, event->name, 0);
 	write_string(out, event == plan->sideband ? " (reports tasks and maps)" : "");
-	write_string(out, event->attr.sample_type ? "" : " (counter)");
+	if (BOARD_HAS_COUNTERS && !event->attr.sample_type)
+		write_string(out, " (counter)");
 	put_line("PMU", event->pmu);
 	put_line("CPUs", cpu_set_text(&event->cpus, cpus, sizeof(cpus)));
 	if (event->leader != event)
 		put_line("leader", event->leader->name);
 	if (event->filter)
 		put_line("filter", event->filter);
-	if (event->cgroup)
+	if (BOARD_HAS_SCOPE_OPTIONS && event->cgroup)
 		put_line("cgroup", event->cgroup);
 	if (event->aux_bytes)
 		put_line("AUX area", size_text(event->aux_bytes).text);
@@ -132,7 +134,7 @@ static void show_text(const struct plan *plan, const struct source_cost *cost, b
 {
 	for_each_event(event, plan)
 		put_text_event(plan, event);
-	if (plan->counters)
+	if (BOARD_HAS_COUNTERS && plan->counters)
 		for_each_event(event, plan->counters)
 			put_text_event(plan, event);
 	for (size_t i = 0; i < plan->sources.count; i++)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/base/input_path.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/options/config_file.h"
@@ -92,6 +93,8 @@ static enum status check_source(const struct record_settings *settings,
 	if (!settings->replay.path && (settings->replay.rate || settings->replay.loops))
 		return misuse("--%s applies only to --replay",
 			      settings->replay.rate ? "rate" : "loop");
+	if (settings->replay.path && settings->events.aux_bytes && !BOARD_MAX_WORKERS)
+		return misuse("--aux-size applies to no replay in this %s build", BOARD_NAME);
 	if (settings->replay.path && settings->events.aux_bytes && !settings->replay.rate)
 		return misuse("--aux-size applies to a replay only with --rate");
 	if (settings->replay.path && command->count)
@@ -117,7 +120,7 @@ static enum status set_up_ring(struct record_settings *settings)
 		status = mirror_place_open(mirror, settings->ring_path,
 					   settings->flight.enabled && !settings->replay.path,
 					   settings->link.force);
-	if (mirror->row && settings->events.samples.clock_id)
+	if (BOARD_HAS_CONTENT_OPTIONS && mirror->row && settings->events.samples.clock_id)
 		return misuse(
 			"-k: the log that a reset leaves is on the kernel's own clock; leave out -k with %s",
 			settings->ring_path);
@@ -256,7 +259,7 @@ static enum status record_live(struct record_settings *settings, struct session 
 	for (size_t i = 0; i < plan->sources.count; i++)
 		list_append(session->subject, sizeof(session->subject),
 			    plan->sources.rows[i]->name);
-	for (size_t i = 0; i < settings->events.counters.count; i++)
+	for (size_t i = 0; BOARD_HAS_COUNTERS && i < settings->events.counters.count; i++)
 		list_append(session->subject, sizeof(session->subject),
 			    settings->events.counters.texts[i]);
 	return status ? status : session_run(session);

@@ -183,7 +183,7 @@ PER_ENTRY bool encode_entries(struct ptt_headers *headers, enum ptt_width width,
 	while (entry < end && to.patches <= to.patch_limit) {
 		unsigned int byte = 0;
 
-#pragma GCC unroll 4
+		UNROLL_ENTRIES
 		for (unsigned int i = 0; i < CODES_PER_BYTE; i++, entry += width)
 			byte += encode_entry(headers, width, entry, &to) << i * CODE_BITS;
 		*codes++ = (uint8_t)byte;

@@ -119,7 +119,7 @@ PER_ENTRY uint8_t *encode_gaps(struct ptt_times *model, enum ptt_width width, en
 	while (codes < codes_end) {
 		unsigned int byte = 0;
 
-#pragma GCC unroll 4
+		UNROLL_ENTRIES
 		for (unsigned int i = 0; i < CODES_PER_BYTE; i++, entry += width) {
 			uint32_t time = entry_time(entry, width), shape = entry_shape(entry, width);
 			uint32_t gap = (time - origin) & time_mask(width);

@@ -7,12 +7,15 @@
 
 /*
  * This marks small functions that run once for each entry, where a call would cost as much as the
- * work. They are always inlined, except in a build for size.
+ * work. They are always inlined, and short loops over entries are unrolled, except in a build for
+ * size.
  */
 #ifdef __OPTIMIZE_SIZE__
 #define PER_ENTRY static inline
+#define UNROLL_ENTRIES
 #else
-#define PER_ENTRY static inline __attribute__((always_inline))
+#define PER_ENTRY      static inline __attribute__((always_inline))
+#define UNROLL_ENTRIES _Pragma("GCC unroll 4")
 #endif
 
 /* An entry's size in bytes, which also names its format. */

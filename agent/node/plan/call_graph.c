@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/call_graph.h"
 
+#include "agent/base/board_rows.h"
 #include "platform/process/machine.h"
 #include "proto/base/text.h"
 
@@ -61,7 +62,7 @@ enum status call_graph_parse(struct sample_settings *settings, const char *where
 
 	if (!strcmp(text, "no")) {
 		settings->call_graph = CALL_GRAPH_NONE;
-	} else if (!strcmp(text, "lbr")) {
+	} else if (BOARD_HAS_CONTENT_OPTIONS && !strcmp(text, "lbr")) {
 		settings->call_graph = CALL_GRAPH_LBR;
 	} else if (!strcmp(text, "fp")) {
 		settings->call_graph = CALL_GRAPH_FP;
@@ -74,7 +75,8 @@ enum status call_graph_parse(struct sample_settings *settings, const char *where
 		status = parse_stack_size(settings, where, text + strlen("dwarf,"));
 		status = status ? status : choose_dwarf(settings);
 	} else {
-		status = misuse("%s: got \"%s\", expected fp, dwarf, lbr or no", where, text);
+		status = misuse("%s: got \"%s\", expected fp, dwarf%s or no", where, text,
+				BOARD_HAS_CONTENT_OPTIONS ? ", lbr" : "");
 	}
 	return status;
 }

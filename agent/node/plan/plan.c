@@ -300,8 +300,9 @@ void plan_free(struct plan *plan)
 {
 	events_free(plan->events);
 	plan->events = NULL;
-	if (plan->counters)
+	if (BOARD_HAS_COUNTERS && plan->counters) {
 		events_free(plan->counters->events);
-	free(plan->counters);
+		free(plan->counters);
+	}
 	plan->counters = NULL;
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/permission.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -41,11 +42,13 @@ static void explain_open(const struct plan *plan, const struct event *event, int
 		    event->attr.sample_max_stack);
 		hint("ask for fewer, or: sudo sysctl kernel.perf_event_max_stack=%d",
 		     event->attr.sample_max_stack);
-	} else if (error == -EINVAL && event->attr.clockid == CLOCK_BOOTTIME &&
+	} else if (BOARD_HAS_CONTENT_OPTIONS && error == -EINVAL &&
+		   event->attr.clockid == CLOCK_BOOTTIME &&
 		   event->attr.type != PERF_TYPE_SOFTWARE) {
 		say("%s: the kernel offers -k boot only for software events", event->name);
 		hint("use -k mono");
-	} else if (event->attr.branch_sample_type && (error == -EOPNOTSUPP || error == -EINVAL)) {
+	} else if (BOARD_HAS_CONTENT_OPTIONS && event->attr.branch_sample_type &&
+		   (error == -EOPNOTSUPP || error == -EINVAL)) {
 		say("%s: %s has no branch records, or not of this kind", event->name, event->pmu);
 		hint("leave out -b and -j, and take stacks with --call-graph fp or dwarf");
 	} else {

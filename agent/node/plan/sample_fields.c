@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/sample_fields.h"
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/call_graph.h"
 #include "agent/node/plan/pmu.h"
 
@@ -25,7 +26,7 @@ enum status sample_fields_apply(struct plan *plan, struct event *event,
 {
 	struct sample_settings settings = plan->settings->samples;
 	enum status status = call_graph_apply_terms(&settings, spec);
-	bool by_lbr = settings.call_graph == CALL_GRAPH_LBR;
+	bool by_lbr = BOARD_HAS_CONTENT_OPTIONS && settings.call_graph == CALL_GRAPH_LBR;
 	struct perf_attr *attr = &event->attr;
 
 	if (status)
@@ -61,11 +62,12 @@ enum status sample_fields_check(const struct plan *plan)
 
 	for_each_event(event, plan) {
 		has_branches |= event->attr.branch_sample_type != 0;
-		if (settings->samples.clock_id && event->row->aux && !event->cpu_wide)
+		if (BOARD_HAS_CONTENT_OPTIONS && settings->samples.clock_id && event->row->aux &&
+		    !event->cpu_wide)
 			return misuse("%s is timed by the kernel's own clock; leave out -k",
 				      event->name);
 	}
-	if (plan->wants_branches && !has_branches) {
+	if (BOARD_HAS_CONTENT_OPTIONS && plan->wants_branches && !has_branches) {
 		say("branch records come only with an event of the CPU's own PMU, such as cycles");
 		hint("without one, leave out -b and -j, and take stacks with --call-graph fp or dwarf");
 		return STATUS_FAILED;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/source_row.h"
 
+#include "agent/base/board_rows.h"
 #include "board.h"
 
 #define DECLARE(name) extern const struct source_row name##_source;
@@ -22,7 +23,7 @@ const struct source_row *source_row_named(const char *name)
 const struct counting *source_counting(void)
 {
 	for_each_source_row(row)
-		if (row->counting)
+		if (BOARD_HAS_COUNTERS && row->counting)
 			return row->counting;
 	return NULL;
 }

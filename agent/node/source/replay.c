@@ -121,12 +121,18 @@ static void add_gap(struct source *source, const struct piece *piece)
 	recorder_gap(source->recorder, piece->source, piece->gap);
 }
 
+/* The area shows whether the workers keep up with a tracer, so a board without them has none. */
+static bool has_area(const struct replay *replay)
+{
+	return BOARD_MAX_WORKERS && replay->area.fill_ns;
+}
+
 static enum status list_loss(struct source *source)
 {
 	struct replay *replay = source->state;
 	struct piece *lost = &replay->area.gap;
 
-	if (lost->gap.aux_bytes)
+	if (has_area(replay) && lost->gap.aux_bytes)
 		add_gap(source, lost);
 	lost->gap.aux_bytes = 0;
 	return STATUS_OK;
@@ -216,9 +222,9 @@ static enum status pass_on_what_is_due(struct source *source)
 		if (source->wants_room || clock_steady_ns() < replay->due_ns)
 			break;
 		/* It is not the recorder that was late if a pipe had nothing for it. */
-		if (replay->area.fill_ns && replay->starved && !replay->area.stop_ns)
+		if (has_area(replay) && replay->starved && !replay->area.stop_ns)
 			replay->due_ns = clock_steady_ns();
-		missed = replay->area.fill_ns && misses_area(source);
+		missed = has_area(replay) && misses_area(source);
 		workers = workers_for_next(source);
 		if (BOARD_MAX_WORKERS)
 			perf_input_leave_unread(replay->input, workers || missed);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/probe.h"
@@ -247,7 +248,7 @@ static void describe_machine(const struct plan *plan, struct description *descri
 	description_pack(description, section, PERF_FEATURE_PMU_MAPPINGS, put_pmu_mappings, plan);
 	if (cpu_id[0])
 		description_pack(description, section, PERF_FEATURE_CPUID, put_string, cpu_id);
-	if (plan->settings->samples.clock_id)
+	if (BOARD_HAS_CONTENT_OPTIONS && plan->settings->samples.clock_id)
 		description_pack(description, section, PERF_FEATURE_CLOCK_DATA, put_clock_data,
 				 &plan->settings->samples.clock_id);
 	describe_topology(description, identity->arch);
