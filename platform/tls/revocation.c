@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "platform/tls/revocation.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include <mbedtls/pem.h>
 
 #include "platform/tls/tls_internal.h"
 
 #define DER_LONG_LENGTH 0x80
-#define NAME_TEXT_SIZE	1024
 
 struct revocations {
 	const struct tls_credentials *credentials;
@@ -48,14 +47,25 @@ int crl_parse(mbedtls_x509_crl *lists, struct span file)
 	return failed || !lists->version ? -EBADMSG : 0;
 }
 
+static bool same_attribute(const mbedtls_x509_name *a, const mbedtls_x509_name *b)
+{
+	if (a->oid.len != b->oid.len || a->val.len != b->val.len ||
+	    (a->oid.len && memcmp(a->oid.p, b->oid.p, a->oid.len)))
+		return false;
+	for (size_t i = 0; i < a->val.len; i++)
+		if (tolower(a->val.p[i]) != tolower(b->val.p[i]))
+			return false;
+	return true;
+}
+
 /* A name may come in another string type or case, and then still makes a chain. */
 bool x509_same_name(const mbedtls_x509_name *a, const mbedtls_x509_name *b)
 {
-	char left[NAME_TEXT_SIZE] = "", right[NAME_TEXT_SIZE] = "";
-
-	mbedtls_x509_dn_gets(left, sizeof(left), a);
-	mbedtls_x509_dn_gets(right, sizeof(right), b);
-	return !strncasecmp(left, right, sizeof(left));
+	while (a && b && same_attribute(a, b)) {
+		a = a->next;
+		b = b->next;
+	}
+	return !a && !b;
 }
 
 bool crl_signed_by(const mbedtls_x509_crl *list, const mbedtls_x509_crt *cas)
