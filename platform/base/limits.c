@@ -2,16 +2,16 @@
 #include "platform/base/limits.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "proto/base/bytes.h"
 
 size_t usable_cpu_count(void)
 {
-	long cpus = sysconf(_SC_NPROCESSORS_ONLN); /* musl counts the affinity mask. */
+	cpu_set_t allowed;
 
-	return (size_t)MAX(cpus, 1);
+	return sched_getaffinity(0, sizeof(allowed), &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
 }
 
 size_t stack_limit_bytes(void)

@@ -13,6 +13,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "platform/base/limits.h"
 #include "platform/fs/procfs.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
@@ -120,12 +121,12 @@ bool machine_has_sve(void)
 
 void machine_online_cpus(struct cpu_set *cpus)
 {
-	long count;
+	int count;
 
 	if (!sysfs_cpus(cpus, "devices/system/cpu/online") && cpu_set_count(cpus))
 		return;
 	*cpus = (struct cpu_set){ 0 };
-	count = sysconf(_SC_NPROCESSORS_ONLN);
+	count = (int)usable_cpu_count();
 	for (int cpu = 0; cpu < MIN(count, MAX_CPUS); cpu++)
 		cpu_set_add(cpus, cpu);
 }

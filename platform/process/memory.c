@@ -17,7 +17,7 @@
 
 size_t memory_page_bytes(void)
 {
-	return (size_t)sysconf(_SC_PAGESIZE);
+	return (size_t)getpagesize();
 }
 
 void *memory_reserve(size_t bytes)

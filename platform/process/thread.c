@@ -2,9 +2,9 @@
 #include "platform/process/thread.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "platform/process/memory.h"
 #include "proto/base/bytes.h"
@@ -12,7 +12,7 @@
 /* The lowest page is a guard. glibc asks for more than musl does. */
 size_t thread_memory_bytes(void)
 {
-	return memory_page_bytes() + MAX(THREAD_STACK_BYTES, (size_t)sysconf(_SC_THREAD_STACK_MIN));
+	return memory_page_bytes() + MAX(THREAD_STACK_BYTES, (size_t)PTHREAD_STACK_MIN);
 }
 
 static void *enter(void *argument)

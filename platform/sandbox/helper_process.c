@@ -24,8 +24,8 @@ static void keep_only(int channel, bool keeps_stderr)
 	if (!syscall(SYS_close_range, last + 1, ~0u, 0))
 		return;
 	/* Before Linux 5.9. */
-	for (long fd = sysconf(_SC_OPEN_MAX); fd > last; fd--)
-		close((int)fd);
+	for (int fd = getdtablesize(); fd > last; fd--)
+		close(fd);
 }
 
 static bool prepare_child(int channel, bool keeps_stderr, const struct user *user, int parent)
