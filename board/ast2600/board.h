@@ -30,8 +30,7 @@
 	X(cpu) \
 	X(disk) \
 	X(net) \
-	X(i2c) \
-	X(pcie)
+	X(i2c)
 
 #define BOARD_MODES(X) \
 	X(flight) \

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/device/device.h"
 #include "agent/node/device/tracefs.h"
 #include "agent/node/plan/lookup.h"
@@ -198,7 +199,7 @@ static enum status add_preset(struct plan *plan, const struct preset_row *row)
 		say("--preset %s: recording without %s, which this kernel lacks or hides from this user",
 		    row->name, lacking);
 	plan->wants_symbols |= row->needs_symbols;
-	return row->takes_tracers ? add_tracers(plan) : STATUS_OK;
+	return BOARD_HAS(BOARD_PRESETS, pcie) && row->takes_tracers ? add_tracers(plan) : STATUS_OK;
 }
 
 /* One preset of a list is enough, so that the same list suits different machines. */

@@ -22,8 +22,10 @@ const struct source_row *source_row_named(const char *name)
 
 const struct counting *source_counting(void)
 {
+	if (!BOARD_HAS_COUNTERS)
+		return NULL;
 	for_each_source_row(row)
-		if (BOARD_HAS_COUNTERS && row->counting)
+		if (row->counting)
 			return row->counting;
 	return NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/source/sources.h"
 
+#include "agent/base/board_rows.h"
 #include "board.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -75,9 +76,9 @@ void sources_close(struct sources *sources)
 void sources_set_clock(const struct sources *sources, struct recorder *recorder)
 {
 	uint64_t kernel_ns = sources->clock.offset_ns;
+	bool has_other = BOARD_HAS_CONTENT_OPTIONS && sources->clock_id;
 
-	recorder->clock_offset_ns =
-		sources->clock_id ? clock_offset_ns(sources->clock_id) : kernel_ns;
+	recorder->clock_offset_ns = has_other ? clock_offset_ns(sources->clock_id) : kernel_ns;
 	recorder->log_offset_ns = recorder->clock_offset_ns - kernel_ns;
 }
 
