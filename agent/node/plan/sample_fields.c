@@ -25,8 +25,7 @@ enum status sample_fields_apply(struct plan *plan, struct event *event,
 				const struct event_spec *spec)
 {
 	struct sample_settings settings = plan->settings->samples;
-	enum status status =
-		BOARD_HAS_CONTENT_OPTIONS ? call_graph_apply_terms(&settings, spec) : STATUS_OK;
+	enum status status = call_graph_apply_terms(&settings, spec);
 	bool by_lbr = BOARD_HAS_CONTENT_OPTIONS && settings.call_graph == CALL_GRAPH_LBR;
 	struct perf_attr *attr = &event->attr;
 

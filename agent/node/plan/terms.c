@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "agent/base/board_rows.h"
 #include "agent/node/plan/alias.h"
 #include "agent/node/plan/call_graph.h"
 #include "agent/node/plan/pmu.h"
@@ -102,7 +101,7 @@ enum status event_apply_term(struct event *event, const struct event_term *term)
 	uint64_t value;
 
 	/* These have been applied with the other fields of a sample. */
-	if (BOARD_HAS_CONTENT_OPTIONS && is_call_graph_term(term->name))
+	if (is_call_graph_term(term->name))
 		return event->row->aux ? misuse("%s: a tracer takes no stacks; leave out %s",
 						event->name, term->name)
 				       : STATUS_OK;
