@@ -38,6 +38,7 @@ COLD_CFLAGS += --param=large-function-growth=1000
 HOT_OBJECTS := obj/proto/% lib/lz4/% $(addprefix lib/mbedtls/,bignum_core.o chacha20.o poly1305.o)
 $(addprefix $(OUT)/,$(HOT_OBJECTS)): private COLD_CFLAGS :=
 SIZE_CFLAGS = $(if $(BOARD_SMALL),$(SMALL_CFLAGS) $(COLD_CFLAGS))
+$(addprefix $(OUT)/,$(BOARD_COLD_OBJECTS)): private BOARD_OPTIMIZE := -Os
 
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
 $(OUT)/obj/platform/base/thumb_atomics.o: private LTO_FLAGS :=
@@ -89,7 +90,7 @@ TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(SIZE_CFLAGS) $(LTO_FLAGS) $(C
 TARGET_MBEDTLS_CFLAGS = -g1 $(BOARD_CFLAGS_$*)
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(SIZE_LDFLAGS) $(LDFLAGS)
-TARGET_NOTE := $(BOARD_ARM_OBJECTS)
+TARGET_NOTE := $(strip $(BOARD_ARM_OBJECTS) $(BOARD_COLD_OBJECTS))
 $(eval $(call variant,$(OUT),TARGET))
 
 link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@
