@@ -12,3 +12,5 @@ BOARD_CFLAGS_aesni := $(BOARD_CFLAGS_aes) -mssse3 -O3
 # These make GCM's XOR one 16-byte store. Of two 8-byte stores, the load that follows has to wait
 # until both have reached the cache. Together with the above, decryption is 1.9 times as fast.
 BOARD_CFLAGS_gcm := -O3 -fno-inline-functions -fno-ipa-cp-clone -fvect-cost-model=unlimited
+# As a bitmap, relocations take 2 KB and not 80.
+BOARD_LDFLAGS += -Wl,-z,pack-relative-relocs
