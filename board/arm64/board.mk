@@ -4,7 +4,9 @@ BOARD_TRIPLET := aarch64-linux-gnu
 BOARD_DEBIAN_ARCH := arm64
 BOARD_CFLAGS :=
 BOARD_OPTIMIZE := -O2
-# These do not set the pace of a recorder or a collector, so they are optimised for size.
-BOARD_COLD_OBJECTS := $(addprefix obj/agent/,cli/% node/plan/% node/pmu/% node/device/%) \
-	$(addprefix obj/agent/desk/,pull/% report/% analyses/% symbols/% export/perfetto/%) \
-	$(addprefix lib/mbedtls/,x509% pk% asn1% ssl_tls% ssl_client.o)
+# The file grows in steps of a 64 KiB page. To stay within its limit, only the code that each
+# recorded byte or event passes through is built for speed.
+BOARD_FAST_OBJECTS := obj/proto/% lib/lz4/% \
+	$(foreach module,aes bignum chacha ecp gcm poly1305,lib/mbedtls/$(module)%) \
+	$(foreach folder,node/recorder node/source desk/base desk/decode desk/symbols \
+		desk/analyses/pcie desk/analyses/profile,obj/agent/$(folder)/%)

@@ -38,7 +38,11 @@ COLD_CFLAGS += --param=large-function-growth=1000
 HOT_OBJECTS := obj/proto/% lib/lz4/% $(addprefix lib/mbedtls/,bignum_core.o chacha20.o poly1305.o)
 $(addprefix $(OUT)/,$(HOT_OBJECTS)): private COLD_CFLAGS :=
 SIZE_CFLAGS = $(if $(BOARD_SMALL),$(SMALL_CFLAGS) $(COLD_CFLAGS))
-$(addprefix $(OUT)/,$(BOARD_COLD_OBJECTS)): private BOARD_OPTIMIZE := -Os
+# A board that names its fast objects has all others small.
+ifdef BOARD_FAST_OBJECTS
+SIZE_CFLAGS := -Os
+$(addprefix $(OUT)/,$(BOARD_FAST_OBJECTS)): private SIZE_CFLAGS :=
+endif
 
 # The compiler calls these only after link-time optimisation has dropped what nothing calls.
 $(OUT)/obj/platform/base/thumb_atomics.o: private LTO_FLAGS :=
