@@ -94,7 +94,7 @@ TARGET_CFLAGS = $(LIBC_CFLAGS) $(BOARD_OPTIMIZE) $(SIZE_CFLAGS) $(LTO_FLAGS) $(C
 TARGET_MBEDTLS_CFLAGS = -g1 $(BOARD_CFLAGS_$*)
 TARGET_LDFLAGS := $(LIBC_LDFLAGS) $(LTO_FLAGS) -Wl,--gc-sections,--build-id,-z,relro,-z,now,-z,noexecstack \
 	$(SIZE_LDFLAGS) $(LDFLAGS)
-TARGET_NOTE := $(strip $(BOARD_ARM_OBJECTS) $(BOARD_COLD_OBJECTS))
+TARGET_NOTE := $(strip $(BOARD_ARM_OBJECTS) $(BOARD_FAST_OBJECTS))
 $(eval $(call variant,$(OUT),TARGET))
 
 link = $(call say,LD) $(CC) $(TARGET_LDFLAGS) $^ $(LIBRARY_LDLIBS) $(LIBC_LDLIBS) -o $@
