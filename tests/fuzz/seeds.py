@@ -10,6 +10,7 @@ import axt_codec
 import crafted
 import crafted_events
 import crafted_i2c
+import crafted_probes
 import crafted_profiles
 import crafted_schedule
 import device_shapes
@@ -39,7 +40,14 @@ def pmbus_and_ipmb():
                      crafted_i2c.target(4, 0x10, b"ab")).end().segment()
 
 
+def probes_and_counters():
+    made = crafted_probes.probes_and_counters()
+    made.put(2 * crafted_events.S, axt.END)
+    return made.segment()
+
+
 def capture():
+    yield probes_and_counters()
     yield pmbus_and_ipmb()
     for origin in axt.LIVE, axt.REPLAY:
         built = crafted.live(origin=origin)
@@ -287,6 +295,7 @@ def events():
         yield made.end().segment()
     yield printed_events.hit("short delta; u8 comm[4]; __rel_loc u8[] blob", PRINT_FMT, delta=2)
     yield schedule()
+    yield probes_and_counters()
     yield pmbus_and_ipmb()
 
 

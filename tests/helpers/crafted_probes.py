@@ -57,7 +57,7 @@ class Probes(Events):
             time_ns if running_ns is None else running_ns))
 
 
-def probed_and_counted():
+def probes_and_counters():
     """Two calls of vfs_read, a watchpoint's hit, and five kinds of counter over two seconds."""
     capture = Probes("kprobe:vfs_read", "kretprobe:vfs_read", "mem:jiffies:w")
     capture.counter("msr/tsc/")
@@ -78,4 +78,8 @@ def probed_and_counted():
             capture.fire(now_ns + MS, 0, 3, 0x7ffc1000, 512)
             capture.fire(now_ns + MS + (second + 1) * 40 * US, 1, [512, 2**64 - 5][second])
     capture.fire(2 * S, 2, ip=0xffffffff81000108)
-    return capture.save()
+    return capture
+
+
+def probed_and_counted():
+    return probes_and_counters().save()
