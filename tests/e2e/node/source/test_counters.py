@@ -149,6 +149,21 @@ def test_a_family_is_counted_on_its_cpumask_in_a_group_for_each_pmu(uncore):
         (20, 0x104, 0, [0, 4]), (21, 0x104, 1, [0, 4])]
 
 
+def test_a_count_is_reported_in_the_scale_and_unit_of_its_pmu():
+    """The PMU has the type of the software events, so that the kernel counts page faults for it."""
+    meter = {"type": 1, "cpumask": "0", "format/event": "config:0-7", "events/busy": "event=2",
+             "events/busy.scale": "2.5e-7", "events/busy.unit": "Joules"}
+    cpus = Path("/sys/devices/system/cpu/online").read_text().strip()
+    auxtap("record", "--counter", "meter/busy/", "-o", "c.axt", "--", "taskset", "-c", "0", "true",
+           env={**os.environ, "SYSFS_PATH": write_tree("sys", {"meter": meter}, cpus)})
+    counters = Counters("c.axt")
+    raw = counters.total("meter/busy/")
+    assert counters.entries == [("meter/busy/", "Joules", "2.5e-7", 0, 10**8)]
+    assert raw > 0 and list(counters.series["meter/busy/"]) == [0]
+    row, = json.loads(auxtap("report", "--json", "c.axt").stdout)["counters"]
+    assert (row["total"], row["unit"]) == (pytest.approx(raw * 2.5e-7, rel=1e-4), "Joules")
+
+
 def test_list_shows_counting_pmus(uncore):
     assert re.search(r"^uncore_imc_1 +for --counter$", auxtap("list", env=uncore).stdout, re.M)
     assert auxtap("list", "imc_0/re", env=uncore).stdout.split() == ["uncore_imc_0/reads/",
