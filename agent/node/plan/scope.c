@@ -111,6 +111,10 @@ enum status plan_apply_scope(struct plan *plan)
 	enum status status = STATUS_OK;
 
 	for (struct event *event = plan->events; event && !status; event = event->next) {
+		if (settings->all_user && event->fires_in_kernel && !event->tracepoint[0])
+			return misuse(
+				"%s is hit only in the kernel, which --all-user leaves out; give the other events :u instead",
+				event->name);
 		event->on_demand |= settings->delay_ns != 0;
 		if ((settings->all_user || settings->all_kernel) && may_be_narrowed(event))
 			keep_to_level(event, settings->all_user);

@@ -5,6 +5,7 @@
 
 #include "agent/node/plan/refusal.h"
 #include "agent/node/source/perf/buffer_set.h"
+#include "platform/base/clock.h"
 #include "platform/base/limits.h"
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
@@ -83,7 +84,7 @@ static enum status lay_out(struct counter_set *set, const int *tids, size_t tid_
 enum status counter_set_build(struct counter_set *set, const struct plan *counters)
 {
 	struct buffer_set threads = { 0 };
-	enum status status = buffer_set_list_threads(&threads, counters->settings);
+	enum status status = buffer_set_list_threads(&threads, counters->settings, true);
 
 	*set = (struct counter_set){ .plan = counters };
 	if (!status)
@@ -118,7 +119,7 @@ static int open_group(struct counter_handle *leader, const struct event **refuse
 	return 0;
 }
 
-enum status counter_set_open(struct counter_set *set)
+static enum status open_groups(struct counter_set *set)
 {
 	bool opened = false;
 
@@ -133,6 +134,29 @@ enum status counter_set_open(struct counter_set *set)
 		opened |= !error;
 	}
 	return opened ? STATUS_OK : fail("the processes to trace have ended");
+}
+
+/* As with buffers, a thread that starts meanwhile makes it begin again from a new list. */
+enum status counter_set_open(struct counter_set *set, const struct plan *counters)
+{
+	uint64_t deadline_ns = clock_steady_ns() + REOPEN_FOR_NS;
+	enum status status;
+	bool again = false;
+
+	do {
+		struct buffer_set threads = { 0 };
+
+		counter_set_free(set);
+		set->plan = counters;
+		status = buffer_set_list_threads(&threads, counters->settings, !again);
+		if (!status)
+			status = lay_out(set, threads.tids, threads.tid_count);
+		if (!status)
+			status = open_groups(set);
+		again = !status && buffer_set_must_reopen(&threads, counters, deadline_ns);
+		buffer_set_free(&threads);
+	} while (again);
+	return status;
 }
 
 void counter_set_free(struct counter_set *set)

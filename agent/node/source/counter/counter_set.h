@@ -33,7 +33,8 @@ struct counter_set {
 /* Opens nothing. Free the set whatever it returns. */
 enum status counter_set_build(struct counter_set *set, const struct plan *counters);
 size_t counter_set_bytes(const struct counter_set *set);
-enum status counter_set_open(struct counter_set *set);
+/* Builds and opens a set that is all zeros. Free it whatever it returns. */
+enum status counter_set_open(struct counter_set *set, const struct plan *counters);
 void counter_set_free(struct counter_set *set);
 
 /*

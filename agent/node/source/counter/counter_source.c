@@ -189,7 +189,6 @@ static enum status open_counters(struct source *source, const struct source_setu
 	struct counters *counters = memory_reserve(sizeof(*counters));
 	struct plan *plan = setup->plan->counters;
 	const struct plan_settings *settings = plan->settings;
-	enum status status;
 
 	if (!counters)
 		return fail("out of memory");
@@ -203,8 +202,7 @@ static enum status open_counters(struct source *source, const struct source_setu
 	for_each_event(event, plan)
 		source->needs |= event_follows_tasks(plan, event) ? 0 : NEED_REOPEN;
 	counters_describe(plan, setup->description);
-	status = counter_set_build(&counters->set, plan);
-	return status ? status : counter_set_open(&counters->set);
+	return counter_set_open(&counters->set, plan);
 }
 
 static bool is_needed(const struct source_setup *setup)

@@ -24,8 +24,6 @@
  */
 #define OWN_DESCRIPTORS	  16
 #define SPARE_DESCRIPTORS 64
-/* How long to keep trying for a moment in which the traced processes start no thread. */
-#define REOPEN_FOR_NS (2 * NS_PER_S)
 
 static enum status add_tid(struct buffer_set *set, int tid)
 {
@@ -64,8 +62,8 @@ static int by_value(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-static enum status list_threads(struct buffer_set *set, const struct plan_settings *settings,
-				bool first_time)
+enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings,
+				    bool first_time)
 {
 	bool by_thread = BOARD_HAS_SCOPE_OPTIONS && settings->tid_count;
 	enum status status = STATUS_OK;
@@ -86,11 +84,6 @@ static enum status list_threads(struct buffer_set *set, const struct plan_settin
 			set->tids[kept++] = set->tids[i];
 	set->tid_count = kept;
 	return STATUS_OK;
-}
-
-enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings)
-{
-	return list_threads(set, settings, true);
 }
 
 static bool writes_little(const struct plan *plan, const struct event *event, int cpu)
@@ -208,7 +201,7 @@ static enum status build(struct buffer_set *set, const struct plan *plan, bool f
 	*set = (struct buffer_set){ 0 };
 	if (!plan->count)
 		return STATUS_OK;
-	status = list_threads(set, plan->settings, first_time);
+	status = buffer_set_list_threads(set, plan->settings, first_time);
 	if (status)
 		return status;
 	add_buffers(set, plan);
@@ -309,6 +302,18 @@ static int find_late_thread(const struct buffer_set *set, const struct plan *pla
 	return 0;
 }
 
+bool buffer_set_must_reopen(const struct buffer_set *set, const struct plan *plan,
+			    uint64_t deadline_ns)
+{
+	int pid = find_late_thread(set, plan);
+
+	if (!pid || clock_steady_ns() < deadline_ns)
+		return pid;
+	say("process %d keeps starting threads, so those of the last moment may be missed", pid);
+	hint("-a misses none");
+	return false;
+}
+
 /*
  * A thread that started meanwhile has inherited all, some or none of the events, and nothing tells
  * which. Opening them for it could count it twice. So all are closed, which removes the inherited
@@ -318,15 +323,8 @@ enum status buffer_set_open(struct buffer_set *set, struct plan *plan)
 {
 	enum status status = open_buffers(set, plan);
 	uint64_t deadline_ns = clock_steady_ns() + REOPEN_FOR_NS;
-	int pid;
 
-	while (!status && (pid = find_late_thread(set, plan))) {
-		if (clock_steady_ns() >= deadline_ns) {
-			say("process %d keeps starting threads, so those of the last moment may be missed",
-			    pid);
-			hint("-a misses none");
-			break;
-		}
+	while (!status && buffer_set_must_reopen(set, plan, deadline_ns)) {
 		for_each_buffer(buffer, set)
 			buffer_close(buffer);
 		buffer_set_free(set);

@@ -7,6 +7,8 @@
 
 #define BUFFER_SET_MAX_BUFFERS 32768
 #define BUFFER_SET_MAX_HANDLES 1000000
+/* How long to keep trying for a moment in which the traced processes start no thread. */
+#define REOPEN_FOR_NS (2 * NS_PER_S)
 
 struct buffer_set {
 	struct buffer *
@@ -33,8 +35,12 @@ uint64_t buffer_set_locked_bytes(const struct buffer_set *set);
  * process starts a thread meanwhile.
  */
 enum status buffer_set_open(struct buffer_set *set, struct plan *plan);
-/* Fills in only the threads of a set that is all zeros. */
-enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings);
+/* Fills in only the threads of a set that is all zeros. The first time, each process must exist. */
+enum status buffer_set_list_threads(struct buffer_set *set, const struct plan_settings *settings,
+				    bool first_time);
+/* Whether a thread has started since the list was made. Past the deadline, it only warns. */
+bool buffer_set_must_reopen(const struct buffer_set *set, const struct plan *plan,
+			    uint64_t deadline_ns);
 void buffer_set_free(struct buffer_set *set);
 
 #endif

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from counter_readings import Counters
 from crafted_events import report, rows
 from product import AUXTAP, auxtap, run
 from profiles import script
+from sysfs_tree import write_tree
 
 CALLS = 5
 CALL = "syscalls:sys_enter_getpriority"
@@ -139,6 +141,21 @@ def test_p_records_each_thread_of_a_growing_pool_once(start, pool):
     release(traced)
     assert "may be missed" not in recorder.finish()
     assert list(hits().values()) == [CALLS] * 402
+
+
+def test_p_counts_each_thread_of_a_growing_pool_once(start, pool):
+    traced = pool(400, 200)
+    recorder = record(start, "--counter", f"{{{CALL},cs}}", "-p", traced.pid)
+    release(traced)
+    assert "may be missed" not in recorder.finish()
+    assert Counters("a.axt").total(CALL) == CALLS * 402
+
+
+def test_all_user_is_refused_where_it_would_silence_a_kprobe():
+    env = {**os.environ, "SYSFS_PATH": write_tree("sys", {"kprobe": {"type": 8}}, "0")}
+    words = "record", "--dry-run", "-a", "-e", "kprobe:0xffffffff81000000"
+    auxtap(*words, "--all-kernel", env=env)
+    assert "hit only in the kernel" in auxtap(*words, "--all-user", env=env, status=2).stderr
 
 
 def test_u_records_that_users_processes_alone(start, pool):
