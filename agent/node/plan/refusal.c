@@ -10,6 +10,9 @@
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
 
+/* Beside a process that does little but start threads, most tries fail. */
+#define GROUP_TRIES 128
+
 static void explain_rate(const struct event *event, int64_t max_rate)
 {
 	say("%s: %" PRIu64 " samples a second is above this kernel's limit of %" PRId64,
@@ -115,4 +118,11 @@ enum status explain_refusal(const struct plan *plan, const struct event *event, 
 		    error_text(error));
 	}
 	return STATUS_FAILED;
+}
+
+bool refusal_may_pass(const struct plan *plan, const struct event *event, int error,
+		      unsigned int tries)
+{
+	return plan->settings->scope == SCOPE_TASKS && event->leader != event &&
+	       (error == -EINVAL || error == -ENODEV) && tries < GROUP_TRIES;
 }

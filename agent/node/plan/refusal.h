@@ -10,4 +10,11 @@
 enum status explain_refusal(const struct plan *plan, const struct event *event, enum open_step step,
 			    int error);
 
+/*
+ * The kernel refuses a member of a group whose thread has just ended, or has just started another.
+ * Returns whether to open the group again from its leader, after so many tries.
+ */
+bool refusal_may_pass(const struct plan *plan, const struct event *event, int error,
+		      unsigned int tries);
+
 #endif

@@ -126,8 +126,12 @@ static enum status open_groups(struct counter_set *set)
 	raise_descriptor_limit();
 	for_each_counter_group(leader, set) {
 		const struct event *refused = NULL;
-		int error = open_group(leader, &refused);
+		unsigned int tries = 0;
+		int error;
 
+		do
+			error = open_group(leader, &refused);
+		while (error && refusal_may_pass(set->plan, refused, error, ++tries));
 		/* A thread may have ended since it was listed. */
 		if (error && error != -ESRCH)
 			return explain_refusal(set->plan, refused, STEP_OPEN, error);

@@ -63,15 +63,30 @@ static int open_handle(struct buffer *buffer, struct handle *handle, enum open_s
 	return perf_event_set_filter(fd, event->filter);
 }
 
-enum status buffer_open(struct buffer *buffer, const struct plan *plan)
+static void close_handles(struct buffer *buffer)
 {
 	buffer->watched = buffer->handle_count;
-	for_each_handle(handle, buffer) {
+	perf_unmap(&buffer->map);
+	for_each_handle(handle, buffer)
+		file_close(&handle->fd);
+}
+
+enum status buffer_open(struct buffer *buffer, const struct plan *plan)
+{
+	unsigned int tries = 0;
+
+	buffer->watched = buffer->handle_count;
+	for (size_t i = 0; i < buffer->handle_count;) {
+		struct handle *handle = &buffer->handles[i++];
 		enum open_step step;
 		int error = open_handle(buffer, handle, &step);
 
-		if (error)
+		if (!error)
+			continue;
+		if (!refusal_may_pass(plan, handle->event, error, ++tries))
 			return explain_refusal(plan, handle->event, step, error);
+		close_handles(buffer);
+		i = 0;
 	}
 	return STATUS_OK;
 }
@@ -133,8 +148,5 @@ void buffer_close(struct buffer *buffer)
 	buffer->lost = (struct lost_records){ 0 };
 	buffer->seen_tail = buffer->seen_aux_tail = 0;
 	buffer->epoch++;
-	buffer->watched = buffer->handle_count;
-	perf_unmap(&buffer->map);
-	for_each_handle(handle, buffer)
-		file_close(&handle->fd);
+	close_handles(buffer);
 }

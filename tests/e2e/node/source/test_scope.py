@@ -55,6 +55,21 @@ int main(int argc, char **argv)
 }
 """
 
+CHURN = """
+#include <pthread.h>
+#include <unistd.h>
+void *nap(void *unused) { usleep(300); return unused; }
+int main(void)
+{
+    for (pthread_t threads[4];;) {
+        for (int i = 0; i < 4; i++)
+            pthread_create(&threads[i], 0, nap, 0);
+        for (int i = 0; i < 4; i++)
+            pthread_join(threads[i], 0);
+    }
+}
+"""
+
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
@@ -149,6 +164,16 @@ def test_p_counts_each_thread_of_a_growing_pool_once(start, pool):
     release(traced)
     assert "may be missed" not in recorder.finish()
     assert Counters("a.axt").total(CALL) == CALLS * 402
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("option", ["-e", "--counter"])
+def test_p_opens_a_group_while_threads_come_and_go(start, option):
+    run("cc", "-pthread", "-x", "c", "-o", "churn", "-", input=CHURN)
+    traced = start("./churn")
+    for _ in range(30):
+        auxtap("record", option, "{cs,faults,minor-faults,major-faults,migrations}", "-p",
+               traced.pid, "--duration", "10ms", "--force", "-o", "a.axt")
 
 
 def test_all_user_is_refused_where_it_would_silence_a_kprobe():
