@@ -28,9 +28,11 @@ def refusal(guest, event):
 def test_a_kprobe_has_each_call_with_its_argument_and_result(guest):
     count, result = ("r2", "r0") if is_bmc(guest) else ("x2", "x0")
     guest.start(f"while :; do {READS}; done 2>/dev/null")
-    capture = record(guest, f"-e kprobe:vfs_read,kretprobe:vfs_read -g -- sh -c '{READS}; {READS}; true'")
+    capture = record(guest, f"-e kprobe:vfs_read,kretprobe:vfs_read -g -- "
+                            f"sh -c '{READS}; {READS}; true'")
     assert sum(hit.registers[count] == ODD_COUNT for hit in hits(capture, "kprobe", "iregs")) == 40
-    assert sum(hit.registers[result] == ODD_COUNT for hit in hits(capture, "kretprobe", "iregs")) == 40
+    assert sum(hit.registers[result] == ODD_COUNT
+               for hit in hits(capture, "kretprobe", "iregs")) == 40
 
 
 @on_both
@@ -53,15 +55,17 @@ def test_a_uprobe_has_each_call(guest):
 
 
 def test_a_watchpoint_names_the_kernel_function_that_wrote(guest):
-    capture = record(guest, "-a --kallsyms -e mem:vm_swappiness:w -- sh -c 'echo 60 >/proc/sys/vm/swappiness'")
+    capture = record(guest, "-a --kallsyms -e mem:vm_swappiness:w -- "
+                            "sh -c 'echo 60 >/proc/sys/vm/swappiness'")
     (guest.share / "kallsyms").write_text(guest.run("cat /proc/kallsyms"))
     found = hits(capture, "mem", "ip,sym", "--kallsyms", guest.share / "kallsyms")
     assert {hit.text.split()[-1] for hit in found} == {"do_proc_dointvec_minmax_conv"}
 
 
 def test_a_kprobe_is_a_slow_trigger(guest):
-    job = guest.start("exec auxtap record --flight --after 0s -a -e kprobe:do_exit --force -o /share/w.axt "
-                      "--trigger 'slow:kprobe:hrtimer_nanosleep if comm == \"usleep\"..kretprobe:hrtimer_nanosleep,200ms'")
+    job = guest.start("exec auxtap record --flight --after 0s -a -e kprobe:do_exit --force "
+                      "-o /share/w.axt --trigger 'slow:kprobe:hrtimer_nanosleep "
+                      "if comm == \"usleep\"..kretprobe:hrtimer_nanosleep,200ms'")
     job.until(lambda: "armed" in job.stderr, "the arming")
     guest.run("usleep 600000")
     job.until(lambda: "and then not kretprobe:hrtimer_nanosleep" in job.stderr, "the trigger")

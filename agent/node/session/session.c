@@ -162,7 +162,7 @@ static enum status prepare(struct loop *loop)
 	struct session *session = run->session;
 	enum status status = open_recorder(run);
 
-	if (!status && BOARD_MAX_WORKERS)
+	if (!status && BOARD_MAX_WORKERS > 0)
 		status = start_workers(run);
 	if (!status)
 		status = open_loop(loop);
@@ -461,7 +461,7 @@ enum status session_estimate(const struct session *session, struct plan *plan,
 				       session->ring_bytes +
 				       memory_taken(names_bytes(mode, session)) +
 				       (mode->other_bytes ? mode->other_bytes(plan) : 0);
-	if (!status && BOARD_MAX_WORKERS)
+	if (!status && BOARD_MAX_WORKERS > 0)
 		estimate_workers(session, plan, cost);
 	return status;
 }

@@ -124,7 +124,7 @@ static void add_gap(struct source *source, const struct piece *piece)
 /* The area shows whether the workers keep up with a tracer, so a board without them has none. */
 static bool has_area(const struct replay *replay)
 {
-	return BOARD_MAX_WORKERS && replay->area.fill_ns;
+	return BOARD_MAX_WORKERS > 0 && replay->rate && replay->area.fill_ns;
 }
 
 static enum status list_loss(struct source *source)
@@ -284,7 +284,7 @@ static enum status replay_open(struct source *source, const struct source_setup 
 					    setup->description, setup->identity)
 			 : perf_input_open(&replay->input, settings->path, setup->piece_bytes,
 					   setup->description, setup->identity);
-	if (!status && BOARD_MAX_WORKERS)
+	if (!status && BOARD_MAX_WORKERS > 0)
 		source->wanted_workers = trace_kind(perf_input_trace_kind(replay->input))->workers;
 	if (!status && replay->loops_left > 1 && !perf_input_can_rewind(replay->input))
 		return misuse("--loop cannot read \"%s\" twice; save it to a file first",

@@ -340,5 +340,5 @@ void buffer_set_free(struct buffer_set *set)
 	free(set->buffers);
 	free(set->handles);
 	free(set->tids);
-	*set = (struct buffer_set){ 0 };
+	memset(set, 0, sizeof(*set));
 }

@@ -211,7 +211,8 @@ def test_each_bus_has_its_busy_time_and_tasks(browser, show):
     traffic = Traffic().play(read_word(17, 0x48, parent=4))
     traffic.play(*(probe(5, address, NAK) for address in range(8, 16)), tid=43)
     show(traffic.save(MS))
-    assert [cell.replace("\xa0", " ") for cell in browser.texts("#buses tbody tr:nth-child(2) td")] \
+    cells = browser.texts("#buses tbody tr:nth-child(2) td")
+    assert [cell.replace("\xa0", " ") for cell in cells] \
         == ["i2c-17", "i2c-4", "1", "0", "30 \xb5s", "3%", "sensord 30 \xb5s"]
     assert "of 8 addresses, none answered" in browser.texts("#buses p")[-1]
 

@@ -59,8 +59,8 @@ def test_a_watchpoint_names_the_writer(watched):
 @pytest.mark.parametrize("trigger", [
     "uprobe:./app:doze", "slow:uprobe:../{0}/app:doze..uretprobe:../{0}/app:doze,100ms"])
 def test_a_uprobe_is_a_trigger(watched, start, trigger):
-    agent = arm(start, "-e", "uprobe:./app:main", "-a", "--trigger", trigger.format(Path.cwd().name),
-                "-o", "w.axt")
+    agent = arm(start, "-e", "uprobe:./app:main", "-a", "--trigger",
+                trigger.format(Path.cwd().name), "-o", "w.axt")
     run("./app", "doze")
     agent.wait_for("w.axt\n")
     agent.signal(signal.SIGINT)
@@ -109,6 +109,7 @@ def test_thumb_code_is_refused(place):
 
 
 def test_list_has_them():
-    pmus = {pmu["name"]: pmu["status"] for pmu in json.loads(auxtap("list", "--json").stdout)["pmus"]}
+    pmus = {pmu["name"]: pmu["status"]
+            for pmu in json.loads(auxtap("list", "--json").stdout)["pmus"]}
     assert pmus["uprobe"] == pmus["breakpoint"] == "usable"
     assert "uretprobe:FILE:SYMBOL" in auxtap("list", "probe").stdout

@@ -55,13 +55,14 @@ def interrupt(process):
     return process.finish(3)
 
 
-def test_an_area_that_holds_the_whole_trace_loses_nothing_at_any_rate(replay, trace):
+def test_an_area_that_holds_the_whole_trace_loses_nothing_at_any_rate(replay, trace):  # noqa: F811
     auxtap(*replay, "--rate", "1000G", "--aux-size", "4M")
     assert raw("auxtap.axt") == raw(trace)
 
 
 @pytest.mark.parametrize("workers", [0, 2])
-def test_a_rate_beyond_the_cpu_accounts_for_every_byte_and_names_the_cpu(replay, workers):
+def test_a_rate_beyond_the_cpu_accounts_for_every_byte_and_names_the_cpu(
+        replay, workers):  # noqa: F811
     said = auxtap(*replay, "--loop", 100, "--rate", "20G", "--aux-size", "2M",
                   "--workers", workers, status=3).stderr
     assert limits(said) == ["the CPU"] and "raise --workers" in said
@@ -123,14 +124,14 @@ def test_a_disk_that_takes_nothing_is_named(start, noise):
         assert limits(interrupt(agent)) == ["the disk"]
 
 
-def test_a_collector_that_takes_nothing_is_named_as_the_link(start, noise, collector):
+def test_a_collector_that_takes_nothing_is_named_as_the_link(start, noise, collector):  # noqa: F811
     with collector.process.frozen():
         agent = start(AUXTAP, *noise, "--rate", "16M", *collector.output())
         wait_for_more(agent, 8 * MIB)
     assert limits(interrupt(agent)) == ["the link"]
 
 
-def test_a_cap_on_the_bandwidth_is_named_with_the_link(start, noise, collector):
+def test_a_cap_on_the_bandwidth_is_named_with_the_link(start, noise, collector):  # noqa: F811
     agent = start(AUXTAP, *noise, "--rate", "32M", "--bandwidth", "4M", *collector.output())
     wait_for_more(agent, 16 * MIB)
     said = interrupt(agent)
@@ -145,7 +146,8 @@ def test_a_pipe_that_takes_nothing_is_not_called_a_disk(start, noise):
     assert limits(agent.finish(3)) == ["the output's reader"]
 
 
-def test_encryption_that_is_short_of_cpu_is_not_blamed_on_the_link(start, noise, collector):
+def test_encryption_that_is_short_of_cpu_is_not_blamed_on_the_link(
+        start, noise, collector):  # noqa: F811
     """The link's thread gets a sliver of one CPU, and has so much to send that it never waits."""
     agent = start("taskset", "-c", min(os.sched_getaffinity(0)), AUXTAP, *noise, "--ring", "32M",
                   "--rate", "100G", "--workers", 0, *collector.output())

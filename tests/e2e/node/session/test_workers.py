@@ -52,7 +52,7 @@ def field(name, agent):
 
 
 @pytest.mark.parametrize("more", [(), ("--ring", "128K"), ("--rate", "100G")])
-def test_the_frames_are_the_same_for_any_number(replay, more):
+def test_the_frames_are_the_same_for_any_number(replay, more):  # noqa: F811
     alone, *others = (recorded_with(workers, *replay, "--loop", 5, *more)
                       for workers in (0, 1, 3, 64))
     assert len(alone) > 40 and others == [alone] * 3
@@ -68,7 +68,7 @@ def test_records_queues_and_a_cut_keep_their_order(cut, status):
     assert shared == alone and (alone[-2][2] == axt.GAP) == bool(cut)
 
 
-def test_a_pipe_is_replayed_too(replay, trace):
+def test_a_pipe_is_replayed_too(replay, trace):  # noqa: F811
     auxtap(*replay, "--workers", 0, "-o", "file.axt")
     auxtap("export", "file.axt", "--to", "perf", "-o", "-", text=False, stdout=open("pipe", "wb"))
     auxtap("record", "--replay", "-", "--workers", 3, "-o", "pipe.axt", text=False,
@@ -93,7 +93,7 @@ def test_a_file_that_shrinks_keeps_what_came_before(start):
     assert len(kept) > 15 << 20 and block.startswith(kept)
 
 
-def test_a_flight_window_is_the_end_of_the_trace_so_far(start, replay):
+def test_a_flight_window_is_the_end_of_the_trace_so_far(start, replay):  # noqa: F811
     auxtap(*replay, "--workers", 0, "-o", "once.axt")
     agent = start(AUXTAP, *replay, "--loop", 10**6, "--rate", "100G", "--workers", 3, "--flight",
                   "--ring", "1M", "--after", "0s", "--dumps", 1, "-o", "window.axt")
@@ -106,7 +106,7 @@ def test_a_flight_window_is_the_end_of_the_trace_so_far(start, replay):
     assert len(window) > len(once) and window in once * (len(window) // len(once) + 2)
 
 
-def test_they_exist_from_the_start_confined_and_asleep(start, replay):
+def test_they_exist_from_the_start_confined_and_asleep(start, replay):  # noqa: F811
     agent = start(AUXTAP, *replay, "--rate", "1M", "--loop", 100, "--workers", 3, "-o", "a.axt")
     agent.wait_for_start()
     assert field("Seccomp", agent) == ["2"] * 5
@@ -127,12 +127,12 @@ def test_samples_alone_get_none_by_default():
                                       "--", "true").stdout
 
 
-def test_too_many_are_refused(replay):
+def test_too_many_are_refused(replay):  # noqa: F811
     assert "from 0 to 64" in auxtap(*replay, "--workers", 65, status=2).stderr
 
 
 @pytest.mark.slow
-def test_a_bmc_build_has_none(replay):
+def test_a_bmc_build_has_none(replay):  # noqa: F811
     bmc = "qemu-arm", binary("ast2600"), *replay, "--workers"
     assert "this ast2600 build has at most 0" in run(*bmc, 2, status=2).stderr
     assert "workers_" not in run("nm", f"{binary('ast2600')}.debug").stdout
