@@ -151,7 +151,7 @@ static enum status run_export(int argc, char **argv)
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "write a capture for perf, Perfetto, pprof or Wireshark, or as a table",
+	.summary = "write a capture for perf, Perfetto, pprof or Wireshark, or as CSV",
 	.usage = usage,
 	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
 		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
