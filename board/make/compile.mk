@@ -13,6 +13,9 @@ DATE_CPPFLAGS := -DAUXTAP_BUILD_TIME=$(strip $(BUILD_TIME))
 COMMON_CPPFLAGS := -I. -Iboard/$(BOARD) -D_GNU_SOURCE $(BOARD_CPPFLAGS) $(LIBRARY_CPPFLAGS)
 PRODUCT_CFLAGS := -std=c11 -DAUXTAP_VERSION=\"$(VERSION)\" \
 	$(if $(filter 1,$(SYSTEM_LIBS)),,-DAUXTAP_MUSL_VERSION=\"$(musl_VERSION)\")
+# gcc 12 may base a loop's addresses on 0, and then drop its stores as writes through a null pointer.
+# On arm64 that spoilt the codes in huffman.c.
+PRODUCT_CFLAGS += -fno-delete-null-pointer-checks
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wvla -Wformat-security -Wstrict-prototypes \
 	$(if $(filter 1,$(WERROR)),-Werror)
 

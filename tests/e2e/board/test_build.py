@@ -6,12 +6,17 @@ import platform
 import re
 import shlex
 import signal
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import axt
+import perf_data
 from collectors import collector, keys  # noqa: F401
+from crafted import raw, save
+from crowd import OPENING
 from main_job import BUSY_COMMAND
 from product import AUXTAP, BUILD, ROOT, SIZE_LIMITS, auxtap, binary, info, make, perf, run
 
@@ -84,6 +89,22 @@ def test_the_ast2500_binary_runs_on_an_arm1176_without_floating_point(collector)
     auxtap("record", "-e", "cpu-clock", "-o", "sent.axt", "--", *BUSY_COMMAND)
     run(*arm1176, binary("ast2500"), "send", "sent.axt", *collector.output())
     assert info(collector.capture())["samples"] == info("sent.axt")["samples"] > 0
+
+
+@pytest.mark.parametrize("board", ["arm64", "ast2600", "ast2500"])
+@pytest.mark.parametrize("form, codecs", [("4dw", {2, 6}), ("8dw", {3, 7})])
+def test_what_each_compiler_encodes_is_read_back(board, form, codecs):
+    """The short block takes the other codec where the board has both."""
+    emulator = [] if BOARDS[board] == platform.machine() else [f"qemu-{BOARDS[board]}"]
+    run(ROOT / "tests/tools/ptt-workload", "trace.data", "--format", form, "--mib", 1)
+    trace = raw("trace.data")
+    save("blocks.data", OPENING, *(
+        perf_data.record(perf_data.AUXTRACE, struct.pack("<QQ24x", len(block), offset)) + block
+        for offset, block in ((0, trace[:16000]), (16000, trace[16000:]))))
+    run(*emulator, binary(board), "record", "--replay", "blocks.data")
+    assert raw("auxtap.axt") == trace
+    used = axt.codecs(Path("auxtap.axt").read_bytes())
+    assert used & codecs == (codecs if board == "arm64" else {min(codecs)})
 
 
 def test_an_unknown_board_is_refused_with_the_choices():
