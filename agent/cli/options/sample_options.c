@@ -89,10 +89,8 @@ static enum status parse_user_registers(const struct option *option, const char 
 const struct option sample_options[] = {
 	{ "stacks", 'g', NULL, "record call stacks, as --call-graph fp does", parse_stacks,
 	  OPTION_ALL_FIELDS },
-	{ "call-graph", 0, BOARD_HAS_CONTENT_OPTIONS ? "fp|dwarf|lbr[,N]" : "fp|dwarf[,N]",
-	  BOARD_HAS_CONTENT_OPTIONS
-		  ? "follow N frame pointers, copy N bytes of user stack (8K), or ask the CPU"
-		  : "follow N frame pointers, or copy N bytes of user stack (8K)",
+	{ "call-graph", 0, "fp|dwarf|lbr[,N]",
+	  "follow N frame pointers, copy N bytes of user stack (8K), or ask the CPU",
 	  parse_call_graph, OPTION_ALL_FIELDS },
 	{ "user-regs", 0, "[=LIST]", "record user space's registers, such as sp,lr (all)",
 	  parse_user_registers, OPTION_ALL_FIELDS },

@@ -149,7 +149,7 @@ const struct option scope_options[] = {
 	  OPTION_FIELD(plan_settings, all_user) },
 	{ "all-kernel", 0, NULL, "keep the events to the kernel", option_flag,
 	  OPTION_FIELD(plan_settings, all_kernel) },
-	{ "mmap-pages", 'm', "N[,N]", "--buffer-size and --aux-size, in pages or as sizes",
+	{ "mmap-pages", 'm', "N[,N]", "set --buffer-size and --aux-size, in pages or as sizes",
 	  parse_pages, OPTION_ALL_FIELDS },
 	{ 0 },
 };

@@ -71,7 +71,8 @@ bool finding_order_make(struct finding_order *order, const struct findings *find
 {
 	size_t most = MAX(findings->list_count, 1) * FINDINGS_PER_KIND;
 
-	*order = (struct finding_order){ 0 };
+	order->count = 0;
+	order->unlisted = 0;
 	order->by_time = calloc(most, sizeof(*order->by_time));
 	order->worst_first = calloc(most, sizeof(struct placed_finding *));
 	if (!order->by_time || !order->worst_first)

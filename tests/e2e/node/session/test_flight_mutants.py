@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, ROOT, make, run
+from product import AUXTAP, BUILD, ROOT, make, run
 
 pytestmark = pytest.mark.slow
 UNIT = BUILD / "unit"
@@ -76,7 +76,8 @@ def test_the_simulation_fails_if(path, right, wrong, rule):
     Path("mutant.c").write_text(source.replace(right, wrong))
     make("test-programs", "T=simulation")
     faked = re.findall(r"^FAKE\([^,]*, (\w+)\)", "".join(map(Path.read_text, MODELS)), re.M)
-    run("gcc", "-fsanitize=address,undefined", "-D_GNU_SOURCE", "-I", ROOT, "mutant.c",
+    run("gcc", "-fsanitize=address,undefined", "-D_GNU_SOURCE", "-I", ROOT,
+        "-I", ROOT / "board" / AUXTAP.resolve().parent.name, "mutant.c",
         UNIT / "obj/tests/unit/test_simulation.o",
         *(UNIT / "obj" / model.relative_to(ROOT).with_suffix(".o") for model in MODELS),
         UNIT / "libauxtap.a", "-lcmocka", *(f"-Wl,--wrap={name}" for name in faked), "-o", "mutant")
