@@ -63,6 +63,7 @@ def in_background(start, collector, *words):
                  stdout=subprocess.PIPE, text=True)
 
 
+@pytest.mark.xdist_group("machine")  # Tests that trace the whole machine would record its mark.
 def test_the_matching_recorders_that_allow_it_fire(collector, armed):
     for name in "rack7-a", "rack7-b", "rack8-a":
         armed(*REMOTE, name=name)
