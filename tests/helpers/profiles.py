@@ -66,7 +66,16 @@ def comparable(binary, name):
     return None if re.fullmatch(r"\[.*|(0x)?[0-9a-f]{8,}|@plt", name) else name
 
 
-def assert_shares_equal_perfs(capture, *options):
+def sizeless_aliases(program):
+    """perf may call a function by an alias that has no size, where auxtap takes the sized name."""
+    functions = re.findall(r": (\w+) +(\w+) FUNC .* (\S+)$", run("readelf", "-sW", program).stdout,
+                           re.M)
+    sized = {address: name for address, size, name in functions if size != "0"}
+    return {name: sized[address] for address, size, name in functions
+            if size == "0" and address in sized}
+
+
+def assert_shares_equal_perfs(capture, *options, aliases=None):
     """Every function has the samples and the share that perf gives it. Returns the profile."""
     profile = json.loads(auxtap("report", "--json", capture, *options).stdout)["profile"]
     auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force")
@@ -81,7 +90,7 @@ def assert_shares_equal_perfs(capture, *options):
     lines = re.findall(r"^ *(\d+) *\t *(\d+) *\t *(\S+) *\t *\[.\] (.*?) *$", table, re.M)
     total = sum(int(period) for _, period, *_ in lines)
     for samples, period, binary, name in lines:
-        name = comparable(binary, name)
+        name = comparable(binary, (aliases or {}).get(name, name))
         theirs.update({(name, "samples"): int(samples), (name, "share"): int(period) / total})
     assert ours == pytest.approx(theirs, abs=1e-3), (ours - theirs, theirs - ours)
     return profile

@@ -50,11 +50,11 @@ def test_a_pair_outside_a_group_takes_turns(guest):
 
 def test_counting_resumes_on_a_cpu_that_returns(guest):
     online = "/sys/devices/system/cpu/cpu1/online"
-    job = guest.start("exec auxtap record --counter '{cpu-clock,cs}' -o /share/hotplug.axt")
+    job = guest.start("exec auxtap record --counter '{cpu-clock,cs}' -o /share/counted.axt")
     job.wait_for_start()
     guest.run(f"echo 0 >{online}; echo 1 >{online}; sleep 1")
     interrupt(job, status=3)
-    capture = guest.pull("hotplug.axt")
+    capture = guest.pull("counted.axt")
     assert [gap["cause"] for gap in info(capture, status=3)["gaps"]] == ["detached"]
     values = [reading.value for reading in Counters(capture).series["cpu-clock"][1]]
     assert values == sorted(values) and values[-1] > values[-2]

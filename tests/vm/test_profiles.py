@@ -6,7 +6,8 @@ import re
 import pytest
 
 from product import perf
-from profiles import advised_report, assert_shares_equal_perfs, build_nested, registers, script
+from profiles import (advised_report, assert_shares_equal_perfs, build_nested, registers, script,
+                      sizeless_aliases)
 
 USUAL = [f"x{n}" for n in range(30)] + ["lr", "sp", "pc"]
 
@@ -51,7 +52,8 @@ def test_armv7_shares_equal_perfs(bmc, instructions):
     bmc.run("auxtap record -F 200 -e cpu-clock --kallsyms -g --force -o /share/profile.axt "
             "-- /share/nested")
     os.symlink(bmc.share, "share")
-    assert_inner_leads(assert_shares_equal_perfs(bmc.pull("profile.axt"), "--symfs", "."))
+    assert_inner_leads(assert_shares_equal_perfs(bmc.pull("profile.axt"), "--symfs", ".",
+                                                 aliases=sizeless_aliases(bmc.share / "nested")))
 
 
 def test_vg_is_recorded_with_sve(guest):
