@@ -37,6 +37,7 @@ def test_a_kprobe_has_each_call_with_its_argument_and_result(guest):
 
 @on_both
 def test_nothing_is_left_after_sigkill(guest):
+    guest.run("grep -q debugfs /proc/mounts || mount -t debugfs none /sys/kernel/debug")
     planted = "cat /sys/kernel/debug/kprobes/list /sys/kernel/tracing/[ku]probe_events"
     job = guest.start("exec auxtap record -a -e kprobe:vfs_read -o /dev/null")
     job.wait_for_start()
