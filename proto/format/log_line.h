@@ -26,6 +26,12 @@ struct log_line {
 	const char *text;  /* Borrowed. The kernel spells what is not printable ASCII as \xHH. */
 };
 
+/* A program may write any words to the log, but never under the kernel's facility, which is 0. */
+static inline bool log_is_kernels(const struct log_line *line)
+{
+	return line->priority < LOG_LEVELS;
+}
+
 /* Parses one record of /dev/kmsg, and cuts it after its text. Returns 0 or -EBADMSG. */
 int log_line_parse(struct log_line *line, char *record);
 

@@ -70,6 +70,18 @@ struct finding *findings_note(struct findings *findings, const struct finding_ki
 	return finding;
 }
 
+struct finding *findings_note_tlp(struct findings *findings, const struct finding_kind *kind,
+				  const char *key, const struct traced_tlp *traced)
+{
+	struct finding *finding = findings_note(findings, kind, (struct occurrence){ .key = key });
+
+	if (finding) {
+		finding->has_time = false;
+		finding_place(finding, tlp_requester(&traced->tlp), traced->entry, traced->ticks);
+	}
+	return finding;
+}
+
 void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks)
 {
 	text_copy(finding->device, sizeof(finding->device), pci_id_text(requester).text);

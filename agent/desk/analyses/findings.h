@@ -3,6 +3,7 @@
 #ifndef AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 #define AUXTAP_AGENT_DESK_ANALYSES_FINDINGS_H
 
+#include "agent/desk/decode/ptt_reader.h"
 #include "proto/pcie/tlp.h"
 #include "proto/perf/perf_record.h"
 
@@ -101,6 +102,10 @@ struct occurrence {
  */
 struct finding *findings_note(struct findings *findings, const struct finding_kind *kind,
 			      struct occurrence occurrence);
+
+/* The same for a fault of a TLP, which has a place in the trace and no time. */
+struct finding *findings_note_tlp(struct findings *findings, const struct finding_kind *kind,
+				  const char *key, const struct traced_tlp *traced);
 
 /* Ties a finding to a TLP of the PCIe trace. */
 void finding_place(struct finding *finding, uint16_t requester, uint64_t entry, uint64_t ticks);

@@ -178,7 +178,7 @@ static bool take_line(struct analysis *analysis, const struct event_item *item)
 
 static void take_event(struct analysis *analysis, const struct event_item *item)
 {
-	if (item->kind == ITEM_LOG && item->line.priority < LOG_LEVELS)
+	if (item->kind == ITEM_LOG && log_is_kernels(&item->line))
 		analysis->context->line_is_explained |= take_line(analysis, item);
 }
 

@@ -26,12 +26,6 @@ struct log_task {
 	uint32_t pid, cpu;	   /* The CPU is UINT32_MAX if it is not known. */
 };
 
-/* A program may write any words to the log, but never under the kernel's facility, which is 0. */
-static inline bool log_is_kernels(const struct log_line *line)
-{
-	return line->priority < LOG_LEVELS;
-}
-
 /* Returns NULL for a line that tells of nothing wrong. */
 const struct opener *log_opener_of(const struct log_line *line);
 

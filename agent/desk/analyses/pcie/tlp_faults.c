@@ -17,18 +17,11 @@ static const struct finding_kind undecoded = { "undecoded", "Entry not understoo
 static struct finding *add(struct findings *findings, const struct finding_kind *kind,
 			   const struct traced_tlp *traced, uint32_t detail, uint64_t address)
 {
-	uint16_t requester = tlp_requester(&traced->tlp);
-	struct finding *finding;
 	char key[FINDING_KEY_SIZE];
 
-	snprintf(key, sizeof(key), "%x %x %" PRIx32 " %" PRIx64, requester, traced->tlp.type,
-		 detail, address);
-	finding = findings_note(findings, kind, (struct occurrence){ .key = key });
-	if (finding) {
-		finding->has_time = false;
-		finding_place(finding, requester, traced->entry, traced->ticks);
-	}
-	return finding;
+	snprintf(key, sizeof(key), "%x %x %" PRIx32 " %" PRIx64, tlp_requester(&traced->tlp),
+		 traced->tlp.type, detail, address);
+	return findings_note_tlp(findings, kind, key, traced);
 }
 
 static const char *status_meaning(unsigned int status)

@@ -46,12 +46,9 @@ static void add(struct analysis *analysis, const struct finding_kind *kind,
 	struct finding *finding;
 
 	snprintf(key, sizeof(key), "%x %s", tlp_requester(tlp), rule);
-	finding = findings_note(&analysis->context->findings, kind,
-				(struct occurrence){ .key = key });
+	finding = findings_note_tlp(&analysis->context->findings, kind, key, traced);
 	if (!finding)
 		return;
-	finding->has_time = false;
-	finding_place(finding, tlp_requester(tlp), traced->entry, traced->ticks);
 	*tlp_spell_type(type, tlp) = '\0';
 	if (tlp_has_address(tlp))
 		snprintf(place.text, sizeof(place.text), "at %#" PRIx64, tlp_address(tlp));
