@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# `make help` lists the targets; docs/building.md explains them.
+# `make help` lists the targets; docs/internals/building.md explains them.
 
 VERSION := 0.1.0
 BOARDS := $(patsubst board/%/board.mk,%,$(wildcard board/*/board.mk))
@@ -65,4 +65,4 @@ help: ## this list
 		awk -F '\t' '{ printf "  make %-11s %s\n", $$1, $$2 }'
 	@echo
 	@echo "  BOARD=$(BOARD) (one of: $(BOARDS))  PREFIX=$(PREFIX)  DESTDIR=  V=1"
-	@echo "  docs/building.md has the other variables."
+	@echo "  docs/internals/building.md has the other variables."

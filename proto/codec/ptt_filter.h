@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A reversible filter that predicts each hisi_ptt entry, and stores only what the prediction got
- * wrong. docs/codec.md has the format.
+ * wrong. docs/internals/codec.md has the format.
  */
 #ifndef AUXTAP_PROTO_CODEC_PTT_FILTER_H
 #define AUXTAP_PROTO_CODEC_PTT_FILTER_H

@@ -2,7 +2,7 @@
 /*
  * A reversible filter for perf records. Each record is stored as its differences from the last one
  * of its kind. The times are stored separately, so that their noise does not break lz4's matches.
- * docs/codec-records.md has the format.
+ * docs/internals/codec-records.md has the format.
  */
 #ifndef AUXTAP_PROTO_CODEC_RECORD_FILTER_H
 #define AUXTAP_PROTO_CODEC_RECORD_FILTER_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A reversible filter for hisi_ptt entries. It predicts each request from the run that it is part
- * of, and each completion from its own request. docs/codec-tlps.md has the format.
+ * of, and each completion from its own request. docs/internals/codec-tlps.md has the format.
  */
 #ifndef AUXTAP_PROTO_CODEC_TLP_FILTER_H
 #define AUXTAP_PROTO_CODEC_TLP_FILTER_H

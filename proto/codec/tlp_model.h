@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the TLP filter knows about a link, and how each entry changes that. The encoder and the
- * decoder must predict alike, so any change here changes the format in docs/codec-tlps.md.
+ * decoder must predict alike, so any change here changes the format in
+ * docs/internals/codec-tlps.md.
  */
 #ifndef AUXTAP_PROTO_CODEC_TLP_MODEL_H
 #define AUXTAP_PROTO_CODEC_TLP_MODEL_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The messages between an agent and a collector. docs/protocol.md has the exchange. */
+/* The messages between an agent and a collector. docs/internals/protocol.md has the exchange. */
 #ifndef AUXTAP_PROTO_EXCHANGE_WIRE_H
 #define AUXTAP_PROTO_EXCHANGE_WIRE_H
 

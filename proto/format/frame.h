@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The frame: the unit of a capture file, of the ring and of the link. docs/format.md has the bytes.
+ * The frame: the unit of a capture file, of the ring and of the link. docs/internals/format.md has
+ * the bytes.
  *
  *   header (48) | meta (fixed fields of the type, never compressed) | data (through a codec)
  *

@@ -9,7 +9,7 @@
 #define CHECKED_AT offsetof(struct mirror_header, generation)
 
 /* A partition table starts at 440, and must not go unnoticed in a header's place. */
-_Static_assert(sizeof(struct mirror_header) == 408, "docs/format.md has the layout");
+_Static_assert(sizeof(struct mirror_header) == 408, "docs/internals/format.md has the layout");
 
 struct mirror_layout mirror_layout(const struct mirror_header *header)
 {

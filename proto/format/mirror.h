@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A copy of a flight recorder's ring, in memory that outlasts a reset. docs/format.md has the
- * bytes.
+ * A copy of a flight recorder's ring, in memory that outlasts a reset. docs/internals/format.md has
+ * the bytes.
  *
  * That memory has two slots, so that a recorder can write one while it delivers what the last
  * recorder left in the other. The second starts in the middle. A slot that is too large for a half

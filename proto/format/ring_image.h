@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The bytes of a ring file, and the capture that they hold. docs/format.md has the layout.
+ * The bytes of a ring file, and the capture that they hold. docs/internals/format.md has the
+ * layout.
  *
  *   header | the description | the tasks' names (flight mode) | the ring
  *

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. docs/fuzzing.md says how to add one.
+# Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. docs/internals/fuzzing.md says how to add one.
 
 DURATION ?= 5
 SEED ?= 1

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A second reader and writer of captures, which follows docs/format.md."""
+"""A second reader and writer of captures, which follows docs/internals/format.md."""
 import collections
 import struct
 

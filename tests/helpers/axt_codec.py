@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A second decoder for a frame's stored bytes. It follows docs/codec.md and shares no code."""
+"""A second decoder for stored bytes. It follows docs/internals/codec.md and shares no code."""
 import dataclasses
 import struct
 

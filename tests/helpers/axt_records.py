@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A second decoder for the filter of perf records. It follows docs/codec-records.md."""
+"""A second decoder for the filter of perf records. It follows docs/internals/codec-records.md."""
 import collections
 
 U32, U64 = (1 << 32) - 1, (1 << 64) - 1

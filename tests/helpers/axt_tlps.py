@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A second decoder for the TLP filter. It follows docs/codec-tlps.md."""
+"""A second decoder for the TLP filter. It follows docs/internals/codec-tlps.md."""
 import collections
 import dataclasses
 import struct

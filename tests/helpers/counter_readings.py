@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Reads the counters of a capture, by docs/format.md."""
+"""Reads the counters of a capture, by docs/internals/format.md."""
 import collections
 import struct
 from pathlib import Path

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A second agent, written from docs/protocol.md on OpenSSL, that sends whatever a test likes."""
+"""A second agent on OpenSSL, by docs/internals/protocol.md, that sends whatever a test likes."""
 import socket
 import ssl
 import struct

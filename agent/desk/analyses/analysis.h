@@ -2,7 +2,7 @@
 /*
  * An analysis answers one question about a capture. Each is a file or a folder here with a row, and
  * a board's BOARD_ANALYSES lists the rows that it carries. The capture is decoded once for all of
- * them. docs/porting.md has an example.
+ * them. docs/internals/porting.md has an example.
  */
 #ifndef AUXTAP_AGENT_DESK_ANALYSES_ANALYSIS_H
 #define AUXTAP_AGENT_DESK_ANALYSES_ANALYSIS_H

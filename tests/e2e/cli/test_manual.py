@@ -9,12 +9,12 @@ import pytest
 from product import BUILD, ROOT, auxtap, make, run
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^ *```.*?^ *```", re.M | re.S)
 OUTPUT = re.compile(r"^auxtap: .*", re.M)
 SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", ")"}
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @functools.cache

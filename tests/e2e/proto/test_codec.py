@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The C encoder against the decoder that follows docs/codec.md, and the sizes that it promises."""
+"""The C encoder against the decoder that follows docs/internals/codec.md, and its sizes."""
 import ctypes
 import os
 import random

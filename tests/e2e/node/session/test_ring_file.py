@@ -32,7 +32,7 @@ def positions():
 
 
 def held():
-    """The frames from tail to head, read as docs/format.md says."""
+    """The frames from tail to head, read as docs/internals/format.md says."""
     image = RING.read_bytes()
     _, names_bytes, ring_bytes, description_bytes, head, tail, _ = HEADER.unpack_from(image)
     ring = image[HEADER.size + description_bytes + names_bytes:][:ring_bytes]
