@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # `make help` lists the targets; docs/internals/building.md explains them.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BOARDS := $(patsubst board/%/board.mk,%,$(wildcard board/*/board.mk))
 HOST_BOARD := $(patsubst aarch64,arm64,$(patsubst armv7%,ast2600,$(shell uname -m)))
 BOARD ?= $(HOST_BOARD)

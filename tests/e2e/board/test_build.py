@@ -33,7 +33,7 @@ def test_every_board_is_tested():
 def test_version_names_the_board_its_pmus_and_the_libraries(board):
     emulator = [] if BOARDS[board] == platform.machine() else [f"qemu-{BOARDS[board]}"]
     version = run(*emulator, binary(board), "--version").stdout
-    for words in ("auxtap 0.1.0", f"board: {board}", "tracepoint", "musl 1.2.5",
+    for words in ("auxtap 0.2.0", f"board: {board}", "tracepoint", "musl 1.2.5",
                   "lz4 1.10.0", "Mbed TLS 3.6.6"):
         assert words in version
     assert ("software" in version) == (board != "minimal")

@@ -22,14 +22,14 @@ BMC_BOARD = "ast2500"
 @functools.cache
 def packages(board):
     make("dist", f"BOARD={board}")
-    return [BUILD / f"dist/auxtap-0.1.0-{board}{ending}" for ending in (".tar.gz", ".deb")]
+    return [BUILD / f"dist/auxtap-0.2.0-{board}{ending}" for ending in (".tar.gz", ".deb")]
 
 
 def unpack(board):
     with tarfile.open(packages(board)[0]) as archive:
         assert {(member.uid, member.gid) for member in archive} == {(0, 0)}
     run("tar", "-xf", packages(board)[0])
-    return Path(f"auxtap-0.1.0-{board}").resolve()
+    return Path(f"auxtap-0.2.0-{board}").resolve()
 
 
 def files_in(folder):

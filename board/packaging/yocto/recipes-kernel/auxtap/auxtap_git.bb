@@ -7,7 +7,7 @@ LIC_FILES_CHKSUM = "file://LICENSE;md5=0852f3f9ec5111349b83e842bd2af3b2"
 # default S points; from whinlatter on, an S below WORKDIR is a fatal error.
 SRC_URI = "git://${AUXTAP_CHECKOUT};protocol=file;branch=main;destsuffix=${BP}"
 SRCREV = "${AUTOREV}"
-PV = "0.1.0+git"
+PV = "0.2.0+git"
 B = "${WORKDIR}/build"
 
 DEPENDS = "lz4 mbedtls"
