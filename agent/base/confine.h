@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Each thread of an agent gives up all that its own job does not take. docs/security.md has more.
+/* Each thread of an agent gives up all that its own job does not take.
+ * docs/internals/confinement.md has more.
  */
 #ifndef AUXTAP_AGENT_BASE_CONFINE_H
 #define AUXTAP_AGENT_BASE_CONFINE_H

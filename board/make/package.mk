@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# What goes with the binary, its installation, and the packages. See docs/packaging.md.
+# What goes with the binary, its installation, and the packages. See docs/internals/building.md.
 
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MAINTAINER ?= The auxtap authors

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The lines on a recorder's --socket. A client sends one request, and reads until the socket
- * closes. docs/control.md has more.
+ * closes. docs/internals/windows.md has more.
  *
  *   mark TEXT                ->  marked
  *   trigger [REASON]         ->  fired ID, and later safe; or busy

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The exports against the viewers that read them. See docs/viewers.md.
+# The exports against the viewers that read them. See docs/internals/exports.md.
 
 VIEWER_TOOLS := $(PYTEST_TOOLS) node:nodejs go:golang-go tshark:tshark \
 	/usr/share/perl5/Devel/NYTProf/flamegraph.pl:libdevel-nytprof-perl

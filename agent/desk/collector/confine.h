@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The collector's confinement. docs/security.md has more. */
+/* The collector's confinement. docs/internals/confinement.md has more. */
 #ifndef AUXTAP_AGENT_DESK_COLLECTOR_CONFINE_H
 #define AUXTAP_AGENT_DESK_COLLECTOR_CONFINE_H
 

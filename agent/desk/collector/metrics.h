@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The collector's state in Prometheus's text format. docs/collector.md lists the metrics. */
+/* The collector's state in Prometheus's text format. docs/fleet.md lists the metrics. */
 #ifndef AUXTAP_AGENT_DESK_COLLECTOR_METRICS_H
 #define AUXTAP_AGENT_DESK_COLLECTOR_METRICS_H
 

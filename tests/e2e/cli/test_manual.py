@@ -9,6 +9,7 @@ import pytest
 from product import BUILD, ROOT, auxtap, make, run
 
 README = ROOT / "README.md"
+INTERNALS = ROOT / "docs/internals"
 PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^ *```.*?^ *```", re.M | re.S)
 OUTPUT = re.compile(r"^auxtap: .*", re.M)
@@ -129,9 +130,23 @@ def test_make_targets_exist():
     assert "demo" in named and named <= rules
 
 
-def test_the_readme_has_a_row_for_each_page():
-    rows = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", README.read_text(), re.M)
-    assert sorted(ROOT / row for row in rows) == PAGES[1:]
+def test_each_page_is_listed():
+    listed = [index.parent / path for index in (README, INTERNALS / "README.md")
+              for path in re.findall(r"^[|-] \[.*?\]\((.*?)\)", index.read_text(), re.M)]
+    assert sorted(listed) == PAGES[1:]
+
+
+def test_the_users_pages_stay_short():
+    pages = [page for page in PAGES if page.parent != INTERNALS]
+    assert sum(len(page.read_text().split()) for page in pages) < 15_000
+
+
+def test_the_sources_name_pages_that_exist():
+    sources = [path for folder in ("agent", "board", "platform", "proto", "tests")
+               for path in (ROOT / folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    named = {name.decode() for path in sources
+             for name in re.findall(rb"docs/[\w/-]+\.md", path.read_bytes())}
+    assert len(named) > 10 and [name for name in named if not (ROOT / name).exists()] == []
 
 
 def test_the_first_capture_works_as_written(tmp_path):

@@ -25,7 +25,7 @@ ALTERNATIVES = {
     "-e cycles": "-e cpu-clock",  # Only where there is no core PMU.
     "-F 200000": "-F max",
 }
-# docs/from-perf.md gives the reasons. auxtap's dummy event, the sideband, is not compared.
+# docs/internals/recorder.md says why. auxtap's dummy event, the sideband, is not compared.
 OF_THE_SIDEBAND = {"mmap", "mmap2", "mmap_data", "comm", "comm_exec", "task", "ksymbol",
                    "bpf_event", "build_id", "context_switch", "namespaces"}
 OF_BUFFERS = {"size", "watermark", "wakeup_events", "wakeup_watermark"}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The rules of docs/flight.md. Together they say that each sample is in exactly one capture, or in
- * a listed gap, or lies outside every window: it was overwritten as history, or came while the ring
- * waited for the link. The last three rules keep that excuse from covering too much.
+ * The rules of docs/internals/windows.md. Together they say that each sample is in exactly one
+ * capture, or in a listed gap, or lies outside every window: it was overwritten as history, or came
+ * while the ring waited for the link. The last three rules keep that excuse from covering too much.
  */
 #include <inttypes.h>
 #include <stdio.h>

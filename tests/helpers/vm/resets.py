@@ -31,7 +31,7 @@ class Resetting:
 
 
 class ResettingBmc(Resetting, Bmc):
-    """It has the lines that docs/reset.md gives."""
+    """It has the lines that docs/flight.md gives."""
 
     def wiring(self, files):
         tree = shutil.copy(files / "dtb", self.share)

@@ -120,6 +120,6 @@ def test_idle_and_broken_clients_keep_nobody_out(collector):
 
 
 def test_every_metric_is_in_the_manual(collector):
-    manual = (ROOT / "docs/collector.md").read_text()
+    manual = (ROOT / "docs/fleet.md").read_text()
     names = re.findall(r"^# TYPE auxtap_(\w+)", collector.get("/metrics")[1], re.M)
     assert len(names) > 25 and [name for name in names if f"`{name}`" not in manual] == []

@@ -108,7 +108,7 @@ def test_csv_has_the_documented_columns_and_the_values_of_jsonl():
     table = csv.DictReader(io.StringIO(auxtap("export", mixed(), "--to", "csv", "-o", "-").stdout))
     assert [{key: value for key, value in row.items() if value} for row in table] == [
         {key: str(value) for key, value in row.items()} for row in rows("trace.axt")]
-    manual = (ROOT / "docs/pcie.md").read_text()
+    manual = (ROOT / "docs/outputs.md").read_text()
     assert [name for name in table.fieldnames if f"`{name}`" not in manual] == []
 
 

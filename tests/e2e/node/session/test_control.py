@@ -166,7 +166,8 @@ def test_it_sleeps_while_it_has_no_descriptor_for_a_client(start):
 
 def test_the_manual_has_a_client_that_works(start):
     record(start, *FLIGHT)
-    code = re.search("```python\n(.*?)```", (ROOT / "docs/control.md").read_text(), re.S)[1]
+    manual = (ROOT / "docs/internals/windows.md").read_text()
+    code = re.search("```python\n(.*?)```", manual, re.S)[1]
     said = run("/usr/bin/python3", "-c", code.replace("/run/auxtap/agent/socket", "s")).stdout
     assert said.strip() == info("auxtap.axt")["id"]
 
