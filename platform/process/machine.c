@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "platform/process/machine.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <link.h>
 #include <linux/capability.h>
@@ -17,6 +18,25 @@
 #include "platform/fs/procfs.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
+
+int machine_id(char id[MACHINE_ID_SIZE])
+{
+	char text[2 * MACHINE_ID_SIZE];
+	int length = path_read_text(MACHINE_ID_PATH, text, sizeof(text));
+
+	id[0] = '\0';
+	if (length < 0)
+		return length == -EFBIG ? -EBADMSG : length;
+	/* An image leaves the file empty, and systemd writes this word during the first boot. */
+	if (strspn(text, "0") == (size_t)length || !strcmp(text, "uninitialized"))
+		return -ENODATA;
+	if (length != MACHINE_ID_SIZE - 1 ||
+	    strspn(text, "0123456789abcdefABCDEF") != (size_t)length)
+		return -EBADMSG;
+	for (int i = 0; i <= length; i++)
+		id[i] = (char)tolower(text[i]);
+	return 0;
+}
 
 void machine_names(struct identity *identity)
 {

@@ -13,6 +13,14 @@ enum capability {
 	CAPABILITY_PERFMON = 38,
 };
 
+#define MACHINE_ID_PATH "/etc/machine-id"
+#define MACHINE_ID_SIZE 33
+
+/*
+ * The machine id, as 32 hexadecimal digits in lower case. On an error it is empty: -ENODATA if none
+ * has been given out yet, -EBADMSG if the file holds something else, or what reading it returned.
+ */
+int machine_id(char id[MACHINE_ID_SIZE]);
 /* Sets the identity's host, kernel and arch. */
 void machine_names(struct identity *identity);
 bool kernel_at_least(unsigned int major, unsigned int minor);

@@ -56,8 +56,8 @@ static const char *value_end(const char *at, const char *end)
 	}
 }
 
-static enum config_result take_value(const char *at, const char *end, const char *host,
-				     struct config_entry *entry)
+static enum config_result take_value(const char *at, const char *end,
+				     const struct config_reader *reader, struct config_entry *entry)
 {
 	struct packer out = packer_over(entry->value, sizeof(entry->value));
 	char quote = 0;
@@ -74,8 +74,12 @@ static enum config_result take_value(const char *at, const char *end, const char
 	for (; at < end; at++) {
 		int next = at + 1 < end ? (unsigned char)at[1] : 0;
 
-		if (*at == '%' && next == 'H') {
-			put_bytes(&out, host, strlen(host));
+		if (*at == '%' && (next == 'H' || next == 'm')) {
+			const char *name = next == 'H' ? reader->host : reader->machine_id;
+
+			if (!name)
+				return CONFIG_NO_MACHINE_ID;
+			put_bytes(&out, name, strlen(name));
 			at++;
 			continue;
 		}
@@ -88,8 +92,8 @@ static enum config_result take_value(const char *at, const char *end, const char
 	return out.bytes > out.capacity ? CONFIG_TOO_LONG : CONFIG_ENTRY;
 }
 
-static enum config_result take_entry(const char *at, const char *end, const char *host,
-				     struct config_entry *entry)
+static enum config_result take_entry(const char *at, const char *end,
+				     const struct config_reader *reader, struct config_entry *entry)
 {
 	size_t length = 0;
 
@@ -102,7 +106,7 @@ static enum config_result take_entry(const char *at, const char *end, const char
 	at = skip_blanks(at);
 	entry->has_value = *at == '=';
 	if (length && entry->has_value)
-		return take_value(at + 1, end, host, entry);
+		return take_value(at + 1, end, reader, entry);
 	return length && (at == end || *at == '#') ? CONFIG_ENTRY : CONFIG_BAD_LINE;
 }
 
@@ -127,7 +131,7 @@ enum config_result config_next(struct config_reader *reader, struct config_entry
 			return CONFIG_NOT_TEXT;
 		reader->next = end + (starts_with(end, "\r\n") ? 2 : end < reader->end);
 		if (at < end && *at != '#' && *at != ';')
-			return take_entry(at, end, reader->host, entry);
+			return take_entry(at, end, reader, entry);
 	}
 	return CONFIG_END;
 }
@@ -142,7 +146,7 @@ const char *config_error_text(enum config_result result)
 	case CONFIG_BAD_QUOTES:
 		return "the value needs the same plain quote at both ends, or none";
 	case CONFIG_BAD_PERCENT:
-		return "unknown % code; %H is the host name, and %% a percent sign";
+		return "unknown % code; %H is the host name, %m the machine id, and %% a percent sign";
 	case CONFIG_TOO_LONG:
 		return "the value passes the limit of 32767 bytes";
 	default:

@@ -17,12 +17,14 @@ enum config_result {
 	CONFIG_BAD_QUOTES,
 	CONFIG_BAD_PERCENT,
 	CONFIG_TOO_LONG,
+	CONFIG_NO_MACHINE_ID,
 };
 
-/* Start with the first three set. */
+/* Start with all but the line set. */
 struct config_reader {
 	const char *next, *end; /* There is a NUL at end. */
 	const char *host;	/* For %H. */
+	const char *machine_id; /* For %m. NULL if there is none. */
 	unsigned int line;	/* Of the last result, from 1. */
 };
 
@@ -34,7 +36,7 @@ struct config_entry {
 
 /* Any result but CONFIG_ENTRY is the last. */
 enum config_result config_next(struct config_reader *reader, struct config_entry *entry);
-/* For a result past CONFIG_END. */
+/* For a result past CONFIG_END, but for CONFIG_NO_MACHINE_ID, whose cause only the caller knows. */
 const char *config_error_text(enum config_result result);
 
 /* Takes yes, true, on or 1, and their opposites. Returns whether text is one of them. */

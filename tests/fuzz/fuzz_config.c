@@ -7,7 +7,8 @@ void fuzz(struct span input)
 {
 	static struct config_entry entry;
 	char *text = memcpy(calloc(input.bytes + 1, 1), input.data, input.bytes);
-	struct config_reader reader = { text, text + input.bytes, "node1", 0 };
+	struct config_reader reader = { text, text + input.bytes, "node1",
+					input.bytes % 2 ? "0123" : NULL, 0 };
 	enum config_result result;
 	bool on;
 

@@ -207,7 +207,7 @@ def control():
 
 
 def config():
-    return (b'\xef\xbb\xbf# note\r\nAll_CPUs\r\nring = 1M # why\noutput = "%H \\" #%%.axt"\n',
+    return (b'\xef\xbb\xbf# note\r\nAll_CPUs\r\nring = 1M # why\noutput = "%H-%m \\" #%%.axt"\n',
             b"filter = comm == 'a #b'\n; flight = no\nforce=ON", b"\xff\xfea\0")
 
 

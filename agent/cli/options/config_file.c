@@ -66,6 +66,16 @@ static enum status apply(const struct config_entry *entry, const struct option_t
 	return option->parse(option, value, place.field);
 }
 
+/* This is no mistake in the settings, so a service manager should try again later in the boot. */
+static enum status lacks_machine_id(int error)
+{
+	return fail("%%m needs the machine id in " MACHINE_ID_PATH ": %s; "
+		    "systemd-machine-id-setup makes one, or use %%H",
+		    error == -ENODATA	? "it is empty or uninitialized"
+		    : error == -EBADMSG ? "it is not 32 hexadecimal digits"
+					: error_text(error));
+}
+
 enum status config_file_apply(const char *path, const struct option_table *tables,
 			      struct operands *found)
 {
@@ -74,7 +84,7 @@ enum status config_file_apply(const char *path, const struct option_table *table
 	struct identity machine;
 	enum status status = STATUS_OK;
 	size_t bytes;
-	char *text;
+	char *text, id[MACHINE_ID_SIZE];
 	int error;
 
 	if (!path)
@@ -86,12 +96,15 @@ enum status config_file_apply(const char *path, const struct option_table *table
 	if (!bytes)
 		say("%s is empty, so it sets nothing", path);
 	machine_names(&machine);
-	reader = (struct config_reader){ text, text + bytes, machine.host, 0 };
+	error = machine_id(id);
+	reader = (struct config_reader){ text, text + bytes, machine.host, error ? NULL : id, 0 };
 	for (enum config_result result;
 	     !status && (result = config_next(&reader, &entry)) != CONFIG_END;) {
 		messages_locate(path, reader.line);
 		if (result == CONFIG_ENTRY)
 			status = apply(&entry, tables, found);
+		else if (result == CONFIG_NO_MACHINE_ID)
+			status = lacks_machine_id(error);
 		else
 			status = misuse("%s", config_error_text(result));
 	}

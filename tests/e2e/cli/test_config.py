@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from product import auxtap, info
+from product import AUXTAP, auxtap, info, run
 
 PLAIN = """event = sched:sched_switch
 filter = prev_comm == "a #b"
@@ -14,6 +14,7 @@ event = cpu-clock
 all-cpus = yes
 buffer-size = 64K
 """
+MACHINE_ID = "0123456789abcdef0123456789abcdef"
 HEAD = "# a comment\n\nevent = cpu-clock\n"
 
 
@@ -56,6 +57,38 @@ def test_an_option_takes_the_place_of_its_lines():
 def test_values_name_the_host_and_keep_their_signs():
     record("event = task-clock\noutput = %H's#1 %%H 5%.axt # don't\n", "--", "true")
     assert info(f"{socket.gethostname()}'s#1 %H 5%.axt")["complete"]
+
+
+def record_with_machine_id(content, name, status=0):
+    """Records with an /etc of its own, which has no machine-id if content is None."""
+    Path("etc").mkdir()
+    if content is not None:
+        Path("etc/machine-id").write_text(content)
+    Path("a.conf").write_text(f"event = task-clock\noutput = {name}\n")
+    return run("unshare", "--mount", "sh", "-c", 'mount --bind etc /etc && exec "$@"', "sh", AUXTAP,
+               "record", "--config", "a.conf", "--", "true", status=status).stderr
+
+
+@pytest.mark.parametrize("content", [MACHINE_ID + "\n", MACHINE_ID, MACHINE_ID.upper() + "\r\n"])
+def test_values_name_the_machine(content):
+    record_with_machine_id(content, "%m-%%m.axt")
+    assert info(f"{MACHINE_ID}-%m.axt")["complete"]
+
+
+@pytest.mark.parametrize("content, cause", [
+    (None, "No such file"), ("", "it is empty or uninitialized"),
+    ("uninitialized\n", "it is empty or uninitialized"), ("0" * 32, "it is empty or uninitialized"),
+    (MACHINE_ID[1:], "it is not 32"), ("../" + MACHINE_ID[3:], "it is not 32"),
+    (MACHINE_ID * 9, "it is not 32"),
+], ids=range(7))
+def test_a_machine_with_no_id_is_told_how_to_get_one(content, cause):
+    said = record_with_machine_id(content, "%m.axt", status=1)
+    assert f"a.conf:2: %m needs the machine id in /etc/machine-id: {cause}" in said
+    assert "systemd-machine-id-setup" in said
+
+
+def test_only_a_file_that_names_the_machine_id_needs_one():
+    record_with_machine_id(None, "a.axt")
 
 
 @pytest.mark.parametrize("line, said", [
