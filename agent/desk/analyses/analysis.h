@@ -9,8 +9,8 @@
 
 #include "agent/base/json.h"
 #include "agent/desk/analyses/findings.h"
+#include "agent/desk/base/recording_loss.h"
 #include "agent/desk/decode/event_decoder.h"
-#include "agent/desk/decode/recording_loss.h"
 #include "agent/desk/decode/tlp_decoder.h"
 #include "agent/store/reader.h"
 

@@ -4,9 +4,9 @@
 #define AUXTAP_AGENT_DESK_REPORT_INFO_SUMMARY_H
 
 #include "agent/base/json.h"
+#include "agent/desk/base/recording_loss.h"
 #include "agent/desk/base/spill_buffer.h"
 #include "agent/desk/decode/event_types.h"
-#include "agent/desk/decode/recording_loss.h"
 #include "agent/store/reader.h"
 #include "proto/base/text.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the kernel's records say was lost before a perf.data file was replayed or read. */
-#ifndef AUXTAP_AGENT_DESK_DECODE_RECORDING_LOSS_H
-#define AUXTAP_AGENT_DESK_DECODE_RECORDING_LOSS_H
+#ifndef AUXTAP_AGENT_DESK_BASE_RECORDING_LOSS_H
+#define AUXTAP_AGENT_DESK_BASE_RECORDING_LOSS_H
 
 #include <stdint.h>
 
