@@ -78,21 +78,6 @@ static void place_finding_kinds(struct analysis_context *context)
 	}
 }
 
-/* Triggers come last among the events. One whose tracepoint an -e has too only repeats its hits. */
-static bool is_repeated_trigger(const struct analysis *analysis, size_t type, uint8_t number)
-{
-	const struct event_decoder *events = analysis->context->events;
-
-	if (!event_is_trigger(&events->capture->events.events[type]))
-		return false;
-	for (size_t other = 0; other < type; other++)
-		if (analysis->tracepoint_of[other] == number &&
-		    events->types[other].attr.config == events->types[type].attr.config &&
-		    !event_is_trigger(&events->capture->events.events[other]))
-			return true;
-	return false;
-}
-
 static bool match_tracepoints(struct analysis *analysis)
 {
 	const struct event_decoder *events = analysis->context->events;
@@ -104,7 +89,7 @@ static bool match_tracepoints(struct analysis *analysis)
 	for (size_t type = 0; type < events->type_count; type++)
 		for (uint8_t i = 0; globs && globs[i] && !analysis->tracepoint_of[type]; i++)
 			if (event_type_is(&events->types[type], globs[i]) &&
-			    !is_repeated_trigger(analysis, type, i + 1))
+			    !events->types[type].repeats_hits)
 				analysis->tracepoint_of[type] = i + 1;
 	return true;
 }

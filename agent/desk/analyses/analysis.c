@@ -28,11 +28,10 @@ bool analysis_has_event(const struct analysis *analysis, const char *glob)
 bool analysis_has_every_hit(const struct analysis *analysis, const char *glob)
 {
 	const struct event_decoder *events = analysis->context->events;
-	const struct event_table *table = &events->capture->events;
 
-	for (size_t i = 0; i < table->event_count; i++)
+	for (size_t i = 0; i < events->type_count; i++)
 		if (events->types[i].selected && event_type_is(&events->types[i], glob) &&
-		    coverage_is_whole(&events->coverage, &table->events[i], &table->filters[i]))
+		    coverage_is_whole(&events->coverage, &events->types[i]))
 			return true;
 	return false;
 }

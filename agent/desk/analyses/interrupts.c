@@ -111,15 +111,13 @@ static void end_run(struct analysis *analysis, const struct event_item *exit, en
 static void take_hit(struct analysis *analysis, const struct event_item *item, size_t which)
 {
 	struct interrupts *state = analysis->state;
-	const struct perf_attr *attr = &item->type->attr;
 	enum level level = (enum level)(which / 2);
 	struct running_handler *handler;
 	uint64_t number;
 
 	/* With only some of the hits, an entry would be paired with a later run's exit. */
 	if (!(item->fields & PERF_SAMPLE_CPU) || item->sample.cpu >= MAX_CPUS ||
-	    attr->flags & ATTR_FREQ || attr->sample_period > 1 ||
-	    item->time_ns < state->lost_until_ns ||
+	    event_skips_hits(item->type) || item->time_ns < state->lost_until_ns ||
 	    !item_field(item, number_fields[level], &number))
 		return;
 	handler = &state->running[item->sample.cpu][level];

@@ -121,22 +121,19 @@ void i2c_joiner_close(struct i2c_joiner *joiner)
 static void find_roles(struct i2c_joiner *joiner)
 {
 	const struct event_decoder *decoder = joiner->decoder;
-	const struct event_table *table = &decoder->capture->events;
 
 	joiner->has_roles = true;
-	for (size_t i = 0; i < table->event_count; i++) {
-		struct role role = role_of(&decoder->types[i]);
+	for (size_t i = 0; i < decoder->type_count; i++) {
+		const struct event_type *type = &decoder->types[i];
+		struct role role = role_of(type);
 
-		/* Triggers come last, and their hits repeat those of an -e. */
-		if (!event_is_trigger(&table->events[i]))
-			joiner->is_recorded[role.layer][role.step] = true;
-		else if (joiner->is_recorded[role.layer][role.step])
+		if (type->repeats_hits)
 			continue;
+		joiner->is_recorded[role.layer][role.step] |= !type->is_trigger;
 		joiner->role_of_type[i] = role;
 		joiner->sees_results[role.layer] |=
 			role.step == STEP_RESULT &&
-			coverage_is_whole_for_tasks(&decoder->coverage, &table->events[i],
-						    &table->filters[i]);
+			coverage_is_whole_for_tasks(&decoder->coverage, type);
 	}
 }
 

@@ -82,7 +82,7 @@ void i2c_targets_take(struct i2c_targets *targets, const struct event_item *item
 	if (item->kind == ITEM_LOSS)
 		targets->loss_end_ns = MAX(targets->loss_end_ns, item->until_ns);
 	if (item->kind != ITEM_SAMPLE || !event_type_is(item->type, "i2c_slave:i2c_slave") ||
-	    starts_with(item->type->name, "trigger/") || !item_field(item, "event", &event))
+	    item->type->is_trigger || !item_field(item, "event", &event))
 		return;
 	bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
 	target = keyed_rows_get(&targets->rows,

@@ -70,40 +70,22 @@ void coverage_take_thread_map(struct coverage *coverage, struct span body)
 	coverage->tasks = threads == 1 && take_u32(&cursor) == EVERY_TASK ? TASKS_ALL : TASKS_SOME;
 }
 
-bool event_is_trigger(const struct event_entry *event)
+bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_type *type)
 {
-	return starts_with(event->name, "trigger/");
-}
-
-/* An event has one id for each CPU that it was opened on, and that for each task if it has any. */
-static size_t id_count(const struct event_entry *event)
-{
-	return event->ids.bytes / sizeof(uint64_t);
-}
-
-/* An event with a sampling period keeps only some of its hits. */
-bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_entry *event,
-				 const struct filter_entry *filter)
-{
-	struct perf_attr attr = perf_attr_from(event->attr);
-
-	if (coverage->filtered || attr.flags & (ATTR_FREQ | ATTR_EXCLUDE_KERNEL) ||
-	    attr.sample_period > 1 || event_is_trigger(event) ||
-	    (filter->text && !filter->by_device))
+	if (!type->id_count || coverage->filtered || event_skips_hits(type) ||
+	    type->attr.flags & ATTR_EXCLUDE_KERNEL || type->is_trigger ||
+	    (type->filter->text && !type->filter->by_device))
 		return false;
-	return coverage->online_cpus && id_count(event) &&
-	       id_count(event) % coverage->online_cpus == 0;
+	return coverage->online_cpus && type->id_count % coverage->online_cpus == 0;
 }
 
 /* An event that follows tasks misses hits in interrupts outside those tasks. */
-bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
-		       const struct filter_entry *filter)
+bool coverage_is_whole(const struct coverage *coverage, const struct event_type *type)
 {
 	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */
 	uint64_t following =
 		ATTR_ENABLE_ON_EXEC | (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
 
-	return coverage_is_whole_for_tasks(coverage, event, filter) &&
-	       coverage->tasks != TASKS_SOME && !(perf_attr_from(event->attr).flags & following) &&
-	       id_count(event) == coverage->online_cpus;
+	return coverage_is_whole_for_tasks(coverage, type) && coverage->tasks != TASKS_SOME &&
+	       !(type->attr.flags & following) && type->id_count == coverage->online_cpus;
 }

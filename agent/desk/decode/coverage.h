@@ -3,7 +3,7 @@
 #ifndef AUXTAP_AGENT_DESK_DECODE_COVERAGE_H
 #define AUXTAP_AGENT_DESK_DECODE_COVERAGE_H
 
-#include "agent/store/capture.h"
+#include "agent/desk/decode/event_types.h"
 
 enum task_scope {
 	TASKS_UNSTATED,
@@ -17,16 +17,11 @@ struct coverage {
 	bool filtered; /* perf's command line has a filter or a cgroup. */
 };
 
-/* Whether it was opened for a flight recorder's trigger alone. It usually has a filter. */
-bool event_is_trigger(const struct event_entry *event);
-
 struct coverage coverage_of(const struct capture *capture);
 /* perf names the tasks that it follows in this record, ahead of the first sample. */
 void coverage_take_thread_map(struct coverage *coverage, struct span body);
-bool coverage_is_whole(const struct coverage *coverage, const struct event_entry *event,
-		       const struct filter_entry *filter);
+bool coverage_is_whole(const struct coverage *coverage, const struct event_type *type);
 /* The same, except that the event may have followed only some tasks, on every CPU. */
-bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_entry *event,
-				 const struct filter_entry *filter);
+bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct event_type *type);
 
 #endif

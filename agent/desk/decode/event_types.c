@@ -9,6 +9,7 @@
 #include "proto/perf/perf_file.h"
 #include "proto/perf/tracing_formats.h"
 
+#define TRIGGER_MARK   "trigger/"
 #define TRACEPOINT_IDS ((size_t)UINT16_MAX + 1) /* common_type has 16 bits. */
 /* On a hybrid CPU, the top half of a generic event's config is the type of its PMU. */
 #define HYBRID_TYPE_SHIFT 32
@@ -48,6 +49,21 @@ static bool attach_formats(struct event_type *types, const struct capture *captu
 	return true;
 }
 
+static void mark_repeats(struct event_type *types, size_t count)
+{
+	uint8_t recorded[TRACEPOINT_IDS / 8] = { 0 };
+
+	/* Triggers come last among the events. */
+	for (struct event_type *type = types; type < types + count; type++) {
+		uint8_t bit = (uint8_t)(1 << type->attr.config % 8);
+
+		if (is_tracepoint(type) && type->is_trigger)
+			type->repeats_hits = recorded[type->attr.config / 8] & bit;
+		else if (is_tracepoint(type))
+			recorded[type->attr.config / 8] |= bit;
+	}
+}
+
 static void name_pmu(struct event_type *type, struct span mappings)
 {
 	static const char *const fixed[] = { "cpu", "software", "tracepoint",
@@ -77,8 +93,7 @@ static bool recognise_probe(struct event_type *type)
 {
 	static const char *const kinds[] = { "kprobe:*", "kretprobe:*", "uprobe:*:*",
 					     "uretprobe:*:*", NULL };
-	const char *name =
-		type->name + (starts_with(type->name, "trigger/") ? strlen("trigger/") : 0);
+	const char *name = event_name_as_typed(type);
 	const char *target, *end;
 
 	if (type->attr.type == PERF_TYPE_TRACEPOINT || !any_glob_matches(kinds, name))
@@ -126,10 +141,14 @@ struct event_type *event_types_build(const struct capture *capture)
 	for (size_t i = 0; i < table->event_count; i++) {
 		types[i].name = table->events[i].name;
 		types[i].attr = perf_attr_from(table->events[i].attr);
+		types[i].filter = &table->filters[i];
+		types[i].id_count = table->events[i].ids.bytes / sizeof(uint64_t);
+		types[i].is_trigger = starts_with(types[i].name, TRIGGER_MARK);
 	}
 	types[table->event_count] = (struct event_type){ .name = "unknown", .pmu = "unknown" };
 	for (size_t i = 0; i <= table->event_count; i++)
 		types[i].arch = capture->identity.arch;
+	mark_repeats(types, table->event_count);
 	built = attach_formats(types, capture);
 	for (size_t i = 0; built && i < table->event_count; i++)
 		built = name_type(&types[i], capture) && recognise_probe(&types[i]);
@@ -148,6 +167,16 @@ void event_types_free(struct event_type *types, size_t count)
 		free(types[i].probe.target);
 	}
 	free(types);
+}
+
+const char *event_name_as_typed(const struct event_type *type)
+{
+	return type->name + (type->is_trigger ? strlen(TRIGGER_MARK) : 0);
+}
+
+bool event_skips_hits(const struct event_type *type)
+{
+	return type->attr.flags & ATTR_FREQ || type->attr.sample_period > 1;
 }
 
 bool event_marks_a_place(const struct event_type *type)

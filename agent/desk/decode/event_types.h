@@ -18,11 +18,16 @@ struct probe {
 
 struct event_type {
 	const char *name;
+	const struct filter_entry *filter; /* NULL in the type for samples of no known event. */
+	size_t id_count; /* An id for each CPU that it was opened on, times its tasks if it has any.
+			  */
 	const char *arch; /* Of the traced kernel, as uname gives it. */
 	char pmu[EVENT_PMU_SIZE];
 	struct perf_attr attr;
 	const struct event_format *format; /* NULL if the capture has none for it. */
 	struct probe probe;
+	bool is_trigger;   /* It was opened for a trigger alone, and usually has a filter. */
+	bool repeats_hits; /* It is a trigger on a tracepoint that an -e records too. */
 	bool selected;
 	char *made_name;
 	bool owns_format;
@@ -35,6 +40,10 @@ struct event_type {
 struct event_type *event_types_build(const struct capture *capture);
 void event_types_free(struct event_type *types, size_t count);
 
+/* Its name without the mark that a trigger's has in front. */
+const char *event_name_as_typed(const struct event_type *type);
+/* Whether it samples at a frequency, or keeps only one hit in several. */
+bool event_skips_hits(const struct event_type *type);
 /* Whether it is a tracepoint, a probe or a watchpoint. Their hits do not show where time went. */
 bool event_marks_a_place(const struct event_type *type);
 /* Whether the event is a tracepoint whose format is known and whose name matches the glob. */

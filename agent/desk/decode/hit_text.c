@@ -42,19 +42,14 @@ void item_text(const struct event_item *item, char *text, size_t size)
 	free(buffers);
 }
 
-static const char *name_as_typed(const struct event_type *type)
-{
-	return type->name + (starts_with(type->name, "trigger/") ? strlen("trigger/") : 0);
-}
-
 static void write_hit(struct hit_buffers *buffers, const struct event_item *item, char *text,
 		      size_t size)
 {
 	struct writer out = writer_over(-1, buffers->text, sizeof(buffers->text) - 1);
 
 	buffers->details.out = &out;
-	write_string(&out,
-		     item->type->format ? item->type->format->name : name_as_typed(item->type));
+	write_string(&out, item->type->format ? item->type->format->name
+					      : event_name_as_typed(item->type));
 	write_format(&out, " in thread %" PRIu32 " on CPU %" PRIu32 ":", item->sample.tid,
 		     item->sample.cpu);
 	event_details_write(&buffers->details, item);

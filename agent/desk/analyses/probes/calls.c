@@ -82,8 +82,8 @@ static void take_call(void *opaque, const struct call *call)
 /* With only some of the hits, an entry would be paired with a later call's return. */
 static bool can_be_paired(const struct event_type *type)
 {
-	return type->probe.target && !(type->attr.flags & ATTR_FREQ) &&
-	       type->attr.sample_period <= 1 && type->attr.sample_type & PERF_SAMPLE_TID;
+	return type->probe.target && !event_skips_hits(type) &&
+	       type->attr.sample_type & PERF_SAMPLE_TID;
 }
 
 /* The first is taken, since a trigger on the same probe comes later and only repeats its hits. */

@@ -78,30 +78,19 @@ static void open_requests(struct analysis *analysis)
 	state->requests.on_end = take_request;
 	state->requests.context = analysis;
 	for (size_t i = 0; state->role_of_type && i < context->events->type_count; i++)
-		state->role_of_type[i] = request_role_of(&context->events->types[i]);
+		if (!context->events->types[i].repeats_hits)
+			state->role_of_type[i] = request_role_of(&context->events->types[i]);
 }
 
 /* This runs at the first sample, because the records before it tell what perf was following. */
 static void expect_requests(struct request_analysis *state, const struct event_decoder *events)
 {
-	const struct event_table *table = &events->capture->events;
-	bool recorded[REQUEST_KINDS][REQUEST_PHASES] = { 0 };
-
 	if (state->is_expecting)
 		return;
 	state->is_expecting = true;
-	for (size_t i = 0; i < table->event_count; i++) {
-		const struct event_entry *event = &table->events[i];
-		struct request_role *role = &state->role_of_type[i];
-
-		/* Triggers come last, and their hits repeat those of an -e. */
-		if (!event_is_trigger(event))
-			recorded[role->kind][role->phase] = true;
-		else if (recorded[role->kind][role->phase])
-			role->phase = PHASE_NONE;
-		requests_expect(&state->requests, *role,
-				coverage_is_whole(&events->coverage, event, &table->filters[i]));
-	}
+	for (size_t i = 0; i < events->type_count; i++)
+		requests_expect(&state->requests, state->role_of_type[i],
+				coverage_is_whole(&events->coverage, &events->types[i]));
 }
 
 static void take_event(struct analysis *analysis, const struct event_item *item)

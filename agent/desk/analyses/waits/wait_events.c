@@ -96,20 +96,18 @@ static bool has_return(const struct wait_events *events, const struct event_deco
 bool wait_events_find(struct wait_events *events, const struct event_decoder *decoder)
 {
 	const uint64_t needed = PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
-	const struct event_table *table = &decoder->capture->events;
 	bool has_waking_event = false;
 
 	events->of_type = calloc(decoder->type_count, sizeof(*events->of_type));
 	if (!events->of_type)
 		return false;
-	for (size_t i = 0; i < table->event_count; i++) {
+	for (size_t i = 0; i < decoder->type_count; i++) {
 		const struct event_type *type = &decoder->types[i];
 		struct wait_event event = event_of(type);
 
 		/* One hit that is missing would join two short waits into a long one. */
 		if ((type->attr.sample_type & needed) != needed ||
-		    !coverage_is_whole_for_tasks(&decoder->coverage, &table->events[i],
-						 &table->filters[i]))
+		    !coverage_is_whole_for_tasks(&decoder->coverage, type))
 			continue;
 		/* A capture may have an event twice, and each hit must count once. */
 		if (event.kind == EVENT_WAKING && has_waking_event)
@@ -119,16 +117,15 @@ bool wait_events_find(struct wait_events *events, const struct event_decoder *de
 			if (events->has_switches || !type->selected)
 				continue;
 			events->has_switches = true;
-			events->has_all_tasks = coverage_is_whole(
-				&decoder->coverage, &table->events[i], &table->filters[i]);
+			events->has_all_tasks = coverage_is_whole(&decoder->coverage, type);
 		}
 		events->of_type[i] = event;
 		events->has_wakings |= event.kind == EVENT_WAKING || event.kind == EVENT_WAKEUP;
 		events->has_migrations |= event.kind == EVENT_MIGRATION;
 		events->has_file_locks |= event.kind == EVENT_FILE_LOCK;
 	}
-	for (struct wait_event *each = events->of_type; each < events->of_type + table->event_count;
-	     each++) {
+	for (struct wait_event *each = events->of_type;
+	     each < events->of_type + decoder->type_count; each++) {
 		if (each->kind == EVENT_CALL && !has_return(events, decoder, each->call))
 			each->kind = EVENT_OTHER;
 		events->has_lock_calls |=

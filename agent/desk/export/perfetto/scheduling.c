@@ -17,17 +17,15 @@ static const struct scheduled_task idle_task;
 static const struct event_type *find_whole_event(const struct event_decoder *events,
 						 const char *name)
 {
-	const struct event_table *table = &events->capture->events;
 	struct coverage coverage = events->coverage;
 
-	for (size_t i = 0; i < table->event_count; i++) {
+	for (size_t i = 0; i < events->type_count; i++) {
 		const struct event_type *type = &events->types[i];
 
 		/* Each CPU's switches make sense without those of the others. */
-		coverage.online_cpus = (uint32_t)(table->events[i].ids.bytes / sizeof(uint64_t));
+		coverage.online_cpus = (uint32_t)type->id_count;
 		if (type->selected && event_type_is(type, name) &&
-		    type->attr.sample_type & PERF_SAMPLE_CPU &&
-		    coverage_is_whole(&coverage, &table->events[i], &table->filters[i]))
+		    type->attr.sample_type & PERF_SAMPLE_CPU && coverage_is_whole(&coverage, type))
 			return type;
 	}
 	return NULL;
