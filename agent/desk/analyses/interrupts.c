@@ -57,9 +57,7 @@ static const struct finding_kind long_handler = { "long_interrupt", "Long interr
 static struct tally_row *row_of(struct interrupts *state, const struct event_item *item,
 				enum level level, uint64_t number)
 {
-	const struct event_field *field = event_type_field(item->type, "name");
-	struct span owner = field ? tracepoint_field_bytes(&field->layout, item->sample.raw)
-				  : (struct span){ NULL, 0 };
+	struct span owner = item_field_bytes(item, "name");
 	char name[FIELD_MEANING_SIZE];
 
 	if (level == HARD || !item_meaning(item, number_fields[level], name))

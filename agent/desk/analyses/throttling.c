@@ -37,17 +37,14 @@ static void open_throttling(struct analysis *analysis)
 
 static void take_trip(struct analysis *analysis, const struct event_item *item, size_t which)
 {
-	const struct event_field *field = event_type_field(item->type, "thermal_zone");
+	struct span zone = item_field_bytes(item, "thermal_zone");
 	char kind[FIELD_MEANING_SIZE], key[FINDING_KEY_SIZE];
 	struct finding *finding;
-	struct span zone;
 
 	(void)which;
 	/* An active trip point only starts a fan. */
-	if (!item->selected || !field || !item_meaning(item, "trip_type", kind) ||
-	    !strcmp(kind, "ACTIVE"))
+	if (!item->selected || !item_meaning(item, "trip_type", kind) || !strcmp(kind, "ACTIVE"))
 		return;
-	zone = tracepoint_field_bytes(&field->layout, item->sample.raw);
 	snprintf(key, sizeof(key), "thermal zone %.*s passed its %.16s trip point",
 		 (int)MIN(zone.bytes, DEVICE_NAME_SIZE), zone.bytes ? (const char *)zone.data : "",
 		 kind);

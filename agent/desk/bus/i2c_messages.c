@@ -5,20 +5,14 @@
 
 static uint64_t number_of(const struct event_item *item, const char *name)
 {
-	uint64_t value;
-
-	return item_field(item, name, &value) ? value : 0;
+	return field_number(item, event_type_field(item->type, name));
 }
 
 /* Past its length, a buffer holds whatever an earlier event left there. */
 static struct span buffer_of(const struct event_item *item)
 {
-	const struct event_field *field = event_type_field(item->type, "buf");
-	struct span buffer;
+	struct span buffer = item_field_bytes(item, "buf");
 
-	if (!field)
-		return (struct span){ NULL, 0 };
-	buffer = tracepoint_field_bytes(&field->layout, item->sample.raw);
 	buffer.bytes = (size_t)MIN(buffer.bytes, number_of(item, "len"));
 	return buffer;
 }

@@ -55,8 +55,7 @@ static void begin_message(struct target *target, const struct event_item *item, 
 
 static void add_byte(struct target *target, const struct event_item *item, bool is_read)
 {
-	const struct event_field *field = event_type_field(item->type, "buf");
-	struct span byte = field ? event_field_bytes(field, item->sample.raw) : (struct span){ 0 };
+	struct span byte = item_field_bytes(item, "buf");
 	struct i2c_message *message = &target->message;
 
 	if (!target->in_message) {

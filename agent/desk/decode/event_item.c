@@ -3,13 +3,23 @@
 
 #include "proto/base/digits.h"
 
-uint64_t item_number(const struct event_item *item, enum known_field known)
+/* Every tracepoint starts with a u16 type, u8 flags, a u8 count and the task's id. */
+#define COMMON_FLAGS_AT	   2
+#define COMMON_TID_AT	   4
+#define COMMON_BYTES	   8
+#define FLAGS_OF_INTERRUPT 0x58 /* A hard one, a soft one or an NMI. */
+
+uint64_t field_number(const struct event_item *item, const struct event_field *field)
 {
-	const struct event_field *field = item->type->format->known[known];
 	uint64_t value;
 
 	return field && !tracepoint_field_number(&field->layout, item->sample.raw, &value) ? value
 											   : 0;
+}
+
+uint64_t item_number(const struct event_item *item, enum known_field known)
+{
+	return field_number(item, item->type->format->known[known]);
 }
 
 bool item_field(const struct event_item *item, const char *name, uint64_t *value)
@@ -19,11 +29,33 @@ bool item_field(const struct event_item *item, const char *name, uint64_t *value
 	return field && !tracepoint_field_number(&field->layout, item->sample.raw, value);
 }
 
+static struct span field_bytes(const struct event_item *item, const struct event_field *field)
+{
+	return field ? event_field_bytes(field, item->sample.raw) : (struct span){ NULL, 0 };
+}
+
 struct span item_bytes(const struct event_item *item, enum known_field known)
 {
-	const struct event_field *field = item->type->format->known[known];
+	return field_bytes(item, item->type->format->known[known]);
+}
 
-	return field ? event_field_bytes(field, item->sample.raw) : (struct span){ NULL, 0 };
+struct span item_field_bytes(const struct event_item *item, const char *name)
+{
+	return field_bytes(item, event_type_field(item->type, name));
+}
+
+uint32_t tracepoint_tid(const struct event_item *item)
+{
+	struct span raw = item->sample.raw;
+
+	return raw.bytes >= COMMON_BYTES ? load_le32(raw.data + COMMON_TID_AT) : 0;
+}
+
+bool tracepoint_in_interrupt(const struct event_item *item)
+{
+	struct span raw = item->sample.raw;
+
+	return raw.bytes >= COMMON_BYTES && raw.data[COMMON_FLAGS_AT] & FLAGS_OF_INTERRUPT;
 }
 
 char *spell_dev_t(char *at, uint64_t dev)

@@ -48,14 +48,20 @@ struct event_item {
 	const char *text; /* A gap's source, or a note's text. */
 };
 
-/* A field's number, or 0 if the sample lacks it. */
+/* A field's number, or 0 if the sample lacks it. The field may be NULL. */
+uint64_t field_number(const struct event_item *item, const struct event_field *field);
 uint64_t item_number(const struct event_item *item, enum known_field known);
-/* The number in any field. Returns false if the sample lacks it. */
+/* The same by name. Returns false if the sample lacks it. */
 bool item_field(const struct event_item *item, const char *name, uint64_t *value);
 /* A field's bytes, which are empty if the sample lacks it. */
 struct span item_bytes(const struct event_item *item, enum known_field known);
+struct span item_field_bytes(const struct event_item *item, const char *name);
 /* The device that a tracepoint is about. Returns false if it names none. */
 bool item_device(const struct event_item *item, char name[DEVICE_NAME_SIZE]);
+
+/* The task that was running when a tracepoint fired, and whether an interrupt had cut in. */
+uint32_t tracepoint_tid(const struct event_item *item);
+bool tracepoint_in_interrupt(const struct event_item *item);
 
 /* The kernel's own dev_t, as "259:0". Adds no NUL, and returns the end. */
 char *spell_dev_t(char *at, uint64_t dev);

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/analyses/requests/submitters.h"
 
-/* Every tracepoint's data has the field common_flags here. */
-#define COMMON_FLAGS_OFFSET 2
-#define FLAG_HARDIRQ	    0x08
-#define FLAG_SOFTIRQ	    0x10
-
 struct submitter submitter_of(const struct event_item *item)
 {
 	struct submitter submitter = { 0 };
-	struct span raw = item->sample.raw;
 
 	if (!(item->fields & PERF_SAMPLE_TID) || !item->sample.tid ||
-	    item->sample.tid == UINT32_MAX || raw.bytes <= COMMON_FLAGS_OFFSET ||
-	    raw.data[COMMON_FLAGS_OFFSET] & (FLAG_HARDIRQ | FLAG_SOFTIRQ))
+	    item->sample.tid == UINT32_MAX || tracepoint_in_interrupt(item))
 		return submitter;
 	submitter.tid = item->sample.tid;
 	submitter.is_selected = item->selected;

@@ -6,12 +6,6 @@
 
 #include "proto/base/text.h"
 
-/* Every tracepoint starts with a u16 type, u8 flags, a u8 count and the task's id. */
-#define COMMON_FLAGS_AT	   2
-#define COMMON_TID_AT	   4
-#define COMMON_BYTES	   8
-#define FLAGS_OF_INTERRUPT 0x58 /* A hard one, a soft one or an NMI. */
-
 /* A bit above these marks preemption. Before Linux 4.14 an idle thread is D with NO_LOAD. */
 #define STATE_LETTERS	      "SDTtXZPI"
 #define STATE_UNINTERRUPTIBLE 0x2
@@ -142,11 +136,7 @@ void wait_events_free(struct wait_events *events)
 uint64_t wait_field_number(const struct event_item *item, const struct wait_event *event,
 			   enum wait_field field)
 {
-	uint64_t value;
-
-	return tracepoint_field_number(&event->fields[field]->layout, item->sample.raw, &value)
-		       ? 0
-		       : value;
+	return field_number(item, event->fields[field]);
 }
 
 struct task_label wait_field_task(const struct event_item *item, const struct wait_event *event,
@@ -171,18 +161,4 @@ char wait_field_state(const struct event_item *item, const struct wait_event *ev
 		if (state >> bit & 1)
 			return STATE_LETTERS[bit];
 	return 'R';
-}
-
-uint32_t tracepoint_tid(const struct event_item *item)
-{
-	struct span raw = item->sample.raw;
-
-	return raw.bytes >= COMMON_BYTES ? load_le32(raw.data + COMMON_TID_AT) : 0;
-}
-
-bool tracepoint_in_interrupt(const struct event_item *item)
-{
-	struct span raw = item->sample.raw;
-
-	return raw.bytes >= COMMON_BYTES && raw.data[COMMON_FLAGS_AT] & FLAGS_OF_INTERRUPT;
 }

@@ -63,8 +63,4 @@ struct task_label wait_field_task(const struct event_item *item, const struct wa
 /* The state in which a task left the CPU, as ps shows it. */
 char wait_field_state(const struct event_item *item, const struct wait_event *event);
 
-/* The task that was running when a tracepoint fired, and whether an interrupt had cut in. */
-uint32_t tracepoint_tid(const struct event_item *item);
-bool tracepoint_in_interrupt(const struct event_item *item);
-
 #endif

@@ -64,11 +64,7 @@ void scheduling_choose_events(struct scheduling *scheduling, const struct event_
 
 static uint32_t read_number(const struct event_item *item, const struct event_field *field)
 {
-	uint64_t value;
-
-	return field && !tracepoint_field_number(&field->layout, item->sample.raw, &value)
-		       ? (uint32_t)value
-		       : 0;
+	return (uint32_t)field_number(item, field);
 }
 
 static struct scheduled_task read_task(const struct event_item *item, struct task_fields fields)
