@@ -120,6 +120,14 @@ void json_real(struct json *json, const char *key, double value)
 	write_format(json->out, "%.10g", value);
 }
 
+void json_real_or_null(struct json *json, const char *key, double value, bool known)
+{
+	if (known)
+		json_real(json, key, value);
+	else
+		json_string(json, key, NULL);
+}
+
 void json_hex(struct json *json, const char *key, uint64_t value)
 {
 	begin_value(json, key);

@@ -23,7 +23,8 @@ void json_string(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, uint64_t value);
 void json_number_or_null(struct json *json, const char *key, uint64_t value, bool known);
 void json_signed_or_null(struct json *json, const char *key, int64_t value, bool known);
-void json_real(struct json *json, const char *key, double value);  /* Finite. */
+void json_real(struct json *json, const char *key, double value); /* Finite. */
+void json_real_or_null(struct json *json, const char *key, double value, bool known);
 void json_hex(struct json *json, const char *key, uint64_t value); /* As a string, with 0x. */
 void json_bool(struct json *json, const char *key, bool value);
 

@@ -221,10 +221,7 @@ static void write_counter_json(const struct counter *counter, const struct count
 	else
 		json_real(json, "total", sum->total);
 	json_string(json, "unit", counter->entry.unit[0] ? counter->entry.unit : NULL);
-	if (has_rate(counter, sum))
-		json_real(json, "per_second", per_second(sum));
-	else
-		json_string(json, "per_second", NULL);
+	json_real_or_null(json, "per_second", per_second(sum), has_rate(counter, sum));
 	json_bool(json, "estimated", count_is_estimate(sum->raw));
 	json_bool(json, "is_level", counter->is_level);
 	describe_total(counter, sum, remark);

@@ -183,9 +183,7 @@ static void write_text(struct analysis *analysis, struct writer *out)
 		write_format(out, " %12" PRIu64 " %9s %9s\n", times->runs,
 			     duration_text(times->total_ns).text, duration_text(row->count).text);
 	}
-	if (state->rows.count > SHOWN_ROWS)
-		write_format(out, "  and %zu more; --json lists them\n",
-			     state->rows.count - SHOWN_ROWS);
+	write_rest_count(out, state->rows.count, SHOWN_ROWS);
 }
 
 static void write_json(struct analysis *analysis, struct json *json, size_t most_rows)

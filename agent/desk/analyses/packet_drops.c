@@ -200,9 +200,7 @@ static void write_text(struct analysis *analysis, struct writer *out)
 		write_format(out, " %12" PRIu64 "%s\n", row->count,
 			     is_finding(&drops->causes[row->index]) ? "" : "  (no finding)");
 	}
-	if (drops->rows.count > SHOWN_ROWS)
-		write_format(out, "  and %zu more; --json lists them\n",
-			     drops->rows.count - SHOWN_ROWS);
+	write_rest_count(out, drops->rows.count, SHOWN_ROWS);
 }
 
 static void write_json(struct analysis *analysis, struct json *json, size_t most_rows)

@@ -140,8 +140,7 @@ static void write_breakdown(const struct tally *tally, enum breakdown by, uint64
 			write_cell(out, row->group, 0);
 		write_string(out, "\n");
 	}
-	if (tally->count > SHOWN_ROWS)
-		write_format(out, "  and %zu more; --json lists them\n", tally->count - SHOWN_ROWS);
+	write_rest_count(out, tally->count, SHOWN_ROWS);
 }
 
 static void write_text(struct analysis *analysis, struct writer *out)
@@ -164,10 +163,7 @@ static void write_breakdown_json(const struct tally *tally, enum breakdown by, u
 		if (words[by].group_key[0])
 			json_string(json, words[by].group_key, row->group);
 		json_number(json, "count", row->count);
-		if (span_ns)
-			json_real(json, "per_second", per_second(row->count, span_ns));
-		else
-			json_string(json, "per_second", NULL);
+		json_real_or_null(json, "per_second", per_second(row->count, span_ns), span_ns);
 		json_end_object(json);
 	}
 	json_end_array(json);

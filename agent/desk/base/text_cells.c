@@ -26,3 +26,9 @@ void write_percentiles(struct writer *out, struct distribution *distribution, bo
 	}
 	write_string(out, "\n");
 }
+
+void write_rest_count(struct writer *out, size_t count, size_t shown)
+{
+	if (count > shown)
+		write_format(out, "  and %zu more; --json lists them\n", count - shown);
+}

@@ -12,5 +12,7 @@
 void write_cell(struct writer *out, const char *text, size_t columns);
 /* Writes the cells under PERCENTILE_HEADINGS, and ends the line. Times are in nanoseconds. */
 void write_percentiles(struct writer *out, struct distribution *distribution, bool is_time);
+/* Ends a table of count rows that shows at most the first few, and says how many it left out. */
+void write_rest_count(struct writer *out, size_t count, size_t shown);
 
 #endif

@@ -2,6 +2,7 @@
 #include "agent/desk/base/wording.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -80,4 +81,23 @@ struct short_text wall_text(uint64_t wall_ns)
 			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
 			 (uint8_t)fields.tm_sec);
 	return out;
+}
+
+struct short_text seconds_text(uint64_t ns)
+{
+	struct short_text out;
+
+	snprintf(out.text, sizeof(out.text), "%" PRIu64 ".%06" PRIu64, ns / NS_PER_S,
+		 ns % NS_PER_S / NS_PER_US);
+	return out;
+}
+
+void text_append(char *text, size_t size, const char *format, ...)
+{
+	size_t used = strlen(text);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text + used, size - used, format, arguments);
+	va_end(arguments);
 }

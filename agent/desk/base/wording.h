@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The words for events and gaps that all the commands share. */
+/* The words for events, gaps and times that all the commands share. */
 #ifndef AUXTAP_AGENT_DESK_BASE_WORDING_H
 #define AUXTAP_AGENT_DESK_BASE_WORDING_H
 
@@ -23,5 +23,10 @@ void write_gap_size(const struct gap *gap, struct writer *out);
 
 /* "2026-03-02 04:11:09", in UTC. */
 struct short_text wall_text(uint64_t wall_ns);
+
+/* "12.345678", the seconds of a time since the capture's start. */
+struct short_text seconds_text(uint64_t ns);
+/* Adds to the end of text as much as fits in size. */
+PRINTF_LIKE(3) void text_append(char *text, size_t size, const char *format, ...);
 
 #endif

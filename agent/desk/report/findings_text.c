@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "agent/desk/base/wording.h"
+
 /* The summary fits on the first ten lines, and no one kind crowds out the others. */
 #define SUMMARY_LINES	 6
 #define SUMMARY_PER_KIND 3
@@ -10,8 +12,7 @@
 
 static void write_time(struct writer *out, uint64_t time_ns)
 {
-	write_format(out, "+%" PRIu64 ".%06u s", time_ns / NS_PER_S,
-		     (unsigned int)(time_ns % NS_PER_S / NS_PER_US));
+	write_format(out, "+%s s", seconds_text(time_ns).text);
 }
 
 static void write_sentence(const struct placed_finding *placed, struct writer *out)

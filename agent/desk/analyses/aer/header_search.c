@@ -2,7 +2,8 @@
 #include "agent/desk/analyses/aer/header_search.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+
+#include "agent/desk/base/wording.h"
 
 /* What a 4DW entry keeps of the first word. */
 #define REDUCED_BITS (0x7f0003ffu | TLP_T9 | TLP_T8 | TLP_TH)
@@ -93,17 +94,17 @@ static void search_piece(void *state, struct tlp_decoder *decoder, const struct 
 static void describe_outcomes(struct header_search *search)
 {
 	for_each_header(finding, search->errors) {
-		size_t used = strlen(finding->text), room = sizeof(finding->text) - used;
-
 		if (finding->header_matches > 1)
-			snprintf(finding->text + used, room,
-				 "; the trace has it %" PRIu64 " times, the last as entry %" PRIu64,
-				 finding->header_matches, finding->entry);
+			text_append(finding->text, sizeof(finding->text),
+				    "; the trace has it %" PRIu64
+				    " times, the last as entry %" PRIu64,
+				    finding->header_matches, finding->entry);
 		else if (finding->header_matches)
-			snprintf(finding->text + used, room, "; the trace has it as entry %" PRIu64,
-				 finding->entry);
+			text_append(finding->text, sizeof(finding->text),
+				    "; the trace has it as entry %" PRIu64, finding->entry);
 		else
-			snprintf(finding->text + used, room, "; the trace does not have it");
+			text_append(finding->text, sizeof(finding->text),
+				    "; the trace does not have it");
 	}
 }
 

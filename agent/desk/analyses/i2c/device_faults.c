@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "agent/desk/analyses/requests/request_pairing.h"
+#include "agent/desk/base/wording.h"
 
 #define MOST_DEVICES 16384
 /* A device has stopped answering if it leaves this many in a row unanswered, up to the end. */
@@ -161,15 +162,6 @@ bool device_faults_take(struct device_faults *faults, const struct i2c_transacti
 	return true;
 }
 
-static void mark_as_silent(struct finding *finding, uint64_t answer_ns)
-{
-	size_t length = strlen(finding->text);
-
-	snprintf(finding->text + length, sizeof(finding->text) - length,
-		 "; the device stopped answering after +%" PRIu64 ".%06" PRIu64 " s",
-		 answer_ns / NS_PER_S, answer_ns % NS_PER_S / NS_PER_US);
-}
-
 void device_faults_finish(struct device_faults *faults)
 {
 	const struct device *device = faults->devices.rows;
@@ -181,6 +173,8 @@ void device_faults_finish(struct device_faults *faults)
 			continue;
 		for (size_t kept = 0; kept < list->kept_count; kept++)
 			if (!strcmp(list->kept[kept].key, device->last_key))
-				mark_as_silent(&list->kept[kept], device->answer_ns);
+				text_append(list->kept[kept].text, FINDING_TEXT_SIZE,
+					    "; the device stopped answering after +%s s",
+					    seconds_text(device->answer_ns).text);
 	}
 }

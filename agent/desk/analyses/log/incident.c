@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "agent/desk/base/wording.h"
 #include "proto/base/text.h"
 
 /* A quote spells "name [module]" with an offset after the name. */
@@ -32,20 +33,17 @@ static void learn_place(struct incident *incident, const char *line)
 			MOST_TRACE_CALLS - (incident->opener->kind == &lockup_finding);
 	} else if (incident->call_count < MOST_TRACE_CALLS && log_caller_in(line, function) &&
 		   strcmp(function, incident->functions) != 0) {
-		size_t used = strlen(incident->functions);
-
-		snprintf(incident->functions + used, sizeof(incident->functions) - used, "%s%s",
-			 used ? ", called from " : "", function);
+		text_append(incident->functions, sizeof(incident->functions), "%s%s",
+			    incident->functions[0] ? ", called from " : "", function);
 		incident->call_count++;
 	}
 }
 
 static void quote(struct incident *incident, const char *text)
 {
-	size_t used = strlen(incident->quote);
-
-	snprintf(incident->quote + used, sizeof(incident->quote) - used, "%s%.*s", used ? "; " : "",
-		 (int)(strlen(text) - ends_with(text, ".")), text);
+	text_append(incident->quote, sizeof(incident->quote), "%s%.*s",
+		    incident->quote[0] ? "; " : "", (int)(strlen(text) - ends_with(text, ".")),
+		    text);
 }
 
 void incident_open(struct incident *incident, const struct opener *opener,

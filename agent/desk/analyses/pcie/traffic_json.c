@@ -12,10 +12,8 @@ static void write_clock(const struct pcie_traffic *pcie, struct json *json)
 
 	describe_clock(pcie, sentence);
 	json_begin_object(json, "clock");
-	if (selection_knows_tick(pcie->context->selection))
-		json_real(json, "tick_ns", pcie->context->selection->tick_ns);
-	else
-		json_string(json, "tick_ns", NULL);
+	json_real_or_null(json, "tick_ns", pcie->context->selection->tick_ns,
+			  selection_knows_tick(pcie->context->selection));
 	json_number(json, "ticks", pcie->context->ticks.last - pcie->context->ticks.first);
 	json_string(json, "assumed", ptt->tracer_count ? sentence : NULL);
 	json_end_object(json);
@@ -62,10 +60,8 @@ static void write_reads(struct pcie_traffic *pcie, uint16_t id, struct json *jso
 	json_number(json, "unanswered", reads->unanswered);
 	json_number_or_null(json, "open", reads->open, reads->answers_visible);
 	json_number_or_null(json, "max_in_flight", reads->max_in_flight, reads->answers_visible);
-	if (reads->answers_visible)
-		json_real(json, "mean_in_flight", mean_reads_in_flight(pcie, reads));
-	else
-		json_string(json, "mean_in_flight", NULL);
+	json_real_or_null(json, "mean_in_flight", mean_reads_in_flight(pcie, reads),
+			  reads->answers_visible);
 	distribution_write_json(&reads->latency, json, "latency");
 	distribution_write_json(&reads->first_latency, json, "first_latency");
 	if (selection_knows_tick(pcie->context->selection))
@@ -112,10 +108,7 @@ static void write_rates(const struct pcie_traffic *pcie, const struct device_tra
 	json_real(json, "tlps_per_s", rates.tlps_per_s);
 	json_real(json, "written_mb_per_s", rates.written_mb_per_s);
 	json_real(json, "read_mb_per_s", rates.read_mb_per_s);
-	if (rates.has_link)
-		json_real(json, "link_share", rates.link_share);
-	else
-		json_string(json, "link_share", NULL);
+	json_real_or_null(json, "link_share", rates.link_share, rates.has_link);
 	json_end_object(json);
 }
 

@@ -6,6 +6,7 @@
 #include "agent/desk/analyses/analysis.h"
 #include "agent/desk/analyses/probes/call_pairing.h"
 #include "agent/desk/base/text_cells.h"
+#include "agent/desk/base/wording.h"
 
 #define MOST_FUNCTIONS 1024
 #define KEPT_CALLS     10 /* Of each function: the slowest, and the oldest that are open. */
@@ -191,10 +192,10 @@ static void write_call(const struct call *call, struct writer *out)
 	char arguments[CALL_TEXT_SIZE];
 
 	call_arguments_text(call, arguments);
-	write_format(out, "  %9s %6" PRIu64 ".%06" PRIu64 " s",
+	write_format(out, "  %9s %13s s",
 		     call->outcome == CALL_OPEN ? "no return"
 						: duration_text(call->duration_ns).text,
-		     call->time_ns / NS_PER_S, call->time_ns % NS_PER_S / NS_PER_US);
+		     seconds_text(call->time_ns).text);
 	write_cell(out, call->task, TASK_NAME_SIZE);
 	write_format(out, " %7" PRIu32, call->tid);
 	write_cell(out, call_result_text(call).text, strlen("RETURNED"));

@@ -5,6 +5,7 @@
 
 #include "agent/desk/analyses/analysis.h"
 #include "agent/desk/base/text_cells.h"
+#include "agent/desk/base/wording.h"
 
 #define MOST_ROWS    65536
 #define SHOWN_ROWS   12 /* Of each watchpoint. */
@@ -99,8 +100,8 @@ static void write_row(const struct accessor *row, struct writer *out)
 {
 	write_cell(out, function_label(row->function), NAME_COLUMNS);
 	write_cell(out, row->task, TASK_NAME_SIZE);
-	write_format(out, " %10" PRIu64 " %6" PRIu64 ".%06" PRIu64 " s %8" PRIu32, row->hits,
-		     row->last_ns / NS_PER_S, row->last_ns % NS_PER_S / NS_PER_US, row->last_tid);
+	write_format(out, " %10" PRIu64 " %13s s %8" PRIu32, row->hits,
+		     seconds_text(row->last_ns).text, row->last_tid);
 	write_cell(out, row->function->binary->name, 0);
 	write_string(out, "\n");
 }

@@ -126,8 +126,7 @@ static void write_table(const struct profile *profile, enum share_table table, c
 		write_string(out, "\n");
 		write_callers(shares, row, out);
 	}
-	if (count > shown)
-		write_format(out, "  and %zu more; --json lists them\n", count - shown);
+	write_rest_count(out, count, shown);
 }
 
 static void write_needed_files(const struct shares *shares, struct writer *out)
@@ -148,8 +147,7 @@ static void write_needed_files(const struct shares *shares, struct writer *out)
 			write_format(out, ", build id %s", id_text(binary).text);
 		write_format(out, ": %s\n", binary_lack(binary));
 	}
-	if (count > SHOWN_ROWS)
-		write_format(out, "  and %zu more; --json lists them\n", count - SHOWN_ROWS);
+	write_rest_count(out, count, SHOWN_ROWS);
 	if (has_kernel)
 		write_string(out, "  The kernel needs its vmlinux there. With record --kallsyms, "
 				  "it and its modules need no file.\n");

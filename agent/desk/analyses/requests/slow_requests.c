@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "agent/desk/base/text_cells.h"
+#include "agent/desk/base/wording.h"
 #include "proto/base/digits.h"
 
 /* A busy disk or an emulated guest delays a request by less than this as a matter of course. */
@@ -111,9 +112,8 @@ static void write_row(const struct timed_request *request, struct writer *out)
 
 	if (has_sector(request))
 		*spell_decimal(sector.text, request->key.tag, 0) = '\0';
-	write_format(out, "  %4" PRIu64 ".%06" PRIu64 " %c%9s", request->time_ns / NS_PER_S,
-		     request->time_ns % NS_PER_S / NS_PER_US, is_open(request) ? '>' : ' ',
-		     duration_text(request->duration_ns).text);
+	write_format(out, "  %11s %c%9s", seconds_text(request->time_ns).text,
+		     is_open(request) ? '>' : ' ', duration_text(request->duration_ns).text);
 	write_cell(out, request_device_name(request->device), DEVICE_COLUMNS);
 	write_cell(out, request_operation_names[request->operation], OPERATION_COLUMNS);
 	write_format(out, " %12s", sector.text);

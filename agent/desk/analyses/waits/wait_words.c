@@ -2,11 +2,10 @@
 #include "agent/desk/analyses/waits/wait_words.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "agent/base/message.h"
 #include "agent/desk/analyses/waits/wait_cause.h"
+#include "agent/desk/base/wording.h"
 #include "agent/desk/decode/event_item.h"
 #include "proto/base/text.h"
 
@@ -21,15 +20,7 @@ const char *wait_reason_words(enum wait_reason reason)
 	return words[reason];
 }
 
-PRINTF_LIKE(2) static void add(char text[FINDING_TEXT_SIZE], const char *format, ...)
-{
-	size_t used = strlen(text);
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text + used, FINDING_TEXT_SIZE - used, format, arguments);
-	va_end(arguments);
-}
+#define add(text, ...) text_append(text, FINDING_TEXT_SIZE, __VA_ARGS__)
 
 static void add_task(char *text, const struct task_label *task)
 {

@@ -7,6 +7,7 @@
 #include "agent/desk/analyses/waits/wait_findings.h"
 #include "agent/desk/analyses/waits/wait_tracker.h"
 #include "agent/desk/analyses/waits/wait_words.h"
+#include "agent/desk/base/wording.h"
 
 #define KEPT_WAITS	 100
 #define SHOWN_WAITS	 5
@@ -204,8 +205,7 @@ static void write_wait(const struct kept_wait *kept, bool with_stack, struct wri
 	char text[FINDING_TEXT_SIZE];
 
 	describe_wait(wait, text);
-	write_format(out, "  +%" PRIu64 ".%06u s: ", wait->begin_ns / NS_PER_S,
-		     (unsigned int)(wait->begin_ns % NS_PER_S / NS_PER_US));
+	write_format(out, "  +%s s: ", seconds_text(wait->begin_ns).text);
 	write_printable(out, text, 0);
 	write_string(out, "\n");
 	for (size_t i = 0; with_stack && i < kept->stack.depth; i++) {
