@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "agent/base/json.h"
-#include "agent/cli/options/device_options.h"
+#include "agent/cli/options/event_options.h"
 #include "agent/node/device/listing.h"
 #include "agent/node/plan/event_names.h"
 #include "agent/node/source/perf/pmu_check.h"

@@ -6,11 +6,9 @@
 #include "agent/base/input_path.h"
 #include "agent/cli/dry_run.h"
 #include "agent/cli/options/config_file.h"
-#include "agent/cli/options/device_options.h"
 #include "agent/cli/options/event_options.h"
 #include "agent/cli/options/flight_options.h"
 #include "agent/cli/options/link_options.h"
-#include "agent/cli/options/memory_options.h"
 #include "agent/cli/options/sample_options.h"
 #include "agent/cli/options/scope_options.h"
 #include "agent/node/plan/plan.h"
@@ -198,7 +196,7 @@ static enum status open_sources(struct session *session, struct plan *plan)
 		return misuse("-p does not apply to %s; leave it out, or add an event",
 			      plan->sources.rows[0]->about);
 	plan_probe(plan);
-	status = sample_fields_probe(plan);
+	status = BOARD_HAS_SERVER_PMUS ? sample_fields_probe(plan) : STATUS_OK;
 	if (!status)
 		status = session_open_sources(session, plan, NULL);
 	return status ? status : describe_kernel_symbols(plan, &session->description);
@@ -251,7 +249,7 @@ static enum status record_live(struct record_settings *settings, struct session 
 	if (status)
 		return status;
 	status = open_sources(session, plan);
-	if (!status)
+	if (!status && BOARD_HAS_SERVER_PMUS)
 		status = plan_tune(plan, &session->description);
 	for_each_event(event, plan)
 		if (event != plan->sideband)
@@ -274,8 +272,6 @@ static enum status run(int argc, char **argv)
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
 		{ sample_options, &settings.events.samples },
-		{ memory_options, &settings.events },
-		{ device_options, &settings.events },
 		BOARD_RECORD_OPTIONS(BOARD_TABLE)
 		{ aux_options, &settings.events },
 		{ options, &settings },
@@ -315,7 +311,7 @@ static enum status run(int argc, char **argv)
 	session.command = command.count ? command.words : NULL;
 	status = settings.replay.path ? record_replay(&settings, &session)
 				      : record_live(&settings, &session, &plan);
-	if (plan_untune())
+	if (BOARD_HAS_SERVER_PMUS && plan_untune())
 		status = STATUS_FAILED;
 	session_close(&session);
 	mirror_place_close(&settings.flight.mirror);

@@ -101,6 +101,7 @@
 #define BOARD_RECORD_OPTIONS(X) \
 	X(scope) \
 	X(content) \
+	X(pmu) \
 	X(perf) \
 	X(counter)
 

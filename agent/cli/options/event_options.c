@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
+#include "agent/node/device/device.h"
 #include "agent/node/plan/preset.h"
 #include "board.h"
 #include "platform/process/machine.h"
@@ -60,6 +62,14 @@ static enum status parse_optional(const struct option *option, const char *text,
 	if (!settings->request_count)
 		return misuse("--optional must follow the -e that it applies to");
 	return option_flag(option, text, &settings->requests[settings->request_count - 1].optional);
+}
+
+enum status option_device(const struct option *option, const char *text, void *field)
+{
+	const char *name;
+	enum status status = option_text(option, text, &name);
+
+	return status ? status : device_add(field, name);
 }
 
 static enum status parse_cpus(const struct option *option, const char *text, void *field)
@@ -152,6 +162,8 @@ const struct option event_options[] = {
 	  OPTION_ALL_FIELDS },
 	{ "optional", 0, NULL, "go on without the -e before it, if this machine lacks that",
 	  parse_optional, OPTION_ALL_FIELDS },
+	{ "device", 0, "DEV", "trace an interface, drive, mount point or PCI address; may repeat",
+	  option_device, OPTION_FIELD(plan_settings, devices) },
 	{ "all-cpus", 'a', NULL, "trace every CPU (the default without a command or -p)",
 	  option_flag, OPTION_FIELD(plan_settings, all_cpus) },
 	{ "cpu", 'C', "CPUS", "trace these CPUs, such as 0-3,8", parse_cpus, OPTION_ALL_FIELDS },
@@ -163,6 +175,14 @@ const struct option event_options[] = {
 	  OPTION_FIELD(plan_settings, period), .min = 1, .max = INT64_MAX },
 	{ "freq", 'F', "HZ", "take this many samples a second (4000); max for the kernel's limit",
 	  parse_frequency, OPTION_FIELD(plan_settings, frequency), .min = 1, .max = INT32_MAX },
+	{ "data", 'd', NULL, "add each sample's data address and source", option_flag,
+	  OPTION_FIELD(plan_settings, with_data) },
+	{ "weight", 'W', NULL, "add each sample's weight, such as a load's latency", option_flag,
+	  OPTION_FIELD(plan_settings, with_weight) },
+	{ "transaction", 0, NULL, "add each sample's transaction flags", option_flag,
+	  OPTION_FIELD(plan_settings, with_transaction) },
+	{ "raw-samples", 'R', NULL, "add the PMU's raw record, such as the registers of IBS",
+	  option_flag, OPTION_FIELD(plan_settings, with_raw) },
 	{ "buffer-size", 0, "SIZE", "each CPU's kernel buffer for samples", parse_buffer_size,
 	  OPTION_FIELD(plan_settings, buffer_bytes), .min = 4 * KIB, .max = KERNEL_RING_MAX_BYTES },
 	{ "flush", 0, "TIME", "let no data sit in the hardware for longer; a tracer stops for it",
@@ -184,7 +204,7 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 			      settings->all_cpus ? "-a" : "-C");
 	if (settings->period && settings->frequency)
 		return misuse("-c and -F both set how often to sample; give one of them");
-	if (settings->min_latency && !settings->memory)
+	if (BOARD_HAS_PMU_OPTIONS && settings->min_latency && !settings->memory)
 		return misuse("--ldlat applies only to --mem; in an event, write the term ldlat=N");
 	settings->with_data |= settings->memory;
 	settings->with_weight |= settings->memory;

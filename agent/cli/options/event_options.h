@@ -18,4 +18,6 @@ enum status event_options_finish(struct plan_settings *settings, bool has_comman
 enum status task_ids_add(int **ids, size_t *count, int id);
 enum status task_ids_parse(const struct option *option, const char *text, int **ids, size_t *count);
 
+option_parser option_device; /* struct device *, the head of a list */
+
 #endif

@@ -73,7 +73,7 @@ static enum status parse_user_registers(const struct option *option, const char 
 	struct sample_settings *settings = field;
 	enum status status = option_registers(option, text, &settings->registers);
 
-	if (status)
+	if (status || !BOARD_HAS_SERVER_PMUS)
 		return status;
 	if (!text && machine_has_sve())
 		settings->vg = own_registers()->vg;

@@ -3,6 +3,7 @@
 #ifndef AUXTAP_AGENT_NODE_PLAN_EVENT_H
 #define AUXTAP_AGENT_NODE_PLAN_EVENT_H
 
+#include "agent/base/board_rows.h"
 #include "agent/base/message.h"
 #include "agent/node/plan/sample_settings.h"
 #include "agent/node/plan/source_row.h"
@@ -203,7 +204,13 @@ static inline bool event_shows_tasks(const struct event *event)
 /* The AUX event whose buffers take this one's records, or NULL for the buffers that all share. */
 static inline struct event *event_tracer(const struct event *event)
 {
-	return event->leader->aux_bytes ? event->leader : NULL;
+	return BOARD_HAS_TRACERS && event->leader->aux_bytes ? event->leader : NULL;
+}
+
+/* Whether the term aux-output sends its samples into the trace of its group's leader. */
+static inline bool event_writes_to_aux(const struct event *event)
+{
+	return BOARD_HAS_SERVER_PMUS && event->attr.flags & ATTR_AUX_OUTPUT;
 }
 
 static inline uint64_t event_precision(const struct event *event)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/device/device.h"
 #include "agent/node/plan/pmu.h"
 #include "board.h"
@@ -24,10 +25,15 @@ enum status refuse_absent(const struct pmu_row *row, const char *name)
 	return present[0] ? STATUS_USAGE : STATUS_FAILED;
 }
 
+static bool traces_devices(const struct pmu_row *row)
+{
+	return BOARD_HAS_SERVER_PMUS && row->sees;
+}
+
 /* Whether a PMU of a family is wanted: with --device, only a tracer that sees one is. */
 static bool is_wanted(const struct pmu_row *row, const char *pmu, const struct device *devices)
 {
-	if (!row->sees || !devices)
+	if (!traces_devices(row) || !devices)
 		return true;
 	for_each_device(device, devices)
 		if (row->sees(pmu, device))
@@ -39,7 +45,7 @@ bool family_sees(const struct pmu_row *row, const struct device *device)
 {
 	char pmu[PMU_NAME_SIZE] = "";
 
-	while (row->sees && pmu_next(pmu))
+	while (traces_devices(row) && pmu_next(pmu))
 		if (row->owns(pmu) && row->sees(pmu, device))
 			return true;
 	return false;
@@ -73,7 +79,7 @@ static enum status add_family(struct plan *plan, const struct pmu_row *row,
 	if (!present)
 		return refuse_absent(row, row->name);
 	for_each_device(device, plan->settings->devices)
-		if (row->sees && !family_sees(row, device))
+		if (traces_devices(row) && !family_sees(row, device))
 			say_unseen(row, device);
 	return !status && plan->count == before ? STATUS_FAILED : status;
 }
@@ -153,7 +159,7 @@ enum status lookup_event(struct plan *plan, const struct event_spec *spec)
 	if (owner)
 		return refuse_absent(owner, spec->name);
 	for_each_row(row) {
-		if (row->aux && !strcmp(spec->name, row->name))
+		if (BOARD_HAS_TRACERS && row->aux && !strcmp(spec->name, row->name))
 			return add_family(plan, row, spec);
 		if (row->add_named && row->add_named(plan, spec, &status))
 			return status;

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/plan.h"
-#include "agent/node/plan/narrow.h"
-#include "agent/node/plan/tuning.h"
 
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/group.h"
 #include "agent/node/plan/lookup.h"
+#include "agent/node/plan/narrow.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/preset.h"
 #include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/scope.h"
 #include "agent/node/plan/sideband.h"
 #include "agent/node/plan/trigger.h"
+#include "agent/node/plan/tuning.h"
 #include "board.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -193,11 +194,11 @@ static enum status check_event(const struct plan *plan, struct event *event)
 		return misuse("%s: %s covers none of the CPUs %s; see its cpus or cpumask file",
 			      event->name, event->pmu,
 			      cpu_set_text(&plan->cpus, cpus, sizeof(cpus)));
-	if (event->attr.flags & ATTR_AUX_OUTPUT && !event_tracer(event))
+	if (event_writes_to_aux(event) && !event_tracer(event))
 		return misuse(
 			"%s: aux-output needs a tracer to lead its group: -e '{intel_pt//,%s}'",
 			event->name, event->name);
-	return event->row->aux ? check_tracer(plan, event) : STATUS_OK;
+	return BOARD_HAS_TRACERS && event->row->aux ? check_tracer(plan, event) : STATUS_OK;
 }
 
 void plan_set_scope(const struct plan *plan, struct event *event)
@@ -265,11 +266,11 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 		status = source_counting()->plan(plan);
 	if (!status)
 		status = plan_add_presets(plan);
-	if (!status && settings->memory)
+	if (!status && BOARD_HAS_PMU_OPTIONS && settings->memory)
 		status = add_memory_events(plan);
 	if (!status && settings->devices)
 		status = plan_narrow(plan);
-	if (!status)
+	if (!status && BOARD_HAS_PMU_OPTIONS)
 		status = plan_check_tuning(plan);
 	if (!status && is_empty(plan) && !settings->request_count)
 		status = lookup_default(plan);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/pmu.h"
 #include "proto/codec/trace_kind.h"
 
@@ -61,8 +62,8 @@ static bool sees_kernel(const struct event *event)
 const struct event *plan_kernel_code_tracer(const struct plan *plan)
 {
 	for_each_event(event, plan)
-		if (event->row->aux && trace_kind(event->row->aux->trace_kind)->needs_code &&
-		    sees_kernel(event))
+		if (BOARD_HAS_TRACERS && event->row->aux &&
+		    trace_kind(event->row->aux->trace_kind)->needs_code && sees_kernel(event))
 			return event;
 	return NULL;
 }

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/alias.h"
 #include "agent/node/plan/terms.h"
 #include "platform/fs/sysfs.h"
@@ -185,7 +186,7 @@ static bool apply_term(struct event *event, const struct event_term *term, enum 
 	struct generic_event generic;
 	char list[LIST_SIZE];
 
-	if (!strcmp(term->name, "aux-output")) {
+	if (BOARD_HAS_SERVER_PMUS && !strcmp(term->name, "aux-output")) {
 		event->attr.flags &= ~ATTR_AUX_OUTPUT;
 		event->attr.flags |= strcmp(term->value, "0") ? ATTR_AUX_OUTPUT : 0;
 		return true;
@@ -238,7 +239,7 @@ static enum status settle_precision(struct event *event)
 		hint(":P takes the best that each PMU offers");
 		return STATUS_FAILED;
 	}
-	if (event->attr.flags & ATTR_AUX_OUTPUT && !event_precision(event))
+	if (event_writes_to_aux(event) && !event_precision(event))
 		return misuse("%s: aux-output takes only precise samples; add :p", event->name);
 	return STATUS_OK;
 }
@@ -269,6 +270,8 @@ static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMOR
 {
 	char event[MEMORY_EVENTS_SIZE];
 
+	if (!BOARD_HAS_PMU_OPTIONS)
+		return;
 	min_latency = min_latency ? min_latency : DEFAULT_LOAD_LATENCY;
 	if (pmu_has_alias(pmu, MEM_LOADS_LEADER))
 		snprintf(text, MEMORY_EVENTS_SIZE,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/alias.h"
 #include "agent/node/plan/group.h"
 #include "agent/node/pmu/core.h"
@@ -160,7 +161,8 @@ bool core_explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN)
 		return false;
-	if (error == -ENODATA && pmu_has_alias(event->pmu, MEM_LOADS_LEADER)) {
+	if (BOARD_HAS_SERVER_PMUS && error == -ENODATA &&
+	    pmu_has_alias(event->pmu, MEM_LOADS_LEADER)) {
 		say("%s: %s gives a load's data source only in a group led by " MEM_LOADS_LEADER,
 		    event->name, event->pmu);
 		hint("--mem sets that up");
@@ -170,7 +172,7 @@ bool core_explain(const struct event *event, enum open_step step, int error)
 		return false;
 	if (explain_event(event))
 		return true;
-	if (event->attr.flags & ATTR_AUX_OUTPUT) {
+	if (event_writes_to_aux(event)) {
 		say("%s: %s cannot write its samples into the trace of %s", event->name, event->pmu,
 		    event->leader->pmu);
 		hint("leave out aux-output");

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/device/device.h"
 #include "platform/base/clock.h"
 #include "platform/fs/file.h"
@@ -83,7 +84,7 @@ void changes_of_devices(struct recorder *recorder, const struct plan *plan, bool
 	for (struct device *device = plan->settings->devices; device; device = device->next)
 		was_removed(recorder, device->devpath, device->text, &device->inode, first);
 	for_each_event(event, plan)
-		if (event->aux_bytes && !event->removed &&
+		if (BOARD_HAS_TRACERS && event->aux_bytes && !event->removed &&
 		    !path_format(path, "%s/" SYSFS_PMUS "/%s", sysfs_root(), event->pmu))
 			event->removed =
 				was_removed(recorder, path, event->pmu, &event->pmu_inode, first);

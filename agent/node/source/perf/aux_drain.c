@@ -46,11 +46,12 @@ bool aux_inspect_record(struct buffer *buffer, uint8_t *body, uint64_t time_ns, 
 	uint64_t offset = buffer_aux_offset(buffer, position);
 	uint64_t bytes = load_le64(body + sizeof(uint64_t));
 	uint64_t flags = load_le64(body + 2 * sizeof(uint64_t));
-	bool follows_stop = trace->ended_in_block;
+	size_t block_bytes = buffer_block_bytes(buffer);
+	bool follows_stop = block_bytes && trace->ended_in_block;
 
 	store_le64(body, offset);
 	trace->committed_ns = time_ns;
-	trace->ended_in_block = rules->block_bytes && bytes & (rules->block_bytes - 1);
+	trace->ended_in_block = block_bytes && bytes & (block_bytes - 1);
 	if (rules->saw_commit)
 		rules->saw_commit(buffer->tracer, bytes);
 
@@ -134,6 +135,7 @@ void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 {
 	const struct aux_rules *rules = buffer->tracer->row->aux;
 	size_t cut_bytes = trace_kind(rules->trace_kind)->cut_bytes;
+	size_t block_bytes = buffer_block_bytes(buffer);
 	uint64_t filled = perf_map_aux_head(&buffer->map), head = MIN(filled, limit);
 	size_t most_bytes = recorder->piece_bytes / cut_bytes * cut_bytes;
 	struct piece piece = {
@@ -168,7 +170,7 @@ void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 			in_step = add_piece(recorder, &piece, finished) || cut_bytes > 1;
 		else if (piece.data.bytes)
 			recorder_drop(recorder, &piece);
-		if (position == head || !rules->block_bytes || position % rules->block_bytes == 0)
+		if (position == head || !block_bytes || position % block_bytes == 0)
 			release(buffer, recorder, position);
 	}
 }

@@ -17,7 +17,7 @@ static bool is_running(const struct buffer *buffer)
 
 uint64_t block_guard_check(struct buffer *buffer)
 {
-	size_t block_bytes = buffer->tracer->row->aux->block_bytes;
+	size_t block_bytes = buffer_block_bytes(buffer);
 	struct trace_state *trace = &buffer->trace;
 	struct perf_map *map = &buffer->map;
 	bool was_guarded = trace->guarded;
@@ -41,7 +41,7 @@ uint64_t block_guard_check(struct buffer *buffer)
 
 void block_guard_place(struct buffer *buffer)
 {
-	size_t block_bytes = buffer->tracer->row->aux->block_bytes;
+	size_t block_bytes = buffer_block_bytes(buffer);
 	uint64_t block_end = buffer->map.aux.tail + block_bytes;
 
 	if (!block_bytes || !buffer->enabled || buffer->trace.guarded ||

@@ -30,7 +30,7 @@ static int attach(struct buffer *buffer, const struct handle *handle, enum open_
 	buffer->watched = (size_t)(handle - buffer->handles);
 	*step = STEP_MAP_DATA;
 	error = perf_map_data(&buffer->map, handle->fd, buffer->data_bytes);
-	if (error || !buffer->tracer)
+	if (error || !buffer_has_tracer(buffer))
 		return error;
 	*step = STEP_MAP_AUX;
 	return perf_map_aux(&buffer->map, handle->fd, buffer->tracer->aux_bytes);
@@ -134,7 +134,7 @@ uint64_t buffer_aux_offset(const struct buffer *buffer, uint64_t position)
 {
 	size_t area_bytes = buffer->map.aux.bytes, used_bytes;
 
-	if (!area_bytes)
+	if (!buffer_has_tracer(buffer) || !area_bytes)
 		return buffer->aux_base;
 	used_bytes = area_bytes -
 		     area_bytes % trace_kind(buffer->tracer->row->aux->trace_kind)->cut_bytes;

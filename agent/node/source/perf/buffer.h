@@ -11,6 +11,7 @@
 #ifndef AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_H
 #define AUXTAP_AGENT_NODE_SOURCE_PERF_BUFFER_H
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/source/perf/lost_records.h"
 #include "agent/node/source/perf/stack_watch.h"
@@ -70,10 +71,21 @@ struct buffer {
 	for (struct handle *each = (buffer)->handles; \
 	     (each) < (buffer)->handles + (buffer)->handle_count; (each)++)
 
+static inline bool buffer_has_tracer(const struct buffer *buffer)
+{
+	return BOARD_HAS_TRACERS && buffer->tracer;
+}
+
 /* Whether its tracer makes one trace for the PMU, on whichever CPU. */
 static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
 {
-	return buffer->tracer && buffer->tracer->row->aux->one_per_pmu;
+	return BOARD_HAS_SERVER_PMUS && buffer->tracer && buffer->tracer->row->aux->one_per_pmu;
+}
+
+/* The size of the blocks in which its tracer's driver fills the AUX area, or 0. */
+static inline size_t buffer_block_bytes(const struct buffer *buffer)
+{
+	return BOARD_HAS_SERVER_PMUS ? buffer->tracer->row->aux->block_bytes : 0;
 }
 
 /* Opens the handles disabled, and maps the buffer. It stays unmapped if every thread had ended. */

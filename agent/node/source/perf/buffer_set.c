@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/node/plan/pmu.h"
 #include "agent/node/plan/scope.h"
 #include "agent/node/source/perf/locked_memory.h"
@@ -184,12 +185,14 @@ static void add_buffers(struct buffer_set *set, const struct plan *plan)
 			add_buffer_set(set, plan, (struct buffer){ .owner = event->buffer_owner },
 				       &cpus);
 	for_each_event(event, plan) {
-		if (event->aux_bytes && event->row->aux->one_per_pmu)
+		if (!BOARD_HAS_TRACERS || !event->aux_bytes)
+			continue;
+		if (BOARD_HAS_SERVER_PMUS && event->row->aux->one_per_pmu)
 			add_buffer(set, plan,
 				   (struct buffer){ .tracer = event,
 						    .cpu = cpu_set_next(&event->cpus, -1),
 						    .queue = lone_tracers++ });
-		else if (event->aux_bytes)
+		else
 			add_buffer_set(set, plan, (struct buffer){ .tracer = event }, &event->cpus);
 	}
 }

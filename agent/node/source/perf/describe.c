@@ -91,7 +91,7 @@ static void put_sources(struct packer *packer, const void *context)
 			.id = buffer->map.control ? buffer->handles[buffer->watched].id : 0,
 		};
 
-		if (tracer && tracer->row->aux->one_per_pmu)
+		if (buffer_has_lone_tracer(buffer))
 			text_copy(entry.name, sizeof(entry.name), tracer->pmu);
 		else
 			snprintf(entry.name, sizeof(entry.name), "%s%s%s%d",
@@ -209,7 +209,8 @@ static int typical_cpu(const struct plan *plan)
 		struct cpu_set traced = cpus;
 
 		cpu_set_intersect(&traced, &event->cpus);
-		if (event->aux_bytes && !event->cpu_wide && cpu_set_count(&traced))
+		if (BOARD_HAS_TRACERS && event->aux_bytes && !event->cpu_wide &&
+		    cpu_set_count(&traced))
 			cpus = traced;
 	}
 	return cpu_set_next(&cpus, -1);
@@ -252,7 +253,7 @@ static void describe_machine(const struct plan *plan, struct description *descri
 		description_pack(description, section, PERF_FEATURE_CLOCK_DATA, put_clock_data,
 				 &plan->settings->samples.clock_id);
 	describe_topology(description, identity->arch);
-	if (samples_memory(plan))
+	if (BOARD_HAS_SERVER_PMUS && samples_memory(plan))
 		describe_memory_blocks(description);
 }
 
@@ -321,7 +322,8 @@ enum status describe_live(const struct plan *plan, const struct buffer_set *set,
 	describe_command_line(description);
 	describe_hidden_tasks(plan, description);
 	describe_groups(plan, description);
-	describe_tracers(plan, set, description);
+	if (BOARD_HAS_TRACERS)
+		describe_tracers(plan, set, description);
 	if (BOARD_HAS_SCOPE_OPTIONS)
 		describe_scope(plan, description);
 	for_each_row(row) {

@@ -87,7 +87,7 @@ static void inspect(struct buffer *buffer, const struct perf_record *record, uin
 			stack_watch_sample(buffer->stacks, buffer, record);
 		return;
 	}
-	if (record->type == PERF_RECORD_AUX && buffer->tracer) {
+	if (record->type == PERF_RECORD_AUX && buffer_has_tracer(buffer)) {
 		if (aux_inspect_record(buffer, body, time_ns, &losses->trace))
 			note(&losses->trace, time_ns);
 	} else if (record->type == PERF_RECORD_THROTTLE) {
@@ -152,7 +152,7 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	}
 	list_loss(buffer, recorder, losses.records, stored);
 	list_loss(buffer, recorder, losses.samples, stored);
-	if (losses.trace.cause == GAP_RESTART) {
+	if (buffer_has_tracer(buffer) && losses.trace.cause == GAP_RESTART) {
 		/* No flag in a record tells of it, so readers go by the gap's place in the trace.
 		 */
 		aux_drain(buffer, recorder, losses.trace.aux_offset - buffer->aux_base);
@@ -174,10 +174,11 @@ void buffer_drain_until(struct buffer *buffer, struct recorder *recorder, uint8_
 
 void buffer_drain(struct buffer *buffer, struct recorder *recorder, uint8_t *scratch)
 {
-	uint64_t limit = buffer->map.aux.storage ? block_guard_check(buffer) : 0;
+	bool has_area = buffer_has_tracer(buffer) && buffer->map.aux.storage;
+	uint64_t limit = has_area ? block_guard_check(buffer) : 0;
 
 	buffer_drain_until(buffer, recorder, scratch, CLOCK_NEVER);
-	if (!buffer->map.aux.storage)
+	if (!has_area)
 		return;
 	aux_drain(buffer, recorder, limit);
 	block_guard_place(buffer);
@@ -201,7 +202,7 @@ uint64_t buffer_oldest_ns(const struct buffer *buffer, uint8_t *scratch)
 
 void buffer_list_last_losses(struct buffer *buffer, struct recorder *recorder, bool closing)
 {
-	if (buffer->tracer)
+	if (buffer_has_tracer(buffer))
 		aux_list_last_break(buffer, recorder);
 	if (closing)
 		lost_records_count(buffer, recorder);

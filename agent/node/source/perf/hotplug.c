@@ -40,7 +40,8 @@ bool hotplug_can_trace(const struct buffer *buffer)
 {
 	const struct event *tracer = buffer->tracer;
 
-	if (tracer && (tracer->removed || !sysfs_has(SYSFS_PMUS "/%s", tracer->pmu)))
+	if (buffer_has_tracer(buffer) &&
+	    (tracer->removed || !sysfs_has(SYSFS_PMUS "/%s", tracer->pmu)))
 		return false;
 	/* An open event of a lone tracer has been moved by its driver. */
 	return (buffer_has_lone_tracer(buffer) && buffer->map.control) || is_online(buffer->cpu);

@@ -57,8 +57,12 @@ static void schedule_flush(const struct perf_source *perf, struct buffer *buffer
 {
 	uint64_t asked_ns = perf->plan->settings->flush_ns;
 
-	buffer->flush_at_ns = buffer->tracer && asked_ns ? perf->pass_ns + asked_ns : CLOCK_NEVER;
-	if (buffer->tracer && buffer->tracer->flush_ns)
+	buffer->flush_at_ns = CLOCK_NEVER;
+	if (!buffer_has_tracer(buffer))
+		return;
+	if (asked_ns)
+		buffer->flush_at_ns = perf->pass_ns + asked_ns;
+	if (buffer->tracer->flush_ns)
 		buffer->flush_at_ns =
 			MIN(buffer->flush_at_ns, perf->pass_ns + buffer->tracer->flush_ns);
 }
@@ -161,10 +165,9 @@ static void drain_until(struct perf_source *perf, uint64_t until_ns)
 	}
 }
 
-static void drain_all(struct perf_source *perf, uint64_t until_ns)
+/* Restarts the tracers that have stopped, or are due to be flushed. */
+static void restart_tracers(struct perf_source *perf)
 {
-	perf->pass_ns = clock_steady_ns();
-	drain_until(perf, until_ns);
 	for_each_buffer(buffer, &perf->set)
 		if (!buffer->paused &&
 		    (aux_has_stopped(buffer) || perf->pass_ns >= buffer->flush_at_ns))
@@ -175,6 +178,14 @@ static void drain_all(struct perf_source *perf, uint64_t until_ns)
 	for_each_buffer(buffer, &perf->set)
 		if (buffer->tracer && buffer->paused && !perf->status)
 			resume_tracer(perf, buffer);
+}
+
+static void drain_all(struct perf_source *perf, uint64_t until_ns)
+{
+	perf->pass_ns = clock_steady_ns();
+	drain_until(perf, until_ns);
+	if (BOARD_HAS_TRACERS)
+		restart_tracers(perf);
 }
 
 /*
@@ -403,7 +414,7 @@ static enum status perf_flush(struct source *source, uint64_t until_ns)
 
 	perf->idle = perf->plan->settings->on_demand;
 	for_each_buffer(buffer, &perf->set) {
-		if (buffer->tracer && !buffer->paused)
+		if (buffer_has_tracer(buffer) && !buffer->paused)
 			pause_tracer(perf, buffer);
 		else if (perf->idle)
 			buffer_disable(buffer, EVENTS_ONLY_ON_DEMAND);
@@ -507,7 +518,7 @@ static enum status perf_open(struct source *source, const struct source_setup *s
 			buffer->stacks = &perf->stacks;
 	find_kernel(perf);
 	for_each_event(event, plan)
-		if (event->flush_ns)
+		if (BOARD_HAS_TRACERS && event->flush_ns)
 			say("%s stops briefly every %s to deliver, and misses what happens meanwhile",
 			    event->pmu, duration_text(event->flush_ns).text);
 	if (plan->settings->flight)

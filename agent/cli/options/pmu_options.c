@@ -1,16 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "agent/cli/options/device_options.h"
-
-#include "agent/node/device/device.h"
+/* The options that only the PMUs of a server can serve. */
+#include "agent/base/option.h"
 #include "agent/node/plan/event.h"
-
-enum status option_device(const struct option *option, const char *text, void *field)
-{
-	const char *name;
-	enum status status = option_text(option, text, &name);
-
-	return status ? status : device_add(field, name);
-}
 
 static enum status parse_tune(const struct option *option, const char *text, void *field)
 {
@@ -21,9 +12,11 @@ static enum status parse_tune(const struct option *option, const char *text, voi
 	return option_text(option, text, &settings->tunes[settings->tune_count++]);
 }
 
-const struct option device_options[] = {
-	{ "device", 0, "DEV", "trace an interface, drive, mount point or PCI address; may repeat",
-	  option_device, OPTION_FIELD(plan_settings, devices) },
+const struct option pmu_options[] = {
+	{ "mem", 0, NULL, "sample loads and stores, with address, latency and data source",
+	  option_flag, OPTION_FIELD(plan_settings, memory) },
+	{ "ldlat", 0, "CYCLES", "with --mem, only loads that take at least this long (30)",
+	  option_number, OPTION_FIELD(plan_settings, min_latency), .min = 1, .max = UINT16_MAX },
 	{ "tune", 0, "KNOB=VALUE", "set a tracer's knob until the capture ends; may repeat",
 	  parse_tune, OPTION_ALL_FIELDS },
 	{ 0 },
