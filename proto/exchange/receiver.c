@@ -29,7 +29,8 @@ void receiver_welcome(struct receiver *receiver, const struct hole *hole)
 void receiver_note_time(struct receiver *receiver, uint64_t accepted_wall_ns)
 {
 	receiver->receipt = (struct receipt){ .collector_ns = receiver->wall_ns,
-					      .agent_ns = receiver->hello.wall_ns };
+					      .agent_ns = receiver->hello.wall_ns,
+					      .uptime_ns = receiver->hello.uptime_ns };
 	/* This spans the handshake. An agent that knows CLOCK narrows it to one round trip. */
 	receipt_measure(&receiver->receipt, receiver->hello.wall_ns, accepted_wall_ns,
 			receiver->wall_ns);

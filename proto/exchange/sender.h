@@ -77,6 +77,7 @@ struct sender {
 	bool standby;	   /* The caller sets it, for a delivery of nothing. */
 	uint32_t recorder; /* The caller sets these two for the HELLO: see struct wire_message. */
 	bool takes_fire;
+	bool is_own_capture; /* The caller sets it too, if this process recorded the delivery. */
 	bool disarmed;
 
 	/* The rest belongs to the connection. */

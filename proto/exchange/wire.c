@@ -27,6 +27,7 @@ void wire_post(struct wire_outbox *outbox, const struct wire_message *message)
 		put_u32(&packer, (message->standby ? HELLO_STANDBY : 0u) |
 					 (message->takes_fire ? HELLO_TAKES_FIRE : 0u));
 		put_u32(&packer, message->recorder);
+		put_u64(&packer, message->uptime_ns);
 	}
 	if (message->type == WIRE_CLOCK)
 		put_u64(&packer, message->wall_ns);
@@ -71,6 +72,7 @@ static void take_hello(struct cursor *cursor, struct wire_message *hello)
 	hello->standby = flags & HELLO_STANDBY;
 	hello->takes_fire = flags & HELLO_TAKES_FIRE;
 	hello->recorder = take_optional_u32(cursor);
+	hello->uptime_ns = cursor->left >= sizeof(uint64_t) ? take_u64(cursor) : 0;
 }
 
 int wire_decode(struct wire_message *message, const struct frame_header *header,

@@ -63,6 +63,7 @@ struct wire_message {
 	bool standby;	      /* HELLO: an armed flight recorder, with no capture to send. */
 	/* HELLO: the same on every connection of one flight recorder. 0 from any other agent. */
 	uint32_t recorder;
+	uint64_t uptime_ns; /* HELLO: 0 unless this very process recorded the capture. */
 	bool takes_fire;    /* HELLO: it has --trigger remote. */
 	bool asks_clock;    /* WELCOME */
 	struct span reason; /* FIRE. It is the frame's data, which wire_decode() does not see. */

@@ -29,6 +29,7 @@ void receipt_put(struct packer *packer, const struct receipt *receipt, uint32_t 
 	put_u64(&fields, receipt->agent_ns);
 	put_u64(&fields, (uint64_t)receipt->offset_ns);
 	put_u64(&fields, receipt->has_offset ? receipt->error_ns : NO_OFFSET);
+	put_u64(&fields, receipt->uptime_ns);
 	frame.meta = packer_span(&fields);
 	put_bytes(packer, encoded, frame_encode(&frame, CODEC_HINT_BYTES, NULL, encoded));
 }
@@ -44,5 +45,6 @@ int receipt_decode(struct receipt *receipt, struct span meta)
 	receipt->offset_ns = (int64_t)take_u64(&cursor);
 	receipt->error_ns = take_u64(&cursor);
 	receipt->has_offset = !cursor.overrun && receipt->error_ns != NO_OFFSET;
+	receipt->uptime_ns = take_u64(&cursor);
 	return 0;
 }

@@ -5,7 +5,7 @@
 
 #include "proto/format/frame.h"
 
-#define RECEIPT_META_BYTES  32
+#define RECEIPT_META_BYTES  40
 #define RECEIPT_FRAME_BYTES (FRAME_HEADER_BYTES + RECEIPT_META_BYTES)
 
 struct receipt {
@@ -14,6 +14,8 @@ struct receipt {
 	bool has_offset;
 	int64_t offset_ns;
 	uint64_t error_ns;
+	/* Since the agent's boot, if the process that said hello had recorded the capture, or 0. */
+	uint64_t uptime_ns;
 };
 
 /*

@@ -34,7 +34,7 @@ def numbered(first, end):
 
 DESCRIBED = (frame(DESCRIPTION, 0, data=b"first part")
              + frame(DESCRIPTION, 1, data=b"last part", flags=ENDS_DESCRIPTION))
-RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(32)))
+RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(40)))
 
 
 def as_sent(segment):

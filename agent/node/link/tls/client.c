@@ -112,6 +112,7 @@ int client_connect(struct client *client, struct sender *sender)
 	if (!error)
 		error = run_handshake(client);
 	sender->recorder = client->recorder;
+	sender->is_own_capture = !client->stored && sender->delivery.run == client->own_run;
 	if (!error)
 		sender_connected(sender, clock_steady_ns(), clock_wall_ns());
 	return error;

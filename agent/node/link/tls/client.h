@@ -22,6 +22,7 @@ struct client {
 	bool announced;	       /* A collector may count this agent as armed. */
 	bool awaits_entropy;   /* The random pool is not ready, and the user knows. */
 	bool takes_fire;
+	uint32_t own_run;      /* Spooled captures of an earlier process have another. */
 	uint32_t recorder;     /* See struct wire_message. */
 	uint64_t fire_debt_ns; /* The time until which past requests to fire have used the rate. */
 	struct helper_process entropy_helper;

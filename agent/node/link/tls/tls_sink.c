@@ -64,6 +64,7 @@ static enum status start_client(struct sink *sink, const struct delivery *delive
 {
 	struct client *client = sink->state;
 
+	client->own_run = delivery->run;
 	client->recorder = sink->windows ? MAX(delivery->run, 1) : 0;
 	client->fd = -1;
 	return STATUS_OK;
