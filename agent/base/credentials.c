@@ -9,8 +9,6 @@
 #include "platform/fs/file.h"
 #include "proto/base/text.h"
 
-#define PEM_MAX_BYTES ((size_t)1 << 20)
-
 struct pems {
 	char *ca, *cert, *key;
 };

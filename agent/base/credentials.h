@@ -6,6 +6,8 @@
 #include "agent/base/message.h"
 #include "platform/tls/tls.h"
 
+#define PEM_MAX_BYTES ((size_t)1 << 20)
+
 struct credential_paths {
 	const char *ca, *cert;
 	const char *key; /* NULL if it is in cert. */

@@ -146,6 +146,18 @@ int file_give(int fd, uint32_t uid, uint32_t gid)
 	return result_of(fchown(fd, uid, gid));
 }
 
+void file_copy_access(int fd, const char *path)
+{
+	struct stat model;
+
+	if (stat(path, &model))
+		return;
+	/* The group's rights must not pass to another group. */
+	if (file_give(fd, model.st_uid, model.st_gid) && file_give(fd, UINT32_MAX, model.st_gid))
+		model.st_mode &= ~(mode_t)S_IRWXG;
+	fchmod(fd, model.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+}
+
 int file_sync(int fd)
 {
 	return result_of(fdatasync(fd));

@@ -68,6 +68,8 @@ bool file_lock(int fd);
 /* Whether another has that lock. It takes a shared one for an instant. */
 bool file_is_locked(int fd);
 int file_give(int fd, uint32_t uid, uint32_t gid);
+/* Gives it the mode of the file at path and, as far as this user may, its owner and group. */
+void file_copy_access(int fd, const char *path);
 int file_sync(int fd);
 void file_start_writeback(int fd); /* It does not wait. A sync reports any error. */
 /* Frees the cached pages of a range that is on disk. With 0 bytes, the range has no end. */

@@ -15,3 +15,13 @@ size_t base64_encode(char *text, size_t chars, struct span data)
 	mbedtls_base64_encode((unsigned char *)text, chars + 1, &length, data.data, bytes);
 	return bytes;
 }
+
+size_t base64_decode(uint8_t *data, size_t capacity, const char *text)
+{
+	size_t bytes;
+
+	if (mbedtls_base64_decode(data, capacity, &bytes, (const unsigned char *)text,
+				  strlen(text)))
+		return 0;
+	return bytes;
+}

@@ -9,18 +9,16 @@
 #include <mbedtls/psa_util.h>
 
 #include "platform/net/socket.h"
-#include "platform/tls/tls_internal.h"
+#include "platform/tls/authority_internal.h"
 
-#define RANDOM		mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE
-#define SERIAL_BYTES	16
-#define DN_SIZE		512
-#define MAX_COMMON_NAME 64
-#define TIME_SIZE	sizeof("YYYYMMDDhhmmss")
+#define RANDOM	  mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE
+#define DN_SIZE	  512
+#define TIME_SIZE sizeof("YYYYMMDDhhmmss")
 
 struct issuing {
 	mbedtls_x509write_cert draft;
-	mbedtls_pk_context key, ca_key;
-	mbedtls_x509_crt ca;
+	mbedtls_pk_context key;
+	struct authority *signer;
 };
 
 static void format_time(char text[TIME_SIZE], uint64_t seconds)
@@ -35,25 +33,25 @@ static bool set_serial_and_validity(mbedtls_x509write_cert *draft,
 				    const struct certificate_request *request)
 {
 	char from[TIME_SIZE], until[TIME_SIZE];
-	uint8_t serial[SERIAL_BYTES] = { 1 }; /* Positive, and with no leading zero. */
+	struct serial_number serial = request->serial;
 
 	format_time(from, request->from_s);
 	format_time(until, request->until_s);
-	return !psa_generate_random(serial + 1, sizeof(serial) - 1) &&
-	       !mbedtls_x509write_crt_set_serial_raw(draft, serial, sizeof(serial)) &&
+	return !mbedtls_x509write_crt_set_serial_raw(draft, serial.data, serial.bytes) &&
 	       !mbedtls_x509write_crt_set_validity(draft, from, until);
 }
 
 static bool set_names(struct issuing *issuing, const struct certificate_request *request)
 {
-	bool self_signed = request->role == CERTIFICATE_CA;
+	bool self_signed = !issuing->signer;
 	char subject[DN_SIZE], issuer[DN_SIZE];
 
 	snprintf(subject, sizeof(subject), "CN=%.*s", MAX_COMMON_NAME, request->name);
 	mbedtls_x509write_crt_set_subject_key(&issuing->draft, &issuing->key);
 	mbedtls_x509write_crt_set_issuer_key(&issuing->draft,
-					     self_signed ? &issuing->key : &issuing->ca_key);
-	if (!self_signed && mbedtls_x509_dn_gets(issuer, sizeof(issuer), &issuing->ca.subject) < 0)
+					     self_signed ? &issuing->key : &issuing->signer->key);
+	if (!self_signed &&
+	    mbedtls_x509_dn_gets(issuer, sizeof(issuer), &issuing->signer->certificate.subject) < 0)
 		return false;
 	return !mbedtls_x509write_crt_set_subject_name(&issuing->draft, subject) &&
 	       !mbedtls_x509write_crt_set_issuer_name(&issuing->draft,
@@ -96,40 +94,31 @@ static bool set_role(mbedtls_x509write_cert *draft, enum certificate_role role)
 	       !mbedtls_x509write_crt_set_ext_key_usage(draft, &usage);
 }
 
-static bool issue(struct issuing *issuing, const struct certificate_request *request,
-		  struct issued_certificate *out)
+static bool set_key(mbedtls_pk_context *key, struct span given, struct issued_certificate *out)
 {
-	mbedtls_x509write_cert *draft = &issuing->draft;
-	mbedtls_pk_context *key = &issuing->key;
-
-	mbedtls_x509write_crt_set_md_alg(draft, MBEDTLS_MD_SHA256);
+	out->key_pem[0] = '\0';
+	if (given.bytes)
+		return !mbedtls_pk_parse_public_key(key, given.data, given.bytes);
 	return !mbedtls_pk_setup(key, mbedtls_pk_info_from_type(MBEDTLS_PK_ECKEY)) &&
 	       !mbedtls_ecp_gen_key(MBEDTLS_ECP_DP_SECP256R1, mbedtls_pk_ec(*key), RANDOM) &&
-	       set_serial_and_validity(draft, request) && set_names(issuing, request) &&
-	       set_hosts(draft, request) && set_role(draft, request->role) &&
-	       !mbedtls_x509write_crt_pem(draft, (uint8_t *)out->pem, sizeof(out->pem), RANDOM) &&
 	       !mbedtls_pk_write_key_pem(key, (uint8_t *)out->key_pem, sizeof(out->key_pem));
 }
 
-int certificate_issue(const struct certificate_request *request, struct issued_certificate *out)
+int certificate_issue(struct authority *signer, const struct certificate_request *request,
+		      struct issued_certificate *out)
 {
-	struct issuing issuing;
-	int error = psa_crypto_init() ? -EIO : 0;
+	struct issuing issuing = { .signer = signer };
+	mbedtls_x509write_cert *draft = &issuing.draft;
+	bool made;
 
-	mbedtls_x509write_crt_init(&issuing.draft);
+	mbedtls_x509write_crt_init(draft);
 	mbedtls_pk_init(&issuing.key);
-	mbedtls_pk_init(&issuing.ca_key);
-	mbedtls_x509_crt_init(&issuing.ca);
-	if (!error && request->role != CERTIFICATE_CA) {
-		error = pem_parse_chain(&issuing.ca, request->ca_pem);
-		if (!error)
-			error = pem_parse_key(&issuing.ca_key, &issuing.ca, request->ca_key_pem);
-	}
-	if (!error && !issue(&issuing, request, out))
-		error = -EIO;
-	mbedtls_x509write_crt_free(&issuing.draft);
+	mbedtls_x509write_crt_set_md_alg(draft, MBEDTLS_MD_SHA256);
+	made = !psa_crypto_init() && set_key(&issuing.key, request->public_key, out) &&
+	       set_serial_and_validity(draft, request) && set_names(&issuing, request) &&
+	       set_hosts(draft, request) && set_role(draft, request->role) &&
+	       !mbedtls_x509write_crt_pem(draft, (uint8_t *)out->pem, sizeof(out->pem), RANDOM);
+	mbedtls_x509write_crt_free(draft);
 	mbedtls_pk_free(&issuing.key);
-	mbedtls_pk_free(&issuing.ca_key);
-	mbedtls_x509_crt_free(&issuing.ca);
-	return error;
+	return made ? 0 : -EIO;
 }

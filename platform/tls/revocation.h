@@ -24,19 +24,4 @@ bool revocations_stale(const struct revocations *revocations);
 bool revocations_name_peer(const struct revocations *revocations, const struct tls *tls);
 void revocations_free(struct revocations *revocations);
 
-struct revocation_request {
-	const char *ca_pem, *ca_key_pem;
-	struct span earlier; /* The file that it replaces. Its data is NULL if there is none. */
-	char *const *pems;   /* The certificates to add. */
-	size_t count;
-	uint64_t now_s;
-	size_t culprit; /* Set with -ENOKEY. */
-};
-
-/*
- * Makes a list in PEM, in the heap, that is good for as long as the CA. Returns 0, -EIO, -ENOMEM,
- * -EINVAL for the CA, -EBADMSG for the earlier list, or -ENOKEY for a certificate not of this CA.
- */
-int revocations_issue(struct revocation_request *request, char **pem);
-
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Mbed TLS has no writer for revocation lists. DER is written back to front, as it does. */
+#include "platform/tls/revocation_issue.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +12,7 @@
 #include <mbedtls/pem.h>
 #include <mbedtls/psa_util.h>
 
-#include "platform/tls/revocation.h"
-#include "platform/tls/tls_internal.h"
+#include "platform/tls/authority_internal.h"
 
 #define SEQUENCE	   (MBEDTLS_ASN1_CONSTRUCTED | MBEDTLS_ASN1_SEQUENCE)
 #define LIST_VERSION_2	   1
@@ -22,8 +23,7 @@
 #define FIELDS_MAX_BYTES   128 /* Besides the issuer, the entries and the trailer. */
 
 struct draft {
-	mbedtls_x509_crt ca;
-	mbedtls_pk_context key;
+	struct authority *ca;
 	mbedtls_x509_crl earlier;
 	mbedtls_x509_time now;
 	uint8_t *start, *at;
@@ -60,21 +60,21 @@ static void write_time(struct draft *draft, const mbedtls_x509_time *time)
 	wrap(draft, end, generalized ? MBEDTLS_ASN1_GENERALIZED_TIME : MBEDTLS_ASN1_UTC_TIME);
 }
 
-static void write_entry(struct draft *draft, const mbedtls_x509_buf *serial,
+static void write_entry(struct draft *draft, const uint8_t *serial, size_t bytes,
 			const mbedtls_x509_time *time)
 {
 	const uint8_t *end = draft->at, *serial_end;
 
 	write_time(draft, time);
 	serial_end = draft->at;
-	write_raw(draft, serial->p, serial->len);
+	write_raw(draft, serial, bytes);
 	wrap(draft, serial_end, MBEDTLS_ASN1_INTEGER);
 	wrap(draft, end, SEQUENCE);
 }
 
 static void write_algorithm(struct draft *draft)
 {
-	bool rsa = mbedtls_pk_can_do(&draft->key, MBEDTLS_PK_RSA);
+	bool rsa = mbedtls_pk_can_do(&draft->ca->key, MBEDTLS_PK_RSA);
 	const char *oid = rsa ? MBEDTLS_OID_PKCS1_SHA256 : MBEDTLS_OID_ECDSA_SHA256;
 	const uint8_t *end = draft->at;
 
@@ -84,39 +84,25 @@ static void write_algorithm(struct draft *draft)
 	wrap(draft, end, SEQUENCE);
 }
 
-static int add_certificate(struct draft *draft, const char *pem)
-{
-	mbedtls_x509_crt certificate;
-	bool ours;
-
-	mbedtls_x509_crt_init(&certificate);
-	ours = !pem_parse_chain(&certificate, pem) &&
-	       x509_same_name(&certificate.issuer, &draft->ca.subject);
-	if (ours && !mbedtls_x509_crt_is_revoked(&certificate, &draft->earlier))
-		write_entry(draft, &certificate.serial, &draft->now);
-	mbedtls_x509_crt_free(&certificate);
-	return ours ? 0 : -ENOKEY;
-}
-
-static int write_signed_part(struct draft *draft, struct revocation_request *request)
+static void write_signed_part(struct draft *draft, const struct revocation_request *request)
 {
 	const mbedtls_x509_crl_entry *entry = &draft->earlier.entry;
 	const uint8_t *end = draft->at;
 
-	for (request->culprit = 0; request->culprit < request->count; request->culprit++)
-		if (add_certificate(draft, request->pems[request->culprit]))
-			return -ENOKEY;
+	for (size_t i = 0; i < request->count; i++)
+		write_entry(draft, request->serials[i].data, request->serials[i].bytes,
+			    &draft->now);
 	for (; entry && entry->serial.len; entry = entry->next)
-		write_entry(draft, &entry->serial, &entry->revocation_date);
+		write_entry(draft, entry->serial.p, entry->serial.len, &entry->revocation_date);
 	if (draft->at != end)
 		wrap(draft, end, SEQUENCE);
-	write_time(draft, &draft->ca.valid_to);
+	write_time(draft, &draft->ca->certificate.valid_to);
 	write_time(draft, &draft->now);
-	write_raw(draft, draft->ca.subject_raw.p, draft->ca.subject_raw.len);
+	write_raw(draft, draft->ca->certificate.subject_raw.p,
+		  draft->ca->certificate.subject_raw.len);
 	write_algorithm(draft);
 	check(draft, mbedtls_asn1_write_int(&draft->at, draft->start, LIST_VERSION_2));
 	wrap(draft, end, SEQUENCE);
-	return 0;
 }
 
 /* The signed part ends TRAILER_MAX_BYTES before end. This appends the signature to it. */
@@ -128,7 +114,7 @@ static void sign(struct draft *draft, uint8_t *end)
 	size_t part_bytes = (size_t)(end - TRAILER_MAX_BYTES - part), bytes = 0;
 
 	check(draft, mbedtls_md(digest, part, part_bytes, hash));
-	check(draft, mbedtls_pk_sign(&draft->key, MBEDTLS_MD_SHA256, hash,
+	check(draft, mbedtls_pk_sign(&draft->ca->key, MBEDTLS_MD_SHA256, hash,
 				     mbedtls_md_get_size(digest), signature, sizeof(signature),
 				     &bytes, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE));
 	draft->at = end;
@@ -139,13 +125,13 @@ static void sign(struct draft *draft, uint8_t *end)
 	wrap(draft, end, SEQUENCE);
 }
 
-static int write_list(struct draft *draft, struct revocation_request *request, char **pem)
+static int write_list(struct draft *draft, const struct revocation_request *request, char **pem)
 {
 	size_t der_size = draft->earlier.raw.len + request->count * ENTRY_MAX_BYTES +
-			  draft->ca.subject_raw.len + FIELDS_MAX_BYTES + TRAILER_MAX_BYTES;
+			  draft->ca->certificate.subject_raw.len + FIELDS_MAX_BYTES +
+			  TRAILER_MAX_BYTES;
 	size_t pem_size = 2 * der_size, bytes;
 	uint8_t *end;
-	int error;
 
 	draft->start = malloc(der_size);
 	*pem = malloc(pem_size);
@@ -153,9 +139,7 @@ static int write_list(struct draft *draft, struct revocation_request *request, c
 		return -ENOMEM;
 	end = draft->start + der_size;
 	draft->at = end - TRAILER_MAX_BYTES;
-	error = write_signed_part(draft, request);
-	if (error)
-		return error;
+	write_signed_part(draft, request);
 	sign(draft, end);
 	check(draft, mbedtls_pem_write_buffer(CRL_PEM_HEADER "\n", CRL_PEM_FOOTER "\n", draft->at,
 					      (size_t)(end - draft->at), (uint8_t *)*pem, pem_size,
@@ -173,29 +157,45 @@ static mbedtls_x509_time x509_time(uint64_t seconds)
 				    fields.tm_hour,	   fields.tm_min,     fields.tm_sec };
 }
 
-int revocations_issue(struct revocation_request *request, char **pem)
+static int parse_own_list(mbedtls_x509_crl *list, const struct authority *authority,
+			  struct span file)
 {
-	struct draft draft = { .now = x509_time(request->now_s) };
+	if (crl_parse(list, file) || list->next || !crl_signed_by(list, &authority->certificate))
+		return -EBADMSG;
+	return 0;
+}
+
+int revocations_visit(const struct authority *authority, struct span file,
+		      void (*visit)(void *context, const struct serial_number *serial),
+		      void *context)
+{
+	struct serial_number serial;
+	mbedtls_x509_crl list;
 	int error;
 
+	mbedtls_x509_crl_init(&list);
+	error = parse_own_list(&list, authority, file);
+	for (const mbedtls_x509_crl_entry *entry = &list.entry; !error && entry;
+	     entry = entry->next)
+		if (serial_number_from(&serial, &entry->serial))
+			visit(context, &serial);
+	mbedtls_x509_crl_free(&list);
+	return error;
+}
+
+int revocations_issue(struct authority *authority, const struct revocation_request *request,
+		      char **pem)
+{
+	struct draft draft = { .ca = authority, .now = x509_time(request->now_s) };
+	int error = 0;
+
 	*pem = NULL;
-	mbedtls_x509_crt_init(&draft.ca);
-	mbedtls_pk_init(&draft.key);
 	mbedtls_x509_crl_init(&draft.earlier);
-	if (psa_crypto_init())
-		error = -EIO;
-	else if (pem_parse_chain(&draft.ca, request->ca_pem) ||
-		 pem_parse_key(&draft.key, &draft.ca, request->ca_key_pem))
-		error = -EINVAL;
-	else if (request->earlier.data &&
-		 (crl_parse(&draft.earlier, request->earlier) || draft.earlier.next ||
-		  !crl_signed_by(&draft.earlier, &draft.ca)))
-		error = -EBADMSG;
-	else
+	if (request->earlier.data)
+		error = parse_own_list(&draft.earlier, authority, request->earlier);
+	if (!error)
 		error = write_list(&draft, request, pem);
 	free(draft.start);
 	mbedtls_x509_crl_free(&draft.earlier);
-	mbedtls_pk_free(&draft.key);
-	mbedtls_x509_crt_free(&draft.ca);
 	return error;
 }

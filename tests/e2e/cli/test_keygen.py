@@ -40,6 +40,7 @@ def test_keeps_its_ca_and_replaces_nothing(keys):
     assert f"{AGENT}.pem exists" in done.stderr
     assert contents(keys.folder) == before
     keys.add("--agent", "a")
+    assert contents(keys.folder)["ledger.txt"].startswith(before.pop("ledger.txt"))
     assert before.items() < contents(keys.folder).items()
     assert verifies(keys, "a")
 

@@ -148,9 +148,9 @@ def test_a_mistaken_revocation_changes_nothing(keys):
     crl, other = keys.folder / "ca.crl", Keys("other")
     before = crl.read_text()
     shutil.copy(other.pem(AGENT), keys.pem("foreign"))
-    for name, cause in ("absent", "cannot read"), ("foreign", "no certificate from this CA"):
-        assert cause in auxtap("keygen", "--dir", keys.folder, "--revoke", AGENT, "--revoke", name,
-                               status=1).stderr
+    for name in "absent", "foreign":
+        done = auxtap("keygen", "--dir", keys.folder, "--revoke", AGENT, "--revoke", name, status=1)
+        assert f'no certificate from this CA for "{name}"' in done.stderr
     assert crl.read_text() == before
     shutil.copy(other.folder / "ca.crl", crl)
     assert "from this CA" in auxtap("keygen", "--dir", keys.folder, "--revoke", AGENT,
