@@ -2,16 +2,13 @@
 #include "agent/base/credentials.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/base/agent_name.h"
 #include "platform/base/clock.h"
 #include "platform/fs/file.h"
 #include "proto/base/text.h"
-
-struct pems {
-	char *ca, *cert, *key;
-};
 
 size_t pem_tidy(char *text, size_t bytes)
 {
@@ -60,88 +57,12 @@ void pem_free(char *pem)
 	free(pem);
 }
 
-static enum status take_key(struct tls_credentials *credentials, const char *pem,
-			    const struct credential_paths *paths)
+enum status credential_texts_load(struct credential_texts *texts,
+				  const struct credential_paths *paths)
 {
-	const char *path = paths->key ? paths->key : paths->cert;
-
-	switch (tls_credentials_key(credentials, pem)) {
-	case 0:
-		return STATUS_OK;
-	case -EKEYREJECTED:
-		return fail("the key in %s does not belong to the first certificate in %s", path,
-			    paths->cert);
-	case -EACCES:
-		return fail("the key in %s has a passphrase; remove it with openssl pkey", path);
-	default:
-		return fail("%s holds no RSA, P-256 or P-384 private key in PEM form%s", path,
-			    paths->key ? "" : "; name the key's file with --key");
-	}
-}
-
-static enum status take_pems(struct tls_credentials *credentials, enum tls_role role,
-			     const struct pems *pems, const struct credential_paths *paths)
-{
-	const char *path = paths->ca;
-	int error = tls_credentials_trust(credentials, pems->ca);
-
-	if (!error) {
-		path = paths->cert;
-		error = tls_credentials_certificate(credentials, pems->cert);
-	}
-	if (error == -EKEYREJECTED && role == TLS_AGENT)
-		return fail("%s is not meant for this role: it is not an agent's certificate; "
-			    "auxtap keygen --agent NAME makes one",
-			    path);
-	if (error == -EKEYREJECTED)
-		return fail("%s is not a collector's certificate; auxtap keygen --collector HOST "
-			    "makes one",
-			    path);
-	if (error == -EBADMSG)
-		return fail("%s holds no RSA, P-256 or P-384 certificate in PEM form", path);
-	if (error)
-		return fail("cannot load %s: %s", path, error_text(error));
-	return take_key(credentials, pems->key ? pems->key : pems->cert, paths);
-}
-
-/* A recorder may not connect until its first window, and a refusal then would cost that window. */
-static enum status review_for_agent(struct tls_credentials *credentials,
-				    const struct credential_paths *paths)
-{
-	struct tls_review review;
-
-	tls_credentials_review(credentials, &review);
-	if (review.trusts_nobody)
-		return fail(
-			"--ca %s holds no CA's certificate that has not expired; give the ca.pem "
-			"that signed the collector's, and check the clock",
-			paths->ca);
-	if (review.fault) {
-		say("--cert %s: the certificate, or one above it, %s", paths->cert, review.fault);
-		hint("check the clock; to renew a certificate, remove its file and run keygen again");
-		return STATUS_FAILED;
-	}
-	if (!agent_name_valid(review.name))
-		return fail(
-			"--cert %s names the agent \"%s\", but a collector needs one common name of " AGENT_NAME_RULE,
-			paths->cert, review.name);
-	if (review.foreign)
-		say("no CA in %s signed %s, so only a collector that trusts another will take it",
-		    paths->ca, paths->cert);
-	if (review.early)
-		say("%s is not valid yet by this machine's clock; a collector whose clock agrees "
-		    "will refuse it",
-		    paths->cert);
-	return STATUS_OK;
-}
-
-enum status credentials_load(struct tls_credentials **credentials, enum tls_role role,
-			     const struct credential_paths *paths)
-{
-	struct pems pems = { 0 };
 	enum status status;
 
-	*credentials = NULL;
+	*texts = (struct credential_texts){ 0 };
 	if (!paths->ca || !paths->cert) {
 		say("%s is missing: each side of a link verifies the other's certificate",
 		    paths->ca ? "--cert" : "--ca");
@@ -151,21 +72,96 @@ enum status credentials_load(struct tls_credentials **credentials, enum tls_role
 	if (clock_is_unset())
 		say("the clock is unset: it reads earlier than this build's date. Until it is set, "
 		    "a certificate's start is not checked, and its expiry is checked against that date");
-	status = pem_load(&pems.ca, "--ca", paths->ca);
+	status = pem_load(&texts->ca, "--ca", paths->ca);
 	if (!status)
-		status = pem_load(&pems.cert, "--cert", paths->cert);
+		status = pem_load(&texts->cert, "--cert", paths->cert);
 	if (!status && paths->key)
-		status = pem_load(&pems.key, "--key", paths->key);
-	if (!status && (role != TLS_AGENT || !tls_use_arena(strlen(pems.ca) + strlen(pems.cert))))
-		*credentials = tls_credentials_new(role);
-	if (*credentials)
-		status = take_pems(*credentials, role, &pems, paths);
-	else if (!status)
-		status = fail("out of memory");
-	if (!status && role == TLS_AGENT)
-		status = review_for_agent(*credentials, paths);
-	pem_free(pems.ca);
-	pem_free(pems.cert);
-	pem_free(pems.key);
+		status = pem_load(&texts->key, "--key", paths->key);
+	return status;
+}
+
+void credential_texts_free(struct credential_texts *texts)
+{
+	pem_free(texts->ca);
+	pem_free(texts->cert);
+	pem_free(texts->key);
+}
+
+bool credentials_reject(struct credential_fault *fault, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(fault->text, sizeof(fault->text), format, arguments);
+	va_end(arguments);
+	return false;
+}
+
+static bool take_key(struct tls_credentials *credentials, const char *pem,
+		     const struct credential_paths *paths, struct credential_fault *fault)
+{
+	const char *path = paths->key ? paths->key : paths->cert;
+
+	switch (tls_credentials_key(credentials, pem)) {
+	case 0:
+		return true;
+	case -EKEYREJECTED:
+		return credentials_reject(
+			fault, "the key in %s does not belong to the first certificate in %s", path,
+			paths->cert);
+	case -EACCES:
+		return credentials_reject(
+			fault, "the key in %s has a passphrase; remove it with openssl pkey", path);
+	default:
+		return credentials_reject(
+			fault, "%s holds no RSA, P-256 or P-384 private key in PEM form%s", path,
+			paths->key ? "" : "; name the key's file with --key");
+	}
+}
+
+bool credentials_parse(struct tls_credentials **credentials, enum tls_role role,
+		       const struct credential_texts *texts, const struct credential_paths *paths,
+		       struct credential_fault *fault)
+{
+	const char *path = paths->ca;
+	int error;
+
+	*credentials = tls_credentials_new(role);
+	error = *credentials ? tls_credentials_trust(*credentials, texts->ca) : -ENOMEM;
+	if (!error) {
+		path = paths->cert;
+		error = tls_credentials_certificate(*credentials, texts->cert);
+	}
+	if (error == -EKEYREJECTED && role == TLS_AGENT)
+		return credentials_reject(
+			fault,
+			"%s is not meant for this role: it is not an agent's certificate; "
+			"auxtap keygen --agent NAME makes one",
+			path);
+	if (error == -EKEYREJECTED)
+		return credentials_reject(
+			fault,
+			"%s is not a collector's certificate; auxtap keygen --collector HOST "
+			"makes one",
+			path);
+	if (error == -EBADMSG)
+		return credentials_reject(
+			fault, "%s holds no RSA, P-256 or P-384 certificate in PEM form", path);
+	if (error)
+		return credentials_reject(fault, "cannot load %s: %s", path, error_text(error));
+	return take_key(*credentials, paths->key ? texts->key : texts->cert, paths, fault);
+}
+
+enum status credentials_load_collector(struct tls_credentials **credentials,
+				       const struct credential_paths *paths)
+{
+	struct credential_texts texts;
+	struct credential_fault fault;
+	enum status status = credential_texts_load(&texts, paths);
+
+	*credentials = NULL;
+	if (!status && !credentials_parse(credentials, TLS_COLLECTOR, &texts, paths, &fault))
+		status = fail("%s", fault.text);
+	credential_texts_free(&texts);
 	return status;
 }

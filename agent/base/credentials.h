@@ -13,6 +13,16 @@ struct credential_paths {
 	const char *key; /* NULL if it is in cert. */
 };
 
+/* What those files hold, after pem_tidy(). */
+struct credential_texts {
+	char *ca, *cert, *key;
+};
+
+/* Why the files cannot be used, as a message. */
+struct credential_fault {
+	char text[768];
+};
+
 /* Reads one PEM file into the heap. label says where its name came from. */
 enum status pem_load(char **pem, const char *label, const char *path);
 /*
@@ -23,11 +33,21 @@ size_t pem_tidy(char *text, size_t bytes);
 /* Wipes and frees it. */
 void pem_free(char *pem);
 
-/*
- * An agent's credentials are allocated from TLS's fixed arena. Free them with
- * tls_credentials_free().
+/* Reads the files into the heap. Free the texts either way. */
+enum status credential_texts_load(struct credential_texts *texts,
+				  const struct credential_paths *paths);
+void credential_texts_free(struct credential_texts *texts);
+
+/* Says nothing, but fills in the fault if it returns false. Call tls_credentials_free() either way.
  */
-enum status credentials_load(struct tls_credentials **credentials, enum tls_role role,
-			     const struct credential_paths *paths);
+bool credentials_parse(struct tls_credentials **credentials, enum tls_role role,
+		       const struct credential_texts *texts, const struct credential_paths *paths,
+		       struct credential_fault *fault);
+/* Fills in the fault, and returns false. */
+bool credentials_reject(struct credential_fault *fault, const char *format, ...) PRINTF_LIKE(2);
+
+/* Reads and parses. An agent has agent_keys.h instead. */
+enum status credentials_load_collector(struct tls_credentials **credentials,
+				       const struct credential_paths *paths);
 
 #endif

@@ -169,7 +169,7 @@ int tls_credentials_trust(struct tls_credentials *credentials, const char *pem)
 	int error = pem_parse_chain(&credentials->trusted, pem);
 
 	/* A bundle may also hold CAs with algorithms that this build lacks. */
-	return credentials->trusted.raw.len ? 0 : error;
+	return credentials->trusted.raw.len && error != -ENOMEM ? 0 : error;
 }
 
 int tls_credentials_certificate(struct tls_credentials *credentials, const char *pem)

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "agent/base/credentials.h"
+#include "agent/node/link/tls/agent_keys.h"
 #include "platform/net/socket.h"
 #include "platform/process/wait.h"
 #include "proto/exchange/receiver.h"
@@ -205,13 +205,25 @@ FAKE(bool, socket_drain)(int fd)
 	return connection.is_open;
 }
 
-FAKE(enum status, credentials_load)
-(struct tls_credentials **credentials, enum tls_role role, const struct credential_paths *paths)
+FAKE(enum status, agent_keys_open)(const struct credential_paths *paths)
 {
-	(void)role;
 	(void)paths;
-	*credentials = NULL;
 	return STATUS_OK;
+}
+
+FAKE(void, agent_keys_check_access)(void)
+{
+}
+
+FAKE(bool, agent_keys_changed)(void)
+{
+	return false;
+}
+
+FAKE(const struct tls_credentials *, agent_keys_refresh)(bool is_refused)
+{
+	(void)is_refused;
+	return NULL;
 }
 
 FAKE(struct tls *, tls_open)(const struct tls_credentials *credentials, int fd, const char *host)

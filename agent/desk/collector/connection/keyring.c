@@ -28,7 +28,7 @@ enum status keyring_load(struct keyring *keyring)
 	if (!keys)
 		return fail("out of memory");
 	keys->holders = 1;
-	status = credentials_load(&keys->credentials, TLS_COLLECTOR, &keyring->paths);
+	status = credentials_load_collector(&keys->credentials, &keyring->paths);
 	if (!status && keyring->crl_path)
 		status = revocation_file_load(&revocations, keyring->crl_path, keys->credentials);
 	if (status) {

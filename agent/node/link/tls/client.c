@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 #include "agent/base/entropy.h"
+#include "agent/node/link/tls/agent_keys.h"
 #include "platform/base/random.h"
 #include "platform/fs/file.h"
 
 #define CONNECT_NS	(5 * NS_PER_S)
 #define ENTROPY_POLL_NS (100 * NS_PER_MS)
+#define KEYS_POLL_NS	NS_PER_S
 /* After this many TLS records the acknowledgements are read, since they free the ring. */
 #define RECORDS_PER_BATCH     8
 #define RECORD_OVERHEAD_BYTES 22
@@ -68,11 +70,12 @@ static int connect_socket(struct client *client)
 
 static int run_handshake(struct client *client)
 {
+	const struct tls_credentials *credentials =
+		agent_keys_refresh(collector_list_all_refuse(&client->collectors));
 	uint64_t began_ns = clock_steady_ns();
 	int error;
 
-	client->tls =
-		tls_open(client->credentials, client->fd, client->collectors.current->server_name);
+	client->tls = tls_open(credentials, client->fd, client->collectors.current->server_name);
 	if (!client->tls)
 		return -ENOMEM;
 	while ((error = tls_handshake(client->tls)) == -EAGAIN) {
@@ -130,6 +133,7 @@ static int take_replies(struct client *client, struct sender *sender)
 			return got == -EAGAIN ? 0 : (int)got;
 		error = sender_input(sender, (struct span){ replies, (size_t)got },
 				     clock_steady_ns());
+		client->was_accepted |= sender->state == SENDER_STREAMING;
 	}
 	return error;
 }
@@ -255,17 +259,26 @@ void client_hint(const struct client *client, int error)
 	if (error != -EKEYREJECTED)
 		return;
 	if (tls_certificate_outdated(client->tls))
-		hint("to renew a certificate, remove its file and run keygen again");
+		hint("auxtap keygen --renew NAME makes the next certificate; an agent that runs "
+		     "reads it by itself, and a collector on SIGHUP");
 	else
 		hint("both sides need the same --ca; the agent needs a --cert from keygen --agent, "
 		     "and the collector one from keygen --collector %s",
 		     client->collectors.current->server_name);
 }
 
-void client_back_off(struct client *client, struct sender *sender, uint64_t least_ns)
+bool client_has_newer_keys(int error)
+{
+	return error == -EKEYREJECTED && agent_keys_changed();
+}
+
+void client_back_off(struct client *client, struct sender *sender, uint64_t pause_ns)
 {
 	uint32_t jitter;
 
+	for (; pause_ns >= KEYS_POLL_NS && !agent_keys_changed(); pause_ns -= KEYS_POLL_NS)
+		if (await(client, -1, 0, clock_steady_ns(), KEYS_POLL_NS) == -ECANCELED)
+			return;
 	random_fill(&jitter, sizeof(jitter));
-	await(client, -1, 0, clock_steady_ns(), least_ns + sender_back_off(sender, jitter));
+	await(client, -1, 0, clock_steady_ns(), sender_back_off(sender, jitter));
 }

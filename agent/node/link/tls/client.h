@@ -16,11 +16,11 @@ struct client {
 	bool (*should_continue)(struct client *client);
 	int fd;
 	struct tls *tls;
-	struct tls_credentials *credentials;
 	bool stored;
 	bool reported_failure; /* A failure to deliver was the last thing said. */
 	bool announced;	       /* A collector may count this agent as armed. */
 	bool awaits_entropy;   /* The random pool is not ready, and the user knows. */
+	bool was_accepted;     /* A collector has taken this agent's certificate. */
 	bool takes_fire;
 	uint32_t own_run;      /* Spooled captures of an earlier process have another. */
 	uint32_t recorder;     /* See struct wire_message. */
@@ -55,7 +55,9 @@ void client_classify_error(struct client *client, const struct sender *sender, i
 			   char cause[CAUSE_TEXT_SIZE]);
 /* Tells the user what to do about the error, if there is any advice. */
 void client_hint(const struct client *client, int error);
-/* Waits out the sender's back-off, and at least least_ns. */
-void client_back_off(struct client *client, struct sender *sender, uint64_t least_ns);
+/* Whether a certificate was refused, and there are already newer files to try. */
+bool client_has_newer_keys(int error);
+/* Waits out the sender's back-off. Before it, waits pause_ns or until the key files change. */
+void client_back_off(struct client *client, struct sender *sender, uint64_t pause_ns);
 
 #endif

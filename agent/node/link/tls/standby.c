@@ -120,7 +120,7 @@ static void report_error(struct client *client, const struct sender *sender, int
 	char cause[CAUSE_TEXT_SIZE];
 
 	client_classify_error(client, sender, error, cause);
-	if (collector->health <= collector->reported_health)
+	if (collector->health <= collector->reported_health || client_has_newer_keys(error))
 		return;
 	collector->reported_health = collector->health;
 	say("no contact with %s: %s; recording goes on", collector->name, cause);

@@ -2,10 +2,10 @@
 /* Carries the sender's bytes to a collector, and connects again whenever it has to. */
 #include <errno.h>
 
+#include "agent/node/link/tls/agent_keys.h"
 #include "agent/node/link/tls/client.h"
 #include "agent/node/link/tls/standby.h"
 #include "platform/base/random.h"
-#include "platform/fs/file.h"
 
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
 
@@ -42,8 +42,14 @@ static enum status open_client(struct sink *sink, const struct link_settings *se
 	if (!status && !sink->dry_run && !random_is_ready())
 		helper_process_fork(&client->entropy_helper, &settings->user, block_on_entropy,
 				    NULL);
-	return status ? status
-		      : credentials_load(&client->credentials, TLS_AGENT, &settings->credentials);
+	return status ? status : agent_keys_open(&settings->credentials);
+}
+
+static enum status prepare_client(struct sink *sink)
+{
+	(void)sink;
+	agent_keys_check_access();
+	return STATUS_OK;
 }
 
 static void note_progress(struct client *client)
@@ -119,14 +125,18 @@ static enum next_attempt handle_error(struct client *client, const struct sender
 	struct collector_list *collectors = &client->collectors;
 	struct collector_entry *collector = collectors->current;
 	char cause[CAUSE_TEXT_SIZE];
+	/* A certificate that has worked is often revoked, or expires, before the next one comes. */
+	bool awaits_renewal = error == -EKEYREJECTED && client->was_accepted;
 	bool bad_file, last;
 
 	if (code == REFUSE_HOLE_FILLED)
 		return NEXT_BACK_OFF;
 	client_classify_error(client, sender, error, cause);
+	if (client_has_newer_keys(error))
+		return NEXT_AT_ONCE;
 	/* A damaged file in the spool is no reason to end the recording. */
 	bad_file = code == REFUSE_PROTOCOL && scheduler_skip_file(&client->scheduler);
-	last = bad_file || (collectors->failures + 1 == collectors->count &&
+	last = bad_file || (!awaits_renewal && collectors->failures + 1 == collectors->count &&
 			    collector_list_all_refuse(collectors));
 	if (last || strcmp(cause, collector->reported_cause) != 0) {
 		const char *plan = collectors->count > 1 ? "; trying another" : "; retrying";
@@ -212,20 +222,11 @@ static void close_client(struct sink *sink)
 
 	collector_list_close(&client->collectors);
 	helper_process_close(&client->entropy_helper);
-	tls_credentials_free(client->credentials);
 }
 
-static size_t pem_bytes(const char *path)
+static size_t keys_bytes(const struct link_settings *settings)
 {
-	struct file_status status;
-
-	return path && !path_status(path, &status) ? (size_t)status.bytes : 0;
-}
-
-static size_t arena_bytes(const struct link_settings *settings)
-{
-	return tls_arena_bytes(pem_bytes(settings->credentials.ca) +
-			       pem_bytes(settings->credentials.cert));
+	return agent_keys_bytes(&settings->credentials);
 }
 
 const struct sink_row tls_sink = {
@@ -234,9 +235,10 @@ const struct sink_row tls_sink = {
 	.options = SINK_TAKES_NETWORK,
 	.takes_several = true,
 	.state_bytes = sizeof(struct client),
-	.extra_bytes = arena_bytes,
+	.extra_bytes = keys_bytes,
 	.open = open_client,
 	.start = start_client,
+	.prepare = prepare_client,
 	.deliver = deliver_to_collector,
 	.stand_by = standby_run,
 	.close = close_client,

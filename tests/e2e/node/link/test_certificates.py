@@ -1,5 +1,6 @@
 """Certificates from other authorities, revocation, and reloading."""
 import shutil
+import signal
 import ssl
 import sys
 from pathlib import Path
@@ -31,7 +32,7 @@ def collector(start, keys):
 def assert_revoked(replay, collector, cert):
     said = auxtap(*replay, *collector.output(cert), status=1).stderr
     assert "is revoked" in said and "retrying" not in said
-    assert "run keygen again" in said and "--ca" not in said
+    assert "keygen --renew" in said and "--ca" not in said
     collector.process.wait_for(f"({cert.stem}): no capture: its certificate is revoked")
     assert collector.captures(cert.stem) == []
 
@@ -162,13 +163,15 @@ def test_a_mistaken_revocation_changes_nothing(keys):
 def test_a_reload_ends_only_the_revoked_stream(replay, collector, keys, start):
     keys.add("--agent", "bad")
     peer = streaming(collector)
-    agent = start(AUXTAP, *replay, "--loop", 10000, "--rate", "2M",
+    agent = start(AUXTAP, *replay, "--loop", 10000, "--rate", "2M", "--linger", "200ms",
                   *collector.output(keys.pem("bad")))
     wait_until(lambda: collector.stored_bytes() > 20000, "frames")
     assert_flows(peer)
     keys.add("--revoke", "bad")
     collector.reload()
-    assert "is revoked" in agent.finish(1)
+    agent.wait_for("is revoked; retrying")
+    agent.signal(signal.SIGINT)
+    assert "not delivered" in agent.finish(1)
     collector.process.wait_for("; its certificate is revoked")
     assert_flows(peer)
     assert list(collector.store.glob("bad/*/*-open.axt")) == []

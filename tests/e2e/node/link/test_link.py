@@ -115,7 +115,7 @@ def test_the_bmcs_trimmed_tls_takes_both_kinds_of_key(replay, start, keys, key):
 def assert_refused(replay, collector, output, cause):
     said = auxtap(*replay, *output, status=1).stderr
     assert cause in said and "retrying" not in said
-    assert ("run keygen again" in said) == (cause == "has expired")
+    assert ("keygen --renew" in said) == (cause == "has expired")
     collector.process.wait_for(cause)
     assert list(collector.store.iterdir()) == [collector.store / ".socket"]
 
