@@ -41,7 +41,10 @@
 #define MBEDTLS_SSL_SERVER_NAME_INDICATION
 #define MBEDTLS_SSL_ALL_ALERT_MESSAGES
 #define MBEDTLS_PSA_CRYPTO_C
+/* An agent has one connection, whose keys fit the fixed store. */
+#if BOARD_TLS_SERVER
 #define MBEDTLS_PSA_KEY_STORE_DYNAMIC
+#endif
 /* Otherwise every record is copied through the heap on its way to the cipher. */
 #define MBEDTLS_PSA_ASSUME_EXCLUSIVE_BUFFERS
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "proto/base/bytes.h"
 
+#define NOT_INLINED __attribute__((noinline))
+
 struct cursor cursor_over(struct span span)
 {
 	return (struct cursor){ .at = span.data, .left = span.bytes };
@@ -97,22 +99,26 @@ void put_zeros(struct packer *packer, size_t bytes)
 		memset(to, 0, bytes);
 }
 
-void put_u8(struct packer *packer, uint8_t value)
+/*
+ * Inlined, these would put each value on its caller's stack, which then needs a canary of its own.
+ * That would cost a BMC 1 KB.
+ */
+NOT_INLINED void put_u8(struct packer *packer, uint8_t value)
 {
 	put_bytes(packer, &value, sizeof(value));
 }
 
-void put_u16(struct packer *packer, uint16_t value)
+NOT_INLINED void put_u16(struct packer *packer, uint16_t value)
 {
 	put_bytes(packer, &value, sizeof(value));
 }
 
-void put_u32(struct packer *packer, uint32_t value)
+NOT_INLINED void put_u32(struct packer *packer, uint32_t value)
 {
 	put_bytes(packer, &value, sizeof(value));
 }
 
-void put_u64(struct packer *packer, uint64_t value)
+NOT_INLINED void put_u64(struct packer *packer, uint64_t value)
 {
 	put_bytes(packer, &value, sizeof(value));
 }

@@ -152,7 +152,8 @@ void aux_drain(struct buffer *buffer, struct recorder *recorder, uint64_t limit)
 	struct workers *workers;
 	bool in_step = true;
 
-	skip_overwritten(buffer, recorder, filled);
+	if (BOARD_HAS_SERVER_PMUS)
+		skip_overwritten(buffer, recorder, filled);
 	position = given = buffer->map.aux.tail;
 	/* A single piece is no backlog, and is not worth waking a worker for. */
 	workers = head > position + recorder->piece_bytes ? workers_of(recorder) : NULL;

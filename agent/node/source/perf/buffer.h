@@ -82,6 +82,12 @@ static inline bool buffer_has_lone_tracer(const struct buffer *buffer)
 	return BOARD_HAS_SERVER_PMUS && buffer->tracer && buffer->tracer->row->aux->one_per_pmu;
 }
 
+static inline bool buffer_restarts_by_reopening(const struct buffer *buffer)
+{
+	return BOARD_HAS_SERVER_PMUS && buffer->tracer &&
+	       buffer->tracer->row->aux->restart_by_reopening;
+}
+
 /* The size of the blocks in which its tracer's driver fills the AUX area, or 0. */
 static inline size_t buffer_block_bytes(const struct buffer *buffer)
 {

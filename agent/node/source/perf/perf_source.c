@@ -114,7 +114,7 @@ static void pause_tracer(struct perf_source *perf, struct buffer *buffer)
 
 static void resume_tracer(struct perf_source *perf, struct buffer *buffer)
 {
-	bool reopen = buffer->tracer->row->aux->restart_by_reopening;
+	bool reopen = buffer_restarts_by_reopening(buffer);
 
 	if (perf->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
 	    !buffer->tracer->flush_ns)
@@ -474,7 +474,7 @@ static void find_kernel(struct perf_source *perf)
 /* A CPU that goes offline loses its events. Only CPUs with a file "online" can go offline. */
 static bool may_be_reopened(const struct plan *plan, const struct buffer *buffer)
 {
-	return (buffer->tracer && buffer->tracer->row->aux->restart_by_reopening) ||
+	return buffer_restarts_by_reopening(buffer) ||
 	       (plan->settings->scope == SCOPE_CPUS &&
 		sysfs_has("devices/system/cpu/cpu%d/online", buffer->cpu));
 }
