@@ -11,6 +11,23 @@ struct option;
 /* Stores text, which outlives the command, in field. text is NULL if the option took no value. */
 typedef enum status option_parser(const struct option *option, const char *text, void *field);
 
+/* The heading under which --help lists an option. help.c has their words and their order. */
+enum topic {
+	TOPIC_OTHER,
+	TOPIC_WHAT,
+	TOPIC_TIME,
+	TOPIC_TASKS,
+	TOPIC_OUTPUT,
+	TOPIC_FLIGHT,
+	TOPIC_SAMPLES,
+	TOPIC_COLLECTOR,
+	TOPIC_CONSOLE,
+	TOPIC_BUFFERS,
+	TOPIC_REPLAY,
+	TOPIC_NO_EFFECT,
+	TOPIC_UNLISTED,
+};
+
 struct option {
 	const char *name; /* NULL ends a table. */
 	char letter;
@@ -18,11 +35,13 @@ struct option {
 	const char *value;
 	const char *help;
 	option_parser *parse;
-	size_t offset; /* Of the field, in the table's settings. */
+	uint16_t offset; /* Of the field, in the table's settings. */
+	uint8_t topic;
 	uint64_t min, max;
 };
 
-/* A row gives its first five members in order, then one of these, then any .min and .max. */
+/* A row gives its first five members in order, then one of these, then any .topic, .min and .max.
+ */
 #define OPTION_FIELD(settings, member) .offset = offsetof(struct settings, member)
 #define OPTION_ALL_FIELDS	       .offset = 0 /* The parser is given the settings whole. */
 
@@ -38,7 +57,7 @@ option_parser option_list;     /* struct text_list, of at most max items */
 option_parser option_number;   /* uint64_t, min..max */
 option_parser option_size;     /* uint64_t bytes, min..max */
 option_parser option_duration; /* uint64_t nanoseconds, min..max */
-/* For a flag of perf's that auxtap lacks. Its help says what to use instead, and is not listed. */
+/* For a flag of perf's that auxtap lacks. Its help says what to use instead. */
 option_parser option_refuse;
 
 #endif

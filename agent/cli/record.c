@@ -46,31 +46,36 @@ struct record_settings {
 
 static const struct option options[] = {
 	{ "duration", 0, "TIME", "end after this long, such as 10s", option_duration,
-	  OPTION_FIELD(record_settings, duration_ns), .min = NS_PER_MS, .max = MAX_DURATION_NS },
-	{ "ring", 0, "SIZE", "the memory for compressed frames that await delivery", option_size,
-	  OPTION_FIELD(record_settings, ring_bytes), .min = RECORDER_MIN_RING_BYTES,
-	  .max = MAX_RING_BYTES },
-	{ "ring-file", 0, "PATH", "keep the ring in this file, in reserved:NAME or in /dev/pmem0",
-	  option_text, OPTION_FIELD(record_settings, ring_path) },
+	  OPTION_FIELD(record_settings, duration_ns), .topic = TOPIC_TIME, .min = NS_PER_MS,
+	  .max = MAX_DURATION_NS },
+	{ "ring", 0, "SIZE", "the memory for undelivered data, or for a flight recorder's history",
+	  option_size, OPTION_FIELD(record_settings, ring_bytes), .topic = TOPIC_BUFFERS,
+	  .min = RECORDER_MIN_RING_BYTES, .max = MAX_RING_BYTES },
 	{ "workers", 0, "N", "compress a hardware trace on N more threads; 0 for none",
-	  option_number, OPTION_FIELD(record_settings, workers), .max = MAX_WORKERS },
+	  option_number, OPTION_FIELD(record_settings, workers), .topic = TOPIC_BUFFERS,
+	  .max = MAX_WORKERS },
 	{ "socket", 0, "PATH", "listen here for auxtap trigger and auxtap mark", option_text,
-	  OPTION_FIELD(record_settings, socket_path) },
-	{ "keep-size", 0, "SIZE", "with --flight and -o FILE, delete the oldest windows past this",
-	  option_size, OPTION_FIELD(record_settings, link.keep_bytes), .min = 1,
-	  .max = MAX_KEEP_BYTES },
+	  OPTION_FIELD(record_settings, socket_path), .topic = TOPIC_FLIGHT },
+	{ "keep-size", 0, "SIZE", "with -o FILE, delete the oldest windows past this total",
+	  option_size, OPTION_FIELD(record_settings, link.keep_bytes), .topic = TOPIC_FLIGHT,
+	  .min = 1, .max = MAX_KEEP_BYTES },
+	{ "ring-file", 0, "PATH",
+	  "outlast a kill in this file, or a reset in reserved:NAME or /dev/pmem0", option_text,
+	  OPTION_FIELD(record_settings, ring_path), .topic = TOPIC_FLIGHT },
 	{ "quiet", 'q', NULL, "print only warnings, losses and errors", option_flag,
 	  OPTION_FIELD(record_settings, quiet) },
 	{ "dry-run", 0, NULL, "try the events and the output, and show them, but record nothing",
 	  option_flag, OPTION_FIELD(record_settings, dry_run) },
 	{ "json", 0, NULL, "print the dry run as JSON", option_flag,
 	  OPTION_FIELD(record_settings, json) },
-	{ "replay", 0, "PERF.DATA", "take the data from a recording, or from stdin for -",
-	  option_text, OPTION_FIELD(record_settings, replay.path) },
+	{ "replay", 0, "PERF.DATA", "take the data from perf's recording, or from stdin for -",
+	  option_text, OPTION_FIELD(record_settings, replay.path), .topic = TOPIC_REPLAY },
 	{ "rate", 0, "SIZE", "replay this many bytes a second, dropping as hardware would",
-	  option_size, OPTION_FIELD(record_settings, replay.rate), .min = 1, .max = 1024 * GIB },
+	  option_size, OPTION_FIELD(record_settings, replay.rate), .topic = TOPIC_REPLAY, .min = 1,
+	  .max = 1024 * GIB },
 	{ "loop", 0, "N", "replay the recording N times", option_number,
-	  OPTION_FIELD(record_settings, replay.loops), .min = 1, .max = UINT32_MAX },
+	  OPTION_FIELD(record_settings, replay.loops), .topic = TOPIC_REPLAY, .min = 1,
+	  .max = UINT32_MAX },
 	{ 0 },
 };
 
@@ -271,12 +276,13 @@ static enum status run(int argc, char **argv)
 	/* clang-format off */
 	const struct option_table tables[] = {
 		{ event_options, &settings.events },
-		{ sample_options, &settings.events.samples },
+		{ sample_options, &settings.events },
 		BOARD_RECORD_OPTIONS(BOARD_TABLE)
 		{ aux_options, &settings.events },
-		{ options, &settings },
 		{ flight_options, &settings.flight },
+		{ options, &settings },
 		{ link_options, &settings.link },
+		{ live_link_options, &settings.link },
 		{ config_options, &config },
 		{ 0 },
 	};
@@ -321,12 +327,11 @@ static enum status run(int argc, char **argv)
 
 const struct command record_command = {
 	.name = "record",
-	.summary = "capture a trace to a file or a collector",
+	.summary = "capture a trace to a file, a collector or a console",
 	.usage = "--preset NAME[,NAME]... [OPTION]... [-o DEST] [-- COMMAND...]\n"
 		 "[-e EVENT]... [-a | -C CPUS | -p PID] [OPTION]... [-o DEST] [-- COMMAND...]\n"
 		 "--replay PERF.DATA [--rate SIZE [--aux-size SIZE]] [--loop N] [-o DEST]",
 	.examples = "auxtap record --preset stalls,disk --duration 10s\n"
-		    "auxtap record -e hisi_ptt0_2/filter=0x80001,format=1/ --duration 10s\n"
 		    "auxtap record -e hisi_ptt --device nvme0 --duration 10s\n"
 		    "auxtap record -e 'sched:*' -o sched.axt -- make\n"
 		    "auxtap record -e 'i2c:*' --flight --trigger 'i2c:i2c_result if ret == -110'\n"

@@ -195,7 +195,9 @@ static enum status run(int argc, char **argv)
 {
 	struct sending sending = { .settings.stored = true };
 	struct link_settings *settings = &sending.settings;
-	const struct option_table tables[] = { { link_options, settings }, { 0 } };
+	const struct option_table tables[] = { { link_options, settings },
+					       { live_link_options, settings },
+					       { 0 } };
 	struct catalog catalog = { 0 };
 	struct operands paths;
 	enum status status = options_parse(&send_command, tables, argc, argv, &paths);
@@ -225,5 +227,6 @@ const struct command send_command = {
 	.usage = "CAPTURE... [OPTION]... -o DEST",
 	.examples = "auxtap send auxtap.axt -o tls://collector:7433 --ca ca.pem --cert node1.pem\n"
 		    "auxtap send store/node1/5f0c* -o whole.axt",
+	.unlisted = live_link_options,
 	.run = run,
 };

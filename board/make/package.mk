@@ -4,7 +4,7 @@
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MAINTAINER ?= The auxtap authors
 
-# The manual and the completions come from --help. Where the binary may not run here, the board's
+# The man page and the completions come from --help. Where the binary may not run here, the board's
 # sources are built for this machine too. Help reaches no library, so those stay unresolved.
 ifeq ($(BOARD) $(CC) $(SYSTEM_LIBS),$(HOST_BOARD) gcc 0)
 HELP_PROGRAM := $(BINARY)
@@ -53,6 +53,8 @@ FILES_doc := $(OUT)/auxtap.1:$(PREFIX)/share/man/man1/auxtap.1 \
 	$(OUT)/auxtap.bash:$(PREFIX)/share/bash-completion/completions/auxtap \
 	$(OUT)/auxtap.zsh:$(PREFIX)/share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_auxtap \
 	LICENSE:$(DOCDIR)/copyright board/packaging/kernel.cfg:$(DOCDIR)/kernel.cfg
+PAGES := README.md $(wildcard docs/*.* docs/*/*.*)
+FILES_doc += $(foreach file,$(PAGES),$(file):$(DOCDIR)/$(file))
 ifneq ($(SYSTEM_LIBS),1)
 FILES_doc += $(MUSL)/COPYRIGHT:$(DOCDIR)/licenses/musl $(LZ4)/lib/LICENSE:$(DOCDIR)/licenses/lz4 \
 	$(MBEDTLS)/LICENSE:$(DOCDIR)/licenses/mbedtls

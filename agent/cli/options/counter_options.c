@@ -19,8 +19,9 @@ static enum status parse_counter(const struct option *option, const char *text, 
 
 const struct option counter_options[] = {
 	{ "counter", 0, "EVENT", "count it as perf stat does, and record the counts; may repeat",
-	  parse_counter, OPTION_FIELD(plan_settings, counters) },
-	{ "interval", 0, "TIME", "how often to read the counters (100ms)", option_duration,
-	  OPTION_FIELD(plan_settings, counters.interval_ns), .min = NS_PER_MS, .max = NS_PER_DAY },
+	  parse_counter, OPTION_FIELD(plan_settings, counters), .topic = TOPIC_WHAT },
+	{ "interval", 0, "TIME", "how often to read the counters (default 100ms)", option_duration,
+	  OPTION_FIELD(plan_settings, counters.interval_ns), .topic = TOPIC_WHAT, .min = NS_PER_MS,
+	  .max = NS_PER_DAY },
 	{ 0 },
 };

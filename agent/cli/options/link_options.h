@@ -8,5 +8,7 @@
 
 /* Rows for struct link_settings. */
 extern const struct option link_options[];
+/* More of them, which only record can honour. */
+extern const struct option live_link_options[];
 
 #endif

@@ -41,7 +41,7 @@ struct nearest option_nearest(const struct option_table *tables, const char *nam
 
 	for (; tables->options; tables++)
 		for (const struct option *option = tables->options; option->name; option++)
-			if (option->parse != option_refuse)
+			if (option->topic != TOPIC_UNLISTED)
 				nearest_offer(&nearest, option->name);
 	return nearest;
 }

@@ -17,6 +17,8 @@ struct command {
 	const char *examples; /* Whole command lines. */
 	/* Whether the first operand starts a command line, whose options are not ours. */
 	bool runs_command;
+	/* A table that the help leaves out, since the command only refuses its options. */
+	const struct option *unlisted;
 	enum status (*run)(int argc, char **argv); /* argv[0] is the command's name. */
 };
 

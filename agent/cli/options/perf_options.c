@@ -13,14 +13,13 @@ static enum status parse_nothing(const struct option *option, const char *text, 
 	return STATUS_OK;
 }
 
-#define ACCEPTED(name, letter, value, why)                                               \
-	{                                                                                \
-		name, letter, value, "as in perf; no effect, since " why, parse_nothing, \
-			OPTION_ALL_FIELDS                                                \
+#define ACCEPTED(name, letter, value, why)                                                      \
+	{                                                                                       \
+		name, letter, value, "no effect: " why, parse_nothing, .topic = TOPIC_NO_EFFECT \
 	}
-#define REFUSED(name, letter, instead)                                              \
-	{                                                                           \
-		name, letter, "[=VALUE]", instead, option_refuse, OPTION_ALL_FIELDS \
+#define REFUSED(name, letter, instead)                                                    \
+	{                                                                                 \
+		name, letter, "[=VALUE]", instead, option_refuse, .topic = TOPIC_UNLISTED \
 	}
 
 const struct option perf_options[] = {

@@ -5,6 +5,7 @@
 
 #include "agent/base/board_rows.h"
 #include "agent/node/plan/call_graph.h"
+#include "agent/node/plan/event.h"
 #include "platform/process/machine.h"
 #include "proto/base/text.h"
 #include "proto/perf/perf_abi.h"
@@ -88,15 +89,24 @@ static enum status parse_user_registers(const struct option *option, const char 
 
 const struct option sample_options[] = {
 	{ "stacks", 'g', NULL, "record call stacks, as --call-graph fp does", parse_stacks,
-	  OPTION_ALL_FIELDS },
+	  OPTION_FIELD(plan_settings, samples), .topic = TOPIC_SAMPLES },
 	{ "call-graph", 0, "fp|dwarf|lbr[,N]",
-	  "follow N frame pointers, copy N bytes of user stack (8K), or ask the CPU",
-	  parse_call_graph, OPTION_ALL_FIELDS },
-	{ "user-regs", 0, "[=LIST]", "record user space's registers, such as sp,lr (all)",
-	  parse_user_registers, OPTION_ALL_FIELDS },
+	  "follow N frame pointers, copy N bytes of stack (default 8K), or ask the CPU",
+	  parse_call_graph, OPTION_FIELD(plan_settings, samples), .topic = TOPIC_SAMPLES },
 	{ "kallsyms", 0, NULL, "put the kernel's symbols in the capture", option_flag,
-	  OPTION_FIELD(sample_settings, kallsyms) },
-	{ "no-kallsyms", 0, NULL, "leave them out of a preset, for a slow link or little memory",
-	  option_flag, OPTION_FIELD(sample_settings, no_kallsyms) },
+	  OPTION_FIELD(plan_settings, samples.kallsyms), .topic = TOPIC_SAMPLES },
+	{ "no-kallsyms", 0, NULL,
+	  "leave them out though a preset wants them, for a slow link or little memory",
+	  option_flag, OPTION_FIELD(plan_settings, samples.no_kallsyms), .topic = TOPIC_SAMPLES },
+	{ "data", 'd', NULL, "add each sample's data address and source", option_flag,
+	  OPTION_FIELD(plan_settings, with_data), .topic = TOPIC_SAMPLES },
+	{ "weight", 'W', NULL, "add each sample's weight, such as a load's latency", option_flag,
+	  OPTION_FIELD(plan_settings, with_weight), .topic = TOPIC_SAMPLES },
+	{ "transaction", 0, NULL, "add each sample's transaction flags", option_flag,
+	  OPTION_FIELD(plan_settings, with_transaction), .topic = TOPIC_SAMPLES },
+	{ "raw-samples", 'R', NULL, "add the PMU's raw record, such as the registers of IBS",
+	  option_flag, OPTION_FIELD(plan_settings, with_raw), .topic = TOPIC_SAMPLES },
+	{ "user-regs", 0, "[=LIST]", "record user space's registers, such as sp,lr (default: all)",
+	  parse_user_registers, OPTION_FIELD(plan_settings, samples), .topic = TOPIC_SAMPLES },
 	{ 0 },
 };

@@ -5,7 +5,7 @@
 
 #include "agent/cli/options/options.h"
 
-/* Rows for struct sample_settings. */
+/* Rows for struct plan_settings. */
 extern const struct option sample_options[];
 
 option_parser option_registers; /* uint64_t, a bit for each that is named, or for all */

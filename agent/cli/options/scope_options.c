@@ -134,23 +134,24 @@ static enum status parse_pages(const struct option *option, const char *text, vo
 }
 
 const struct option scope_options[] = {
-	{ "tid", 't', "TID,...", "trace only these threads", parse_tids, OPTION_ALL_FIELDS },
+	{ "tid", 't', "TID,...", "trace only these threads", parse_tids, OPTION_ALL_FIELDS,
+	  .topic = TOPIC_TASKS },
 	{ "uid", 'u', "USER", "trace this user's processes and their later children", parse_uid,
-	  OPTION_ALL_FIELDS },
+	  OPTION_ALL_FIELDS, .topic = TOPIC_TASKS },
 	{ "cgroup", 'G', "NAME,...", "keep the -e before it to this cgroup, or each to its own",
-	  parse_cgroups, OPTION_ALL_FIELDS },
+	  parse_cgroups, OPTION_ALL_FIELDS, .topic = TOPIC_TASKS },
 	{ "no-inherit", 'i', NULL, "trace no threads or children that start later", option_flag,
-	  OPTION_FIELD(plan_settings, no_inherit) },
+	  OPTION_FIELD(plan_settings, no_inherit), .topic = TOPIC_TASKS },
 	{ "delay", 'D', "MS", "turn the events on only after this many milliseconds", parse_delay,
-	  OPTION_FIELD(plan_settings, delay_ns) },
+	  OPTION_FIELD(plan_settings, delay_ns), .topic = TOPIC_TIME },
 	{ "exclude-perf", 0, NULL, "leave auxtap's own hits out of the tracepoints before it",
-	  parse_exclusion, OPTION_ALL_FIELDS },
+	  parse_exclusion, OPTION_ALL_FIELDS, .topic = TOPIC_TASKS },
 	{ "all-user", 0, NULL, "keep the events to user space", option_flag,
-	  OPTION_FIELD(plan_settings, all_user) },
+	  OPTION_FIELD(plan_settings, all_user), .topic = TOPIC_TASKS },
 	{ "all-kernel", 0, NULL, "keep the events to the kernel", option_flag,
-	  OPTION_FIELD(plan_settings, all_kernel) },
+	  OPTION_FIELD(plan_settings, all_kernel), .topic = TOPIC_TASKS },
 	{ "mmap-pages", 'm', "N[,N]", "set --buffer-size and --aux-size, in pages or as sizes",
-	  parse_pages, OPTION_ALL_FIELDS },
+	  parse_pages, OPTION_ALL_FIELDS, .topic = TOPIC_BUFFERS },
 	{ 0 },
 };
 

@@ -4,6 +4,7 @@
 
 function read_option(line,    n) {
 	n = ++options[commands]
+	heading[commands, n] = substr(section, 1, length(section) - 1)
 	if (line ~ /^-[^-], /) {
 		letter[commands, n] = substr(line, 1, 2)
 		line = substr(line, 5)
@@ -44,13 +45,13 @@ NR == 1 { summary[0] = $0; next }
 	next
 }
 sub(/^Exit status: /, "") { exit_status = $0; next }
-/^[A-Z][a-z]+:$/ { section = $0; next }
+/^[A-Z][A-Za-z ]+:$/ { section = $0; next }
 /^$/ { next }
 { indented = sub(/^ +/, "") }
 indented && section == "Commands:" { next }
 indented && section == "Usage:" { usage[commands] = usage[commands] $0 "\n"; next }
 indented && section == "Examples:" { examples[commands] = examples[commands] $0 "\n"; next }
-indented && section == "Options:" && /^-/ { read_option($0); next }
+indented && /^-/ { read_option($0); next }
 {
 	print FILENAME ":" FNR ": board/make/help/read.awk does not know this form: " $0 >"/dev/stderr"
 	exit 1

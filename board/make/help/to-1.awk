@@ -21,9 +21,9 @@ function print_lines(text,    lines, count, i) {
 function print_command(c,    n) {
 	print ".SH \"AUXTAP " toupper(name[c]) "\"\n" sentence(summary[c])
 	print_lines(usage[c])
-	if (options[c])
-		print ".SS Options"
 	for (n = 1; n <= options[c]; n++) {
+		if (heading[c, n] != heading[c, n - 1])
+			print ".SS \"" heading[c, n] "\""
 		printf ".TP\n\\fB%s\\fR", roff((letter[c, n] ? letter[c, n] ", " : "") long[c, n])
 		print (takes_word(c, n) ? " " : "") "\\fI" roff(value[c, n]) "\\fR\n" roff(help[c, n])
 	}
@@ -41,5 +41,7 @@ END {
 	for (c = 1; c <= commands; c++)
 		print_command(c)
 	print ".SH \"EXIT STATUS\"\n" roff(exit_status)
-	print ".SH \"SEE ALSO\"\n.BR perf (1),\n.BR perf_event_open (2)"
+	print ".SH \"SEE ALSO\"\nThe manual, with recipes, is installed with this page. It starts at"
+	print ".I share/doc/auxtap/README.md\nunder the same prefix, such as\n.IR /usr ."
+	print ".PP\n.BR perf (1),\n.BR perf_event_open (2)"
 }

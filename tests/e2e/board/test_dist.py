@@ -131,10 +131,16 @@ def test_the_manual_and_the_completions_have_the_boards_own_options(board, emula
     assert manual.stderr == ""
     chapters = dict(re.findall(r"^AUXTAP (\w+)\n(.*?)(?=^\S)", manual.stdout, re.M | re.S))
     assert list(chapters) == [command.upper() for command in commands]
+    headings = re.findall(r"^(\w.*):$", run(*emulator, prefix / "bin/auxtap", "record",
+                                            "--help").stdout, re.M)
+    assert re.findall(r"^   (\w.*)", chapters["RECORD"], re.M) == headings[1:]
+    assert ("Flags of perf that have no effect" in headings) == (board == HOST_BOARD)
+    assert (prefix / re.search(r"\S+README.md", manual.stdout)[0]).is_file()
     assert bash_offers(prefix, "") == [*commands, "--help", "--version"]
     for command, options in commands.items():
-        assert re.findall(r"^ +(?:-\w, )?(--[\w-]+)", chapters[command.upper()].partition(
-            "Options")[2].partition("Examples")[0], re.M) == options
+        assert re.findall(r"^ +(?:-\w, )?(--[\w-]+)", re.split(
+            r"^   \w.*", chapters[command.upper()], 1, re.M)[1].partition("Examples")[0],
+            re.M) == options
         assert bash_offers(prefix, command, "--") == [*options, "--help"]
         specs = run("zsh", "-fc", '_arguments() { print -rl -- "$@" }; words=(auxtap $1 -); '
                     'CURRENT=3; . $0', prefix / "share/zsh/site-functions/_auxtap", command).stdout
