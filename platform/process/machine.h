@@ -13,6 +13,7 @@ enum capability {
 	CAPABILITY_PERFMON = 38,
 };
 
+#define BOOT_ID_PATH	"/proc/sys/kernel/random/boot_id"
 #define MACHINE_ID_PATH "/etc/machine-id"
 #define MACHINE_ID_SIZE 33
 

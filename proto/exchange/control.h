@@ -12,6 +12,8 @@
  *   trigger GLOB [REASON]    ->  matched COUNT, and then for each recorder AGENT STATUS ID NOTE
  *   wait GLOB [REASON]       ->  the same, but each line comes once that window is in the store
  *
+ * MACHINE follows NOTE where several machines use the agent's certificate.
+ *
  * "error TEXT" may take the place of any answer, and is the last.
  */
 #ifndef AUXTAP_PROTO_EXCHANGE_CONTROL_H

@@ -60,6 +60,7 @@ void sender_connected(struct sender *sender, uint64_t now_ns, uint64_t wall_ns)
 		.standby = sender->standby,
 		.recorder = sender->recorder,
 		.uptime_ns = sender->is_own_capture ? now_ns : 0,
+		.machine = sender->machine,
 		.takes_fire = sender->takes_fire,
 	};
 

@@ -75,8 +75,9 @@ struct sender {
 	uint64_t acked_seq;  /* May be ahead of all that the ring has held so far. */
 	uint64_t backoff_ns;
 	bool standby;	   /* The caller sets it, for a delivery of nothing. */
-	uint32_t recorder; /* The caller sets these two for the HELLO: see struct wire_message. */
+	uint32_t recorder; /* The caller sets these three for the HELLO: see struct wire_message. */
 	bool takes_fire;
+	struct wire_machine machine;
 	bool is_own_capture; /* The caller sets it too, if this process recorded the delivery. */
 	bool disarmed;
 

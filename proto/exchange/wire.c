@@ -28,6 +28,9 @@ void wire_post(struct wire_outbox *outbox, const struct wire_message *message)
 					 (message->takes_fire ? HELLO_TAKES_FIRE : 0u));
 		put_u32(&packer, message->recorder);
 		put_u64(&packer, message->uptime_ns);
+		put_u64(&packer, message->machine.id);
+		put_text(&packer, message->machine.boot);
+		put_text(&packer, message->machine.host);
 	}
 	if (message->type == WIRE_CLOCK)
 		put_u64(&packer, message->wall_ns);
@@ -73,6 +76,11 @@ static void take_hello(struct cursor *cursor, struct wire_message *hello)
 	hello->takes_fire = flags & HELLO_TAKES_FIRE;
 	hello->recorder = take_optional_u32(cursor);
 	hello->uptime_ns = cursor->left >= sizeof(uint64_t) ? take_u64(cursor) : 0;
+	if (!cursor->left)
+		return;
+	hello->machine.id = take_u64(cursor);
+	take_text(cursor, hello->machine.boot, sizeof(hello->machine.boot));
+	take_text(cursor, hello->machine.host, sizeof(hello->machine.host));
 }
 
 int wire_decode(struct wire_message *message, const struct frame_header *header,

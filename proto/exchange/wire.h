@@ -52,6 +52,12 @@ struct refusal {
 	char text[WIRE_TEXT_SIZE];
 };
 
+/* Where an agent records. A field is empty if it is not known, and all are from `send`. */
+struct wire_machine {
+	uint64_t id; /* A digest of the machine id, which must not leave the machine itself. */
+	char boot[40], host[72];
+};
+
 struct wire_message {
 	uint8_t type; /* enum wire_type */
 	uint32_t run;
@@ -63,9 +69,10 @@ struct wire_message {
 	bool standby;	      /* HELLO: an armed flight recorder, with no capture to send. */
 	/* HELLO: the same on every connection of one flight recorder. 0 from any other agent. */
 	uint32_t recorder;
-	uint64_t uptime_ns; /* HELLO: 0 unless this very process recorded the capture. */
-	bool takes_fire;    /* HELLO: it has --trigger remote. */
-	bool asks_clock;    /* WELCOME */
+	uint64_t uptime_ns;	     /* HELLO: 0 unless this very process recorded the capture. */
+	struct wire_machine machine; /* HELLO */
+	bool takes_fire;	     /* HELLO: it has --trigger remote. */
+	bool asks_clock;	     /* WELCOME */
 	struct span reason; /* FIRE. It is the frame's data, which wire_decode() does not see. */
 	uint32_t answer;    /* ANSWER: enum fire_answer, or a newer one. */
 	struct refusal refusal; /* REFUSE */

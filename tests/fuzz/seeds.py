@@ -183,7 +183,8 @@ def receiver():
            wire.frame(wire.END, 3))
     yield (hello + wire.frame(wire.HEARTBEAT) + wire.frame(wire.CLOCK, meta=bytes(8)) +
            wire.DESCRIBED + wire.numbered(0, 1))
-    yield (wire.frame(wire.HELLO, 0, struct.pack("<I16sQII", 1, bytes(16), 0, 3, 7)) +
+    yield (wire.frame(wire.HELLO, 0, struct.pack("<I16sQIIQQ", 1, bytes(16), 0, 3, 7, 0, 1) +
+                      wire.text_field("boot") + wire.text_field("host")) +
            wire.frame(wire.HEARTBEAT) + wire.frame(wire.ANSWER, meta=bytes(20)) * 2 +
            wire.frame(wire.DISARMED))
 

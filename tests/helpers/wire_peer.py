@@ -37,6 +37,11 @@ DESCRIBED = (frame(DESCRIPTION, 0, data=b"first part")
 RECEIPT_BYTES = len(frame(RECEIPT, meta=bytes(40)))
 
 
+def text_field(text):
+    padded = text.encode() + bytes(4 - len(text.encode()) % 4)
+    return struct.pack("<I", len(padded)) + padded
+
+
 def as_sent(segment):
     """A segment that starts with DESCRIBED, less the collector's receipt."""
     at = DESCRIBED.rindex(DESCRIBED[:4])
@@ -55,13 +60,18 @@ class Peer:
         self.acked = None
 
     def hello(self, oldest=0, capture=CAPTURE_ID, version=1, wall_ns=None, standby=False,
-              recorder=0):
-        """A recorder with a number takes FIRE. One without is as the first release's were."""
+              recorder=0, machine=None):
+        """A recorder with a number takes FIRE. One without is as the first release's were.
+
+        A machine is the number for its id, its boot id and its host name."""
         meta = struct.pack("<I16sQ", version, capture, wall_ns or time.time_ns())
-        if recorder:
-            meta += struct.pack("<II", standby | 2, recorder)
+        if recorder or machine:
+            meta += struct.pack("<II", standby | 2 * bool(recorder), recorder)
         elif standby:
             meta += struct.pack("<I", 1)
+        if machine:
+            meta += struct.pack("<QQ", 0, machine[0])
+            meta += b"".join(map(text_field, machine[1:]))
         self.send(frame(HELLO, oldest, meta))
 
     def next(self):

@@ -13,7 +13,7 @@
 #include "platform/fs/file.h"
 #include "platform/process/service.h"
 #include "platform/process/wait.h"
-#include "platform/tls/tls.h"
+#include "platform/tls/expiry.h"
 
 #define MAX_LOOPS		   64
 #define MAX_LISTEN_ADDRESSES	   8
@@ -195,6 +195,17 @@ static bool accept_one(struct collector *collector)
 	return !collector->is_full;
 }
 
+static enum status load_keys(struct services *services)
+{
+	enum status status = keyring_load(&services->keyring);
+
+	if (status)
+		return status;
+	services->counters.own_expiry_s = tls_own_expiry_s(services->keyring.current->credentials);
+	services->counters.ca_expiry_s = tls_ca_expiry_s(services->keyring.current->credentials);
+	return STATUS_OK;
+}
+
 /* Returns false when it is time to stop. */
 static bool handle_signal(struct collector *collector)
 {
@@ -203,7 +214,7 @@ static bool handle_signal(struct collector *collector)
 	if (number != SIGHUP)
 		return !number;
 	service_notify(SERVICE_RELOADING);
-	if (keyring_load(&collector->services.keyring))
+	if (load_keys(&collector->services))
 		say("the reload failed, so the earlier certificates and revocations stay in force");
 	else
 		say("reloaded the certificates");
@@ -290,7 +301,7 @@ static enum status prepare_to_serve(struct collector *collector)
 		shipper_open(&collector->shipper, &settings->shipping, &settings->user);
 
 	if (!status)
-		status = keyring_load(&collector->services.keyring);
+		status = load_keys(&collector->services);
 	/* Or the first handshake would block its loop. */
 	if (!status)
 		entropy_await("the collector");

@@ -4,10 +4,6 @@
 #include <inttypes.h>
 
 #include "platform/fs/folder.h"
-#include "proto/base/digits.h"
-
-#define COMMON_BYTES (16 * KIB)
-#define LINE_BYTES   (64 + AGENT_NAME_MAX + DECIMAL_MAX_DIGITS + 16)
 
 enum agent_figure {
 	AGENT_CONNECTIONS,
@@ -19,7 +15,16 @@ enum agent_figure {
 	AGENT_GAPS,
 	AGENT_WINDOWS,
 	AGENT_LAST_WINDOW,
+	AGENT_EXPIRY,
+	AGENT_MACHINES,
 	AGENT_FIGURES,
+};
+
+enum machine_figure {
+	MACHINE_EXPECTED,
+	MACHINE_FIRST_CONTACT,
+	MACHINE_CONTACT,
+	MACHINE_FIGURES,
 };
 
 /* Each is a name, a space and its help. */
@@ -33,9 +38,17 @@ static const char *const agent_families[AGENT_FIGURES] = {
 	[AGENT_GAPS] = "agent_gaps_total The gaps that it recorded.",
 	[AGENT_WINDOWS] = "agent_flight_windows_total Its flight windows.",
 	[AGENT_LAST_WINDOW] = "agent_last_window_timestamp_seconds When its last one came, or 0.",
+	[AGENT_EXPIRY] = "agent_certificate_expiry_timestamp_seconds When its certificate ends.",
+	[AGENT_MACHINES] = "agent_machines Machines with its certificate, connected or expected.",
 };
 
-static void read_account(const struct account *account, uint64_t figures[AGENT_FIGURES])
+static const char *const machine_families[MACHINE_FIGURES] = {
+	[MACHINE_EXPECTED] = "machine_expected As agent_expected, for one boot of one machine.",
+	[MACHINE_FIRST_CONTACT] = "machine_first_contact_timestamp_seconds When it first came.",
+	[MACHINE_CONTACT] = "machine_last_contact_timestamp_seconds When it was last heard from.",
+};
+
+static void read_account(struct account *account, uint64_t figures[AGENT_FIGURES])
 {
 	const struct amounts *amounts = &account->amounts;
 
@@ -48,6 +61,8 @@ static void read_account(const struct account *account, uint64_t figures[AGENT_F
 	figures[AGENT_GAPS] = amount_of(amounts, AMOUNT_GAPS);
 	figures[AGENT_WINDOWS] = amount_of(amounts, AMOUNT_WINDOWS);
 	figures[AGENT_LAST_WINDOW] = account->window_wall_ns / NS_PER_S;
+	figures[AGENT_EXPIRY] = account->expiry_s;
+	figures[AGENT_MACHINES] = machines_count(&account->machines);
 }
 
 static int name_length(const char *family)
@@ -164,7 +179,7 @@ static void write_store(struct writer *out, const struct inventory *inventory)
 		     amount_of(totals, AMOUNT_BACKLOG_BYTES));
 }
 
-static void write_agents(struct writer *out, const struct account *newest)
+static void write_agents(struct writer *out, struct account *newest)
 {
 	uint64_t connected = 0, armed = 0, figures[AGENT_FIGURES];
 
@@ -176,7 +191,7 @@ static void write_agents(struct writer *out, const struct account *newest)
 	write_single(out, "agents_armed Agents with an armed flight recorder.", armed);
 	for (size_t i = 0; i < AGENT_FIGURES; i++) {
 		begin_family(out, agent_families[i], NULL);
-		for (const struct account *account = newest; account; account = account->older) {
+		for (struct account *account = newest; account; account = account->older) {
 			read_account(account, figures);
 			if (figures[AGENT_CONTACT])
 				write_labelled(out, agent_families[i], "agent", account->name,
@@ -185,25 +200,55 @@ static void write_agents(struct writer *out, const struct account *newest)
 	}
 }
 
-size_t metrics_bound(const struct account *newest)
-{
-	size_t bytes = COMMON_BYTES;
+struct machine_lines {
+	struct writer *out;
+	enum machine_figure figure;
+	const char *agent;
+};
 
-	for (; newest; newest = newest->older)
-		bytes += AGENT_FIGURES * LINE_BYTES;
-	return bytes;
+static void write_machine(void *context, const struct machine *machine)
+{
+	const struct machine_lines *lines = context;
+	const struct machine_names *names = &machine->names;
+	const char *family = machine_families[lines->figure];
+	const uint64_t figures[MACHINE_FIGURES] = {
+		[MACHINE_EXPECTED] = machine_is_expected(machine),
+		[MACHINE_FIRST_CONTACT] = machine->first_wall_ns / NS_PER_S,
+		[MACHINE_CONTACT] = machine->contact_wall_ns / NS_PER_S,
+	};
+
+	write_format(
+		lines->out,
+		"auxtap_%.*s{agent=\"%s\",machine=\"%s\",boot=\"%s\",host=\"%s\",address=\"%s\"} %" PRIu64
+		"\n",
+		name_length(family), family, lines->agent, machine_id_text(&names->said).text,
+		names->said.boot, names->said.host, names->address.text, figures[lines->figure]);
 }
 
-void metrics_write(struct writer *out, const struct inventory *inventory,
-		   const struct account *newest)
+static void write_machines(struct writer *out, struct account *newest)
+{
+	for (enum machine_figure figure = 0; figure < MACHINE_FIGURES; figure++) {
+		begin_family(out, machine_families[figure], NULL);
+		for (struct account *account = newest; account; account = account->older)
+			machines_visit(&account->machines, write_machine,
+				       &(struct machine_lines){ out, figure, account->name });
+	}
+}
+
+void metrics_write(struct writer *out, const struct inventory *inventory)
 {
 	static const char build[] = "build_info The version, as a label.";
 
 	begin_family(out, build, NULL);
 	write_labelled(out, build, "version", AUXTAP_VERSION, 1);
+	write_single(out, "certificate_expiry_timestamp_seconds When its own certificate ends.",
+		     inventory->counters->own_expiry_s);
+	write_single(out, "ca_expiry_timestamp_seconds When the first certificate in --ca ends.",
+		     inventory->counters->ca_expiry_s);
 	write_intake(out, inventory);
 	write_store(out, inventory);
-	write_agents(out, newest);
+	write_agents(out, inventory->accounts->newest);
+	write_machines(out, inventory->accounts->newest);
 }
 
 const char *metrics_unhealthy_reason(const struct inventory *inventory)

@@ -13,6 +13,7 @@
 
 #define PATIENCE_NS   (10 * NS_PER_S)
 #define HEADING_BYTES 256
+#define SPARE_BYTES   (4 * KIB)
 #define PAUSE_NS      (100 * NS_PER_MS)
 
 enum {
@@ -36,7 +37,7 @@ static bool asks_for(const char *target, const char *path)
 
 /* Returns the status line. */
 static const char *write_body(struct writer *out, const char *request,
-			      const struct inventory *inventory, const struct account *newest)
+			      const struct inventory *inventory)
 {
 	const char *target = strchrnul(request, ' ') + 1,
 		   *trouble = metrics_unhealthy_reason(inventory);
@@ -44,7 +45,7 @@ static const char *write_body(struct writer *out, const char *request,
 	if (!starts_with(request, "GET ") && !starts_with(request, "HEAD "))
 		return "405 Method Not Allowed\r\nAllow: GET, HEAD";
 	if (asks_for(target, "/metrics")) {
-		metrics_write(out, inventory, newest);
+		metrics_write(out, inventory);
 		return "200 OK";
 	}
 	if (asks_for(target, "/health") || asks_for(target, "/healthz")) {
@@ -55,21 +56,27 @@ static const char *write_body(struct writer *out, const char *request,
 	return "404 Not Found";
 }
 
-/* The body goes first, after room for the heading that gives its length. */
+/*
+ * The body goes first, after room for the heading that gives its length. One that did not fit has
+ * been measured, and is written again with room to spare.
+ */
 static bool prepare_answer(struct metrics_server_client *client, const struct inventory *inventory)
 {
-	const struct account *newest =
-		strstr(client->request, " /metrics") ? inventory->accounts->newest : NULL;
-	size_t capacity = metrics_bound(newest), length;
+	struct writer out = { 0 };
 	char heading[HEADING_BYTES];
 	const char *status;
-	struct writer out;
+	size_t length;
 
-	client->answer = malloc(HEADING_BYTES + capacity);
-	if (!client->answer)
-		return false;
-	out = writer_over(-1, client->answer + HEADING_BYTES, capacity);
-	status = write_body(&out, client->request, inventory, newest);
+	do {
+		size_t capacity = (size_t)out.position + SPARE_BYTES;
+
+		free(client->answer);
+		client->answer = malloc(HEADING_BYTES + capacity);
+		if (!client->answer)
+			return false;
+		out = writer_over(-1, client->answer + HEADING_BYTES, capacity);
+		status = write_body(&out, client->request, inventory);
+	} while (out.position > out.buffered);
 	length = (size_t)snprintf(heading, sizeof(heading),
 				  "HTTP/1.1 %s\r\nContent-Type: text/plain; version=0.0.4\r\n"
 				  "Content-Length: %zu\r\nConnection: close\r\n\r\n",

@@ -14,7 +14,7 @@
 #define STATUS_WIDTH 14
 
 struct answer {
-	const char *agent, *status, *id, *note; /* The last two may be NULL. */
+	const char *agent, *status, *id, *note, *machine; /* The last three may be NULL. */
 };
 
 struct tally {
@@ -85,6 +85,7 @@ static bool read_answer(struct line_reader *reader, struct answer *answer)
 	answer->status = next_field(&line);
 	answer->id = next_field(&line);
 	answer->note = next_field(&line);
+	answer->machine = next_field(&line);
 	return answer->agent && answer->status;
 }
 
@@ -96,6 +97,8 @@ static void write_line(struct writer *out, const struct answer *answer)
 	write_printable(out, answer->id ? answer->id : "", 0);
 	write_string(out, answer->id && answer->note ? ", but " : "");
 	write_printable(out, answer->note ? answer->note : "", 0);
+	write_string(out, answer->machine ? "; on " : "");
+	write_printable(out, answer->machine ? answer->machine : "", 0);
 	write_string(out, "\n");
 	writer_flush(out);
 }
@@ -107,6 +110,8 @@ static void write_object(struct json *json, const struct answer *answer)
 	json_string(json, "status", answer->status);
 	json_string(json, "id", answer->id);
 	json_string(json, "error", answer->note);
+	if (answer->machine)
+		json_string(json, "machine", answer->machine);
 	json_end_object(json);
 }
 

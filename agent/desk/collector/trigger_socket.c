@@ -9,7 +9,7 @@
 #include "platform/net/socket.h"
 
 #define REQUEST_NS	   (10 * NS_PER_S)
-#define LONGEST_LINE_BYTES 256
+#define LONGEST_LINE_BYTES 512
 
 enum {
 	POLL_LISTENER,
@@ -96,8 +96,9 @@ static void report_ended(struct trigger_socket *socket, struct trigger_client *c
 			continue;
 		if (firing->status == FIRING_FIRED)
 			capture_id_text(&firing->id, id);
-		put_line(client, "%s\t%s\t%s\t%s\n", firing->account->name,
-			 status_words[firing->status], id, firing->note ? firing->note : "");
+		put_line(client, "%s\t%s\t%s\t%s%s%s\n", firing->account->name,
+			 status_words[firing->status], id, firing->note ? firing->note : "",
+			 firing->machine.text[0] ? "\t" : "", firing->machine.text);
 		firing->is_reported = true;
 		client->reported++;
 	}

@@ -65,6 +65,169 @@ tests:
           - exp_labels: {severity: critical, job: auxtap, instance: a}
             exp_annotations: {summary: "Collector a does not answer"}
 
+  - name: two machines with one certificate, of which one dies in minute 5, and a restart in minute 20
+    interval: 1m
+    input_series:
+      - {series: 'up{job="auxtap",instance="a"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="a",agent="n"}', values: 2x19 1x80}
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0x19 stale
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 300x13 stale
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 1x19 stale
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 0x19 1200x80
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 0+60x100
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 1x100
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: AuxtapCertificateShared
+        exp_alerts:
+          - exp_labels: {severity: warning, agent: n}
+            exp_annotations: {summary: "Several machines use the certificate of n"}
+      - {eval_time: 9m, alertname: AuxtapAgentSilent}
+      - eval_time: 10m
+        alertname: AuxtapAgentSilent
+        exp_alerts: &twin
+          - exp_labels: {severity: warning, instance: a, agent: n, machine: m1, boot: b1, host: bmc, address: 192.0.2.1}
+            exp_annotations: {summary: "No collector hears n on bmc at 192.0.2.1 (machine m1), which was armed or recording"}
+      - {eval_time: 35m, alertname: AuxtapCertificateShared}
+      - {eval_time: 100m, alertname: AuxtapAgentSilent, exp_alerts: *twin}
+
+  - name: clones at two collectors, of which one dies, and the other then moves to its collector
+    interval: 1m
+    input_series:
+      - {series: 'up{job="auxtap",instance="a"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="a",agent="n"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="b",agent="n"}', values: 1x100}
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0x19 stale
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 300x13 stale
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 1x19 stale
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="b",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 0x100
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="b",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 0+60x19 1140x80
+      - series: 'auxtap_machine_expected{instance="b",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: 1x100
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: _x20 1200x80
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: _x20 1200+60x80
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m1",boot="b2",host="bmc",address="192.0.2.2"}'
+        values: _x20 1x80
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: AuxtapCertificateShared
+        exp_alerts:
+          - exp_labels: {severity: warning, agent: n}
+            exp_annotations: {summary: "Several machines use the certificate of n"}
+      - {eval_time: 10m, alertname: AuxtapAgentSilent, exp_alerts: *twin}
+      - {eval_time: 100m, alertname: AuxtapAgentSilent, exp_alerts: *twin}
+
+  - name: machines under a shared name that are not dead
+    interval: 1m
+    input_series:
+      - {series: 'up{job="auxtap",instance="a"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="a",agent="n"}', values: 3x100}
+      # It ends by intent.
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0x100
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 300x94
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 1x5 0x94
+      # It reboots, and comes back at another collector.
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: 0x100
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 300x94
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: 1x100
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="b",agent="n",machine="m2",boot="b3",host="bmc",address="192.0.2.1"}'
+        values: _x8 480x92
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="b",agent="n",machine="m2",boot="b3",host="bmc",address="192.0.2.1"}'
+        values: _x8 480+60x92
+      - series: 'auxtap_machine_expected{instance="b",agent="n",machine="m2",boot="b3",host="bmc",address="192.0.2.1"}'
+        values: _x8 1x92
+      # It gets another address.
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.1"}'
+        values: 0x5 stale
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 stale
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.1"}'
+        values: 1x5 stale
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.2"}'
+        values: _x6 0x94
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.2"}'
+        values: _x6 360+60x94
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m3",boot="b4",host="bmc",address="192.0.2.2"}'
+        values: _x6 1x94
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AuxtapAgentSilent}
+      - {eval_time: 100m, alertname: AuxtapAgentSilent}
+
+  - name: a board that is replaced, and comes back at another collector, is one machine
+    interval: 1m
+    input_series:
+      - {series: 'up{job="auxtap",instance="a"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="a",agent="n"}', values: 1x100}
+      - {series: 'auxtap_agent_machines{instance="b",agent="n"}', values: _x5 1x95}
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0x100
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 0+60x5 300x94
+      - series: 'auxtap_machine_expected{instance="a",agent="n",machine="m1",boot="b1",host="bmc",address="192.0.2.1"}'
+        values: 1x100
+      - series: 'auxtap_machine_first_contact_timestamp_seconds{instance="b",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: _x5 300x95
+      - series: 'auxtap_machine_last_contact_timestamp_seconds{instance="b",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: _x5 300+60x95
+      - series: 'auxtap_machine_expected{instance="b",agent="n",machine="m2",boot="b2",host="bmc",address="192.0.2.1"}'
+        values: _x5 1x95
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AuxtapCertificateShared}
+      - {eval_time: 10m, alertname: AuxtapAgentSilent}
+
+  - name: certificates that end in 30 days and 10 minutes, and a CA in 90 days and 10 minutes
+    interval: 1m
+    input_series:
+      - {series: 'auxtap_certificate_expiry_timestamp_seconds{instance="a"}', values: 2592600x19 9999999x10}
+      - {series: 'auxtap_ca_expiry_timestamp_seconds{instance="a"}', values: 7776600x30}
+      - {series: 'auxtap_agent_certificate_expiry_timestamp_seconds{instance="a",agent="n"}', values: 2592600x30}
+      - {series: 'auxtap_agent_last_contact_timestamp_seconds{instance="a",agent="n"}', values: 0+60x19 1140x10}
+      # It is renewed in minute 20, and comes back at another collector.
+      - {series: 'auxtap_agent_certificate_expiry_timestamp_seconds{instance="b",agent="n"}', values: _x20 9999999x10}
+      - {series: 'auxtap_agent_last_contact_timestamp_seconds{instance="b",agent="n"}', values: _x20 1200+60x10}
+      - {series: 'auxtap_agent_certificate_expiry_timestamp_seconds{instance="a",agent="retired"}', values: 0x30}
+      - {series: 'auxtap_agent_last_contact_timestamp_seconds{instance="a",agent="retired"}', values: -604800x30}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AuxtapAgentCertificateExpiring}
+      - {eval_time: 10m, alertname: AuxtapCollectorCertificateExpiring}
+      - {eval_time: 10m, alertname: AuxtapCAExpiring}
+      - eval_time: 11m
+        alertname: AuxtapAgentCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning, agent: n}
+            exp_annotations: {summary: "The certificate of n ends at 1970-01-31 00:10:00 +0000 UTC"}
+      - eval_time: 11m
+        alertname: AuxtapCollectorCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "The certificate of a ends at 1970-01-31 00:10:00 +0000 UTC"}
+      - eval_time: 11m
+        alertname: AuxtapCAExpiring
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "A CA of a ends at 1970-04-01 00:10:00 +0000 UTC"}
+      - {eval_time: 21m, alertname: AuxtapAgentCertificateExpiring}
+      - {eval_time: 21m, alertname: AuxtapCollectorCertificateExpiring}
+
   - name: flight windows
     interval: 1m
     input_series:

@@ -19,18 +19,88 @@ groups:
             or max_over_time(agent:auxtap_heard_finished:max[1h])
           ) > time() - 7 * 86400
 
+      # When several machines last used one certificate. A collector knows of its own. Those at
+      # different collectors have each been heard for two minutes, and all in the last one.
+      - record: agent:auxtap_heard_shared:max
+        expr: |
+          max by (agent) (
+            timestamp(auxtap_agent_machines) and auxtap_agent_machines > 1
+            or max by (agent) (timestamp(auxtap_agent_machines))
+              and count by (agent) (count by (agent, machine, boot) (
+                auxtap_machine_last_contact_timestamp_seconds > time() - 60
+                and auxtap_machine_last_contact_timestamp_seconds
+                  > auxtap_machine_first_contact_timestamp_seconds + 120
+                and auxtap_machine_expected == 1
+              )) > 1
+            or max_over_time(agent:auxtap_heard_shared:max[1h])
+          ) > time() - 7 * 86400
+
+      # Under such a name a live machine would hide a dead one, so each boot of each is followed
+      # too. topk() keeps the host name, the address and the collector that it had last.
+      - record: machine:auxtap_heard_running:max
+        expr: |
+          topk by (agent, machine, boot) (1,
+            (auxtap_machine_last_contact_timestamp_seconds and auxtap_machine_expected == 1
+             and on (agent) agent:auxtap_heard_shared:max)
+            or max_over_time(machine:auxtap_heard_running:max[1h])
+          ) > time() - 7 * 86400
+      - record: machine:auxtap_heard_finished:max
+        expr: |
+          max by (agent, machine, boot) (
+            (auxtap_machine_last_contact_timestamp_seconds and auxtap_machine_expected == 0
+             and on (agent) agent:auxtap_heard_shared:max)
+            or max_over_time(machine:auxtap_heard_finished:max[1h])
+          ) > time() - 7 * 86400
+      - record: machine:auxtap_heard_first:min
+        expr: |
+          min by (agent, machine, boot) (
+            auxtap_machine_first_contact_timestamp_seconds
+            or min_over_time(machine:auxtap_heard_first:min[1h])
+          ) and on (agent, machine, boot)
+            (machine:auxtap_heard_running:max or machine:auxtap_heard_finished:max)
+
+      # A boot that came after a machine fell silent, and has its id, is taken for its return.
       # With no collector up, that is the news, and not a thousand silent agents.
       - alert: AuxtapAgentSilent
         expr: |
           time() - (
-            agent:auxtap_heard_running:max
-            unless agent:auxtap_heard_finished:max >= agent:auxtap_heard_running:max
+            machine:auxtap_heard_running:max
+            unless on (agent, machine, boot) machine:auxtap_heard_running:max
+              <= on (agent, machine, boot) machine:auxtap_heard_finished:max
+            unless on (agent, machine, boot) machine:auxtap_heard_running:max
+              < on (agent, machine) group_left max by (agent, machine) (machine:auxtap_heard_first:min)
+            or (
+              agent:auxtap_heard_running:max
+              unless agent:auxtap_heard_finished:max >= agent:auxtap_heard_running:max
+            )
           ) > 120
           and on () up{job="auxtap"} == 1
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "No collector hears {{ $labels.agent }}, which was armed or recording"
+          summary: >-
+            No collector hears {{ $labels.agent }}{{ if $labels.machine }} on {{ $labels.host }}
+            at {{ $labels.address }} (machine {{ $labels.machine }}){{ end }},
+            which was armed or recording
+
+      - alert: AuxtapCertificateShared
+        expr: agent:auxtap_heard_shared:max > time() - 15 * 60
+        labels: {severity: warning}
+        annotations:
+          summary: "Several machines use the certificate of {{ $labels.agent }}"
+
+      # A collector that the agent has left still has the certificate from before a renewal.
+      - alert: AuxtapAgentCertificateExpiring
+        expr: |
+          min by (agent) (
+            auxtap_agent_certificate_expiry_timestamp_seconds
+            and auxtap_agent_last_contact_timestamp_seconds > time() - 7 * 86400
+            and auxtap_agent_last_contact_timestamp_seconds > on (agent) group_left
+              max by (agent) (auxtap_agent_last_contact_timestamp_seconds) - 60
+          ) < time() + 30 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.agent }} ends at {{ $value | humanizeTimestamp }}"
 
       # By its time, since a counter that is born at 1 shows no increase.
       - alert: AuxtapFlightWindow
@@ -61,6 +131,19 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Collector {{ $labels.instance }} does not answer"
+
+      # Either would stop every agent, and a new CA must reach each of them.
+      - alert: AuxtapCollectorCertificateExpiring
+        expr: auxtap_certificate_expiry_timestamp_seconds < time() + 30 * 86400
+        labels: {severity: critical}
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} ends at {{ $value | humanizeTimestamp }}"
+
+      - alert: AuxtapCAExpiring
+        expr: auxtap_ca_expiry_timestamp_seconds < time() + 90 * 86400
+        labels: {severity: critical}
+        annotations:
+          summary: "A CA of {{ $labels.instance }} ends at {{ $value | humanizeTimestamp }}"
 
       - alert: AuxtapStoreUnwritable
         expr: auxtap_store_writable == 0

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "agent/base/agent_name.h"
+#include "agent/desk/collector/base/machines.h"
 #include "platform/base/lock.h"
 #include "proto/base/bytes.h"
 
@@ -33,6 +34,12 @@ struct amounts {
 	_Atomic int64_t of[AMOUNTS];
 };
 
+/* The certificate of one connection. */
+struct certificate_use {
+	struct certificate_use *next;
+	uint64_t expiry_s;
+};
+
 struct account {
 	char name[AGENT_NAME_MAX + 1];
 	struct account *next_in_bucket, *older;
@@ -41,6 +48,9 @@ struct account {
 	struct lock files;
 	_Atomic uint64_t contact_wall_ns, window_wall_ns; /* 0 for never. */
 	atomic_bool armed, unfinished;
+	struct machines machines;
+	struct certificate_use *certificates; /* Under the lock of the accounts. */
+	_Atomic uint64_t expiry_s; /* The earliest of those, or else that of the last to go. */
 	/* These lists belong to connection/recorders.h, and its lock guards them. */
 	struct known_recorder *recorders;
 	struct firing *firings;
@@ -57,6 +67,12 @@ struct accounts {
 /* Finds or creates the account of a valid name. Returns NULL if memory runs out. */
 struct account *account_of(struct accounts *accounts, const char *name);
 void accounts_free(struct accounts *accounts);
+
+/* These count a connection. The account borrows the certificate from the one to the other. */
+void account_connect(struct accounts *accounts, struct account *account,
+		     struct certificate_use *certificate);
+void account_disconnect(struct accounts *accounts, struct account *account,
+			const struct certificate_use *certificate);
 
 void account_add(struct account *account, enum amount amount, int64_t change);
 

@@ -17,6 +17,7 @@ struct counters {
 	_Atomic uint64_t refusals[REFUSAL_CODES], failed_handshakes, over_pending_limit;
 	_Atomic uint64_t sealed_files, deleted_files, shipped_files, shipping_failures;
 	struct delays syncs, acknowledgements;
+	_Atomic uint64_t own_expiry_s, ca_expiry_s; /* Of the certificates that were last loaded. */
 	atomic_size_t connections;
 	size_t max_connections;
 	atomic_bool stopping;

@@ -7,6 +7,7 @@
 
 #include "agent/desk/collector/connection/segment_writer.h"
 #include "platform/fs/file.h"
+#include "platform/tls/expiry.h"
 
 /*
  * If the socket were closed while the peer still writes, the peer could miss the reason. So the
@@ -28,6 +29,7 @@ struct connection *connection_new(struct services *services, struct mailbox *box
 		.mail = { .box = box, .owner = connection },
 		.services = services,
 		.deadline_ns = clock_steady_ns() + WIRE_SILENCE_NS,
+		.drained_ns = clock_steady_ns(),
 		.accepted_wall_ns = clock_wall_ns(),
 		.recorder.accepted_ns = clock_steady_ns(),
 		.peer = address_text(peer),
@@ -88,12 +90,52 @@ static void report_end(const struct connection *connection)
 		    receiver_has_all(receiver) ? "the capture has ended" : receiver->refusal.text);
 }
 
+static void join_machines(struct connection *connection)
+{
+	const struct wire_machine *said = &connection->receiver.hello.machine;
+
+	connection->names = machine_names_of(said, connection->host.text);
+	connection->machine = machines_join(&connection->account->machines, &connection->names,
+					    connection->receiver.hello.standby);
+	if (!connection->machine && connection_may_log(connection))
+		say("%s: %d other machines use this certificate, so it will go unnoticed if %s falls silent",
+		    connection->agent, MAX_MACHINES, machine_text(&connection->names).text);
+}
+
+static void hear_machine(struct connection *connection)
+{
+	struct machine_names other;
+
+	if (!machines_hear(&connection->account->machines, connection->machine,
+			   connection->drained_ns, &other) ||
+	    !connection_may_log(connection))
+		return;
+	say("%s: two machines use this certificate: %s and %s", connection->agent,
+	    machine_text(&connection->names).text, machine_text(&other).text);
+	hint("their captures share a folder and a quota; give each its own with keygen --agent");
+}
+
+static void leave_machines(struct connection *connection)
+{
+	const struct receiver *receiver = &connection->receiver;
+	bool vanished = !connection->closed_in_order &&
+			(!receiver->refusal.code || receiver->refusal.code == REFUSE_SILENCE);
+
+	if (machines_leave(&connection->account->machines, connection->machine,
+			   receiver->hello.standby, receiver->disarmed) &&
+	    vanished && connection_may_log(connection))
+		say("%s: lost %s, one of the machines with this certificate", connection->agent,
+		    machine_text(&connection->names).text);
+	connection->machine = NULL;
+}
+
 static void join_recorders(struct connection *connection)
 {
 	struct recorder_link *link = &connection->recorder;
 
 	link->account = connection->account;
 	link->hello = &connection->receiver.hello;
+	link->names = &connection->names;
 	link->mail = &connection->mail;
 	if (!recorders_join(&connection->services->recorders, link))
 		receiver_refuse(&connection->receiver, REFUSE_STORE,
@@ -140,10 +182,13 @@ static void end_exchange(struct connection *connection, uint64_t now_ns)
 	if (connection->recorder.account)
 		leave_recorders(connection);
 	report_end(connection);
+	if (connection->machine)
+		leave_machines(connection);
 	connection->services->counters.refusals[receiver->refusal.code]++;
 	capture_lock_release(&connection->services->capture_locks, &connection->capture_lock);
 	if (account) {
-		account_add(account, AMOUNT_CONNECTIONS, -1);
+		account_disconnect(&connection->services->accounts, account,
+				   &connection->certificate);
 		account_add(account, AMOUNT_STANDBYS, -connection->on_standby);
 	}
 	if (account && receiver->disarmed)
@@ -158,6 +203,7 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 	struct packer append = packer_over(scratch, CONNECTION_SCRATCH_BYTES);
 	struct receiver *receiver = &connection->receiver;
 	uint8_t record[TLS_RECORD_BYTES];
+	bool had_hello = receiver->hello.type, drained = false;
 	size_t taken = 0;
 	ssize_t got = 0;
 
@@ -169,6 +215,7 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 		got = room ? tls_read(connection->tls, record, room) : -EAGAIN;
 		if (!room)
 			receiver->heard_ns = now_ns; /* We are not reading; it is not silent. */
+		drained = room && got == -EAGAIN;
 		if (got < 0)
 			break;
 		taken += (size_t)got;
@@ -176,6 +223,12 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 		input = cursor_over((struct span){ record, (size_t)got });
 		receiver_input(receiver, &input, &append, now_ns);
 	}
+	if (!had_hello && machine_is_named(&receiver->hello.machine))
+		join_machines(connection);
+	if (taken && connection->machine)
+		hear_machine(connection);
+	if (drained)
+		connection->drained_ns = now_ns;
 	if (append.bytes)
 		segment_writer_append(connection, packer_span(&append), now_ns);
 	if (receiver->state == RECEIVER_STANDBY && !connection->on_standby)
@@ -260,9 +313,11 @@ static void start_exchange(struct connection *connection, uint64_t now_ns)
 			"the common name in the agent's certificate must be " AGENT_NAME_RULE);
 		return;
 	}
+	connection->certificate.expiry_s = tls_peer_expiry_s(connection->tls);
 	connection->account = account_of(&connection->services->accounts, connection->agent);
 	if (connection->account)
-		account_add(connection->account, AMOUNT_CONNECTIONS, 1);
+		account_connect(&connection->services->accounts, connection->account,
+				&connection->certificate);
 	else
 		receiver_refuse(&connection->receiver, REFUSE_STORE,
 				"the collector is out of memory");

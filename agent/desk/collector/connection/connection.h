@@ -75,6 +75,11 @@ struct connection {
 	unsigned int keyring_generation;
 	char agent[TLS_NAME_SIZE];
 	struct account *account; /* Once its name is known. */
+	struct certificate_use certificate;
+	struct machine_names names; /* Once the hello has come, if that names a machine. */
+	struct machine *machine;    /* NULL if it does not, or if the agent has too many. */
+	uint64_t
+		drained_ns; /* When the socket last had nothing to read. What is read came later. */
 	uint64_t accepted_wall_ns;
 	bool on_standby;
 	bool closed_in_order;	       /* The peer said so, and did not just vanish. */

@@ -18,6 +18,7 @@ struct known_recorder {
 	struct recorder_link *link;  /* NULL while it has none. */
 	uint64_t first_ns, last_ns;  /* When its first and its last connection were accepted. */
 	uint64_t heard_ns, left_ns;  /* Of the last connection that has ended. */
+	struct machine_names names;
 	bool comes_back, was_on_standby, takes_fire;
 };
 
@@ -35,13 +36,23 @@ static void forget(struct known_recorder **at)
 	free(recorder);
 }
 
+static bool has_restarted(struct account *account, const struct known_recorder *lost)
+{
+	bool is_one_of_several = machines_share_with(&account->machines, &lost->names.said);
+
+	for (const struct known_recorder *each = account->recorders; each != lost;
+	     each = each->next)
+		if (each->first_ns > lost->heard_ns &&
+		    (!is_one_of_several || machine_is_same(&each->names.said, &lost->names.said)))
+			return true;
+	return false;
+}
+
 /* One that never was on standby does not say when it ends, so its absence means nothing. */
 static void forget_replaced(struct account *account, uint64_t now_ns)
 {
-	uint64_t newest_ns = account->recorders ? account->recorders->first_ns : 0;
-
 	for (struct known_recorder **at = &account->recorders; *at;) {
-		if (is_lost(*at, now_ns) && (!(*at)->was_on_standby || newest_ns > (*at)->heard_ns))
+		if (is_lost(*at, now_ns) && (!(*at)->was_on_standby || has_restarted(account, *at)))
 			forget(at);
 		else
 			at = &(*at)->next;
@@ -74,6 +85,7 @@ bool recorders_join(struct recorders *recorders, struct recorder_link *link)
 	/* Each loop goes at its own pace, so the hello of an earlier connection may come later. */
 	if (recorder && (!recorder->id || link->accepted_ns >= recorder->last_ns)) {
 		recorder->link = link;
+		recorder->names = *link->names;
 		recorder->last_ns = link->accepted_ns;
 	}
 	if (recorder && link->hello->standby) {
@@ -219,6 +231,8 @@ static void ask_matches(struct recorders *recorders, const struct store_request 
 			*firing = (struct firing){ .account = account,
 						   .recorder = each->id,
 						   .waits = request->waits };
+			if (machines_share_with(&account->machines, &each->names.said))
+				firing->machine = machine_text(&each->names);
 			ask(firing, each, request->reason, now_ns);
 		}
 	}

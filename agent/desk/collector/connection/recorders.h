@@ -7,8 +7,8 @@
  *
  *   on standby     The request is posted to the connection, if the recorder takes it.
  *   delivering     It is busy. So it is for a while after it has left one connection for another.
- *   lost           It is out of reach. It is forgotten once its agent has a newer recorder, which
- * is taken for its restart.
+ *   lost           It is out of reach. It is forgotten once its machine, or that machine's
+ *                  successor, has a newer recorder, which is taken for its restart.
  *
  * A recorder that ends by intent is forgotten at once.
  */
@@ -25,10 +25,11 @@ struct recorders {
 	int wakeup; /* Becomes readable when a firing may have ended. */
 };
 
-/* A connection, as the recorders see it. It sets the first four fields before it joins. */
+/* A connection, as the recorders see it. It sets the first five fields before it joins. */
 struct recorder_link {
 	struct account *account;
 	const struct wire_message *hello;
+	const struct machine_names *names;
 	struct mail *mail;
 	uint64_t accepted_ns;
 	uint64_t asked_ns;		/* When the request came that has no answer yet, or 0. */
@@ -49,6 +50,7 @@ struct firing {
 	struct firing *next; /* In its account. */
 	struct account *account;
 	uint32_t recorder;
+	struct machine_text machine;	  /* Empty unless the name is shared. */
 	const struct recorder_link *link; /* While it is ASKED. */
 	enum firing_status status;
 	const char *note; /* Why it did not fire, or why its window is not stored. Or NULL. */

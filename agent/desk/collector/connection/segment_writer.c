@@ -204,6 +204,8 @@ static void count_synced(struct connection *connection, const struct mark *befor
 	if (now->triggers > before->triggers)
 		account->window_wall_ns = clock_wall_ns();
 	account->unfinished = !receiver_has_all(&connection->receiver);
+	if (connection->machine)
+		connection->machine->unfinished = !receiver_has_all(&connection->receiver);
 	delays_add(&connection->services->counters.acknowledgements,
 		   clock_steady_ns() - connection->syncing_ns);
 }

@@ -116,6 +116,7 @@ int client_connect(struct client *client, struct sender *sender)
 		error = run_handshake(client);
 	sender->recorder = client->recorder;
 	sender->is_own_capture = !client->stored && sender->delivery.run == client->own_run;
+	sender->machine = client->machine;
 	if (!error)
 		sender_connected(sender, clock_steady_ns(), clock_wall_ns());
 	return error;

@@ -22,8 +22,9 @@ struct client {
 	bool awaits_entropy;   /* The random pool is not ready, and the user knows. */
 	bool was_accepted;     /* A collector has taken this agent's certificate. */
 	bool takes_fire;
-	uint32_t own_run;      /* Spooled captures of an earlier process have another. */
-	uint32_t recorder;     /* See struct wire_message. */
+	uint32_t own_run;  /* Spooled captures of an earlier process have another. */
+	uint32_t recorder; /* See struct wire_message. */
+	struct wire_machine machine;
 	uint64_t fire_debt_ns; /* The time until which past requests to fire have used the rate. */
 	struct helper_process entropy_helper;
 	struct pace pace;

@@ -6,8 +6,12 @@
 #include "agent/node/link/tls/client.h"
 #include "agent/node/link/tls/standby.h"
 #include "platform/base/random.h"
+#include "platform/fs/file.h"
+#include "platform/process/machine.h"
+#include "platform/tls/sha256.h"
 
 #define DEFAULT_LINGER_NS (30 * NS_PER_S)
+#define DIGEST_PREFIX	  "auxtap:"
 
 /* When to connect again, after a connection has ended. */
 enum next_attempt {
@@ -23,6 +27,23 @@ static void block_on_entropy(int channel, const void *unused)
 	random_await();
 }
 
+/* systemd asks that the machine id stay off the network, so it goes as a digest for our use alone.
+ */
+static void name_machine(struct wire_machine *machine)
+{
+	char text[sizeof(DIGEST_PREFIX) - 1 + MACHINE_ID_SIZE] = DIGEST_PREFIX;
+	uint8_t digest[SHA256_BYTES];
+	struct identity identity;
+
+	if (!machine_id(text + sizeof(DIGEST_PREFIX) - 1)) {
+		sha256((struct span){ (const uint8_t *)text, sizeof(text) - 1 }, digest);
+		machine->id = __builtin_bswap64(load_le64(digest));
+	}
+	machine_names(&identity);
+	text_copy(machine->host, sizeof(machine->host), identity.host);
+	path_read_text(BOOT_ID_PATH, machine->boot, sizeof(machine->boot));
+}
+
 static enum status open_client(struct sink *sink, const struct link_settings *settings)
 {
 	struct client *client = sink->state;
@@ -33,6 +54,9 @@ static enum status open_client(struct sink *sink, const struct link_settings *se
 	client->pace.rate = settings->bandwidth;
 	client->stored = settings->stored;
 	client->takes_fire = settings->takes_fire;
+	/* A stored capture is often sent from a desk, which is not the agent's machine. */
+	if (!settings->stored)
+		name_machine(&client->machine);
 	/* The helper processes are forked before the key is loaded, so that they never hold it. */
 	status = collector_list_open(&client->collectors, settings);
 	/*

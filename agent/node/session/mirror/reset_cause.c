@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 #include "platform/fs/folder.h"
+#include "platform/process/machine.h"
 #include "proto/base/crc32c.h"
 #include "proto/base/text.h"
 #include "proto/format/pstore_log.h"
 
-#define BOOT_ID_PATH   "/proc/sys/kernel/random/boot_id"
 #define WATCHDOGS      "/sys/class/watchdog"
 #define CARD_RESET     0x20 /* WDIOF_CARDRESET */
 #define PANIC_WORDS    "Kernel panic - "

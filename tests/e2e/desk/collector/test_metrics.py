@@ -6,11 +6,12 @@ import socket
 import ssl
 import struct
 import time
+from pathlib import Path
 
 import pytest
 
 import axt
-from collectors import AGENT, METRICS, Collector, keys  # noqa: F401
+from collectors import AGENT, HOST, METRICS, SERVER, Collector, keys  # noqa: F401
 from product import ROOT, run, wait_until
 from wire_peer import DISARMED, END, WELCOME, Peer, frame, numbered
 
@@ -123,3 +124,41 @@ def test_every_metric_is_in_the_manual(collector):
     manual = (ROOT / "docs/fleet.md").read_text()
     names = re.findall(r"^# TYPE auxtap_(\w+)", collector.get("/metrics")[1], re.M)
     assert len(names) > 25 and [name for name in names if f"`{name}`" not in manual] == []
+
+
+def end_of(pem):
+    date = run("openssl", "x509", "-in", pem, "-noout", "-enddate").stdout
+    return ssl.cert_time_to_seconds(date.strip().removeprefix("notAfter="))
+
+
+def test_an_agents_expiry_moves_on_once_the_old_certificate_is_out_of_use(collector):
+    expiry, pems, peers = of_agent("certificate_expiry_timestamp_seconds"), [], []
+    for days in 2, 400:
+        pems.append(collector.keys.sign_with_openssl(f"{days}-days", f"/CN={AGENT}", days=days))
+        peers.append(Peer(collector, pems[-1]))
+        peers[-1].hello(standby=True)
+        peers[-1].await_welcome()
+        assert collector.metrics()[expiry] == end_of(pems[0])
+    for peer in peers:
+        peer.close()
+        assert collector.metrics()[expiry] == end_of(pems[1])
+
+
+def test_an_intermediate_that_ends_first_sets_the_expiry(collector):
+    keys, leaf = collector.keys, collector.keys.pem("leaf")  # noqa: F811
+    middle = keys.sign_with_openssl("middle", "/CN=middle", "basicConstraints=CA:TRUE", days=3)
+    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+        "-subj", f"/CN={AGENT}", "-days", 400, "-CA", middle, "-keyout", "key", "-out", leaf)
+    leaf.write_text(leaf.read_text() + run("openssl", "x509", "-in", middle).stdout +
+                    Path("key").read_text())
+    Peer(collector, leaf).begin()
+    assert collector.metrics()[of_agent("certificate_expiry_timestamp_seconds")] == end_of(middle)
+
+
+def test_the_collectors_own_expiry_follows_a_reload(collector):
+    own = collector.keys.pem(HOST)
+    assert collector.metrics()["ca_expiry_timestamp_seconds"] == end_of(collector.keys.ca)
+    assert collector.metrics()["certificate_expiry_timestamp_seconds"] == end_of(own)
+    collector.keys.sign_with_openssl("next", "/CN=next", SERVER, days=5).replace(own)
+    collector.reload()
+    assert collector.metrics()["certificate_expiry_timestamp_seconds"] == end_of(own)
