@@ -140,14 +140,16 @@ static void read_names(struct found_certificate *found, const mbedtls_x509_crt *
 	snprintf(found->names, sizeof(found->names), "%s%s", name, others);
 }
 
-void authority_find(const struct authority *authority, const char *pem, certificate_visitor *visit,
+bool authority_find(const struct authority *authority, const char *pem, certificate_visitor *visit,
 		    void *context)
 {
 	const mbedtls_x509_name *issuer = &authority->certificate.subject;
 	mbedtls_x509_crt chain;
+	bool all_read;
 
 	mbedtls_x509_crt_init(&chain);
-	pem_parse_chain(&chain, pem); /* It keeps those that it can read. */
+	/* The parser keeps those that it can read. */
+	all_read = !strstr(pem, "-----BEGIN CERTIFICATE-----") || !pem_parse_chain(&chain, pem);
 	for (const mbedtls_x509_crt *next = &chain; next && next->raw.len; next = next->next) {
 		struct found_certificate found = { .role = role_of(next),
 						   .from_s = seconds_of(&next->valid_from),
@@ -163,6 +165,7 @@ void authority_find(const struct authority *authority, const char *pem, certific
 		visit(context, &found);
 	}
 	mbedtls_x509_crt_free(&chain);
+	return all_read;
 }
 
 bool authority_signed(const struct authority *authority, const struct found_certificate *found)

@@ -65,8 +65,11 @@ struct found_certificate {
 
 typedef void certificate_visitor(void *context, const struct found_certificate *found);
 
-/* Visits each certificate in the text that names the authority as its issuer, but its own. */
-void authority_find(const struct authority *authority, const char *pem, certificate_visitor *visit,
+/*
+ * Visits each certificate in the text that names the authority as its issuer, but its own. Returns
+ * false if the text also has one that cannot be read.
+ */
+bool authority_find(const struct authority *authority, const char *pem, certificate_visitor *visit,
 		    void *context);
 /* Checks the signature, which is slow. Only during the visit. */
 bool authority_signed(const struct authority *authority, const struct found_certificate *found);

@@ -2,6 +2,7 @@
 """What a release wrote opens whole in today's build. The PCIe traffic is synthetic."""
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 import collectors
 import replays
-from collectors import AGENT, Collector, Keys
+from collectors import AGENT, HOST, Collector, Keys
 from crafted import causes, raw
 from flights import MARK, MARKS_ONLY, arm, mark
 from product import auxtap, info, run, wait_until
@@ -117,6 +118,21 @@ def test_console_lines(release, replay, lost_lines):
     Path("log").write_bytes(b"".join(lines))
     auxtap("recover", "log", "-o", "back.axt")
     assert Path("back.axt").read_bytes() == Path("old.axt").read_bytes()
+
+
+def test_the_release_and_today_take_turns_on_a_key_folder(release):
+    keys = Keys("old-keys", release)
+    keys.pem(AGENT).rename("first.pem")
+    shutil.copy("first.pem", keys.folder / f"{AGENT}.pem.old")
+    keys.add("--agent", AGENT, "--agent", "spare")
+    auxtap("keygen", "--dir", keys.folder, "--renew", HOST, "--revoke-old", AGENT)
+    assert keys.verdicts("first.pem", keys.pem(AGENT)) == ["revoked", "OK"]
+    assert keys.verdicts(keys.pem(HOST), checks=["-verify_ip", "::1"]) == ["OK"]
+    keys.pem(AGENT).rename("second.pem")
+    keys.add("--agent", AGENT, "--revoke", "spare")
+    auxtap("keygen", "--dir", keys.folder, "--revoke", AGENT)
+    assert keys.verdicts("first.pem", "second.pem", keys.pem(AGENT), keys.pem("spare"),
+                         keys.pem(HOST)) == ["revoked"] * 4 + ["OK"]
 
 
 def test_a_key_folder_serves_and_grows(release, start, replay):

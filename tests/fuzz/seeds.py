@@ -328,6 +328,16 @@ def log_scanner():
                    for line in lines)
 
 
+def ledger():
+    yield (KEPT / "keys/ledger.txt").read_bytes()
+
+
+def csr():
+    yield bytes.fromhex("3016 3009 020100 3000 3000 a000 3004 06022a03 0303 000102")
+    yield (rb'{"CSRString": "-----BEGIN CERTIFICATE REQUEST-----\r\nMI\/\u002B=\\n'
+           rb'-----END CERTIFICATE REQUEST-----\n"}')
+
+
 def log_line():
     yield b"6,339,5140900,-;NET: Registered protocol family 10\n SUBSYSTEM=net\n"
     yield struct.pack("<QQHH", 1, 2, 6, 3) + b"hi\0"

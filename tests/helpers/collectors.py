@@ -42,6 +42,17 @@ class Keys:
     def pem(self, name):
         return self.folder / f"{name}.pem"
 
+    def verdicts(self, *pems, checks=()):
+        """What OpenSSL makes of each certificate, given the list: "OK", "revoked" or its error."""
+        def verdict(pem):
+            done = run("openssl", "verify", "-CAfile", self.ca, "-CRLfile", self.folder / "ca.crl",
+                       "-crl_check", *checks, pem, status=None)
+            if "certificate revoked" in done.stderr:
+                return "revoked"
+            return done.stderr if done.returncode else "OK"
+
+        return [verdict(pem) for pem in pems]
+
     def sign_with_openssl(self, name, subject, extensions="", days=1, key="ec"):
         """Make the kinds of certificate that keygen will not."""
         pem, extension_file = self.pem(name), self.folder / f"{name}.ext"

@@ -120,6 +120,9 @@ static enum status load_ledger(struct key_folder *folder)
 		return refuse_full_ledger(path);
 	if (error)
 		return fail("cannot read the ledger %s: %s", path, error_text(error));
+	if (!folder->stored_bytes)
+		return fail("the ledger %s is empty; restore it, or remove it to start a new one",
+			    path);
 	fault = ledger_parse(&folder->ledger,
 			     (struct span){ (const uint8_t *)folder->stored, folder->stored_bytes },
 			     &line);
@@ -182,7 +185,8 @@ int key_folder_enter_file(struct key_folder *folder, const char *file_name,
 	if (!search.error) {
 		pem_tidy(text, bytes);
 		search.has_key = strstr(text, "PRIVATE KEY-----");
-		authority_find(folder->authority, text, note_certificate, &search);
+		if (!authority_find(folder->authority, text, note_certificate, &search))
+			search.error = -EBADMSG;
 		pem_free(text);
 	}
 	*first = ledger_find(&folder->ledger, &search.first);
@@ -200,7 +204,10 @@ static void search_file(void *context, const char *path, const char *name)
 	    status.bytes > PEM_MAX_BYTES)
 		return;
 	error = key_folder_enter_file(context, name, &first);
-	if (error && strstr(name, ".pem"))
+	if (error == -EBADMSG)
+		say("%s holds a certificate that is damaged or of an unknown kind, so the ledger may lack it",
+		    path);
+	else if (error && strstr(name, ".pem"))
 		say("cannot read %s, so the ledger may lack its certificate: %s", path,
 		    error_text(error));
 }
@@ -284,7 +291,7 @@ enum status key_file_write(const char *path, bool replace, const char *first, co
 /* What was in the file stays as it is, with any comments and the lines of earlier CAs. */
 static void write_ledger(const struct key_folder *folder, size_t count, struct writer *out)
 {
-	if (!folder->stored_bytes) {
+	if (!folder->stored) {
 		ledger_write_heading(out);
 	} else {
 		write_bytes(out, folder->stored, folder->stored_bytes);
@@ -300,6 +307,7 @@ enum status key_folder_save_ledger(struct key_folder *folder, size_t count)
 	struct output_file file;
 	enum status status =
 		open_to_write(&file, key_folder_path(folder, LEDGER_FILE_NAME, "", path), true);
+	int error;
 
 	if (!status) {
 		/* One run under sudo must not lock the folder's owner out. */
@@ -311,5 +319,9 @@ enum status key_folder_save_ledger(struct key_folder *folder, size_t count)
 								 : output_file_commit(&file);
 	}
 	output_file_close(&file);
+	/* Committing passes over a failure to sync the name, on which the certificates depend. */
+	error = status ? 0 : folder_sync(folder->dir);
+	if (error)
+		return fail("cannot write to %s: %s", path, error_text(error));
 	return status;
 }

@@ -50,7 +50,8 @@ bool key_folder_has(const struct key_folder *folder, const char *name, const cha
 
 /*
  * Enters the certificates of a file in the ledger. *first is the entry of its first one, or NULL
- * if that is not from this CA. Returns 0, or the error in reading it.
+ * if that is not from this CA. Returns 0, -EBADMSG if one is unreadable, or the error in reading
+ * the file.
  */
 int key_folder_enter_file(struct key_folder *folder, const char *file_name,
 			  struct ledger_entry **first);

@@ -16,7 +16,7 @@ enum status plan_revoking_all(struct key_folder *folder, const char *name)
 
 	if (!error)
 		error = key_folder_enter_file(folder, file_name, &in_file);
-	if (error && error != -ENOENT)
+	if (error && error != -ENOENT && error != -EBADMSG)
 		return fail("--revoke: cannot read %s/%s.pem: %s", folder->dir, name,
 			    error_text(error));
 	if (!in_file && !ledger_newest(&folder->ledger, name))
@@ -73,6 +73,8 @@ enum status note_revoked(struct key_folder *folder)
 	enum status status =
 		read_list(&content, &file, key_folder_path(folder, REVOCATION_FILE_NAME, "", path));
 
+	if (!status && !file.data && !folder->has_new_ca)
+		say("there is no %s, so nothing counts as revoked so far", path);
 	if (file.data && revocations_visit(folder->authority, file, note_serial, &folder->ledger))
 		status = fail("%s is not a revocation list from this CA; restore it, or remove it "
 			      "and revoke every name again",

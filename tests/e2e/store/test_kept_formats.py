@@ -60,6 +60,18 @@ def test_a_capture_in_each_codec(name, codecs):
     assert hashlib.sha256(trace).hexdigest() == DIGESTS[name]["raw"]
 
 
+def test_a_key_ledger():
+    listed = auxtap("keygen", "--dir", KEPT / "keys", "--list").stdout.splitlines()[1:]
+    assert [[row[0], row[1], row[2], row[5]] for row in map(str.split, listed)] == [
+        ["ca", "ca", "-", "valid"],
+        ["any?role", "other", "keygen", "expired"],
+        ["bmc7", "agent", "request", "valid"],
+        ["lab", "collector", "keygen", "valid"],
+        ["node1", "agent", "keygen", "revoked"],
+        ["node1", "agent", "keygen", "old"],
+        ["node1", "agent", "keygen", "valid"]]
+
+
 @pytest.mark.parametrize("lost_lines", [0, 16])
 def test_a_console_dump_and_its_parity(lost_lines):
     lines = (KEPT / "console.log").read_bytes().splitlines(keepends=True)
