@@ -135,9 +135,10 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 {
 	struct interrupts *state = analysis->state;
 
-	if (item->kind != ITEM_LOSS || !state->rows.count)
+	if (item->kind != ITEM_LOSS)
 		return;
-	memset(state->running, 0, sizeof(state->running));
+	if (state->rows.count)
+		memset(state->running, 0, sizeof(state->running));
 	state->lost_until_ns = MAX(state->lost_until_ns, item->until_ns);
 }
 

@@ -74,6 +74,14 @@ def test_an_entry_is_not_paired_with_an_exit_beyond_a_loss():
     assert found(capture.save(), "long_interrupt", status=3) == []
 
 
+def test_an_entry_within_a_loss_is_not_paired_even_if_it_is_the_first():
+    capture = Events("irq")
+    capture.hit(S + MS, "irq_handler_entry", cpu=1, irq=11, name=b"fans\0")
+    capture.loss(S, 2 * S)
+    capture.hit(2 * S + US, "irq_handler_exit", cpu=1, irq=11)
+    assert found(capture.save(), "long_interrupt", status=3) == []
+
+
 def test_paused_sampling_is_a_finding():
     capture = Events("irq")
     for time_ns in S, 2 * S:
