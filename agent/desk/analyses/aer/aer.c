@@ -289,6 +289,14 @@ static void take_hit(struct analysis *analysis, const struct event_item *item, s
 		add_hit(analysis->state, item);
 }
 
+/* Every machine has a log, so its silence means something only on one that is known to have PCIe.
+ */
+static bool shows_pcie(const struct analysis_context *context)
+{
+	return capture_has_pcie_trace(context->capture) ||
+	       findings_of(&context->findings, &aer_finding)->count;
+}
+
 static void finish(struct analysis *analysis)
 {
 	struct aer_watch *watch = analysis->state;
@@ -296,11 +304,11 @@ static void finish(struct analysis *analysis)
 	end_logged(watch);
 	for (size_t i = 0; i < AER_RECENT_ERRORS; i++)
 		rotate(watch, &watch->logged);
-	analysis_add_check(
-		analysis,
-		(struct check){ "PCIe errors that AER reports", "kmsg or ras:aer_event", "pcie",
-				analysis_has_log(analysis) ||
-					analysis_has_every_hit(analysis, "ras:aer_event") });
+	analysis_add_check(analysis,
+			   (struct check){ "PCIe errors that AER reports", "ras:aer_event", "pcie",
+					   analysis_has_every_hit(analysis, "ras:aer_event") ||
+						   (analysis_has_log(analysis) &&
+						    shows_pcie(analysis->context)) });
 }
 
 const struct analysis_row aer_analysis = {

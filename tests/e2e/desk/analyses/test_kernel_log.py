@@ -135,6 +135,16 @@ def test_lines_below_error_level_are_no_findings():
     assert "packets, for want of skb:kfree_skb of all tasks (record --preset net)" in unchecked
 
 
+@pytest.mark.parametrize("systems, line, is_checked", [
+    ([], "<6>eth0: link up", False), (["ras"], "<6>eth0: link up", True),
+    ([], "nvme 0000:01:00.0: PCIe Bus Error: severity=Correctable", True)])
+def test_a_log_gives_no_all_clear_for_pcie_that_may_not_be_there(systems, line, is_checked):
+    capture = Events(*systems)
+    capture.log(S, line)
+    checked = {check["subject"]: check["checked"] for check in report(capture.save())["checks"]}
+    assert checked["PCIe errors that AER reports"] == is_checked
+
+
 @pytest.mark.parametrize("trace", [X86_OOPS, HUNG])
 def test_an_error_in_the_middle_of_a_trace_is_not_lost(trace):
     lines = trace.splitlines()
