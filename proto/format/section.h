@@ -34,7 +34,7 @@ enum section_kind {
 	SECTION_PID_NAMESPACE = 12,
 	SECTION_DISKS = 13,	/* The text of /proc/partitions. */
 	SECTION_COUNTERS = 14,	/* A list of counter_entry. */
-	SECTION_I2C = 15,	/* Four texts for each entry of /sys/bus/i2c/devices. */
+	SECTION_I2C = 15,	/* Three texts for each entry of /sys/bus/i2c/devices. */
 	SECTION_PCI_SETUP = 16, /* A list of pci_setup. */
 };
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The I2C section of a capture, whose entries are (entry, name, driver, mux_device) as in sysfs."""
+"""The I2C section of a capture, whose entries are (entry, name, driver) as in sysfs."""
 import struct
 
 import axt
@@ -8,18 +8,18 @@ I2C = 15
 
 
 def controller(bus):
-    return [(f"i2c-{bus}", f"{0x1e78a080 + 0x80 * bus:x}.i2c-bus", "", "")]
+    return [(f"i2c-{bus}", f"{0x1e78a080 + 0x80 * bus:x}.i2c-bus", "")]
 
 
 def client(bus, address, name, driver=""):
-    return [(f"{bus}-{address:04x}", name, driver, "")]
+    return [(f"{bus}-{address:04x}", name, driver)]
 
 
 def mux(bus, address, first_bus, channels=8):
     """A PCA9548, whose channels are the buses from first_bus up."""
     return client(bus, address, "pca9548", "pca954x") + [
-        (f"i2c-{first_bus + channel}", f"i2c-{bus}-mux (chan_id {channel})", "",
-         f"{bus}-{address:04x}") for channel in range(channels)]
+        (f"i2c-{first_bus + channel}", f"i2c-{bus}-mux (chan_id {channel})", "")
+        for channel in range(channels)]
 
 
 def describe_tree(capture, entries):
@@ -36,4 +36,4 @@ def kept_tree(path):
         end = 4 + struct.unpack_from("<I", data)[0]
         words.append(data[4:end].rstrip(b"\0").decode())
         data = data[end:]
-    return sorted(zip(*[iter(words)] * 4))
+    return sorted(zip(*[iter(words)] * 3))

@@ -94,7 +94,6 @@ enum status i2c_tree_load(struct i2c_tree *tree, const struct capture *capture)
 		take_name(&cursor, entry.id);
 		take_name(&cursor, entry.name);
 		take_name(&cursor, entry.driver);
-		take_span(&cursor, take_u32(&cursor)); /* Nothing here needs mux_device. */
 		if (cursor.overrun)
 			break;
 		add_entry(tree, &entry);

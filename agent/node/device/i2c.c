@@ -8,7 +8,7 @@
 
 struct entry {
 	const char *id;
-	char name[DEVPATH_NAME_SIZE], driver[DEVPATH_NAME_SIZE], mux[DEVPATH_NAME_SIZE];
+	char name[DEVPATH_NAME_SIZE], driver[DEVPATH_NAME_SIZE];
 };
 
 static void put_entry(struct packer *packer, const void *context)
@@ -18,7 +18,6 @@ static void put_entry(struct packer *packer, const void *context)
 	put_text(packer, entry->id);
 	put_text(packer, entry->name);
 	put_text(packer, entry->driver);
-	put_text(packer, entry->mux);
 }
 
 void describe_i2c(struct description *description)
@@ -33,7 +32,6 @@ void describe_i2c(struct description *description)
 		    sysfs_text(entry.name, sizeof(entry.name), SYSFS_I2C "/%s/name", entry.id))
 			continue;
 		devpath_link(path, "driver", entry.driver);
-		devpath_link(path, "mux_device", entry.mux);
 		description_pack(description, SECTION_I2C, 0, put_entry, &entry);
 	}
 	folder_close(&folder);

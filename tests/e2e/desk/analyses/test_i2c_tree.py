@@ -23,7 +23,7 @@ def test_muxes_in_a_circle_do_not_hang_the_report():
 
 
 def test_a_name_stays_text_and_other_entries_do_not_take_its_place():
-    others = [(entry, "other", "", "") for entry in (
+    others = [(entry, "other", "") for entry in (
         "i2c-PNP0C50:00", "4-a048", "4-1048", "4-10048", "4294967300-0048", "4-0048x")]
     capture = one_read(4, client(4, 0x48, "a\x1b[2Jb") + others, tail=b"\x08\0\0\0cut")
     assert " 4-0048 a?[2Jb read_word" in auxtap("dump", "--pretty", capture).stdout
