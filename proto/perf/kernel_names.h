@@ -7,6 +7,14 @@
 
 #define KERNEL_NAME_SIZE 32
 
+/* These error numbers are the same on every architecture that auxtap runs on. */
+#define KERNEL_ENXIO	 6
+#define KERNEL_EAGAIN	 11
+#define KERNEL_EBADMSG	 74
+#define KERNEL_ETIMEDOUT 110
+#define KERNEL_EREMOTEIO 121
+#define KERNEL_MAX_ERRNO 4095
+
 /*
  * arch is as uname gives it. This knows x86-64, arm64 and ARM, and only their native calls: a
  * 32-bit task on a 64-bit kernel has other numbers.

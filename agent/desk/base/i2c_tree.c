@@ -10,11 +10,6 @@ struct entry {
 	char id[I2C_NAME_SIZE], name[I2C_NAME_SIZE], driver[I2C_NAME_SIZE];
 };
 
-static uint64_t client_key(uint32_t bus, uint16_t address)
-{
-	return (uint64_t)bus << 16 | address;
-}
-
 static void take_name(struct cursor *cursor, char name[I2C_NAME_SIZE])
 {
 	take_text(cursor, name, I2C_NAME_SIZE);
@@ -61,7 +56,8 @@ static void add_bus(struct i2c_tree *tree, uint32_t number, const struct entry *
 static void add_client(struct i2c_tree *tree, uint32_t bus, uint16_t address,
 		       const struct entry *entry)
 {
-	struct i2c_tree_client *client = keyed_rows_get(&tree->clients, client_key(bus, address));
+	struct i2c_tree_client *client =
+		keyed_rows_get(&tree->clients, i2c_device_key(bus, address));
 
 	if (!client)
 		return;
@@ -117,7 +113,7 @@ const struct i2c_tree_bus *i2c_tree_bus(const struct i2c_tree *tree, uint32_t bu
 const struct i2c_tree_client *i2c_tree_client(const struct i2c_tree *tree, uint32_t bus,
 					      uint16_t address)
 {
-	return keyed_rows_find(&tree->clients, client_key(bus, address));
+	return keyed_rows_find(&tree->clients, i2c_device_key(bus, address));
 }
 
 /* The bound on the depth ends a loop in a damaged tree. */

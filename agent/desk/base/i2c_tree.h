@@ -33,6 +33,12 @@ struct i2c_tree {
 	struct keyed_rows buses, clients;
 };
 
+/* A key for rows that are kept for each device. */
+static inline uint64_t i2c_device_key(uint32_t bus, uint16_t address)
+{
+	return (uint64_t)bus << 16 | address;
+}
+
 /* Free the tree even if this fails. */
 enum status i2c_tree_load(struct i2c_tree *tree, const struct capture *capture);
 void i2c_tree_free(struct i2c_tree *tree);

@@ -9,14 +9,6 @@
 #define MOST_DRAFTS  6	 /* A transaction, and a switch for each mux of a chain. */
 #define MOST_CALLS   (4 * MOST_DRAFTS)
 
-/* The traced kernel's, with the meanings of its Documentation/i2c/fault-codes.rst. */
-#define KERNEL_ENXIO	 6
-#define KERNEL_EAGAIN	 11
-#define KERNEL_EBADMSG	 74
-#define KERNEL_ETIMEDOUT 110
-#define KERNEL_EREMOTEIO 121
-#define KERNEL_MAX_ERRNO 4095
-
 enum layer {
 	LAYER_SMBUS,
 	LAYER_I2C,
@@ -147,11 +139,6 @@ static struct layer_call *open_call(struct caller *caller)
 	return caller->call_count ? &caller->calls[caller->call_count - 1] : NULL;
 }
 
-static void hand_on(struct i2c_joiner *joiner, struct i2c_transaction *transaction)
-{
-	joiner->handle(joiner->context, transaction);
-}
-
 /* Ends the innermost call, whose transaction already holds the outcome. */
 static void end_call(struct i2c_joiner *joiner, struct caller *caller, uint64_t now_ns)
 {
@@ -171,7 +158,7 @@ static void end_call(struct i2c_joiner *joiner, struct caller *caller, uint64_t 
 	caller->draft_count--;
 	if (caller->call_count)
 		open_call(caller)->switch_outcome = transaction->outcome;
-	hand_on(joiner, transaction);
+	joiner->handle(joiner->context, transaction);
 }
 
 /* Ends all but the outer kept_calls, which have had no result. */
@@ -232,31 +219,12 @@ static struct caller *caller_of(struct i2c_joiner *joiner, const struct event_it
 static struct i2c_draft *begin_transaction(struct caller *caller, const struct event_item *item)
 {
 	struct i2c_draft *draft = &caller->drafts[caller->draft_count++];
-	uint32_t bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
 
 	if (!caller->call_count)
 		text_copy(caller->task, sizeof(caller->task), item->task ? item->task : "");
-	draft->used_bytes = 0;
-	draft->transaction = (struct i2c_transaction){
-		.bus = bus,
-		.root_bus = bus,
-		.address = (uint16_t)item_number(item, KNOWN_ADDR),
-		.has_address = item->type->format->known[KNOWN_ADDR],
-		.start = { .has_time = item->has_time,
-			   .clock_ns = item->clock_ns,
-			   .time_ns = item->time_ns,
-			   .wall_ns = item->wall_ns,
-			   .origin = item->origin,
-			   .row = item->row,
-			   .fields = item->fields,
-			   .sample = { .pid = item->sample.pid,
-				       .tid = item->sample.tid,
-				       .cpu = item->sample.cpu },
-			   .task = caller->task[0] ? caller->task : NULL },
-		.has_start = true,
-		.outcome = I2C_NO_RESULT,
-		.is_mux_switch = caller->call_count,
-	};
+	i2c_draft_begin(draft, item);
+	draft->transaction.start.task = caller->task[0] ? caller->task : NULL;
+	draft->transaction.is_mux_switch = caller->call_count;
 	return draft;
 }
 
@@ -345,46 +313,6 @@ static bool take_reply(struct caller *caller, enum layer layer, const struct eve
 	return true;
 }
 
-static int error_of(const struct event_item *item)
-{
-	int32_t result = (int32_t)item_number(item, KNOWN_ERROR);
-
-	return result < 0 ? MAX(result, -KERNEL_MAX_ERRNO) : 0;
-}
-
-static enum i2c_outcome outcome_of(int error)
-{
-	switch (-error) {
-	case 0:
-		return I2C_OK;
-	case KERNEL_ENXIO:
-	case KERNEL_EREMOTEIO:
-		return I2C_NAK;
-	case KERNEL_ETIMEDOUT:
-		return I2C_TIMEOUT;
-	case KERNEL_EAGAIN:
-		return I2C_LOST_ARBITRATION;
-	case KERNEL_EBADMSG:
-		return I2C_BAD_PEC;
-	default:
-		return I2C_OTHER_ERROR;
-	}
-}
-
-static void read_result(struct i2c_transaction *transaction, const struct event_item *item)
-{
-	transaction->selected |= item->selected;
-	transaction->end_ns = item->time_ns;
-	transaction->error = error_of(item);
-	transaction->outcome = outcome_of(transaction->error);
-	if (transaction->error || !item->type->format->known[KNOWN_NR_MSGS])
-		return;
-	transaction->messages_asked = (uint16_t)item_number(item, KNOWN_NR_MSGS);
-	transaction->messages_done = (uint16_t)item_number(item, KNOWN_ERROR);
-	if (transaction->messages_done < transaction->messages_asked)
-		transaction->outcome = I2C_OTHER_ERROR;
-}
-
 /*
  * Where a capture starts in the middle of a transaction, the outer calls have only results. These
  * repeat the one before them.
@@ -394,7 +322,7 @@ static bool repeats_last_result(const struct i2c_joiner *joiner, const struct ca
 {
 	const struct last_result *last = &caller->last;
 
-	if (!last->is_known || last->error != error_of(item))
+	if (!last->is_known || last->error != i2c_result_error(item))
 		return false;
 	if (last->bus == (uint32_t)item_number(item, KNOWN_ADAPTER_NR))
 		return last->layer == LAYER_I2C && layer == LAYER_SMBUS;
@@ -410,9 +338,9 @@ static void take_lone_result(struct i2c_joiner *joiner, struct caller *caller, e
 	if (layer == LAYER_SMBUS && item_field(item, "read_write", &is_read))
 		i2c_draft_take_smbus_call(draft, item, is_read);
 	draft->transaction.has_start = false;
-	read_result(&draft->transaction, item);
+	i2c_draft_take_result(draft, item);
 	caller->draft_count--;
-	hand_on(joiner, &draft->transaction);
+	joiner->handle(joiner->context, &draft->transaction);
 }
 
 static bool take_result(struct i2c_joiner *joiner, struct caller *caller, enum layer layer,
@@ -424,14 +352,14 @@ static bool take_result(struct i2c_joiner *joiner, struct caller *caller, enum l
 		depth--;
 	if (depth) {
 		give_up(joiner, caller, depth, I2C_CUT_BY_NEXT, item->time_ns);
-		read_result(&open_draft(caller)->transaction, item);
+		i2c_draft_take_result(open_draft(caller), item);
 		end_call(joiner, caller, item->time_ns);
 	} else if (!caller->call_count && !repeats_last_result(joiner, caller, layer, item)) {
 		take_lone_result(joiner, caller, layer, item);
 	}
 	caller->last = (struct last_result){ !caller->call_count, layer,
 					     (uint32_t)item_number(item, KNOWN_ADAPTER_NR),
-					     error_of(item) };
+					     i2c_result_error(item) };
 	return depth;
 }
 

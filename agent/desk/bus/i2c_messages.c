@@ -1,7 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/bus/i2c_messages.h"
 
+#include "proto/perf/kernel_names.h"
+
 #define SMBUS_FLAG_PEC 0x0004
+
+void i2c_draft_begin(struct i2c_draft *draft, const struct event_item *item)
+{
+	uint32_t bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
+
+	draft->used_bytes = 0;
+	draft->transaction = (struct i2c_transaction){
+		.bus = bus,
+		.root_bus = bus,
+		.address = (uint16_t)item_number(item, KNOWN_ADDR),
+		.has_address = item->type->format->known[KNOWN_ADDR],
+		.start = { .has_time = item->has_time,
+			   .clock_ns = item->clock_ns,
+			   .time_ns = item->time_ns,
+			   .wall_ns = item->wall_ns,
+			   .origin = item->origin,
+			   .row = item->row,
+			   .fields = item->fields,
+			   .sample = { .pid = item->sample.pid,
+				       .tid = item->sample.tid,
+				       .cpu = item->sample.cpu } },
+		.has_start = true,
+		.outcome = I2C_NO_RESULT,
+	};
+}
 
 static uint64_t number_of(const struct event_item *item, const char *name)
 {
@@ -133,4 +160,47 @@ void i2c_draft_take_smbus_reply(struct i2c_draft *draft, const struct event_item
 	/* This reply lacks the PEC byte, so it cannot stand for a message that has one. */
 	if (transaction->message_count && !(transaction->shows_wire && transaction->has_pec))
 		fill_read(draft, transaction->message_count - 1, smbus_data_of(item));
+}
+
+int i2c_result_error(const struct event_item *item)
+{
+	int32_t result = (int32_t)item_number(item, KNOWN_ERROR);
+
+	return result < 0 ? MAX(result, -KERNEL_MAX_ERRNO) : 0;
+}
+
+/* The meanings are those of the kernel's Documentation/i2c/fault-codes.rst. */
+static enum i2c_outcome outcome_of(int error)
+{
+	switch (-error) {
+	case 0:
+		return I2C_OK;
+	case KERNEL_ENXIO:
+	case KERNEL_EREMOTEIO:
+		return I2C_NAK;
+	case KERNEL_ETIMEDOUT:
+		return I2C_TIMEOUT;
+	case KERNEL_EAGAIN:
+		return I2C_LOST_ARBITRATION;
+	case KERNEL_EBADMSG:
+		return I2C_BAD_PEC;
+	default:
+		return I2C_OTHER_ERROR;
+	}
+}
+
+void i2c_draft_take_result(struct i2c_draft *draft, const struct event_item *item)
+{
+	struct i2c_transaction *transaction = &draft->transaction;
+
+	transaction->selected |= item->selected;
+	transaction->end_ns = item->time_ns;
+	transaction->error = i2c_result_error(item);
+	transaction->outcome = outcome_of(transaction->error);
+	if (transaction->error || !item->type->format->known[KNOWN_NR_MSGS])
+		return;
+	transaction->messages_asked = (uint16_t)item_number(item, KNOWN_NR_MSGS);
+	transaction->messages_done = (uint16_t)item_number(item, KNOWN_ERROR);
+	if (transaction->messages_done < transaction->messages_asked)
+		transaction->outcome = I2C_OTHER_ERROR;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Gathers a transaction's messages and their bytes from the events of either layer. */
+/* Reads what each event of either layer says of a transaction: its messages, bytes and result. */
 #ifndef AUXTAP_AGENT_DESK_BUS_I2C_MESSAGES_H
 #define AUXTAP_AGENT_DESK_BUS_I2C_MESSAGES_H
 
@@ -12,6 +12,8 @@ struct i2c_draft {
 	uint8_t bytes[I2C_MAX_BYTES];
 };
 
+/* Starts afresh with the first event of a transaction. It leaves the task to the caller. */
+void i2c_draft_begin(struct i2c_draft *draft, const struct event_item *item);
 /* For i2c_write and i2c_read. The first message replaces those that an SMBus call stood for. */
 void i2c_draft_take_message(struct i2c_draft *draft, const struct event_item *item);
 void i2c_draft_take_reply(struct i2c_draft *draft, const struct event_item *item);
@@ -19,5 +21,9 @@ void i2c_draft_take_reply(struct i2c_draft *draft, const struct event_item *item
 void i2c_draft_take_smbus_call(struct i2c_draft *draft, const struct event_item *item,
 			       bool is_read);
 void i2c_draft_take_smbus_reply(struct i2c_draft *draft, const struct event_item *item);
+
+/* These two are for i2c_result and smbus_result. The error is a negative errno, or 0. */
+void i2c_draft_take_result(struct i2c_draft *draft, const struct event_item *item);
+int i2c_result_error(const struct event_item *item);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/bus/i2c_target.h"
 
+#include "agent/desk/base/i2c_tree.h"
 #include "proto/base/text.h"
 
 /* The kernel's enum i2c_slave_event. The first read event brings a byte, and the first write none.
@@ -85,7 +86,7 @@ void i2c_targets_take(struct i2c_targets *targets, const struct event_item *item
 		return;
 	bus = (uint32_t)item_number(item, KNOWN_ADAPTER_NR);
 	target = keyed_rows_get(&targets->rows,
-				(uint64_t)bus << 16 | (uint16_t)item_number(item, KNOWN_ADDR));
+				i2c_device_key(bus, (uint16_t)item_number(item, KNOWN_ADDR)));
 	if (!target)
 		return;
 	target->bus = bus;

@@ -14,15 +14,10 @@ struct device_row {
 	struct pmbus_device device;
 };
 
-static uint64_t key_of(uint32_t bus, uint16_t address)
-{
-	return (uint64_t)bus << 16 | address;
-}
-
 static void add_device(struct pmbus_devices *devices, uint32_t bus, uint16_t address,
 		       enum pmbus_format format)
 {
-	struct device_row *row = keyed_rows_get(&devices->rows, key_of(bus, address));
+	struct device_row *row = keyed_rows_get(&devices->rows, i2c_device_key(bus, address));
 
 	if (row && format)
 		row->device.format = format;
@@ -36,8 +31,10 @@ enum status pmbus_devices_init(struct pmbus_devices *devices, const struct i2c_t
 
 	*devices = (struct pmbus_devices){ .selection = selection,
 					   .rows = KEYED_ROWS(struct device_row, MOST_DEVICES) };
+	/* Those that the user names go first, so that the limit cannot leave them out. */
 	for (size_t i = 0; i < selection->pmbus_count; i++)
-		add_device(devices, selection->pmbus[i].bus, selection->pmbus[i].address, 0);
+		add_device(devices, selection->pmbus[i].bus, selection->pmbus[i].address,
+			   PMBUS_FORMAT_UNKNOWN);
 	for (size_t i = 0; i < tree->clients.count; i++)
 		if (pmbus_chip_format(clients[i].driver[0] ? clients[i].driver : clients[i].name,
 				      &format))
@@ -103,8 +100,8 @@ static void forget_written(struct pmbus_devices *devices, const struct i2c_trans
 {
 	for (size_t i = 0; i < transaction->message_count; i++) {
 		const struct i2c_message *message = &transaction->messages[i];
-		struct device_row *row =
-			keyed_rows_find(&devices->rows, key_of(transaction->bus, message->address));
+		struct device_row *row = keyed_rows_find(
+			&devices->rows, i2c_device_key(transaction->bus, message->address));
 
 		if (row && !is_read(message) && message->length > 1 &&
 		    (!message->data.bytes || message->data.data[0] == PMBUS_PAGE ||
@@ -117,7 +114,7 @@ bool pmbus_devices_take(struct pmbus_devices *devices, const struct i2c_transact
 			struct pmbus_access *access)
 {
 	struct device_row *row = keyed_rows_find(
-		&devices->rows, key_of(transaction->bus, i2c_client_number(transaction)));
+		&devices->rows, i2c_device_key(transaction->bus, i2c_client_number(transaction)));
 	struct pmbus_transfer transfer;
 	bool is_command;
 
@@ -144,7 +141,7 @@ void pmbus_devices_warn(const struct pmbus_devices *devices)
 	for (size_t i = 0; devices->selection && i < devices->selection->pmbus_count; i++) {
 		const struct named_pmbus *named = &devices->selection->pmbus[i];
 		const struct device_row *row =
-			keyed_rows_find(&devices->rows, key_of(named->bus, named->address));
+			keyed_rows_find(&devices->rows, i2c_device_key(named->bus, named->address));
 
 		if (row && !row->is_seen) {
 			say("--pmbus %" PRIu32 "-%04x: the capture has no transaction with it",

@@ -6,7 +6,6 @@
 
 #include "proto/perf/kernel_names.h"
 
-#define MOST_ERROR    4095
 #define LEAST_ADDRESS 0x100000 /* Numbers below this are more likely sizes and counts. */
 
 /* Registers have the numbers that proto/perf/register_set.c gives them. */
@@ -112,7 +111,7 @@ struct short_text probe_value_text(const struct event_type *type, uint64_t value
 
 	if (value < LEAST_ADDRESS)
 		snprintf(text.text, sizeof(text.text), "%" PRIu64, value);
-	else if (negated > MOST_ERROR)
+	else if (negated > KERNEL_MAX_ERRNO)
 		snprintf(text.text, sizeof(text.text), "0x%" PRIx64, value);
 	else if (type->probe.in_kernel && type->probe.is_return && negated != 1 &&
 		 error_name(negated, name))

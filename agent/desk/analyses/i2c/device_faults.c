@@ -41,7 +41,7 @@ void device_faults_free(struct device_faults *faults)
 
 static uint64_t key_of(const struct i2c_transaction *transaction)
 {
-	return (uint64_t)transaction->bus << 16 | i2c_client_number(transaction);
+	return i2c_device_key(transaction->bus, i2c_client_number(transaction));
 }
 
 static const struct i2c_tree_client *client_of(const struct device_faults *faults,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "agent/desk/analyses/requests/request_kind.h"
+#include "proto/perf/kernel_names.h"
 
 static const struct request_event events[] = {
 	{ "block:block_getrq", PHASE_SUBMIT },
@@ -24,6 +25,16 @@ static enum request_operation operation_of(char letter)
 			       : OPERATION_OTHER;
 }
 
+static void read_error(struct request_step *step, const struct event_item *item)
+{
+	int32_t error = (int32_t)item_number(item, KNOWN_ERROR);
+
+	step->timed_out = error == -KERNEL_ETIMEDOUT;
+	if (error < 0)
+		snprintf(step->failure, sizeof(step->failure), "error %" PRId32 " (%s)", error,
+			 error_text(MAX(error, -KERNEL_MAX_ERRNO)));
+}
+
 /* rwbs has an F for a flush that comes first, and then the operation, which may be F too. */
 static void read_block(struct request_step *step, const struct event_item *item)
 {
@@ -42,7 +53,7 @@ static void read_block(struct request_step *step, const struct event_item *item)
 	else if (step->key.operation == 'W')
 		step->phase = PHASE_NONE; /* The end of a flush sequence, which no driver saw. */
 	step->operation = operation_of(step->key.operation);
-	request_read_errno(step, item);
+	read_error(step, item);
 }
 
 static void describe(const struct request_key *key, char text[REQUEST_TEXT_SIZE])

@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/analyses/requests/request_kind.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "proto/pcie/ptt_layout.h"
-
-/* The traced kernel's, which are the same on every architecture that auxtap runs on. */
-#define KERNEL_ETIMEDOUT 110
-#define KERNEL_MAX_ERRNO 4095
 
 #define UNIT_SHIFT 40
 
@@ -44,16 +37,6 @@ struct request_role request_role_of(const struct event_type *type)
 				return (struct request_role){ (uint8_t)kind,
 							      (uint8_t)event->phase };
 	return (struct request_role){ 0, PHASE_NONE };
-}
-
-void request_read_errno(struct request_step *step, const struct event_item *item)
-{
-	int32_t error = (int32_t)item_number(item, KNOWN_ERROR);
-
-	step->timed_out = error == -KERNEL_ETIMEDOUT;
-	if (error < 0)
-		snprintf(step->failure, sizeof(step->failure), "error %" PRId32 " (%s)", error,
-			 error_text(MAX(error, -KERNEL_MAX_ERRNO)));
 }
 
 void request_step_read(struct request_step *step, struct request_role role,

@@ -101,7 +101,5 @@ struct request_role request_role_of(const struct event_type *type);
 /* For a sample whose event has a role. */
 void request_step_read(struct request_step *step, struct request_role role,
 		       const struct event_item *item);
-/* For a row's read(): takes the failure from a field that holds a negative errno. */
-void request_read_errno(struct request_step *step, const struct event_item *item);
 
 #endif
