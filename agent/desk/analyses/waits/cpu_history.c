@@ -14,9 +14,28 @@ struct turn *cpu_history_last(struct cpu_history *history)
 	return history->count ? &history->turns[(history->count - 1) % REMEMBERED_TURNS] : NULL;
 }
 
-void cpu_history_add(struct cpu_history *history, struct turn turn)
+static void add_turn(struct cpu_history *history, struct turn turn)
 {
 	history->turns[history->count++ % REMEMBERED_TURNS] = turn;
+}
+
+void cpu_history_switch(struct cpu_history *history, struct turn ending, struct turn next,
+			uint64_t since_ns)
+{
+	struct turn *last = cpu_history_last(history);
+
+	if (!last)
+		history->first_switch_ns = next.begin_ns;
+	/* A task may have changed its name or its priority during its turn. */
+	if (last && last->task.tid == ending.task.tid) {
+		ending.begin_ns = last->begin_ns;
+		*last = ending;
+	} else {
+		/* Its switch is missing, or came before the capture or within a loss. */
+		ending.begin_ns = MAX(since_ns, last ? last->begin_ns : 0);
+		add_turn(history, ending);
+	}
+	add_turn(history, next);
 }
 
 static void add_share(struct share shares[MOST_NAMES], const struct turn *turn, uint64_t ns)

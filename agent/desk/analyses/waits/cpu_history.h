@@ -23,7 +23,9 @@ struct cpu_history {
 
 /* Returns NULL before the first. */
 struct turn *cpu_history_last(struct cpu_history *history);
-void cpu_history_add(struct cpu_history *history, struct turn turn);
+/* The switch is at the start of the next turn. No sample is missing from since_ns on. */
+void cpu_history_switch(struct cpu_history *history, struct turn ending, struct turn next,
+			uint64_t since_ns);
 struct cpu_use cpu_history_use(const struct cpu_history *history, struct queueing queueing);
 
 #endif

@@ -143,7 +143,7 @@ struct task_label wait_field_task(const struct event_item *item, const struct wa
 				  enum wait_field tid)
 {
 	struct span name =
-		tracepoint_field_bytes(&event->fields[tid + 1]->layout, item->sample.raw);
+		tracepoint_field_bytes(&event->fields[tid + FIELD_NAME]->layout, item->sample.raw);
 	struct task_label task = { .tid = (uint32_t)wait_field_number(item, event, tid) };
 
 	if (name.bytes)

@@ -3,13 +3,13 @@
 
 #include <stdlib.h>
 
+#include "agent/desk/analyses/waits/file_locks.h"
 #include "agent/desk/analyses/waits/wait_cause.h"
 #include "agent/desk/decode/field_meaning.h"
 #include "proto/base/text.h"
 
 #define FIRST_CAPACITY 256
-#define LOCK_DEFERRED  1 /* The result of a lock for which the task is about to sleep. */
-#define LOCK_TYPE_NONE 2 /* F_UNLCK */
+
 /* A task that has not slept this soon after a refused lock has had a signal instead. */
 #define SLEEP_AFTER_LOCK_NS (10 * NS_PER_MS)
 /* A task may be woken on one CPU while it is leaving another, so that its switch comes last. */
@@ -29,11 +29,6 @@ struct task {
 	bool has_waited;
 };
 
-struct file {
-	uint64_t key;
-	struct locked_file locked;
-};
-
 struct task_exit {
 	uint64_t sample_tid, clock_ns;
 };
@@ -50,7 +45,7 @@ struct open_wait {
 void wait_tracker_init(struct wait_tracker *tracker)
 {
 	tracker->tasks = KEYED_ROWS(struct task, MOST_FOLLOWED_TASKS);
-	tracker->files = KEYED_ROWS(struct file, MOST_LOCKED_FILES);
+	tracker->files = file_locks_table();
 	tracker->exits = KEYED_ROWS(struct task_exit, MOST_FOLLOWED_TASKS);
 }
 
@@ -202,11 +197,8 @@ static void note_stack(struct open_wait *open, const struct event_item *item)
 
 static void note_refused_lock(struct wait_tracker *tracker, struct wait *wait, struct task *task)
 {
-	const struct file *file = keyed_rows_find(&tracker->files, task->refused_file);
-
 	wait->on_file_lock = true;
-	if (file)
-		wait->file = file->locked;
+	wait->file = file_locks_find(&tracker->files, task->refused_file);
 	task->refused_until_ns = 0;
 }
 
@@ -260,33 +252,19 @@ static void switch_in(struct wait_tracker *tracker, uint32_t tid, uint32_t cpu)
 static void note_turns(struct wait_tracker *tracker, uint32_t cpu, struct turn ending,
 		       struct turn next)
 {
-	struct turn *last;
-
 	if (!tracker->cpus[cpu])
 		tracker->cpus[cpu] = calloc(1, sizeof(struct cpu_history));
 	tracker->out_of_memory |= !tracker->cpus[cpu];
-	if (!tracker->cpus[cpu])
-		return;
-	if (!tracker->cpus[cpu]->count)
-		tracker->cpus[cpu]->first_switch_ns = tracker->now_ns;
-	/* A task may have changed its name or its priority during its turn. */
-	last = cpu_history_last(tracker->cpus[cpu]);
-	if (last && last->task.tid == ending.task.tid) {
-		ending.begin_ns = last->begin_ns;
-		*last = ending;
-	} else {
-		/* Its switch is missing, or came before the capture or within a loss. */
-		ending.begin_ns = MAX(tracker->since_ns, last ? last->begin_ns : 0);
-		cpu_history_add(tracker->cpus[cpu], ending);
-	}
-	cpu_history_add(tracker->cpus[cpu], next);
+	if (tracker->cpus[cpu])
+		cpu_history_switch(tracker->cpus[cpu], ending, next, tracker->since_ns);
 }
 
+/* It takes FIELD_TID or FIELD_NEXT_TID. The name and the priority follow each. */
 static struct turn turn_of(const struct wait_tracker *tracker, const struct event_item *item,
 			   const struct wait_event *event, enum wait_field tid)
 {
 	return (struct turn){ tracker->now_ns, wait_field_task(item, event, tid),
-			      (int32_t)wait_field_number(item, event, tid + 2) };
+			      (int32_t)wait_field_number(item, event, tid + FIELD_PRIORITY) };
 }
 
 static void take_switch(struct wait_tracker *tracker, const struct event_item *item,
@@ -422,12 +400,9 @@ static void take_migration(struct wait_tracker *tracker, const struct event_item
 static void take_file_lock(struct wait_tracker *tracker, const struct event_item *item,
 			   const struct wait_event *event)
 {
-	uint32_t device = (uint32_t)wait_field_number(item, event, FIELD_DEVICE);
-	uint64_t inode = wait_field_number(item, event, FIELD_INODE);
-	uint64_t result = wait_field_number(item, event, FIELD_RESULT);
-	uint64_t key = inode ^ (uint64_t)device << 32;
+
 	struct task_label taker = running_task(tracker, item);
-	struct file *file = keyed_rows_get(&tracker->files, key);
+	struct lock_attempt attempt = file_locks_take(&tracker->files, item, event, taker);
 	struct task *task = task_of(tracker, taker.tid);
 	struct open_wait *open = open_wait_of(tracker, taker.tid);
 
@@ -437,18 +412,10 @@ static void take_file_lock(struct wait_tracker *tracker, const struct event_item
 	see_running(tracker, taker.tid);
 	tracker->out_of_memory |= tracker->files.out_of_memory;
 	if (task) {
-		task->refused_file = key;
+		task->refused_file = attempt.file;
 		task->refused_until_ns =
-			result == LOCK_DEFERRED ? tracker->now_ns + SLEEP_AFTER_LOCK_NS : 0;
+			attempt.is_refused ? tracker->now_ns + SLEEP_AFTER_LOCK_NS : 0;
 	}
-	if (!file)
-		return;
-	if (file->locked.inode != inode)
-		file->locked = (struct locked_file){ .device = device, .inode = inode };
-	if (!result && wait_field_number(item, event, FIELD_LOCK_TYPE) != LOCK_TYPE_NONE)
-		file->locked.holder = taker;
-	else if (!result && file->locked.holder.tid == taker.tid)
-		file->locked.holder = (struct task_label){ 0 };
 }
 
 static void take_call_or_return(struct wait_tracker *tracker, const struct event_item *item,
@@ -572,7 +539,7 @@ void wait_tracker_lose(struct wait_tracker *tracker, uint64_t from_ns, uint64_t 
 	tracker->since_ns = MAX(tracker->since_ns, until_ns);
 	tracker->losses++;
 	keyed_rows_free(&tracker->files);
-	tracker->files = KEYED_ROWS(struct file, MOST_LOCKED_FILES);
+	tracker->files = file_locks_table();
 }
 
 void wait_tracker_finish(struct wait_tracker *tracker, uint64_t end_ns)

@@ -9,7 +9,6 @@
 
 #define MOST_FOLLOWED_TASKS ((uint32_t)1 << 22) /* Linux has no more ids than these. */
 #define MOST_OPEN_WAITS	    ((uint32_t)1 << 18)
-#define MOST_LOCKED_FILES   ((uint32_t)1 << 20)
 
 /* The walk is over the stack with which the task left the CPU. The handler may change the wait. */
 typedef void wait_handler(void *context, struct wait *wait, struct stack_walk walk);
