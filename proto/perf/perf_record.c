@@ -31,6 +31,18 @@ size_t perf_record_claimed_bytes(struct span bytes)
 						      : load_le16(bytes.data + SIZE_AT);
 }
 
+bool perf_task_change_read(struct span body, struct task_change *change)
+{
+	struct cursor cursor = cursor_over(body);
+
+	change->pid = take_u32(&cursor);
+	change->parent_pid = take_u32(&cursor);
+	change->tid = take_u32(&cursor);
+	change->parent_tid = take_u32(&cursor);
+	change->time_ns = take_u64(&cursor);
+	return !cursor.overrun;
+}
+
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc)
 {
 	size_t mark = packer->bytes;

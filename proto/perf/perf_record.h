@@ -19,6 +19,12 @@ struct sample_id {
 	uint32_t cpu;
 };
 
+/* The body of a FORK or an EXIT. */
+struct task_change {
+	uint32_t pid, parent_pid, tid, parent_tid;
+	uint64_t time_ns;
+};
+
 struct build_id {
 	uint8_t bytes[PERF_BUILD_ID_BYTES];
 	uint8_t size; /* 0 if there is none. */
@@ -32,6 +38,9 @@ bool perf_record_take(struct cursor *cursor, struct perf_record *record);
 
 /* The size in the header that bytes starts with, or a header's size if it is shorter than one. */
 size_t perf_record_claimed_bytes(struct span bytes);
+
+/* Returns false if the body is too short. What it lacks is then 0. */
+bool perf_task_change_read(struct span body, struct task_change *change);
 
 /* Begin returns a mark for end, which pads the record to eight bytes and fills in its size. */
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc);

@@ -46,16 +46,12 @@ static struct life life_of_code(struct span body)
 
 static struct life life_of(const struct perf_record *record)
 {
-	struct cursor fields = cursor_over(record->body);
-	struct life life;
+	struct task_change change;
 
 	if (record->type == PERF_RECORD_KSYMBOL)
 		return life_of_code(record->body);
-	take_u64(&fields); /* Both pids. */
-	life.tid = take_u32(&fields);
-	life.parent_tid = take_u32(&fields);
-	life.time_ns = take_u64(&fields);
-	return life;
+	perf_task_change_read(record->body, &change);
+	return (struct life){ change.tid, change.parent_tid, change.time_ns };
 }
 
 static bool ends_a_life(const struct perf_record *record)

@@ -74,22 +74,19 @@ static void learn_name(struct task_names *names, const struct perf_record *recor
 
 static void learn_fork(struct task_names *names, const struct perf_record *record)
 {
-	struct cursor body = cursor_over(record->body);
 	struct task_name child = { 0 };
+	struct task_change fork;
 	const char *inherited;
-	uint32_t parent;
 
-	take_u64(&body); /* Both pids. */
-	child.tid = take_u32(&body);
-	parent = take_u32(&body);
-	if (body.overrun)
+	if (!perf_task_change_read(record->body, &fork))
 		return;
-	inherited = task_name(names, parent);
+	child.tid = fork.tid;
+	inherited = task_name(names, fork.parent_tid);
 	text_copy(child.text, sizeof(child.text), inherited ? inherited : "");
 	/* With this flag, the record was made up for a task that may have run any program since. */
 	if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC))
-		child.abi = task_entry(names, parent)->abi;
-	child.in_kernel = parent == KTHREADD && !names->in_pid_namespace;
+		child.abi = task_entry(names, fork.parent_tid)->abi;
+	child.in_kernel = fork.parent_tid == KTHREADD && !names->in_pid_namespace;
 	put_first(names, child);
 }
 

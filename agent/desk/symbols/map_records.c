@@ -234,21 +234,17 @@ static void take_kernel_symbol(struct naming *naming, const struct perf_record *
 
 static void take_task(struct naming *naming, const struct perf_record *record)
 {
-	struct cursor body = cursor_over(record->body);
-	uint32_t pid = take_u32(&body), parent_pid = take_u32(&body), tid = take_u32(&body);
-	uint64_t time_ns;
+	struct task_change change;
 
-	take_u32(&body); /* The parent's thread. */
-	time_ns = take_u64(&body);
-	if (body.overrun || pid == KERNEL_PID)
+	if (!perf_task_change_read(record->body, &change) || change.pid == KERNEL_PID)
 		return;
 	if (record->type == PERF_RECORD_EXIT)
-		address_spaces_end_thread(&naming->spaces, pid);
-	else if (tid != pid)
-		address_spaces_start_thread(&naming->spaces, pid);
+		address_spaces_end_thread(&naming->spaces, change.pid);
+	else if (change.tid != change.pid)
+		address_spaces_start_thread(&naming->spaces, change.pid);
 	/* That flag marks a process that ran before the capture. Its own maps follow. */
-	else if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC) && parent_pid != KERNEL_PID)
-		address_spaces_fork(&naming->spaces, pid, parent_pid, time_ns);
+	else if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC) && change.parent_pid != KERNEL_PID)
+		address_spaces_fork(&naming->spaces, change.pid, change.parent_pid, change.time_ns);
 }
 
 void map_records_take(struct naming *naming, const struct perf_record *record)

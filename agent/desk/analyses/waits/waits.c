@@ -125,20 +125,13 @@ static void take_piece(struct analysis *analysis, const struct piece *piece)
 	struct wait_analysis *state = analysis->state;
 	struct cursor records = cursor_over(piece->data);
 	struct perf_record record;
+	struct task_change exit;
 
 	if (state->tracker.events && (!state->events.has_switches || state->events.has_all_tasks))
 		return;
-	while (piece->type == FRAME_RECORDS && perf_record_take(&records, &record)) {
-		struct cursor body = cursor_over(record.body);
-		uint32_t tid;
-
-		if (record.type != PERF_RECORD_EXIT)
-			continue;
-		take_u64(&body); /* These are the ids of its process and of its parent's. */
-		tid = take_u32(&body);
-		take_u32(&body);
-		wait_tracker_take_exit(&state->tracker, tid, take_u64(&body));
-	}
+	while (piece->type == FRAME_RECORDS && perf_record_take(&records, &record))
+		if (record.type == PERF_RECORD_EXIT && perf_task_change_read(record.body, &exit))
+			wait_tracker_take_exit(&state->tracker, exit.tid, exit.time_ns);
 }
 
 static void take_event(struct analysis *analysis, const struct event_item *item)
