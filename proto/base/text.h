@@ -22,6 +22,12 @@ static inline const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+/* An empty span is no name, so it matches no text. */
+static inline bool span_is(struct span span, const char *text)
+{
+	return span.bytes && span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
+}
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* What follows label in text, or NULL if text lacks it or is NULL. */

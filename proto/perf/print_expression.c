@@ -24,11 +24,6 @@ static const char *const tcp_states[] = {
 	"TCP_LAST_ACK",	   "TCP_LISTEN",    "TCP_CLOSING",  "TCP_NEW_SYN_RECV",
 };
 
-bool span_is(struct span span, const char *text)
-{
-	return span.bytes == strlen(text) && (!span.bytes || !memcmp(span.data, text, span.bytes));
-}
-
 bool print_is_over(struct cursor *text)
 {
 	while (text->left && isspace(*text->at))

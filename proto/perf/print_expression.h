@@ -36,6 +36,4 @@ void print_put_string(struct packer *out, struct span string);
 struct span print_take_argument(struct cursor *text);
 bool print_is_over(struct cursor *text);
 
-bool span_is(struct span span, const char *text);
-
 #endif

@@ -209,7 +209,7 @@ void analyses_list_limits(const struct analysis_context *context, sentence_write
 		   events->unreadable_samples, "");
 	list_count(write, to,
 		   "Records that came too late to be put in order, which may spoil pairs",
-		   events->order.overflowed ? events->order.late : 0, "");
+		   time_order_misplaced(&events->order), "");
 	for_each_analysis(each, context, list_limits)
 		each->row->list_limits(each, write, to);
 	if (context->table_overflowed)

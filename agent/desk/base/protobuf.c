@@ -66,23 +66,10 @@ void protobuf_number(struct protobuf *message, uint32_t field, uint64_t value)
 	protobuf_varint(message, value);
 }
 
-void protobuf_fixed64(struct protobuf *message, uint32_t field, uint64_t value)
-{
-	put_key(message, field, WIRE_FIXED64);
-	append(message, &value, sizeof(value));
-}
-
 void protobuf_double(struct protobuf *message, uint32_t field, double value)
 {
 	put_key(message, field, WIRE_FIXED64);
 	append(message, &value, sizeof(value));
-}
-
-void protobuf_bytes(struct protobuf *message, uint32_t field, struct span bytes)
-{
-	put_key(message, field, WIRE_SIZED);
-	protobuf_varint(message, bytes.bytes);
-	append(message, bytes.data, bytes.bytes);
 }
 
 void protobuf_string(struct protobuf *message, uint32_t field, const char *text)

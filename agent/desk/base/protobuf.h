@@ -15,9 +15,7 @@ struct protobuf {
 
 /* Any integer, bool or enum. Cast a negative one from int64_t. */
 void protobuf_number(struct protobuf *message, uint32_t field, uint64_t value);
-void protobuf_fixed64(struct protobuf *message, uint32_t field, uint64_t value);
 void protobuf_double(struct protobuf *message, uint32_t field, double value);
-void protobuf_bytes(struct protobuf *message, uint32_t field, struct span bytes);
 /* A string must be UTF-8, so control characters and stray bytes are spelled as \xHH. */
 void protobuf_string(struct protobuf *message, uint32_t field, const char *text);
 

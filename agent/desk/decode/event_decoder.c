@@ -324,7 +324,7 @@ uint64_t event_decoder_whole_ns(const struct event_decoder *decoder)
 
 void event_decoder_warn(const struct event_decoder *decoder)
 {
-	if (decoder->order.overflowed && decoder->order.late)
+	if (time_order_misplaced(&decoder->order))
 		say("%" PRIu64
 		    " records came out of order: more than %s had to wait for their turn",
 		    decoder->order.late, size_text(TIME_ORDER_BYTES).text);

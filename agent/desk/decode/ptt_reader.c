@@ -184,10 +184,12 @@ enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece)
 	return STATUS_OK;
 }
 
-uint64_t ptt_reader_ticks(const struct ptt_reader *ptt)
+uint64_t ptt_reader_break_ticks(const struct ptt_reader *ptt)
 {
 	uint64_t ticks = 0;
 
+	if (ptt->broken)
+		return ptt->tracers[__builtin_ctzll(ptt->broken)].clock.ticks;
 	for (unsigned int i = 0; i < ptt->tracer_count; i++)
 		ticks = MAX(ticks, ptt->tracers[i].clock.ticks);
 	return ticks;

@@ -69,15 +69,8 @@ size_t capture_tracer_count(const struct capture *capture);
 
 /* Pass every piece to this, each after ptt_reader_next() has returned false for the one before. */
 enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece);
-/* The latest time of any tracer. */
-uint64_t ptt_reader_ticks(const struct ptt_reader *ptt);
-
-/* The time of the first tracer that the current piece breaks, or else the latest time. */
-static inline uint64_t ptt_reader_break_ticks(const struct ptt_reader *ptt)
-{
-	return ptt->broken ? ptt->tracers[__builtin_ctzll(ptt->broken)].clock.ticks
-			   : ptt_reader_ticks(ptt);
-}
+/* The time of the first tracer that the current piece breaks, or else the latest of any tracer. */
+uint64_t ptt_reader_break_ticks(const struct ptt_reader *ptt);
 
 static inline bool ptt_reader_has_tlps(const struct ptt_reader *ptt)
 {

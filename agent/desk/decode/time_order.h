@@ -40,6 +40,12 @@ void time_order_free(struct time_order *order);
 /* Copies the item, which must be smaller than a quarter of the capacity. */
 void time_order_add(struct time_order *order, const struct ordered_item *item);
 void time_order_end_round(struct time_order *order);
+/* How many items came out of order because the storage was full. */
+static inline uint64_t time_order_misplaced(const struct time_order *order)
+{
+	return order->overflowed ? order->late : 0;
+}
+
 /* Delivers all that is no newer than until_ns. */
 void time_order_release(struct time_order *order, uint64_t until_ns);
 

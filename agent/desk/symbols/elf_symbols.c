@@ -3,6 +3,8 @@
 
 #include <elf.h>
 
+#include "proto/base/text.h"
+
 #define MOST_UNDERSCORES 15
 
 /* The sizes of the parts of a PLT, as linkers lay it out. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/symbols/symbol_lists.h"
 
+#include "proto/base/text.h"
+
 #define PAGE_BYTES 4096
 /* Without CONFIG_KALLSYMS_ALL only code is listed, and no function is this long. */
 #define LONGEST_FUNCTION_BYTES MIB

@@ -26,12 +26,6 @@ struct symbol_table {
 	bool out_of_memory;
 };
 
-/* An empty span is no name, so it matches no text. */
-static inline bool span_is(struct span span, const char *text)
-{
-	return span.bytes && span.bytes == strlen(text) && !memcmp(span.data, text, span.bytes);
-}
-
 /* The name is borrowed. */
 struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uint64_t rank);
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "agent/desk/symbols/map_records.h"
+#include "proto/pcie/ptt_layout.h"
 
-#define CACHE_BITS   14
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15
+#define CACHE_BITS 14
 
 /* Most addresses come again and again, so their places are kept for as long as their maps stay. */
 struct cached_place {
@@ -52,7 +52,7 @@ static inline struct code_place place_of(struct symbols *symbols, const struct p
 {
 	uint64_t version = 2 * (process && process->list ? process->list->version : 0) + in_kernel;
 	struct cached_place *cached =
-		&symbols->cache[(address ^ version << 32) * GOLDEN_RATIO >> (64 - CACHE_BITS)];
+		&symbols->cache[hash_to_bits(address ^ version << 32, CACHE_BITS)];
 
 	if (!cached->place.function || cached->place.address != address ||
 	    cached->version != version) {

@@ -99,7 +99,7 @@ static void take_event(struct analysis *analysis, const struct event_item *item)
 	struct request_analysis *state = analysis->state;
 	struct request_role role;
 
-	state->requests.out_of_order = events->order.overflowed && events->order.late;
+	state->requests.out_of_order = time_order_misplaced(&events->order);
 	if (item->kind == ITEM_LOSS)
 		requests_cut(&state->requests, item->time_ns, item->until_ns);
 	if (!item->type)
