@@ -4,6 +4,8 @@
 #include <elf.h>
 #include <errno.h>
 
+#include "proto/base/text.h"
+
 #define NOTE_ALIGN	   4
 #define LONGEST_NAME_BYTES 4095
 
@@ -94,63 +96,6 @@ static struct span section_content(struct span file, struct span section)
 		       FIELD(is_wide(file), section, Shdr, sh_size));
 }
 
-/* Returns false for a symbol that is no function of this file. */
-static bool locate(struct span file, struct span symbol, struct code_range *range)
-{
-	bool wide = is_wide(file);
-	uint64_t home = FIELD(wide, symbol, Sym, st_shndx),
-		 address = FIELD(wide, symbol, Sym, st_value);
-	struct span section = TABLE_ENTRY(file, sh, home);
-
-	/* The lowest bit marks Thumb code. */
-	if (FIELD(wide, file, Ehdr, e_machine) == EM_ARM)
-		address &= ~(uint64_t)1;
-	range->start = address - FIELD(wide, section, Shdr, sh_addr) +
-		       FIELD(wide, section, Shdr, sh_offset);
-	range->bytes = FIELD(wide, symbol, Sym, st_size);
-	return home && section.bytes &&
-	       ELF64_ST_TYPE(FIELD(wide, symbol, Sym, st_info)) == STT_FUNC;
-}
-
-static int search_symbols(struct span file, struct span table, const char *name,
-			  struct code_range *range)
-{
-	bool wide = is_wide(file);
-	struct span names =
-		section_content(file, TABLE_ENTRY(file, sh, FIELD(wide, table, Shdr, sh_link)));
-	struct cursor symbols = cursor_over(section_content(file, table));
-	size_t name_size = strlen(name) + 1;
-	int result = -ENOENT;
-
-	while (symbols.left) {
-		struct span symbol =
-			take_span(&symbols, wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-		struct span own = part_of(names, FIELD(wide, symbol, Sym, st_name), name_size);
-		struct code_range found;
-
-		if (!own.bytes || memcmp(own.data, name, name_size) != 0 ||
-		    !locate(file, symbol, &found))
-			continue;
-		if (!result && found.start != range->start)
-			return -ENOTUNIQ;
-		*range = found;
-		result = 0;
-	}
-	return result;
-}
-
-int elf_find_function(struct span file, const char *name, struct code_range *range)
-{
-	static const uint32_t table_types[] = { SHT_SYMTAB, SHT_DYNSYM };
-	struct span section;
-
-	for (size_t t = 0; t < ARRAY_SIZE(table_types) && is_elf(file); t++)
-		for (uint64_t i = 0; (section = TABLE_ENTRY(file, sh, i)).bytes; i++)
-			if (FIELD(is_wide(file), section, Shdr, sh_type) == table_types[t])
-				return search_symbols(file, section, name, range);
-	return -ENOENT;
-}
-
 uint16_t elf_machine(struct span file)
 {
 	return is_elf(file) ? (uint16_t)FIELD(is_wide(file), file, Ehdr, e_machine) : 0;
@@ -185,6 +130,7 @@ bool elf_section_at(struct span file, uint64_t index, struct elf_section *sectio
 		.name = name_at(file, FIELD(wide, file, Ehdr, e_shstrndx),
 				FIELD(wide, entry, Shdr, sh_name)),
 		.flags = FIELD(wide, entry, Shdr, sh_flags),
+		.offset = FIELD(wide, entry, Shdr, sh_offset),
 		.address = FIELD(wide, entry, Shdr, sh_addr),
 		.bytes = FIELD(wide, entry, Shdr, sh_size),
 		.type = (uint32_t)FIELD(wide, entry, Shdr, sh_type),
@@ -193,6 +139,14 @@ bool elf_section_at(struct span file, uint64_t index, struct elf_section *sectio
 	if (section->type != SHT_NOBITS)
 		section->content = section_content(file, entry);
 	return true;
+}
+
+bool elf_section_of_type(struct span file, uint32_t type, struct elf_section *section)
+{
+	for (uint64_t i = 0; elf_section_at(file, i, section); i++)
+		if (section->type == type)
+			return true;
+	return false;
 }
 
 bool elf_segment_at(struct span file, uint64_t index, struct elf_segment *segment)
@@ -248,4 +202,36 @@ bool elf_relocation_at(struct span file, const struct elf_section *table, uint64
 		.symbol = (uint32_t)(wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info)),
 	};
 	return entry.bytes;
+}
+
+static int search_symbols(struct span file, const struct elf_section *table, const char *name,
+			  struct code_range *range)
+{
+	struct elf_symbol symbol;
+	struct elf_section home;
+	int result = -ENOENT;
+
+	for (uint64_t i = 0; elf_symbol_at(file, table, i, &symbol); i++) {
+		uint64_t start;
+
+		if (symbol.type != STT_FUNC || !span_is(symbol.name, name) || !symbol.section ||
+		    !elf_section_at(file, symbol.section, &home))
+			continue;
+		start = symbol.address - home.address + home.offset;
+		if (!result && start != range->start)
+			return -ENOTUNIQ;
+		*range = (struct code_range){ start, symbol.bytes };
+		result = 0;
+	}
+	return result;
+}
+
+int elf_find_function(struct span file, const char *name, struct code_range *range)
+{
+	struct elf_section table;
+
+	if (!elf_section_of_type(file, SHT_SYMTAB, &table) &&
+	    !elf_section_of_type(file, SHT_DYNSYM, &table))
+		return -ENOENT;
+	return search_symbols(file, &table, name, range);
 }

@@ -19,7 +19,7 @@ int elf_find_function(struct span file, const char *name, struct code_range *ran
 
 struct elf_section {
 	struct span name, content; /* A file of debug information lacks the content of most. */
-	uint64_t flags, address, bytes;
+	uint64_t flags, offset, address, bytes;
 	uint32_t type, link;
 };
 
@@ -52,5 +52,8 @@ bool elf_symbol_at(struct span file, const struct elf_section *table, uint64_t i
 		   struct elf_symbol *symbol);
 bool elf_relocation_at(struct span file, const struct elf_section *table, uint64_t index,
 		       struct elf_relocation *relocation);
+
+/* Finds the first of this type. */
+bool elf_section_of_type(struct span file, uint32_t type, struct elf_section *section);
 
 #endif

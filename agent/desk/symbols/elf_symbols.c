@@ -38,14 +38,6 @@ struct elf_contents elf_contents_of(struct span file)
 	return contents;
 }
 
-static bool find_section_of_type(struct span file, uint32_t type, struct elf_section *section)
-{
-	for (uint64_t i = 0; elf_section_at(file, i, section); i++)
-		if (section->type == type)
-			return true;
-	return false;
-}
-
 static bool find_section_named(struct span file, const char *name, struct elf_section *section)
 {
 	for (uint64_t i = 0; elf_section_at(file, i, section); i++)
@@ -89,7 +81,7 @@ static void add_symbols_of_type(struct span file, uint32_t type, struct symbol_t
 	struct elf_section list, home;
 	struct elf_symbol found;
 
-	if (!find_section_of_type(file, type, &list))
+	if (!elf_section_of_type(file, type, &list))
 		return;
 	for (uint64_t i = 0; elf_symbol_at(file, &list, i, &found); i++) {
 		struct symbol symbol;
@@ -227,7 +219,7 @@ uint64_t elf_address_of_symbol(struct span file, const char *name)
 	struct elf_section list;
 	struct elf_symbol symbol;
 
-	if (!find_section_of_type(file, SHT_SYMTAB, &list))
+	if (!elf_section_of_type(file, SHT_SYMTAB, &list))
 		return 0;
 	for (uint64_t i = 0; elf_symbol_at(file, &list, i, &symbol); i++)
 		if (span_is(symbol.name, name))
