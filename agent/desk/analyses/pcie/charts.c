@@ -10,6 +10,7 @@
 #define HEAT_BINS    256
 #define HEAT_ROWS    96
 #define MARKS	     512
+#define GAP_MARKS    384 /* Past this many marks, the room is kept for notes and the trigger. */
 #define MARK_SIZE    128
 
 struct axis {
@@ -35,7 +36,7 @@ struct charts {
 
 	size_t mark_count;
 	struct mark {
-		const char *kind;
+		enum mark_kind kind;
 		uint64_t ticks;
 		char text[MARK_SIZE];
 	} marks[MARKS];
@@ -135,17 +136,17 @@ void charts_count(struct charts *charts, const struct traced_tlp *traced)
 			    [bin_of(charts, charts->heat_axis, traced->ticks)]++;
 }
 
-void charts_mark(struct charts *charts, const char *kind, uint64_t ticks, const char *text)
+void charts_mark(struct charts *charts, enum mark_kind kind, uint64_t ticks, const char *text)
 {
 	struct mark *mark = &charts->marks[MIN(charts->mark_count, MARKS - 1)];
 	const struct mark *last = charts->mark_count ? mark - 1 : NULL;
 
 	/* Gaps that could not be told apart share a mark, so that a storm of them leaves room. */
-	if (last && !strcmp(kind, "gap") &&
-	    (charts->mark_count >= MARKS / 2 + HEAT_BINS / 2 ||
-	     (!strcmp(last->kind, kind) && ticks - last->ticks < charts->heat_axis.bin_ticks)))
+	if (last && kind == MARK_GAP &&
+	    (charts->mark_count >= GAP_MARKS ||
+	     (last->kind == MARK_GAP && ticks - last->ticks < charts->heat_axis.bin_ticks)))
 		return;
-	if (charts->mark_count == MARKS && strcmp(kind, "trigger") != 0)
+	if (charts->mark_count == MARKS && kind != MARK_TRIGGER)
 		return;
 	charts->mark_count = MIN(charts->mark_count + 1, MARKS);
 	*mark = (struct mark){ kind, ticks, "" };
@@ -196,16 +197,20 @@ static void write_heat(const struct charts *charts, struct json *json)
 
 void charts_write_json(const struct charts *charts, struct json *json, size_t most_marks)
 {
+	static const char *const kinds[] = {
+		[MARK_GAP] = "gap", [MARK_NOTE] = "note", [MARK_TRIGGER] = "trigger"
+	};
+
 	json_begin_object(json, "charts");
 	json_number(json, "start_ticks", charts->start_ticks);
 	write_traffic(charts, json);
 	write_heat(charts, json);
 	json_begin_array(json, "marks");
 	for (size_t i = 0; i < charts->mark_count; i++) {
-		if (i >= most_marks && strcmp(charts->marks[i].kind, "trigger") != 0)
+		if (i >= most_marks && charts->marks[i].kind != MARK_TRIGGER)
 			continue;
 		json_begin_object(json, NULL);
-		json_string(json, "kind", charts->marks[i].kind);
+		json_string(json, "kind", kinds[charts->marks[i].kind]);
 		json_number(json, "ticks", charts->marks[i].ticks);
 		json_string(json, "text", charts->marks[i].text);
 		json_end_object(json);

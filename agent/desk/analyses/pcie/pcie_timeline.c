@@ -28,13 +28,14 @@ static void chart_piece(void *state, struct tlp_decoder *decoder, const struct p
 	ticks = MAX(ticks, context->ticks.first);
 	if (is_shown && piece->type == FRAME_GAP) {
 		describe_gap(text, decoder->ptt.capture, piece);
-		charts_mark(timeline->charts, "gap", ticks, text);
+		charts_mark(timeline->charts, MARK_GAP, ticks, text);
 	} else if (is_shown && piece->type == FRAME_NOTE) {
 		snprintf(text, sizeof(text), "%s%s%.*s", note_kind_name(piece->note.kind),
 			 piece->data.bytes ? ": " : "", (int)piece->data.bytes,
 			 piece->data.bytes ? (const char *)piece->data.data : "");
-		charts_mark(timeline->charts, piece->note.kind == NOTE_TRIGGER ? "trigger" : "note",
-			    ticks, text);
+		charts_mark(timeline->charts,
+			    piece->note.kind == NOTE_TRIGGER ? MARK_TRIGGER : MARK_NOTE, ticks,
+			    text);
 	}
 	while (tlp_decoder_next(decoder)) {
 		surroundings_take(timeline->surroundings, decoder);
