@@ -35,8 +35,7 @@ static inline enum vout_format vout_format_of(uint8_t vout_mode)
 struct pmbus_page {
 	bool has_vout_mode;
 	uint8_t vout_mode;
-	/* For STATUS_WORD and those after it: the bits whose state is known, and those that are on.
-	 */
+	/* For each status register from STATUS_WORD on: which bits are known, and which are on. */
 	struct pmbus_status {
 		uint16_t known, on;
 	} status[PMBUS_STATUS_REGISTERS - 1];

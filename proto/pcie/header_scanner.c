@@ -164,8 +164,7 @@ void header_scanner_take(struct header_scanner *scanner, const char *line, uint6
 	if (!between)
 		header_scanner_finish(scanner);
 	held_bytes = strlen(scanner->text);
-	/* The kernel names the device in the header's line, which may be wrapped before the label.
-	 */
+	/* The kernel names the device in the header's own line, unless that was wrapped. */
 	if (is_new_line && !scanner->is_open && held_bytes < strlen("TLP"))
 		scanner->in_line.text[0] = '\0';
 	/* lspci names it at the start of a paragraph. */

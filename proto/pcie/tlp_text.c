@@ -4,6 +4,10 @@
 #include "proto/base/digits.h"
 #include "proto/pcie/pci_function.h"
 
+#define TAG_DIGITS     3
+#define BYTES_COLUMNS  6
+#define ADDRESS_DIGITS 16
+
 char *spell_pci_id(char *at, uint16_t id)
 {
 	at = spell_hex(at, id >> 8, 2);
@@ -13,10 +17,6 @@ char *spell_pci_id(char *at, uint16_t id)
 	*at++ = (char)('0' + (id & ((1u << PCI_DEVICE_SHIFT) - 1)));
 	return at;
 }
-
-#define TAG_DIGITS     3
-#define BYTES_COLUMNS  6
-#define ADDRESS_DIGITS 16
 
 char *tlp_spell_type(char *at, const struct tlp *tlp)
 {

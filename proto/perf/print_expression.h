@@ -8,9 +8,8 @@
 
 #include "proto/base/bytes.h"
 
-#define PRINT_MAX_DEPTH                                                           \
-	64 /* Of parentheses and operators. The kernel's GFP flags need about 30. \
-	    */
+/* How deep parentheses and operators may nest. The kernel's GFP flags need about 30. */
+#define PRINT_MAX_DEPTH 64
 
 /* A constant, or "REC->field & value". */
 struct print_term {

@@ -17,8 +17,10 @@ struct task_records {
 	bool overflowed; /* The tasks that live have filled it, and some record was left out. */
 	_Atomic uint64_t
 		*whole_bytes; /* If set: how much of it is whole records, at any instant. */
-	/* If set, they say which tasks still matter, and take the records of those that are
-	 * forgotten. */
+	/*
+	 * If these are set, matters() is asked of each task that is to be forgotten, and save()
+	 * gets the records of those that do.
+	 */
 	bool (*matters)(void *context, uint32_t tid);
 	void (*save)(void *context, const struct perf_record *record);
 	void *context;

@@ -16,7 +16,7 @@
 
 BOARD_ANALYSES(DECLARE)
 static const struct analysis_row *const rows[] = { BOARD_ANALYSES(ADDRESS) NULL };
-/* The board's rows, and a guest in the place of the NULL. */
+/* The board's rows, and the caller's guest_row, which counts for the NULL. */
 #define MOST_ANALYSES ARRAY_SIZE(rows)
 
 static enum status status_of(const struct analysis_context *context)

@@ -97,8 +97,8 @@ struct analysis_row {
 	void (*take_hit)(struct analysis *analysis, const struct event_item *item, size_t which);
 	/* Every TLP, as the decoder's current one. Each row that has this slows a PCIe report. */
 	void (*take_tlp)(struct analysis *analysis, const struct tlp_decoder *decoder);
-	/* Only the selected TLPs for which tlp_is_faulty() holds, which saves a call for each
-	 * other. */
+	/* Only the selected TLPs for which tlp_is_faulty() holds. It costs far less than
+	 * take_tlp(). */
 	void (*take_faulty_tlp)(struct analysis *analysis, const struct tlp_decoder *decoder);
 	/* A PCIe request that still had no answer at a gap or at the end. */
 	void (*take_open_request)(struct analysis *analysis, const struct flow *flow,

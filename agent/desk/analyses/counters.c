@@ -11,7 +11,7 @@
 
 struct step {
 	double amount; /* What was counted in it or, of a level, the level times its nanoseconds. */
-	uint64_t known_ns; /* How much of it has a count. */
+	uint64_t known_ns; /* The part of the step for which there is a count. */
 };
 
 struct counter_sum {
@@ -19,7 +19,7 @@ struct counter_sum {
 	struct raw_count raw;
 	uint64_t first_ns, last_ns;
 	uint32_t cpus, counted_cpus; /* The traced tasks together count as one. */
-	uint64_t charted_ns; /* Further CPUs of the interval that ends here add no known time. */
+	uint64_t charted_ns; /* The last interval ended here. Its time counts once for all CPUs. */
 	struct step steps[STEPS];
 };
 

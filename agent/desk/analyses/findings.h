@@ -30,8 +30,7 @@ struct finding_kind {
 struct refused_dma {
 	uint64_t address;
 	uint16_t requester, bytes;
-	bool is_stream; /* The requester is the low half of an SMMU's stream ID, as it usually is.
-			 */
+	bool is_stream; /* The requester is assumed to be the low half of an SMMU's stream ID. */
 };
 
 struct finding {
@@ -45,7 +44,7 @@ struct finding {
 	char task[TASK_NAME_SIZE]; /* Or empty. */
 	uint32_t tid;		   /* Or 0. */
 
-	/* The members above are about the worst of its repeats, or the first of equals. */
+	/* The text, the time and the task are those of its worst repeat, or the first of equals. */
 	uint64_t count;
 	bool text_has_count;
 	uint64_t first_ns, last_ns;

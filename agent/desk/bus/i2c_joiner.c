@@ -170,7 +170,7 @@ static void give_up(struct i2c_joiner *joiner, struct caller *caller, size_t kep
 		enum layer layer = open_call(caller)->layer;
 
 		transaction->cutoff = cutoff;
-		/* Where this layer's results were not recorded, that of an inner call stands. */
+		/* If this layer's results were not recorded, an inner call's result counts. */
 		if (joiner->sees_results[layer] || transaction->outcome == I2C_NO_RESULT) {
 			transaction->outcome = I2C_NO_RESULT;
 			transaction->error = 0;

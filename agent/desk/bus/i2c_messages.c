@@ -54,7 +54,7 @@ static struct span smbus_data_of(const struct event_item *item)
 	return data;
 }
 
-/* The message has no bytes yet, or else the last ones that were added. */
+/* A message's bytes must be contiguous, so it has none yet or was the last to get some. */
 static void add_bytes(struct i2c_draft *draft, struct i2c_message *message, struct span data)
 {
 	size_t bytes = MIN(data.bytes, sizeof(draft->bytes) - draft->used_bytes);

@@ -88,7 +88,7 @@ bool counter_decoder_take(struct counter_decoder *decoder, const struct counter_
 	count->raw = (struct raw_count){ now.value - before.totals.value,
 					 now.enabled_ns - before.totals.enabled_ns,
 					 now.running_ns - before.totals.running_ns };
-	/* An interval goes with its middle, so that adjoining selections share none. */
+	/* An interval is selected by its midpoint, so that adjoining ranges of time share none. */
 	count->selected = selection_has_cpu(selection, reading->cpu) && count->counter->selected &&
 			  range_holds(selection->time_ns,
 				      count->since_ns + (count->time_ns - count->since_ns) / 2);

@@ -79,7 +79,7 @@ bool coverage_is_whole_for_tasks(const struct coverage *coverage, const struct e
 	return coverage->online_cpus && type->id_count % coverage->online_cpus == 0;
 }
 
-/* An event that follows tasks misses hits in interrupts outside those tasks. */
+/* An event that follows tasks misses the hits of other tasks, and of interrupts within them. */
 bool coverage_is_whole(const struct coverage *coverage, const struct event_type *type)
 {
 	/* auxtap sets inherit only to follow tasks, but perf sets it whatever it records. */

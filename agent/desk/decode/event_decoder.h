@@ -40,10 +40,7 @@ struct event_decoder {
 	uint64_t rows;
 	/* This is the origin of the item that is being queued: see struct event_item. */
 	uint64_t origin;
-	/*
-	 * This is the time of the last sample from each source or, if perf recorded it, from each
-	 * CPU.
-	 */
+	/* The time of the last sample from each source or, if perf recorded it, from each CPU. */
 	uint64_t buffer_ns[SOURCE_NUMBERS];
 	struct task_names tasks;
 	struct keyed_rows group_totals;

@@ -14,8 +14,7 @@ enum task_abi {
 	ABI_UNKNOWN,
 	ABI_64_BITS,
 	ABI_ARM_ON_ARM64,
-	ABI_CHANGING, /* The call has run a new program, and may have its number or the old one's.
-		       */
+	ABI_CHANGING, /* In execve(): the number may be the old program's or the new one's. */
 };
 
 struct task_name {

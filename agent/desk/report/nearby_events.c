@@ -103,7 +103,10 @@ static void add_earlier_lines(struct search *search)
 	search->earlier_count = 0;
 }
 
-/* The work of other tasks would crowd out the victim's, but for what began or ended its delay. */
+/*
+ * Only the victim's samples are shown, or others would crowd them out. The two that began and ended
+ * its delay are shown whatever their task.
+ */
 static void offer(struct search *search, const struct event_item *item)
 {
 	const struct finding *finding = search->finding;

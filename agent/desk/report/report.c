@@ -13,7 +13,10 @@ static void read_ahead(struct piece_queue *queue, void *reader)
 		continue;
 }
 
-/* Another thread reads and decodes the frames. The capture's totals are its own until it ends. */
+/*
+ * Another thread reads and decodes the frames. It updates the capture's totals, so nothing here may
+ * read those before it has ended.
+ */
 static enum status take_pieces(struct report *report, struct reader *reader)
 {
 	struct piece_queue *queue;

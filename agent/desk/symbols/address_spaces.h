@@ -19,7 +19,7 @@ struct code_map {
 
 /* A child shares its parent's list until either changes it. */
 struct map_list {
-	uint64_t version; /* No other list has had it, nor this one with other maps. It is not 0. */
+	uint64_t version; /* It is unique to this list with these maps, and never 0. */
 	size_t users, count;
 	struct code_map maps[];
 };

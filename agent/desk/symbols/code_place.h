@@ -29,8 +29,7 @@ struct function {
 struct code_place {
 	uint64_t address;
 	const struct function *function; /* Never NULL. */
-	/* From the function's start. Without a name it is the offset in the file, or the address.
-	 */
+	/* From the function's start. Without a name, the offset in the file or else the address. */
 	uint64_t offset;
 };
 

@@ -32,7 +32,7 @@ enum image_state {
 struct image {
 	struct binary binary;
 	struct function unnamed;
-	const char *label; /* Of that function. */
+	const char *label; /* What function_label() shows for unnamed. */
 	enum image_kind kind;
 	enum image_state state;
 	struct build_id recorded_id; /* If it is empty, the binary may get that of its file. */
@@ -42,8 +42,8 @@ struct image {
 
 	struct symbol_table table;
 	struct span code, debug; /* Mapped files that the table points into. They may be one. */
-	struct span list;	 /* Or the text that it does. */
-	char *loaded;		 /* The heap memory of that, if it has any. */
+	struct span list;	 /* Or the text of a list that the table points into. */
+	char *loaded;		 /* The list's memory, if it was read from a file. */
 	/*
 	 * Add it to an address in the kernel to get the table's. Likewise to an offset in a file of
 	 * which only the debug information was found.

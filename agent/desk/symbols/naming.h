@@ -21,7 +21,7 @@ struct naming {
 bool naming_open(struct naming *naming, const struct capture *capture, const char *symfs);
 void naming_close(struct naming *naming);
 
-/* The process, which is KERNEL_PID's for the first, may be NULL. */
+/* Each takes the process that has the maps, or NULL. The kernel's is that of KERNEL_PID. */
 struct code_place name_in_kernel(struct naming *naming, const struct process *kernel,
 				 uint64_t address);
 struct code_place name_in_process(struct naming *naming, const struct process *process,

@@ -49,7 +49,7 @@ static void merge(struct aer_error *known, const struct aer_error *error)
 	known->has_header |= error->has_header;
 }
 
-/* Puts error in the place of the oldest, which becomes a finding. */
+/* Puts error in the place of the oldest recent one, which then becomes a finding. */
 static void rotate(struct aer_watch *watch, const struct aer_error *error)
 {
 	struct aer_error *oldest = &watch->recent[watch->oldest];
@@ -121,7 +121,7 @@ static struct short_text address_at(const char *text)
 						      : pci_address_text(address);
 }
 
-/* The first word after label, less the bits of the one after separator. */
+/* Reads the status word after label, and clears the bits of the mask that follows separator. */
 static bool take_unmasked(const char *line, const char *label, const char *separator,
 			  uint32_t *status)
 {

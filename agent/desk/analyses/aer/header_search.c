@@ -81,8 +81,11 @@ static void search_piece(void *state, struct tlp_decoder *decoder, const struct 
 					search->wanted[hash_of_page(tlp_requester(&traced.tlp),
 								    tlp_address(&traced.tlp))]))
 			try_tlp(search, &traced);
-	/* A block filled up before it was read. So all that is certain of the next block's TLPs is
-	 * that they came after the block before this one was read. */
+	/*
+	 * The tracer fills a block before it is read, and goes on into the next meanwhile. So the
+	 * next block's TLPs are only known to have come after the read of the block before this
+	 * one.
+	 */
 	if (has_tlps && piece->flags & FRAME_ENDS_COMMIT && identity->origin == ORIGIN_LIVE) {
 		unsigned int index = ptt->tracer->index;
 

@@ -26,8 +26,7 @@ struct scan {
 
 /* Start with handle and context set, and the rest zeros. */
 struct scans {
-	/* It gets every transaction but the NAKs of scans. A NAK may come late, and has no bytes.
-	 */
+	/* It gets all but the NAKs of scans. A NAK may come late, and without its bytes. */
 	transaction_handler *handle;
 	void *context;
 

@@ -13,7 +13,7 @@ static const struct finding_kind error_message = { "error_message", "Error messa
 static const struct finding_kind undecoded = { "undecoded", "Entry not understood",
 					       RANK_CAPTURE_FLAW };
 
-/* The same fault of the same requester is a repeat, if the last two are the same too. */
+/* Faults are repeats if they agree in their requester, type of TLP, detail and address. */
 static struct finding *add(struct findings *findings, const struct finding_kind *kind,
 			   const struct traced_tlp *traced, uint32_t detail, uint64_t address)
 {

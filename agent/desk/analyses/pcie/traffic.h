@@ -71,6 +71,7 @@ PER_ENTRY void traffic_count(struct traffic *traffic, const struct tlp_decoder *
 		device = traffic_add_device(traffic, decoder);
 	device->by_type[tlp->type].tlps++;
 	device->by_type[tlp->type].bytes += tlp_bytes(tlp);
+	/* The index is the length's logarithm, rounded up, and takes no branch. */
 	device->payload_sizes[31 - __builtin_clz((2 * length - !!length) | 1)] +=
 		tlp_has(tlp, TLP_HAS_DATA);
 	if (length == 1 && tlp->type == TLP_MWR && !device->is_host)

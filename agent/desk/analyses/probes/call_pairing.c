@@ -72,7 +72,7 @@ static void take_entry(struct call_pairing *pairing, uint32_t function,
 
 	call.entry_type = item->type;
 	call.entry = probe_hit_of(item);
-	/* A call whose frame is used again is over. */
+	/* If this entry has the stack pointer of the last, that call has ended unseen. */
 	if (thread && thread->innermost && call.entry.frame &&
 	    thread->innermost->call.entry.frame == call.entry.frame)
 		end_innermost(pairing, thread, CALL_UNPAIRED);

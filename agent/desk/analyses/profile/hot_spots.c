@@ -24,7 +24,7 @@ static const struct finding_kind hot_spot = { "hot_spot", "Hot spot", RANK_DELAY
 struct spot {
 	const struct function *function;
 	uint64_t offset, samples;
-	/* A caller gains a vote with each of its samples, and loses one with each of another's. */
+	/* The usual caller, by majority vote: its samples add a vote, and others' take one away. */
 	const struct function *caller;
 	uint64_t votes;
 };
@@ -35,7 +35,7 @@ struct thread {
 	uint64_t samples, last_ns;
 	uint64_t slice_ns, slice_cpu_ns;	/* The start of the open slice, and its CPU time. */
 	uint64_t burn_ns, busy_ns, busy_cpu_ns; /* The start, length and CPU time of busy slices. */
-	struct spot spots[SPOTS];		/* A new one takes the place of the least. */
+	struct spot spots[SPOTS]; /* A new one replaces that with the fewest samples. */
 };
 
 struct hot_spots {
@@ -134,6 +134,8 @@ static struct spot *spot_at(struct thread *thread, const struct code_place *plac
 	struct spot *least = thread->spots;
 
 	for (struct spot *spot = thread->spots; spot < thread->spots + SPOTS; spot++) {
+		/* An offset just below the spot's wraps around, so this is the distance either way.
+		 */
 		if (spot->function == place->function &&
 		    (place->function->name ||
 		     place->offset - spot->offset + NEAR_BYTES <= 2 * NEAR_BYTES))

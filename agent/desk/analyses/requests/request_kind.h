@@ -73,8 +73,7 @@ struct request_event {
 
 struct request_kind {
 	const char *name;
-	/* For the list of checks. If this is NULL, the kind is listed only where it was recorded.
-	 */
+	/* For the list of checks. A kind with no preset is listed only if it was recorded. */
 	const char *preset;
 	const char *subject, *needs;
 	const struct request_event *events; /* They end with one that has no name. */

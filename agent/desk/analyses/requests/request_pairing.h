@@ -59,7 +59,7 @@ bool requests_init(struct requests *requests, const struct capture *capture,
 		   struct findings *findings);
 void requests_free(struct requests *requests);
 
-/* Whether a request with no result had none, and a result is that of the request before it. */
+/* Whether the pairs can be believed: every result was recorded, and they came in order. */
 static inline bool requests_are_trusted(const struct requests *requests, size_t kind)
 {
 	return requests->sees_results[kind] && !requests->out_of_order;

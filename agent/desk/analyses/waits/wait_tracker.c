@@ -496,7 +496,10 @@ void wait_tracker_take_exit(struct wait_tracker *tracker, uint32_t sample_tid, u
 		exit->clock_ns = MAX(exit->clock_ns, clock_ns);
 }
 
-/* A task's events are gone before its last switch, so only its exit shows that it ran again. */
+/*
+ * A traced task's events are closed before its last switch, so its exit may be the only sign that a
+ * wait has ended.
+ */
 static uint64_t latest_end(const struct wait_tracker *tracker, const struct wait *wait,
 			   uint64_t end_ns)
 {
