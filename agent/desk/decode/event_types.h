@@ -19,8 +19,7 @@ struct probe {
 struct event_type {
 	const char *name;
 	const struct filter_entry *filter; /* NULL in the type for samples of no known event. */
-	size_t id_count; /* An id for each CPU that it was opened on, times its tasks if it has any.
-			  */
+	size_t id_count;  /* One for each of its CPUs, times its tasks if it follows any. */
 	const char *arch; /* Of the traced kernel, as uname gives it. */
 	char pmu[EVENT_PMU_SIZE];
 	struct perf_attr attr;

@@ -289,8 +289,7 @@ static void take_hit(struct analysis *analysis, const struct event_item *item, s
 		add_hit(analysis->state, item);
 }
 
-/* Every machine has a log, so its silence means something only on one that is known to have PCIe.
- */
+/* Any machine has a log, so its silence counts only on one that is known to have PCIe. */
 static bool shows_pcie(const struct analysis_context *context)
 {
 	return capture_has_pcie_trace(context->capture) ||

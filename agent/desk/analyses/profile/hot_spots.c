@@ -134,8 +134,7 @@ static struct spot *spot_at(struct thread *thread, const struct code_place *plac
 	struct spot *least = thread->spots;
 
 	for (struct spot *spot = thread->spots; spot < thread->spots + SPOTS; spot++) {
-		/* An offset just below the spot's wraps around, so this is the distance either way.
-		 */
+		/* The difference may wrap around, so this is the distance either way. */
 		if (spot->function == place->function &&
 		    (place->function->name ||
 		     place->offset - spot->offset + NEAR_BYTES <= 2 * NEAR_BYTES))

@@ -77,8 +77,7 @@ static void judge(const struct timed_request *request, struct findings *findings
 	const char *took = is_open(request) ? "was still open at the end, after" : "took";
 	char happened[REQUEST_TEXT_SIZE], comparison[REQUEST_TEXT_SIZE / 2] = "";
 
-	/* On a busy device the longest requests take several times the median, which is no fault.
-	 */
+	/* On a busy device, it is no fault to take several times the median. */
 	if (usual < FLOOR_NS && request->duration_ns < MIN(USUAL_FACTOR * usual, ALWAYS_SLOW_NS))
 		return;
 	if (usual)
