@@ -40,7 +40,7 @@ static const char *state_of(const struct key_folder *folder, const struct ledger
 enum status write_key_listing(const struct key_folder *folder, struct writer *out)
 {
 	size_t count = folder->ledger.entries.count;
-	const struct ledger_entry **sorted = calloc(count + 1, sizeof(*sorted));
+	const struct ledger_entry **sorted = calloc(count + 1, sizeof(void *));
 	uint64_t ca_until_s = authority_until_s(folder->authority);
 	int width = (int)strlen("NAME");
 
@@ -50,7 +50,7 @@ enum status write_key_listing(const struct key_folder *folder, struct writer *ou
 		sorted[i] = ledger_at(&folder->ledger, i);
 		width = MAX(width, (int)strlen(sorted[i]->name));
 	}
-	qsort(sorted, count, sizeof(*sorted), compare_entries);
+	qsort(sorted, count, sizeof(void *), compare_entries);
 	write_format(out, ROW "\n", width, "NAME", "ROLE", "KEY", "ISSUED", "EXPIRES", "STATE",
 		     "SERIAL");
 	write_format(out, ROW "\n", width, "ca", role_word(CERTIFICATE_CA), "-", "-",
