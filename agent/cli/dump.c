@@ -5,6 +5,7 @@
 
 #include "agent/cli/options/selection_options.h"
 #include "agent/desk/decode/ptt_reader.h"
+#include "agent/store/id_prefix.h"
 #include "platform/fs/file.h"
 
 extern const struct command dump_command;
@@ -86,6 +87,8 @@ static enum status run_dump(int argc, char **argv)
 	struct reader *reader = NULL;
 	enum status status = options_parse(&dump_command, tables, argc, argv, &operands);
 
+	if (!status)
+		status = id_prefixes_resolve(&operands.words, &operands.count);
 	if (status)
 		return status;
 	status = settings.follow ? follow_open(&follow, &reader, operands.words, operands.count)

@@ -6,6 +6,7 @@
 #include "agent/base/output_file.h"
 #include "agent/cli/export_several.h"
 #include "agent/cli/options/selection_options.h"
+#include "agent/store/id_prefix.h"
 #include "board.h"
 #include "proto/base/text.h"
 
@@ -127,6 +128,8 @@ static enum status run_export(int argc, char **argv)
 
 	name_formats();
 	status = options_parse(&export_command, tables, argc, argv, &operands);
+	if (!status)
+		status = id_prefixes_resolve(&operands.words, &operands.count);
 	if (status)
 		return status;
 	if (!settings.format)

@@ -19,7 +19,7 @@ static enum status open_readers(struct several *several, const struct operands *
 	/* A folder is better than its files' names, which change when a collector seals one. */
 	if (catalog->capture_count == 1)
 		return reader_open(&several->inputs[0].reader, operands->words, operands->count);
-	paths = several->paths = calloc(catalog->count, sizeof(*paths));
+	paths = several->paths = calloc(catalog->list.count, sizeof(*paths));
 	if (!paths)
 		return fail("out of memory");
 	for (size_t i = 0; i < catalog->capture_count; i++) {

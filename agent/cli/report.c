@@ -3,6 +3,7 @@
 
 #include "agent/base/output_file.h"
 #include "agent/cli/options/selection_options.h"
+#include "agent/store/id_prefix.h"
 
 extern const struct command report_command;
 
@@ -69,6 +70,8 @@ static enum status run_report(int argc, char **argv)
 	if (!status && settings.json && settings.page)
 		return misuse("report writes one form at a time: give --json or --html");
 	if (!status)
+		status = id_prefixes_resolve(&operands.words, &operands.count);
+	if (!status)
 		status = reader_open_for_passes(&reader, operands.words, operands.count);
 	if (!status)
 		status = selection_settle(&selecting, reader_capture(reader));
@@ -90,6 +93,6 @@ const struct command report_command = {
 	.usage = "CAPTURE... [--json | --html FILE] [OPTION]...",
 	.examples = "auxtap report auxtap.axt\n"
 		    "auxtap report perf.data --tick-ns 2.5 --html report.html\n"
-		    "auxtap report store/node1/ID --requester nvme0 --json",
+		    "auxtap report store 5f0c --requester nvme0 --json",
 	.run = run_report,
 };

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 
+#include "agent/base/board_rows.h"
 #include "agent/base/input_path.h"
 #include "agent/base/stop_signal.h"
 #include "agent/cli/options/link_options.h"
 #include "agent/node/link/stored.h"
 #include "agent/node/session/session.h"
+#include "agent/store/id_prefix.h"
 #include "board.h"
 #include "platform/fs/file.h"
 #include "platform/process/memory.h"
@@ -118,9 +120,9 @@ static enum status send_captures(struct sending *sending, const struct catalog *
 	if (!sending->storage)
 		return fail("out of memory");
 	/* Reading a pipe may block, and a signal must still end that. */
-	for (size_t i = 0; i < catalog->count; i++)
-		reads_stream |=
-			catalog->files[i].scan.input && !catalog->files[i].scan.input->seekable;
+	for (size_t i = 0; i < catalog->list.count; i++)
+		reads_stream |= catalog->list.files[i].scan.input &&
+				!catalog->list.files[i].scan.input->seekable;
 	sending->signals = reads_stream ? -1 : stop_signals_open();
 	for (size_t i = 0; i < catalog->capture_count && !sending->stopped; i++) {
 		enum status status = send_capture(sending, catalog->captures[i]);
@@ -184,10 +186,10 @@ static enum status check_captures(const struct link_settings *settings,
 		return misuse(
 			"these files hold %zu captures, and %s takes one; auxtap info lists them",
 			catalog->capture_count, settings->destination);
-	for (size_t i = 0; i < catalog->count; i++)
-		if (catalog->files[i].is_perf_data)
+	for (size_t i = 0; i < catalog->list.count; i++)
+		if (catalog->list.files[i].is_perf_data)
 			return misuse("%s is a perf.data file; send it by itself",
-				      catalog->files[i].path);
+				      catalog->list.files[i].path);
 	return STATUS_OK;
 }
 
@@ -208,6 +210,9 @@ static enum status run(int argc, char **argv)
 		status = misuse("--spool applies only to record; to empty one, send its folder");
 	if (!status && settings->user.name)
 		status = drop_privileges(&settings->user, 0);
+	/* A node that cannot collect has no store. */
+	if (!status && BOARD_HAS(BOARD_COMMANDS, collect))
+		status = id_prefixes_resolve(&paths.words, &paths.count);
 	if (!status)
 		status = link_takes_several(settings)
 				 ? catalog_build_to_store(&catalog, paths.words, paths.count)
@@ -215,8 +220,9 @@ static enum status run(int argc, char **argv)
 	if (!status)
 		status = check_captures(settings, &catalog);
 	if (!status)
-		status = catalog.files->is_perf_data ? send_perf_data(settings, catalog.files)
-						     : send_captures(&sending, &catalog);
+		status = catalog.list.files->is_perf_data
+				 ? send_perf_data(settings, catalog.list.files)
+				 : send_captures(&sending, &catalog);
 	catalog_free(&catalog);
 	return status;
 }
@@ -226,7 +232,7 @@ const struct command send_command = {
 	.summary = "deliver stored captures to a collector, a file or a console",
 	.usage = "CAPTURE... [OPTION]... -o DEST",
 	.examples = "auxtap send auxtap.axt -o tls://collector:7433 --ca ca.pem --cert node1.pem\n"
-		    "auxtap send store/node1/5f0c* -o whole.axt",
+		    "auxtap send store/node1/5f0c -o whole.axt",
 	.unlisted = live_link_options,
 	.run = run,
 };

@@ -10,16 +10,38 @@
 #define SEALING_GROWTH sizeof("18446744073709551615")
 #define NEW_SEGMENT_NS (5 * NS_PER_S)
 
-enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder)
+struct capture_file *file_list_add(struct file_list *list, const char *path, bool in_folder)
 {
 	size_t size = strlen(path) + 1;
+	char *copy;
 
-	*file = (struct capture_file){ .path = malloc(size + SEALING_GROWTH),
-				       .in_folder = in_folder };
-	if (!file->path)
-		return fail("out of memory listing %s", path);
-	memcpy(file->path, path, size);
-	return STATUS_OK;
+	if (list->count == list->capacity) {
+		size_t capacity = 2 * list->capacity + 1;
+		struct capture_file *files = realloc(list->files, capacity * sizeof(*files));
+
+		if (files)
+			*list = (struct file_list){ files, list->count, capacity };
+	}
+	copy = list->count < list->capacity ? malloc(size + SEALING_GROWTH) : NULL;
+	if (!copy) {
+		say("out of memory listing %s", path);
+		return NULL;
+	}
+	memcpy(copy, path, size);
+	list->files[list->count] = (struct capture_file){ .path = copy, .in_folder = in_folder };
+	return &list->files[list->count++];
+}
+
+void file_list_empty(struct file_list *list)
+{
+	while (list->count)
+		capture_file_free(&list->files[--list->count]);
+}
+
+void file_list_free(struct file_list *list)
+{
+	file_list_empty(list);
+	free(list->files);
 }
 
 void capture_file_free(struct capture_file *file)
@@ -28,16 +50,9 @@ void capture_file_free(struct capture_file *file)
 	free(file->path);
 }
 
-static char *name_of(const struct capture_file *file)
-{
-	char *slash = strrchr(file->path, '/');
-
-	return slash ? slash + 1 : file->path;
-}
-
 enum segment_kind capture_file_kind(const struct capture_file *file, struct seq_range *range)
 {
-	return segment_kind(name_of(file), range);
+	return segment_kind(path_name(file->path), range);
 }
 
 bool capture_file_is_arriving(const struct capture_file *file)
@@ -85,7 +100,8 @@ static bool follow_rename(struct capture_file *file, uint64_t first)
 	}
 	for_each_folder_name(name, names) {
 		if (segment_kind(name, &range) == SEGMENT_SEALED && range.first == first) {
-			memcpy(name_of(file), name, strlen(name) + 1);
+			memcpy(file->path + (path_name(file->path) - file->path), name,
+			       strlen(name) + 1);
 			found = true;
 		}
 	}

@@ -28,8 +28,17 @@ struct capture_file {
 	uint64_t suspended_at;
 };
 
-/* The file starts out suspended. Free it even if this fails. */
-enum status capture_file_init(struct capture_file *file, const char *path, bool in_folder);
+/* Start from all zeros. */
+struct file_list {
+	struct capture_file *files;
+	size_t count, capacity;
+};
+
+/* Adds a suspended file. Returns it, or NULL after an error that it has reported. */
+struct capture_file *file_list_add(struct file_list *list, const char *path, bool in_folder);
+/* Frees the files, and keeps the list for others. */
+void file_list_empty(struct file_list *list);
+void file_list_free(struct file_list *list);
 void capture_file_free(struct capture_file *file);
 
 /* Tells from the file's name whether it is a segment, and which frames it holds. */

@@ -71,17 +71,10 @@ static enum status identify(struct capture_file *file, int *history)
 static enum status append(struct catalog *catalog, const char *path, bool in_folder,
 			  struct capture_file **file)
 {
-	if (catalog->count == CATALOG_MAX_FILES)
+	if (catalog->list.count == CATALOG_MAX_FILES)
 		return fail("more than %d files: name a folder further down", CATALOG_MAX_FILES);
-	if (catalog->count == catalog->capacity) {
-		catalog->capacity = 2 * catalog->capacity + 1;
-		*file = realloc(catalog->files, catalog->capacity * sizeof(**file));
-		if (!*file)
-			return fail("out of memory listing %s", path);
-		catalog->files = *file;
-	}
-	*file = &catalog->files[catalog->count++];
-	return capture_file_init(*file, path, in_folder);
+	*file = file_list_add(&catalog->list, path, in_folder);
+	return *file ? STATUS_OK : STATUS_FAILED;
 }
 
 /*
@@ -140,11 +133,11 @@ static void notice_new_segment(struct catalog *catalog, size_t from)
 {
 	bool has_new_segment = false;
 
-	for (size_t i = from; i < catalog->count; i++)
-		has_new_segment |=
-			catalog->files[i].scan.growing && !catalog->files[i].scan.run_known;
-	for (size_t i = from; i < catalog->count; i++)
-		catalog->files[i].has_next_segment = has_new_segment;
+	for (size_t i = from; i < catalog->list.count; i++)
+		has_new_segment |= catalog->list.files[i].scan.growing &&
+				   !catalog->list.files[i].scan.run_known;
+	for (size_t i = from; i < catalog->list.count; i++)
+		catalog->list.files[i].has_next_segment = has_new_segment;
 }
 
 static enum status add_folder(struct catalog *catalog, const char *path,
@@ -155,8 +148,15 @@ static enum status add_entry(struct catalog *catalog, const char *path, const ch
 {
 	struct ancestor entry = { .parent = parent, .depth = parent->depth + 1 };
 	char child[PATH_MAX];
-	int error = path_format(child, "%s%s%s", path, ends_with(path, "/") ? "" : "/", name);
+	bool claimed = false;
+	int error;
 
+	if (catalog->claim && catalog->claim(catalog->claimant, path, name, &claimed))
+		return STATUS_FAILED;
+	catalog->claimed += claimed;
+	if (claimed)
+		return STATUS_OK;
+	error = path_join(child, path, name);
 	if (!error)
 		error = path_status(child, &entry.status);
 	if (!error && entry.status.type == FILE_FOLDER)
@@ -174,7 +174,7 @@ static enum status add_folder(struct catalog *catalog, const char *path,
 			      const struct ancestor *self)
 {
 	enum status status = STATUS_OK;
-	size_t before = catalog->count;
+	size_t before = catalog->list.count;
 	bool has_open = false;
 	struct seq_range range;
 	char *names;
@@ -198,7 +198,7 @@ static enum status add_folder(struct catalog *catalog, const char *path,
 static enum status add_path(struct catalog *catalog, const char *path)
 {
 	struct ancestor top = { 0 };
-	size_t before = catalog->count;
+	size_t before = catalog->list.count + catalog->claimed;
 	int error = strcmp(path, "-") ? path_status(path, &top.status) : -ESPIPE;
 
 	if (error == -ENOENT && catalog->followed)
@@ -207,7 +207,7 @@ static enum status add_path(struct catalog *catalog, const char *path)
 		return add_file(catalog, path, false);
 	if (perf_folder_refused(path) || add_folder(catalog, path, &top))
 		return STATUS_FAILED;
-	if (catalog->count == before && !catalog->followed)
+	if (catalog->list.count + catalog->claimed == before && !catalog->followed)
 		return fail("%s holds no capture: there is no .axt file beneath it", path);
 	return STATUS_OK;
 }
@@ -222,18 +222,19 @@ static void drop_frameless(struct catalog *catalog)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < catalog->count; i++) {
-		struct capture_file *file = &catalog->files[i];
+	for (size_t i = 0; i < catalog->list.count; i++) {
+		struct capture_file *file = &catalog->list.files[i];
 
-		if (has_content(file) || (!kept && i + 1 == catalog->count && !catalog->followed)) {
-			catalog->files[kept++] = *file;
+		if (has_content(file) || (!kept && i + 1 == catalog->list.count &&
+					  !catalog->followed && !catalog->claimed)) {
+			catalog->list.files[kept++] = *file;
 		} else {
 			if (!file->vanished && !file->scan.growing)
 				say("%s holds no intact frame, and is left out", file->path);
 			capture_file_free(file);
 		}
 	}
-	catalog->count = kept;
+	catalog->list.count = kept;
 }
 
 /* Sorts by run and then by id. Files that lost their identity come last in their run. */
@@ -274,20 +275,22 @@ static bool joins_last_group(const struct catalog *catalog, const struct capture
 	/*
 	 * A file that lost its identity joins the capture of its run, unless that run has several.
 	 */
-	return !first->has_id || first == catalog->files || !same_run(first - 1, file);
+	return !first->has_id || first == catalog->list.files || !same_run(first - 1, file);
 }
 
 static enum status group_files(struct catalog *catalog)
 {
-	catalog->captures = calloc(catalog->count + 1, sizeof(*catalog->captures));
+	catalog->captures = calloc(catalog->list.count + 1, sizeof(*catalog->captures));
 	if (!catalog->captures)
 		return fail("out of memory");
-	if (catalog->count)
-		qsort(catalog->files, catalog->count, sizeof(*catalog->files), compare_files);
-	for (size_t i = 0; i < catalog->count; i++) {
-		if (!i || !joins_last_group(catalog, &catalog->files[i]))
+	if (catalog->list.count)
+		qsort(catalog->list.files, catalog->list.count, sizeof(*catalog->list.files),
+		      compare_files);
+	for (size_t i = 0; i < catalog->list.count; i++) {
+		if (!i || !joins_last_group(catalog, &catalog->list.files[i]))
 			catalog->captures[catalog->capture_count++] =
-				(struct file_group){ &catalog->files[i], 0, catalog->followed };
+				(struct file_group){ &catalog->list.files[i], 0,
+						     catalog->followed };
 		catalog->captures[catalog->capture_count - 1].count++;
 	}
 	qsort(catalog->captures, catalog->capture_count, sizeof(*catalog->captures),
@@ -330,19 +333,35 @@ enum status catalog_build_followed(struct catalog *catalog, char *const *paths, 
 	return build(catalog, paths, path_count);
 }
 
+enum status catalog_build_unclaimed(struct catalog *catalog, char *const *paths, size_t path_count,
+				    entry_claim *claim, void *claimant)
+{
+	*catalog = (struct catalog){ .claim = claim, .claimant = claimant };
+	return build(catalog, paths, path_count);
+}
+
+enum status catalog_build_listed(struct catalog *catalog, const struct file_list *list)
+{
+	*catalog = (struct catalog){ 0 };
+	for (size_t i = 0; i < list->count; i++)
+		if (add_file(catalog, list->files[i].path, true))
+			return STATUS_FAILED;
+	notice_new_segment(catalog, 0);
+	drop_frameless(catalog);
+	return group_files(catalog);
+}
+
 enum status catalog_protect(const struct catalog *catalog, const char *output)
 {
-	for (size_t i = 0; i < catalog->count; i++)
-		if (input_path_protect(catalog->files[i].path, output))
+	for (size_t i = 0; i < catalog->list.count; i++)
+		if (input_path_protect(catalog->list.files[i].path, output))
 			return STATUS_FAILED;
 	return STATUS_OK;
 }
 
 void catalog_free(struct catalog *catalog)
 {
-	for (size_t i = 0; i < catalog->count; i++)
-		capture_file_free(&catalog->files[i]);
-	free(catalog->files);
+	file_list_free(&catalog->list);
 	free(catalog->captures);
 	*catalog = (struct catalog){ 0 };
 }

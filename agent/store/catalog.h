@@ -15,12 +15,18 @@ struct file_group {
 	bool followed; /* More files may come. */
 };
 
+/* Sets *claimed to keep a folder's entry, and all beneath it, out of a catalog. */
+typedef enum status entry_claim(void *claimant, const char *folder, const char *name,
+				bool *claimed);
+
 struct catalog {
-	struct capture_file *files;
-	size_t count, capacity;
+	struct file_list list;
 	struct file_group *captures; /* In the order of their paths. */
 	size_t capture_count;
 	bool followed, to_store;
+	entry_claim *claim;
+	void *claimant;
+	size_t claimed;
 };
 
 /* Finds at least one capture, or fails. Free the catalog either way. */
@@ -35,6 +41,11 @@ enum status catalog_build_to_store(struct catalog *catalog, char *const *paths, 
  * sealed may grow, and finding no capture yet is not an error.
  */
 enum status catalog_build_followed(struct catalog *catalog, char *const *paths, size_t path_count);
+/* Like catalog_build(), but it offers each entry of a folder to claim(), and may end up empty. */
+enum status catalog_build_unclaimed(struct catalog *catalog, char *const *paths, size_t path_count,
+				    entry_claim *claim, void *claimant);
+/* Like catalog_build(), for the files that were found in one capture's folders. */
+enum status catalog_build_listed(struct catalog *catalog, const struct file_list *list);
 /* Fails if the output path is one of the catalog's files. */
 enum status catalog_protect(const struct catalog *catalog, const char *output);
 void catalog_free(struct catalog *catalog);

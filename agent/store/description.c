@@ -198,6 +198,19 @@ void description_rewrite_identity(uint8_t *frames, const struct identity *identi
 	frame_header_encode(&header, frames);
 }
 
+void description_empty(struct description *description)
+{
+	/* A damaged description may have left sections that no other has, or very large ones. */
+	if (description->error || description->count > DESCRIPTION_MAX_SECTIONS / 2 ||
+	    description->total_bytes > MIB)
+		description_free(description);
+	for (size_t i = 0; i < description->count; i++) {
+		description->sections[i].bytes = 0;
+		description->sections[i].expected_bytes = SIZE_MAX;
+	}
+	description->total_bytes = 0;
+}
+
 void description_free(struct description *description)
 {
 	for (size_t i = 0; i < description->count; i++)

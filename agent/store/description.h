@@ -56,6 +56,8 @@ uint8_t *description_encode(const struct description *description, const struct 
 /* Changes the id, the first number and the start in those frames, in place. */
 void description_rewrite_identity(uint8_t *frames, const struct identity *identity);
 
+/* Readies it to absorb another capture's frames, and keeps its memory for them. */
+void description_empty(struct description *description);
 void description_free(struct description *description);
 
 #endif

@@ -18,11 +18,6 @@
 /* A path may name the capture's folder, its agent's folder or the whole store. */
 #define PLACES_PER_PATH 3
 
-struct file_list {
-	struct capture_file *files;
-	size_t count, capacity;
-};
-
 struct follow {
 	char *const *paths;
 	size_t path_count;
@@ -32,8 +27,7 @@ struct follow {
 	struct catalog catalog;
 	struct file_list list; /* These are the files that the last listing found. */
 	/* This points to the catalog's files at first, and to those of list afterwards. */
-	struct capture_file *previous;
-	size_t previous_count;
+	const struct file_list *previous;
 	uint64_t fingerprint;
 	unsigned int unsettled_polls;
 };
@@ -98,8 +92,8 @@ static enum status try_to_start(struct follow *follow)
 	if (catalog_build_followed(&follow->catalog, follow->paths, follow->path_count) ||
 	    reader_check_single(catalog))
 		return STATUS_FAILED;
-	for (size_t i = 0; i < catalog->count; i++) {
-		const struct capture_file *file = &catalog->files[i];
+	for (size_t i = 0; i < catalog->list.count; i++) {
+		const struct capture_file *file = &catalog->list.files[i];
 
 		if (file->is_perf_data || file->scan.input)
 			return misuse("--follow: %s is a %s file, which cannot be followed",
@@ -108,8 +102,7 @@ static enum status try_to_start(struct follow *follow)
 	}
 	if (failed)
 		return STATUS_FAILED;
-	follow->previous = catalog->files;
-	follow->previous_count = catalog->count;
+	follow->previous = &catalog->list;
 	return described ? reader_open_group(&follow->reader, catalog->captures[0]) : STATUS_OK;
 }
 
@@ -166,27 +159,19 @@ static uint64_t take_fingerprint(const struct follow *follow)
 	for (size_t i = 0; i < PLACES_PER_PATH * follow->path_count; i++)
 		if (name_place(follow, i, place))
 			sum += stamp_of(place);
-	for (size_t i = 0; i < follow->previous_count; i++)
-		if (follow->previous[i].scan.growing)
-			sum += stamp_of(follow->previous[i].path);
+	for (size_t i = 0; i < follow->previous->count; i++)
+		if (follow->previous->files[i].scan.growing)
+			sum += stamp_of(follow->previous->files[i].path);
 	return sum;
 }
 
 static enum status append(const struct follow *follow, struct file_list *list, const char *path,
 			  bool in_folder)
 {
-	struct capture_file *file;
+	struct capture_file *file = file_list_add(list, path, in_folder);
 	struct seq_range range;
 
-	if (list->count == list->capacity) {
-		list->capacity = 2 * list->capacity + 1;
-		file = realloc(list->files, list->capacity * sizeof(*file));
-		if (!file)
-			return fail("out of memory listing %s", path);
-		list->files = file;
-	}
-	file = &list->files[list->count++];
-	if (capture_file_init(file, path, in_folder))
+	if (!file)
 		return STATUS_FAILED;
 	file->scan.growing = capture_file_kind(file, &range) != SEGMENT_SEALED;
 	file->scan.run_known = true;
@@ -200,8 +185,8 @@ static enum status append(const struct follow *follow, struct file_list *list, c
  */
 static void keep_place(const struct follow *follow, struct capture_file *file)
 {
-	for (size_t i = 0; file->scan.growing && i < follow->previous_count; i++) {
-		const struct capture_file *old = &follow->previous[i];
+	for (size_t i = 0; file->scan.growing && i < follow->previous->count; i++) {
+		const struct capture_file *old = &follow->previous->files[i];
 
 		if (frame_is_numbered(&old->scan.header) && !strcmp(old->path, file->path)) {
 			file->suspended_at = old->suspended_at;
@@ -226,21 +211,13 @@ static enum status list_place(const struct follow *follow, struct file_list *lis
 			if (!status &&
 			    (kind == SEGMENT_OPEN ||
 			     (kind == SEGMENT_SEALED && range.end > wanted)) &&
-			    !path_format(path, "%s%s%s", place, ends_with(place, "/") ? "" : "/",
-					 name))
+			    !path_join(path, place, name))
 				status = append(follow, list, path, true);
 		}
 	free(names);
 	if (error && error != -ENOENT && error != -ENOTDIR)
 		return fail("cannot list %s: %s", place, error_text(error));
 	return status;
-}
-
-static void free_list(struct file_list *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		capture_file_free(&list->files[i]);
-	free(list->files);
 }
 
 static enum status look_again(struct follow *follow)
@@ -252,24 +229,23 @@ static enum status look_again(struct follow *follow)
 	for (size_t i = 0; i < PLACES_PER_PATH * follow->path_count && !status; i++)
 		if (name_place(follow, i, place))
 			status = list_place(follow, &list, place);
-	for (size_t i = 0; i < follow->previous_count && !status; i++) {
-		const struct capture_file *old = &follow->previous[i];
+	for (size_t i = 0; i < follow->previous->count && !status; i++) {
+		const struct capture_file *old = &follow->previous->files[i];
 		struct seq_range range;
 
 		if (!old->in_folder || capture_file_kind(old, &range) == SEGMENT_NONE)
 			status = append(follow, &list, old->path, old->in_folder);
 	}
 	if (status) {
-		free_list(&list);
+		file_list_free(&list);
 		return status;
 	}
 	for (size_t i = 0; i < list.count; i++)
 		keep_place(follow, &list.files[i]);
 	status = merge_resume(reader_merge(follow->reader), list.files, list.count);
-	free_list(&follow->list);
+	file_list_free(&follow->list);
 	follow->list = list;
-	follow->previous = list.files;
-	follow->previous_count = list.count;
+	follow->previous = &follow->list;
 	return status;
 }
 
@@ -297,7 +273,7 @@ void follow_close(struct follow *follow)
 	if (!follow)
 		return;
 	file_close(&follow->signals_fd);
-	free_list(&follow->list);
+	file_list_free(&follow->list);
 	catalog_free(&follow->catalog);
 	free(follow);
 }

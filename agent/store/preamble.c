@@ -46,13 +46,6 @@ static void absorb_description_frame(struct preambles *preambles, struct frame_s
 	frame_scan_accept(scan);
 }
 
-static void absorb_receipt(struct capture *capture, const struct frame_scan *scan)
-{
-	struct span meta = { frame_scan_body(scan), scan->header.meta_bytes };
-
-	capture->has_receipt |= !receipt_decode(&capture->receipt, meta);
-}
-
 /* Reads what precedes a file's numbered frames. Returns whether it has any. */
 static bool read_preamble(struct preambles *preambles, struct capture_file *file)
 {
@@ -63,7 +56,9 @@ static bool read_preamble(struct preambles *preambles, struct capture_file *file
 	       !frame_is_numbered(&file->scan.header)) {
 		file->starts_with_hole |= file->scan.header.type == FRAME_HOLE;
 		if (wants_receipt && file->scan.header.type == FRAME_RECEIPT)
-			absorb_receipt(preambles->capture, &file->scan);
+			capture_take_receipt(preambles->capture,
+					     (struct span){ frame_scan_body(&file->scan),
+							    file->scan.header.meta_bytes });
 		if (wanted && file->scan.header.type == FRAME_DESCRIPTION)
 			absorb_description_frame(preambles, &file->scan);
 		else
@@ -89,22 +84,23 @@ static void reread_preambles(struct preambles *preambles)
 	}
 }
 
-static enum status read_description(struct preambles *preambles, struct file_heap *waiting)
+enum status preambles_read(struct file_group group, struct decoder *decoder,
+			   struct capture *capture, struct file_heap *waiting)
 {
-	struct capture *capture = preambles->capture;
+	struct preambles preambles = { .group = group, .decoder = decoder, .capture = capture };
 	struct cursor identity;
 	size_t vanished = 0;
 
-	for (size_t i = 0; i < preambles->group.count && !preambles->failed; i++) {
-		struct capture_file *file = &preambles->group.files[i];
+	for (size_t i = 0; i < group.count && !preambles.failed; i++) {
+		struct capture_file *file = &group.files[i];
 
-		if (read_preamble(preambles, file))
+		if (read_preamble(&preambles, file))
 			file_heap_push(waiting, file);
 		capture_file_suspend(file);
 		vanished += file->vanished;
 	}
-	reread_preambles(preambles);
-	if (vanished == preambles->group.count)
+	reread_preambles(&preambles);
+	if (vanished == group.count)
 		return fail("%s was deleted before it could be read", capture->name);
 	if (capture->description.error == -EFBIG)
 		return fail("the description of %s is past the limit of %s or %d sections",
@@ -114,14 +110,6 @@ static enum status read_description(struct preambles *preambles, struct file_hea
 		return fail("out of memory for the description of %s", capture->name);
 	identity = cursor_over(description_find(&capture->description, SECTION_IDENTITY, 0));
 	capture->has_id = !identity_take(&identity, &capture->identity);
-	capture->description_damaged = !description_is_whole(preambles);
-	return preambles->failed ? STATUS_FAILED : STATUS_OK;
-}
-
-enum status preambles_read(struct file_group group, struct decoder *decoder,
-			   struct capture *capture, struct file_heap *waiting)
-{
-	struct preambles preambles = { .group = group, .decoder = decoder, .capture = capture };
-
-	return read_description(&preambles, waiting);
+	capture->description_damaged = !description_is_whole(&preambles);
+	return preambles.failed ? STATUS_FAILED : STATUS_OK;
 }

@@ -19,8 +19,8 @@ void progress_begin(struct progress *progress, const struct catalog *catalog, co
 
 	*progress = (struct progress){ .shown = progress_wanted() && !mixes,
 				       .next_ns = clock_steady_ns() + QUIET_NS };
-	for (size_t i = 0; progress->shown && i < catalog->count; i++)
-		if (!input_path_status(catalog->files[i].path, &status))
+	for (size_t i = 0; progress->shown && i < catalog->list.count; i++)
+		if (!input_path_status(catalog->list.files[i].path, &status))
 			progress->total_bytes += status.bytes;
 }
 

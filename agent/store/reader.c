@@ -200,6 +200,8 @@ bool reader_next(struct reader *reader, struct piece *piece)
 		progress_update(&reader->progress,
 				reader->perf ? reader->progress.bytes + piece->data.bytes
 					     : reader->capture.stored_bytes);
+		if (piece->type == FRAME_NOTE)
+			capture_take_note(&reader->capture, &piece->note);
 		if (piece->type == FRAME_GAP) {
 			reader->capture.gaps++;
 			reader->capture.damaged |= !gap_has_source(&piece->gap);

@@ -29,6 +29,8 @@ struct file_status {
 
 /* Builds a path in a buffer of PATH_MAX. Returns 0 or -ENAMETOOLONG. */
 int path_format(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2);
+/* The same for a name in a folder, whose path may end in a slash. */
+int path_join(char path[PATH_MAX], const char *folder, const char *name);
 
 /* The path itself for number 1, and for 2, "trace.axt" becomes "trace-2.axt". */
 int path_numbered(char path[PATH_MAX], const char *first, size_t number);

@@ -26,6 +26,14 @@ int path_format(char path[PATH_MAX], const char *format, ...)
 	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
+int path_join(char path[PATH_MAX], const char *folder, const char *name)
+{
+	size_t length = strlen(folder);
+
+	return path_format(path, length && folder[length - 1] == '/' ? "%s%s" : "%s/%s", folder,
+			   name);
+}
+
 const char *path_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

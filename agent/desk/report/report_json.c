@@ -15,10 +15,7 @@ static void write_capture(const struct summary *summary, struct json *json)
 	json_begin_object(json, "capture");
 	summary_write_identity_json(summary, json);
 	json_string(json, "state", summary_state(summary));
-	json_string(json, "trigger", summary->trigger.note.kind ? summary->trigger.text : NULL);
-	json_number_or_null(json, "trigger_ns", summary->trigger.note.time_ns,
-			    summary->trigger.note.kind);
-	json_string(json, "reason", summary->reason[0] ? summary->reason : NULL);
+	summary_write_cause_json(summary, json);
 	json_number(json, "aux_bytes", summary->aux_bytes);
 	json_number(json, "samples", summary->samples);
 	json_number(json, "lost_bytes", summary->lost_bytes);

@@ -7,13 +7,12 @@
 
 #include "agent/desk/base/wording.h"
 #include "platform/fs/file.h"
-#include "proto/perf/perf_file.h"
 
-#define MAX_NAME_BYTES 40 /* Of an event or a trigger. */
-#define CELL_SIZE      128
-#define ESCAPE_GROWTH  4 /* A byte may become \xHH. */
-#define UTF8_TAIL_MASK 0xc0
-#define UTF8_TAIL      0x80
+#define MAX_NAME_BYTES	      40 /* Of an event or a trigger. */
+#define CELL_SIZE	      128
+#define TEXTS_IN_MEMORY_BYTES ((size_t)32 << 20)
+#define UTF8_TAIL_MASK	      0xc0
+#define UTF8_TAIL	      0x80
 
 static const struct column {
 	const char *heading;
@@ -22,6 +21,12 @@ static const struct column {
 	{ "AGENT", false },  { "STARTED (UTC)", false }, { "FOR", true },
 	{ "EVENTS", false }, { "TRIGGER", false },	 { "SIZE", true },
 	{ "LOSS", false },   { "STATE", false },	 { "CAPTURE", false },
+};
+
+struct listing_row {
+	struct rank rank;
+	uint64_t at; /* In the texts. */
+	size_t bytes;
 };
 
 struct cell {
@@ -35,29 +40,6 @@ static size_t width_of(const char *text)
 	for (; *text; text++)
 		width += (*text & UTF8_TAIL_MASK) != UTF8_TAIL;
 	return width;
-}
-
-static enum status add_cell(struct listing *listing, size_t column, const char *text)
-{
-	size_t most = ESCAPE_GROWTH * strlen(text) + 1;
-	struct packer packer;
-	char *cell;
-
-	if (listing->bytes + most > listing->capacity) {
-		char *grown = realloc(listing->cells, 2 * (listing->bytes + most));
-
-		if (!grown)
-			return fail("out of memory");
-		listing->cells = grown;
-		listing->capacity = 2 * (listing->bytes + most);
-	}
-	cell = listing->cells + listing->bytes;
-	packer = packer_over(cell, most);
-	put_printable(&packer, text);
-	put_bytes(&packer, "", 1);
-	listing->bytes += packer_span(&packer).bytes;
-	listing->widths[column] = MAX(listing->widths[column], width_of(cell));
-	return STATUS_OK;
 }
 
 static struct cell shortened(const char *name, size_t others)
@@ -83,6 +65,8 @@ static struct cell loss_cell(const struct summary *summary)
 	uint64_t gaps = summary->capture->gaps;
 	struct cell cell = { "none" };
 
+	if (summary->is_skimmed)
+		return (struct cell){ "?" };
 	if (gaps)
 		snprintf(cell.text, CELL_SIZE, "%" PRIu64 " gap%s%s%s", gaps, plural(gaps),
 			 summary->lost_bytes ? ", " : "",
@@ -90,15 +74,31 @@ static struct cell loss_cell(const struct summary *summary)
 	return cell;
 }
 
-enum status listing_add(struct listing *listing, const struct summary *summary)
+static struct cell date_cell(const struct capture *capture)
+{
+	struct date date = capture_date(capture);
+	struct cell cell = { "-" };
+
+	if (capture->has_id)
+		snprintf(cell.text, CELL_SIZE, "%s%s", wall_text(date.wall_ns).text,
+			 dating_words[date.by].mark);
+	return cell;
+}
+
+static struct cell trigger_cell(const struct summary *summary)
+{
+	if (summary->trigger_is_unknown)
+		return (struct cell){ "?" };
+	return shortened(summary->trigger.note.kind ? summary->trigger.text : "-", 0);
+}
+
+static void write_cells(const struct summary *summary, struct writer *out)
 {
 	const struct capture *capture = summary->capture;
-	struct short_text date = summary_date_text(capture),
-			  size = size_text(capture->stored_bytes);
+	struct short_text size = size_text(capture->stored_bytes);
 	struct short_text duration = duration_text(summary_duration_ns(summary));
-	struct cell events = events_cell(summary), loss = loss_cell(summary), host;
-	struct cell trigger =
-		shortened(summary->trigger.note.kind ? summary->trigger.text : "-", 0);
+	struct cell date = date_cell(capture), events = events_cell(summary);
+	struct cell trigger = trigger_cell(summary), loss = loss_cell(summary), host;
 	char folder[PATH_MAX];
 	bool is_stored = capture->agent[0] && !path_parent(folder, capture->name);
 	const char *row[LISTING_COLUMNS] = {
@@ -112,16 +112,88 @@ enum status listing_add(struct listing *listing, const struct summary *summary)
 		summary_state(summary),
 		is_stored ? folder : capture->name,
 	};
-	size_t before = listing->bytes;
 
 	snprintf(host.text, CELL_SIZE, "(%s)",
 		 capture->identity.host[0] ? capture->identity.host : "-");
-	for (size_t i = 0; i < LISTING_COLUMNS; i++)
-		if (add_cell(listing, i, row[i])) {
-			listing->bytes = before;
-			return STATUS_FAILED;
+	for (size_t i = 0; i < LISTING_COLUMNS; i++) {
+		write_printable(out, write_plain_start(out, row[i]), 0);
+		write_bytes(out, "", 1);
+	}
+}
+
+/* Puts a row's text into listing->text, and returns its size, or 0 if memory runs out. */
+static size_t spell_row(struct listing *listing, const struct summary *summary)
+{
+	for (size_t needed = KIB;;) {
+		struct writer out;
+
+		if (needed > listing->text_capacity) {
+			char *text = realloc(listing->text, needed);
+
+			if (!text)
+				return 0;
+			listing->text = text;
+			listing->text_capacity = needed;
 		}
-	return STATUS_OK;
+		out = writer_over(-1, listing->text, listing->text_capacity);
+		if (listing->as_json)
+			summary_write_brief_json(summary, &(struct json){ &out, .depth = 1 });
+		else
+			write_cells(summary, &out);
+		if (out.position == out.buffered)
+			return out.buffered;
+		needed = 2 * (size_t)out.position;
+	}
+}
+
+static bool make_room(struct listing *listing)
+{
+	size_t capacity = 2 * listing->capacity + 1;
+	struct listing_row *rows;
+
+	if (listing->count < listing->capacity)
+		return true;
+	rows = reallocarray(listing->rows, capacity, sizeof(*rows));
+	if (rows) {
+		listing->rows = rows;
+		listing->capacity = capacity;
+	}
+	return rows;
+}
+
+enum status listing_add(struct listing *listing, const struct summary *summary, const char *agent)
+{
+	struct date date = capture_date(summary->capture);
+	size_t bytes = spell_row(listing, summary);
+	const char *cell = listing->text;
+
+	if (!bytes || !make_room(listing))
+		return fail("out of memory");
+	for (size_t i = 0; i < LISTING_COLUMNS && !listing->as_json; i++, cell += strlen(cell) + 1)
+		listing->widths[i] = MAX(listing->widths[i], width_of(cell));
+	listing->datings |= 1u << date.by;
+	listing->rows[listing->count++] =
+		(struct listing_row){ { agent, date.wall_ns }, listing->texts.bytes, bytes };
+	listing->texts.memory_bytes = TEXTS_IN_MEMORY_BYTES;
+	spill_append(&listing->texts, listing->text, bytes);
+	return listing->texts.failed ? STATUS_FAILED : STATUS_OK;
+}
+
+int rank_compare(struct rank a, struct rank b)
+{
+	int agents = a.agent == b.agent ? 0 : strcmp(a.agent, b.agent);
+
+	if (agents)
+		return a.agent[0] && b.agent[0] ? agents : -agents;
+	return (a.wall_ns > b.wall_ns) - (a.wall_ns < b.wall_ns);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct listing_row *a = left, *b = right;
+	int order = rank_compare(a->rank, b->rank);
+
+	return order ? order : (a->at > b->at) - (a->at < b->at);
 }
 
 static void write_cell(const struct listing *listing, size_t column, const char *text,
@@ -140,15 +212,44 @@ static void write_cell(const struct listing *listing, size_t column, const char 
 	}
 }
 
-void listing_write(const struct listing *listing, struct writer *out)
+static void write_row(struct listing *listing, const struct listing_row *row, struct writer *out)
 {
-	for (size_t i = 0; i < LISTING_COLUMNS; i++)
+	const char *cell = listing->text;
+
+	spill_read_at(&listing->texts, row->at, listing->text, row->bytes);
+	if (listing->as_json) {
+		write_string(out, row == listing->rows ? "" : ",");
+		write_bytes(out, listing->text, row->bytes);
+		return;
+	}
+	for (size_t i = 0; i < LISTING_COLUMNS; i++, cell += strlen(cell) + 1)
+		write_cell(listing, i, cell, out);
+}
+
+enum status listing_write(struct listing *listing, struct writer *out)
+{
+	struct json json = { .out = out };
+
+	if (listing->count)
+		qsort(listing->rows, listing->count, sizeof(*listing->rows), compare_rows);
+	if (listing->as_json)
+		json_begin_array(&json, NULL);
+	for (size_t i = 0; i < LISTING_COLUMNS && !listing->as_json; i++)
 		write_cell(listing, i, columns[i].heading, out);
-	for (size_t at = 0, i = 0; at < listing->bytes; at += strlen(listing->cells + at) + 1, i++)
-		write_cell(listing, i % LISTING_COLUMNS, listing->cells + at, out);
+	for (size_t i = 0; i < listing->count && !out->error && !listing->texts.failed; i++)
+		write_row(listing, &listing->rows[i], out);
+	json.has_member = listing->count;
+	if (listing->as_json)
+		json_end_array(&json);
+	for (size_t by = DATED_BY_NODE + 1; by < DATINGS && !listing->as_json; by++)
+		if (listing->datings >> by & 1 && !writer_flush(out))
+			say("%s after a date: %s", dating_words[by].mark, dating_words[by].meaning);
+	return listing->texts.failed ? STATUS_FAILED : STATUS_OK;
 }
 
 void listing_free(struct listing *listing)
 {
-	free(listing->cells);
+	free(listing->rows);
+	spill_free(&listing->texts);
+	free(listing->text);
 }

@@ -9,6 +9,18 @@
 
 #define GAPS_IN_MEMORY_BYTES ((size_t)256 << 10)
 
+const struct dating_words dating_words[DATINGS] = {
+	[DATED_BY_NODE] = { "node", "", NULL },
+	[DATED_BY_COLLECTOR] = { "collector", "*",
+				 "the node's clock was unset, so this is by the collector's" },
+	[DATED_BY_STEP] = { "step", "~",
+			    "the node's clock was unset, so this is by the time that it was then set to" },
+	[DATED_BY_RECEIPT] = { "receipt", "?",
+			       "the node's clock was unset, so this is when the collector received it" },
+	[DATED_BY_NOTHING] = { "nothing", "!",
+			       "the node's clock was unset, and nothing tells the true date" },
+};
+
 static void add_saturating(uint64_t *sum, uint64_t value)
 {
 	if (__builtin_add_overflow(*sum, value, sum))
@@ -70,6 +82,14 @@ static void count_gap(struct summary *summary, const struct piece *piece)
 	summary->has_damage |= gap->cause == GAP_DAMAGE;
 }
 
+bool summary_lacks_names(const struct capture *capture)
+{
+	for (size_t i = 0; i < capture->events.event_count; i++)
+		if (!capture->events.events[i].name[0])
+			return true;
+	return false;
+}
+
 enum status summary_begin(struct summary *summary, const struct capture *capture)
 {
 	*summary = (struct summary){
@@ -78,11 +98,9 @@ enum status summary_begin(struct summary *summary, const struct capture *capture
 		.gaps.memory_bytes = GAPS_IN_MEMORY_BYTES,
 		.notes.memory_bytes = GAPS_IN_MEMORY_BYTES,
 	};
-	for (size_t i = 0; i < capture->events.event_count && !summary->type_count; i++) {
-		if (!capture->events.events[i].name[0]) {
-			summary->types = event_types_build(capture);
-			summary->type_count = capture->events.event_count;
-		}
+	if (summary_lacks_names(capture)) {
+		summary->types = event_types_build(capture);
+		summary->type_count = capture->events.event_count;
 	}
 	return summary->event_samples && (summary->types || !summary->type_count)
 		       ? STATUS_OK
@@ -148,6 +166,8 @@ struct listed_gap summary_gap(struct summary *summary, uint64_t index)
 
 const char *summary_state(const struct summary *summary)
 {
+	if (summary->is_skimmed)
+		return "unverified";
 	if (summary->has_damage)
 		return "damaged";
 	if (summary->capture->arriving)

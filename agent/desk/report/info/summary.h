@@ -24,6 +24,13 @@ struct listed_note {
 	char text[NOTE_TEXT_SIZE];
 };
 
+/* How each enum dated_by is shown. */
+extern const struct dating_words {
+	const char *key;  /* In JSON. */
+	const char *mark; /* After a date in a listing. */
+	const char *meaning;
+} dating_words[DATINGS];
+
 struct summary {
 	const struct capture *capture;
 	uint64_t aux_bytes, record_bytes;
@@ -41,6 +48,9 @@ struct summary {
 	struct listed_note trigger;  /* Its kind is 0 unless this is a flight window. */
 	char reason[NOTE_TEXT_SIZE]; /* This says why the trigger fired, or is empty. */
 	size_t hits;		     /* This counts the FRAME_TRIGGER_HIT pieces. */
+	/* Only the capture's identity, events, size, trigger and reason are known, from a skim. */
+	bool is_skimmed;
+	bool trigger_is_unknown; /* The skim did not look for one. */
 };
 
 /* Free the summary even if this fails. */
@@ -53,23 +63,28 @@ void summary_take(struct summary *summary, const struct piece *piece);
 enum status summary_gather(struct summary *summary, struct reader *reader);
 void summary_free(struct summary *summary);
 
+/* Whether an event was recorded without a name, so that a summary has to make one. */
+bool summary_lacks_names(const struct capture *capture);
 const char *summary_event_name(const struct summary *summary, size_t index);
 /* index is below the capture's count of gaps. */
 struct listed_gap summary_gap(struct summary *summary, uint64_t index);
-/* "complete", "partial", "receiving", "unfinished" or "damaged". */
+/* "complete", "partial", "receiving", "unfinished", "damaged" or "unverified". */
 const char *summary_state(const struct summary *summary);
 uint64_t summary_duration_ns(const struct summary *summary);
 
+/* Keeps a note if it is the trigger or its reason. */
+void summary_take_cause(struct summary *summary, const struct piece *piece);
 void summary_count_note(struct summary *summary, const struct piece *piece);
 /* Lists the sample that fired a trigger as a NOTE_REASON. */
 void summary_count_hit(struct summary *summary, const struct piece *piece);
 void summary_write_notes(struct summary *summary, struct writer *out);
+void summary_write_cause_json(const struct summary *summary, struct json *json);
 void summary_write_notes_json(struct summary *summary, struct json *json);
 
 void summary_write_text(struct summary *summary, struct writer *out);
-/* When it started, in UTC, or "-". */
-struct short_text summary_date_text(const struct capture *capture);
 void summary_write_json(struct summary *summary, struct json *json);
+/* Only as much as a skim finds. */
+void summary_write_brief_json(const struct summary *summary, struct json *json);
 /* These write parts of the text and of the JSON. */
 void summary_write_identity_json(const struct summary *summary, struct json *json);
 void summary_write_knobs(const struct summary *summary, struct writer *out);

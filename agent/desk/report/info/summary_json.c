@@ -8,6 +8,7 @@ void summary_write_identity_json(const struct summary *summary, struct json *jso
 {
 	const struct capture *capture = summary->capture;
 	const struct identity *identity = &capture->identity;
+	struct date date = capture_date(capture);
 	char id[CAPTURE_ID_TEXT_SIZE];
 
 	capture_id_text(&identity->id, id);
@@ -21,6 +22,10 @@ void summary_write_identity_json(const struct summary *summary, struct json *jso
 	json_string(json, "tool", identity->tool);
 	json_number_or_null(json, "start_ns", identity->start_ns, capture->has_id);
 	json_number_or_null(json, "start_wall_ns", identity->start_wall_ns, capture->has_id);
+	json_number_or_null(json, "date_ns", date.wall_ns,
+			    capture->has_id && date.by != DATED_BY_NOTHING);
+	json_string(json, "dated_by", capture->has_id ? dating_words[date.by].key : NULL);
+	json_bool(json, "clock_unset", date.by != DATED_BY_NODE);
 	json_number_or_null(json, "collector_wall_ns", capture->receipt.collector_ns,
 			    capture->has_receipt);
 	json_number_or_null(json, "agent_wall_ns", capture->receipt.agent_ns, capture->has_receipt);
@@ -110,15 +115,43 @@ static void write_loss(struct summary *summary, struct json *json)
 	json_end_object(json);
 }
 
+static void write_head(const struct summary *summary, struct json *json)
+{
+	const struct capture *capture = summary->capture;
+
+	summary_write_identity_json(summary, json);
+	json_string(json, "agent", capture->agent[0] ? capture->agent : NULL);
+	json_bool(json, "verified", !summary->is_skimmed);
+	json_string(json, "state", summary_state(summary));
+	if (summary->is_skimmed)
+		json_string(json, "complete", NULL);
+	else
+		json_bool(json, "complete", capture_is_complete(capture));
+}
+
+void summary_write_brief_json(const struct summary *summary, struct json *json)
+{
+	json_begin_object(json, NULL);
+	write_head(summary, json);
+	json_begin_array(json, "events");
+	for (size_t i = 0; i < summary->capture->events.event_count; i++) {
+		json_begin_object(json, NULL);
+		json_string(json, "name", summary_event_name(summary, i));
+		json_end_object(json);
+	}
+	json_end_array(json);
+	if (!summary->trigger_is_unknown)
+		summary_write_cause_json(summary, json);
+	json_number(json, "stored_bytes", summary->capture->stored_bytes);
+	json_end_object(json);
+}
+
 void summary_write_json(struct summary *summary, struct json *json)
 {
 	const struct capture *capture = summary->capture;
 
 	json_begin_object(json, NULL);
-	summary_write_identity_json(summary, json);
-	json_string(json, "agent", capture->agent[0] ? capture->agent : NULL);
-	json_string(json, "state", summary_state(summary));
-	json_bool(json, "complete", capture_is_complete(capture));
+	write_head(summary, json);
 	json_bool(json, "partial", capture->partial);
 	json_number(json, "first_seq", capture->first_seq);
 	json_number(json, "frames", capture->frames);

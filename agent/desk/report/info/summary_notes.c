@@ -12,21 +12,34 @@
  */
 #define MAX_HITS 4
 
-void summary_count_note(struct summary *summary, const struct piece *piece)
+static void copy_note(struct listed_note *listed, const struct piece *piece)
+{
+	memset(listed, 0, sizeof(*listed));
+	listed->note = piece->note;
+	if (piece->data.bytes)
+		memcpy(listed->text, piece->data.data,
+		       MIN(piece->data.bytes, sizeof(listed->text) - 1));
+}
+
+void summary_take_cause(struct summary *summary, const struct piece *piece)
 {
 	struct listed_note listed;
 
-	memset(&listed, 0, sizeof(listed));
-	listed.note = piece->note;
-	if (piece->data.bytes)
-		memcpy(listed.text, piece->data.data,
-		       MIN(piece->data.bytes, sizeof(listed.text) - 1));
+	copy_note(&listed, piece);
 	if (listed.note.kind == NOTE_TRIGGER) {
 		summary->trigger = listed;
 		summary->reason[0] = '\0';
 	} else if (listed.note.kind == NOTE_REASON) {
 		text_copy(summary->reason, sizeof(summary->reason), listed.text);
 	}
+}
+
+void summary_count_note(struct summary *summary, const struct piece *piece)
+{
+	struct listed_note listed;
+
+	summary_take_cause(summary, piece);
+	copy_note(&listed, piece);
 	spill_append(&summary->notes, &listed, sizeof(listed));
 }
 
@@ -71,14 +84,20 @@ void summary_write_notes(struct summary *summary, struct writer *out)
 	}
 }
 
-void summary_write_notes_json(struct summary *summary, struct json *json)
+void summary_write_cause_json(const struct summary *summary, struct json *json)
 {
 	const struct listed_note *trigger = &summary->trigger;
-	struct listed_note listed;
 
 	json_string(json, "trigger", trigger->note.kind ? trigger->text : NULL);
 	json_number_or_null(json, "trigger_ns", trigger->note.time_ns, trigger->note.kind);
 	json_string(json, "reason", summary->reason[0] ? summary->reason : NULL);
+}
+
+void summary_write_notes_json(struct summary *summary, struct json *json)
+{
+	struct listed_note listed;
+
+	summary_write_cause_json(summary, json);
 	json_begin_array(json, "notes");
 	for (uint64_t at = 0; next_note(summary, &at, &listed) && !json->out->error;) {
 		json_begin_object(json, NULL);

@@ -13,12 +13,6 @@
 #define SOURCE_COLUMNS 24
 #define EVENT_COLUMNS  32
 
-struct short_text summary_date_text(const struct capture *capture)
-{
-	return capture->has_id ? wall_text(capture->identity.start_wall_ns)
-			       : (struct short_text){ "-" };
-}
-
 static void write_foreign_line(struct writer *out, const char *label, const char *text)
 {
 	if (!text[0])
@@ -36,6 +30,18 @@ static void write_clock_offset(const struct receipt *receipt, struct writer *out
 	write_format(out, SUMMARY_LABEL "%s %s the collector's, give or take %s\n", "clock",
 		     duration_text(is_behind ? -offset_ns : offset_ns).text,
 		     is_behind ? "behind" : "ahead of", duration_text(receipt->error_ns).text);
+}
+
+static void write_start(const struct summary *summary, struct writer *out)
+{
+	struct date date = capture_date(summary->capture);
+
+	write_format(out, SUMMARY_LABEL "%s%s UTC, for %s\n", "started",
+		     date.by == DATED_BY_RECEIPT ? "no later than " : "",
+		     wall_text(date.wall_ns).text,
+		     duration_text(summary_duration_ns(summary)).text);
+	if (date.by != DATED_BY_NODE)
+		write_format(out, SUMMARY_LABEL "%s\n", "", dating_words[date.by].meaning);
 }
 
 static void write_identity(const struct summary *summary, struct writer *out)
@@ -57,9 +63,7 @@ static void write_identity(const struct summary *summary, struct writer *out)
 	write_foreign_line(out, "kernel", capture->identity.kernel);
 	write_foreign_line(out, "arch", capture->identity.arch);
 	if (capture->has_id)
-		write_format(out, SUMMARY_LABEL "%s UTC, for %s\n", "started",
-			     summary_date_text(capture).text,
-			     duration_text(summary_duration_ns(summary)).text);
+		write_start(summary, out);
 	if (capture->has_receipt)
 		write_format(out, SUMMARY_LABEL "%s UTC, when the agent's clock read %s\n",
 			     "received", wall_text(capture->receipt.collector_ns).text,

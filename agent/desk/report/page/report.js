@@ -6,8 +6,10 @@
 function heading() {
 	const { capture } = report, title = `auxtap report: ${capture.host || capture.path}`;
 	const facts = [
-		capture.start_wall_ns &&
-			`${new Date(capture.start_wall_ns / 1e6).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+		capture.date_ns && `${capture.dated_by === "receipt" ? "received " : ""}${
+			new Date(capture.date_ns / 1e6).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+		capture.dated_by === "collector" && "by the collector's clock",
+		capture.clock_unset && "the node's clock was unset",
 		[capture.kernel, capture.arch].join(" ").trim(),
 		...(report.tracers || []).map(tracer => `${tracer.name} (${tracer.format}, ${tracer.direction})`),
 		report.entries ? `${counted(report.entries, "TLP")} in ${ticks(report.clock.ticks)}` :
