@@ -26,8 +26,10 @@ void json_write_quoted(struct writer *out, const char *text)
 
 static void break_line(const struct json *json)
 {
-	if (!json->compact)
-		write_format(json->out, "\n%*s", (int)json->depth * INDENT_COLUMNS, "");
+	if (json->compact)
+		return;
+	write_string(json->out, "\n");
+	write_spaces(json->out, (size_t)json->depth * INDENT_COLUMNS);
 }
 
 static void begin_value(struct json *json, const char *key)

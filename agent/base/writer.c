@@ -90,6 +90,14 @@ void write_format(struct writer *writer, const char *format, ...)
 	}
 }
 
+void write_spaces(struct writer *writer, size_t count)
+{
+	static const char spaces[] = "                ";
+
+	for (size_t part; (part = MIN(count, sizeof(spaces) - 1)); count -= part)
+		write_bytes(writer, spaces, part);
+}
+
 const char *write_plain_start(struct writer *writer, const char *text)
 {
 	char *at = (char *)writer->buffer + writer->buffered;
@@ -116,6 +124,5 @@ void write_printable(struct writer *writer, const char *text, size_t width)
 		columns += length ? 1 : strlen("\\xHH");
 		text += MAX(length, 1);
 	}
-	for (; columns < width; columns++)
-		write_string(writer, " ");
+	write_spaces(writer, width - MIN(columns, width));
 }

@@ -22,6 +22,7 @@ int standard_output_flush(void);
 void write_bytes(struct writer *writer, const void *data, size_t bytes);
 void write_string(struct writer *writer, const char *text);
 void write_format(struct writer *writer, const char *format, ...) PRINTF_LIKE(2);
+void write_spaces(struct writer *writer, size_t count);
 /* For foreign text: spells out control characters, and pads with spaces to width. */
 void write_printable(struct writer *writer, const char *text, size_t width);
 /* Returns the writer's error. */

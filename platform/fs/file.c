@@ -12,9 +12,10 @@
 
 #define AT_CURRENT_OFFSET UINT64_MAX
 
+/* musl's open() follows O_CLOEXEC with a second call, for kernels before 2.6.23. */
 int file_open(const char *path)
 {
-	return result_of(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
+	return result_of(openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
 }
 
 int file_open_for_writing(const char *path)

@@ -19,7 +19,7 @@
 
 static int open_folder(const char *path)
 {
-	return result_of(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	return result_of(openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 int folder_open(struct folder *folder, const char *path)
@@ -70,7 +70,6 @@ static int read_entries(int fd, char **entries)
 		*entries = malloc(capacity);
 		if (!*entries)
 			return -ENOMEM;
-		lseek(fd, 0, SEEK_SET);
 		do {
 			got = result_of(
 				syscall(SYS_getdents64, fd, *entries + bytes, capacity - bytes));
@@ -78,6 +77,7 @@ static int read_entries(int fd, char **entries)
 				return got ? got : (int)bytes;
 			bytes += (size_t)got;
 		} while (capacity - bytes > sizeof(struct dirent));
+		lseek(fd, 0, SEEK_SET);
 	}
 }
 

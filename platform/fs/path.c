@@ -28,10 +28,15 @@ int path_format(char path[PATH_MAX], const char *format, ...)
 
 int path_join(char path[PATH_MAX], const char *folder, const char *name)
 {
-	size_t length = strlen(folder);
+	size_t length = strlen(folder), name_size = strlen(name) + 1;
 
-	return path_format(path, length && folder[length - 1] == '/' ? "%s%s" : "%s/%s", folder,
-			   name);
+	length -= length && folder[length - 1] == '/';
+	if (length + 1 + name_size > PATH_MAX)
+		return path_format(path, "%s/%s", folder, name);
+	memcpy(path, folder, length);
+	path[length] = '/';
+	memcpy(path + length + 1, name, name_size);
+	return 0;
 }
 
 const char *path_name(const char *path)

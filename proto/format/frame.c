@@ -29,24 +29,25 @@ void frame_header_encode(const struct frame_header *header, uint8_t out[FRAME_HE
 
 int frame_header_decode(struct frame_header *header, const uint8_t in[FRAME_HEADER_BYTES])
 {
-	struct cursor cursor = cursor_over((struct span){ in, FRAME_HEADER_BYTES });
-
-	if (take_u32(&cursor) != FRAME_SYNC ||
+	if (load_le32(in) != FRAME_SYNC ||
 	    load_le32(in + CHECKED_BYTES) != crc32c(0, in, CHECKED_BYTES))
 		return -EBADMSG;
-	if (take_u8(&cursor) != FRAME_VERSION)
+	if (in[4] != FRAME_VERSION)
 		return -EPROTONOSUPPORT;
-	header->type = take_u8(&cursor);
-	header->codec = take_u8(&cursor);
-	header->flags = take_u8(&cursor);
-	header->run = take_u32(&cursor);
-	header->source = take_u16(&cursor);
-	header->meta_bytes = take_u16(&cursor);
-	header->seq = take_u64(&cursor);
-	header->time_ns = take_u64(&cursor);
-	header->raw_bytes = take_u32(&cursor);
-	header->body_bytes = take_u32(&cursor);
-	header->body_crc = take_u32(&cursor);
+	/* A cursor would take most of the time of a listing that steps through the headers. */
+	*header = (struct frame_header){
+		.type = in[5],
+		.codec = in[6],
+		.flags = in[7],
+		.run = load_le32(in + 8),
+		.source = load_le16(in + 12),
+		.meta_bytes = load_le16(in + 14),
+		.seq = load_le64(in + 16),
+		.time_ns = load_le64(in + 24),
+		.raw_bytes = load_le32(in + 32),
+		.body_bytes = load_le32(in + 36),
+		.body_crc = load_le32(in + 40),
+	};
 
 	if (header->meta_bytes > FRAME_MAX_META_BYTES || header->raw_bytes > FRAME_MAX_RAW_BYTES ||
 	    header->body_bytes < header->meta_bytes ||

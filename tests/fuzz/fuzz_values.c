@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The values of options: CPU lists, quantities, endpoints and globs. */
+/* The values of options: CPU lists, quantities, times, endpoints and globs. */
 #include "proto/base/cpu_set.h"
 #include "proto/base/endpoint.h"
+#include "proto/base/moment.h"
 #include "proto/base/text.h"
 #include "tests/fuzz/harness.h"
 
@@ -25,6 +26,7 @@ void fuzz(struct span input)
 	struct nearest nearest = { .word = text };
 	struct packer measure = packer_over(NULL, 0);
 	struct endpoint endpoint;
+	struct moment moment;
 	uint64_t value;
 
 	parse_cpus(text);
@@ -33,6 +35,8 @@ void fuzz(struct span input)
 		size_text(value);
 	if (!parse_duration(text, &value))
 		duration_text(value);
+	if (!moment_parse(&moment, text, 20000 * NS_PER_DAY + NS_PER_HOUR))
+		assert(moment.last_ns - moment.first_ns < NS_PER_DAY);
 	endpoint_parse(&endpoint, text);
 	glob_matches(text, "sched:sched_switch");
 	nearest_offer(&nearest, "sched:sched_switch");

@@ -213,7 +213,8 @@ def config():
 
 
 def values():
-    return b"0-3,8", b"1.5MiB", b"250ms", b"0xffff", b"[::1]:7000", b"s*:[!a-z]?"
+    return (b"0-3,8", b"1.5MiB", b"250ms", b"0xffff", b"[::1]:7000", b"s*:[!a-z]?",
+            b"2024-02-29", b"2026-03-02T04:00:30.5+01:00", b"3d ago")
 
 
 def elf():

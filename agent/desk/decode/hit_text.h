@@ -18,4 +18,18 @@ void item_text(const struct event_item *item, char *text, size_t size);
  */
 void hit_text(const struct capture *capture, struct span data, char *text, size_t size);
 
+/*
+ * Does what hit_text() does for one capture after another. It parses the events' formats again only
+ * if they differ from the last. Start from all zeros.
+ */
+struct hit_speller {
+	struct capture model; /* It has a copy of all that the types borrow. */
+	struct event_type *types;
+	struct hit_buffers *buffers;
+};
+
+void hit_speller_spell(struct hit_speller *speller, const struct capture *capture, struct span data,
+		       char *text, size_t size);
+void hit_speller_free(struct hit_speller *speller);
+
 #endif

@@ -199,17 +199,14 @@ static int compare_rows(const void *left, const void *right)
 static void write_cell(const struct listing *listing, size_t column, const char *text,
 		       struct writer *out)
 {
-	int spare = (int)(MAX(listing->widths[column], strlen(columns[column].heading)) -
-			  width_of(text));
+	size_t spare =
+		MAX(listing->widths[column], strlen(columns[column].heading)) - width_of(text);
+	bool is_last = column == LISTING_COLUMNS - 1;
 
-	if (column == LISTING_COLUMNS - 1) {
-		write_string(out, text);
-		write_string(out, "\n");
-	} else if (columns[column].is_number) {
-		write_format(out, "%*s%s  ", spare, "", text);
-	} else {
-		write_format(out, "%s%*s  ", text, spare, "");
-	}
+	write_spaces(out, columns[column].is_number ? spare : 0);
+	write_string(out, text);
+	write_spaces(out, columns[column].is_number || is_last ? 0 : spare);
+	write_string(out, is_last ? "\n" : "  ");
 }
 
 static void write_row(struct listing *listing, const struct listing_row *row, struct writer *out)

@@ -19,6 +19,7 @@ struct search {
 	const struct search_filter *filter;
 	struct listing listing;
 	struct skim *skim;
+	struct hit_speller speller;
 	enum status status;
 	size_t captures, skimmed_rows, undated;
 	bool has_agent; /* Some capture's agent has matched. */
@@ -125,8 +126,9 @@ static bool skim_details(struct search *search)
 	if ((wants_hit || search->listing.as_json) && !skim_description(search->skim))
 		return false;
 	if (wants_hit)
-		hit_text(summary->capture, (struct span){ search->hit, search->hit_bytes }, text,
-			 sizeof(text));
+		hit_speller_spell(&search->speller, summary->capture,
+				  (struct span){ search->hit, search->hit_bytes }, text,
+				  sizeof(text));
 	if (text[0])
 		text_copy(summary->reason, sizeof(summary->reason), text);
 	return true;
@@ -302,6 +304,7 @@ enum status search_captures(char *const *paths, size_t path_count,
 	listing_free(&search.listing);
 	free(agents);
 	store_index_free(&index);
+	hit_speller_free(&search.speller);
 	skim_close(search.skim);
 	return status;
 }

@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: MIT
+"""A filtered listing of 100,000 windows, beside the listing that verifies them."""
+import os
+import random
+import shutil
+import struct
+from pathlib import Path
+
+import axt
+from collectors import Collector, Keys
+from measure import Row, cost, peak_mib, start
+from product import AUXTAP, auxtap
+
+AGENTS, EACH = 100, 1000
+APART_NS = 600 * 10**9
+ALL = ("--since", "2020-01-01")
+FILTERS = {"all match": ALL, "the last day": ("--since", "1d"),
+           "a reason that none has": ("--trigger", "no such text")}
+
+
+def collected_window():
+    """The one segment of a small window, which a real collector has stored."""
+    collector = Collector(start, Keys("store-keys"), store="template")
+    try:
+        auxtap("record", "-e", "sched:sched_process_exec", "--flight", "--after", "100ms",
+               "--trigger", "sched:sched_process_exit", "--dumps", 1, *collector.output(), "--",
+               "sh", "-c", "for i in $(seq 40); do /bin/true; done; sleep 1")
+        collector.stop()
+    finally:
+        collector.process.kill()
+    [segment] = collector.capture().iterdir()
+    return segment
+
+
+def fill_store(store, segment):
+    """With copies that differ in their ids and their dates."""
+    data = segment.read_bytes()
+    head = next(axt.split(data))
+    identity = axt.decode(head)
+    [wall_ns] = struct.unpack_from("<Q", identity.data, 32)
+    for number in range(AGENTS * EACH):
+        name, date = random.randbytes(16), struct.pack("<Q", wall_ns - number % EACH * APART_NS)
+        folder = store / f"bmc{number // EACH}" / name.hex()
+        folder.mkdir(parents=True)
+        changed = identity._replace(data=name + identity.data[16:32] + date + identity.data[40:])
+        (folder / segment.name).write_bytes(axt.encode(changed) + data[len(head):])
+    os.sync()
+
+
+def give_all_to_one_agent(store):
+    for agent in list(store.iterdir()):
+        if agent.name != "bmc0":
+            for folder in list(agent.iterdir()):
+                folder.rename(store / "bmc0" / folder.name)
+            agent.rmdir()
+
+
+def beside(verifying, store, work, words, least=10):
+    runs = [cost(AUXTAP, "info", store, *words) for _ in range(3)]
+    yield Row(work, "s", [run.wall for run in runs], "unfiltered", [verifying.wall], least=least)
+    yield Row("  CPU", "s", [run.cpu for run in runs], "unfiltered", [verifying.cpu], least=least)
+
+
+def rows():
+    """The verifying listing takes most of the time, so it runs once, and stands for both shapes."""
+    store, segment = Path("windows"), collected_window()
+    fill_store(store, segment)
+    verifying = cost(AUXTAP, "info", store)
+    size = f"{AGENTS} x {EACH:,} windows of {segment.stat().st_size / 1024:.0f} KiB"
+    for name, words in FILTERS.items():
+        yield from beside(verifying, store, f"info, {size}: {name}", words)
+    give_all_to_one_agent(store)
+    yield from beside(verifying, store, f"info, 1 x {AGENTS * EACH:,}: all match", ALL)
+    for form in (), ("--json",):
+        yield Row(" ".join(("  memory", *form)), "MiB",
+                  [peak_mib(AUXTAP, "info", store, *ALL, *form)], most=64)
+    prefix = next((store / "bmc0").iterdir()).name[:12]
+    yield Row("  one of them by a prefix", "s", [cost(AUXTAP, "info", store, prefix).wall], most=0.5)
+    shutil.rmtree(store)
