@@ -14,6 +14,11 @@ static bool take_word(const char **text, const char *word)
 	return true;
 }
 
+static const char *check_text(const char *text)
+{
+	return strlen(text) < CONTROL_TEXT_SIZE ? NULL : "the text is longer than 511 bytes";
+}
+
 const char *control_parse(struct control_request *request, char *line)
 {
 	const char *at = line;
@@ -30,9 +35,7 @@ const char *control_parse(struct control_request *request, char *line)
 		return "expected trigger [REASON], copy MOST-BYTES [REASON] or mark TEXT";
 	}
 	request->text = at;
-	if (strlen(at) >= CONTROL_TEXT_SIZE)
-		return "the text is longer than 511 bytes";
-	return request->verb == CONTROL_MARK && !*at ? "mark takes a text" : NULL;
+	return request->verb == CONTROL_MARK && !*at ? "mark takes a text" : check_text(at);
 }
 
 const char *control_parse_store(struct store_request *request, char *line)
@@ -51,6 +54,5 @@ const char *control_parse_store(struct store_request *request, char *line)
 	*end = '\0';
 	if (strlen(glob) >= STORE_GLOB_SIZE)
 		return "the glob is longer than 255 bytes";
-	return strlen(request->reason) < CONTROL_TEXT_SIZE ? NULL
-							   : "the text is longer than 511 bytes";
+	return check_text(request->reason);
 }

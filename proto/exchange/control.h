@@ -36,8 +36,7 @@ struct control_request {
 	const char *text;    /* It points into the line, and may be empty. */
 };
 
-/* Takes a line with or without its end, which it cuts off. Returns NULL, or what is wrong with it.
- */
+/* Takes a line, and cuts off its end if it has one. Returns NULL, or what is wrong with it. */
 const char *control_parse(struct control_request *request, char *line);
 
 #define STORE_SOCKET_NAME ".socket" /* No agent's name starts with a dot. */

@@ -15,6 +15,7 @@ from product import AUXTAP, auxtap, info, wait_until
 from servers import (ENV, SHIPPED, assert_on_loopback, free_port, get, place, tool,
                      wait_for_http)
 from tlps import report
+from wire_peer import HEARTBEAT, Peer, frame
 
 AGENTS = [f"agent{number}" for number in range(3)]
 
@@ -127,6 +128,17 @@ def test_prometheus_scrapes_the_collectors_and_a_flight_window_fires(start, keys
     agent.finish()
     wait_until(lambda: query("agent:auxtap_heard_finished:max >= agent:auxtap_heard_running:max"),
                "the orderly end")
+
+    twins = Peer(collectors[1]), Peer(collectors[1])
+    for number, twin in enumerate(twins, 1):
+        twin.hello(standby=True, machine=(number, f"boot{number}", "bmc"))
+
+    def are_followed():
+        for twin in twins:
+            twin.send(frame(HEARTBEAT))
+        return len(query('machine:auxtap_heard_running:max{agent="node1",host="bmc"}')) == 2
+    wait_until(are_followed, "each machine of a shared name")
+    wait_until(lambda: query('ALERTS{alertname="AuxtapCertificateShared"}'), "its alert")
 
     tool("promtool", "check", "metrics", input=get(collectors[1].metrics_port, "/metrics"))
     for name in set(re.findall(r"(?<!:)auxtap_\w+", (SHIPPED / "alerts.yml").read_text())):

@@ -209,7 +209,7 @@ struct machine_lines {
 static void write_machine(void *context, const struct machine *machine)
 {
 	const struct machine_lines *lines = context;
-	const struct machine_names *names = &machine->names;
+	const struct machine_label *label = &machine->label;
 	const char *family = machine_families[lines->figure];
 	const uint64_t figures[MACHINE_FIGURES] = {
 		[MACHINE_EXPECTED] = machine_is_expected(machine),
@@ -221,8 +221,8 @@ static void write_machine(void *context, const struct machine *machine)
 		lines->out,
 		"auxtap_%.*s{agent=\"%s\",machine=\"%s\",boot=\"%s\",host=\"%s\",address=\"%s\"} %" PRIu64
 		"\n",
-		name_length(family), family, lines->agent, machine_id_text(&names->said).text,
-		names->said.boot, names->said.host, names->address.text, figures[lines->figure]);
+		name_length(family), family, lines->agent, machine_id_text(&label->said).text,
+		label->said.boot, label->said.host, label->address.text, figures[lines->figure]);
 }
 
 static void write_machines(struct writer *out, struct account *newest)

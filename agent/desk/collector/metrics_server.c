@@ -116,8 +116,10 @@ static bool serve_client(struct metrics_server_client *client, const struct inve
 	return moved > 0 || moved == -EAGAIN;
 }
 
-/* When all slots are taken the oldest client is closed, so that idle connections cannot keep a
- * health check out. */
+/*
+ * When all slots are taken the oldest client is closed, so that idle connections cannot keep a
+ * health check out.
+ */
 static int admit(struct metrics_server *metrics_server)
 {
 	struct metrics_server_client *place = metrics_server->clients;

@@ -3,13 +3,12 @@
 
 #include <stdlib.h>
 
-#include "proto/base/crc32c.h"
+#include "agent/desk/collector/base/name_hash.h"
 #include "proto/base/text.h"
 
 struct account *account_of(struct accounts *accounts, const char *name)
 {
-	struct account **bucket =
-		&accounts->buckets[crc32c(0, name, strlen(name)) % ACCOUNT_BUCKETS];
+	struct account **bucket = &accounts->buckets[name_hash(name) % ACCOUNT_BUCKETS];
 	struct account *account;
 
 	lock_take(&accounts->lock);

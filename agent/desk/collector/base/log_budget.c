@@ -4,15 +4,15 @@
 #include <inttypes.h>
 
 #include "agent/base/message.h"
+#include "agent/desk/collector/base/name_hash.h"
 #include "platform/base/clock.h"
-#include "proto/base/crc32c.h"
 #include "proto/base/text.h"
 
 #define MINUTE_NS (60 * NS_PER_S)
 
 bool log_allows(struct log_budget *budget, const char *who)
 {
-	struct log_bucket *bucket = &budget->buckets[crc32c(0, who, strlen(who)) % LOG_BUCKETS];
+	struct log_bucket *bucket = &budget->buckets[name_hash(who) % LOG_BUCKETS];
 	uint64_t now_ns = clock_steady_ns(), left_out = 0, earlier;
 
 	lock_take(&budget->lock);

@@ -36,14 +36,14 @@ static void make_plain(char *text)
 			*text = '?';
 }
 
-struct machine_names machine_names_of(const struct wire_machine *said, const char *address)
+struct machine_label machine_label_of(const struct wire_machine *said, const char *address)
 {
-	struct machine_names names = { .said = *said };
+	struct machine_label label = { .said = *said };
 
-	make_plain(names.said.boot);
-	make_plain(names.said.host);
-	text_copy(names.address.text, sizeof(names.address.text), address);
-	return names;
+	make_plain(label.said.boot);
+	make_plain(label.said.host);
+	text_copy(label.address.text, sizeof(label.address.text), address);
+	return label;
 }
 
 struct short_text machine_id_text(const struct wire_machine *said)
@@ -55,13 +55,13 @@ struct short_text machine_id_text(const struct wire_machine *said)
 	return out;
 }
 
-struct machine_text machine_text(const struct machine_names *names)
+struct machine_text machine_text(const struct machine_label *label)
 {
-	const struct wire_machine *said = &names->said;
+	const struct wire_machine *said = &label->said;
 	struct machine_text out;
 
 	snprintf(out.text, sizeof(out.text), "%s at %s (machine %s, boot %s)", said->host,
-		 names->address.text, machine_id_text(said).text,
+		 label->address.text, machine_id_text(said).text,
 		 said->boot[0] ? said->boot : "unknown");
 	return out;
 }
@@ -75,7 +75,7 @@ static struct machine *find(const struct machines *machines, const struct wire_m
 {
 	struct machine *machine = machines->newest;
 
-	while (machine && !machine_is_same(&machine->names.said, said))
+	while (machine && !machine_is_same(&machine->label.said, said))
 		machine = machine->older;
 	return machine;
 }
@@ -89,7 +89,7 @@ static void forget(struct machine **at)
 }
 
 /* Clones have the same id, so the host name and the address say which of them has come back. */
-static int likeness(const struct machine_names *a, const struct machine_names *b)
+static int likeness(const struct machine_label *a, const struct machine_label *b)
 {
 	return 4 * (a->said.id == b->said.id) + 2 * !strcmp(a->said.host, b->said.host) +
 	       !strcmp(a->address.text, b->address.text);
@@ -106,9 +106,9 @@ static struct machine *likeliest_predecessor(const struct machines *machines,
 		int alike;
 
 		if (each->has_successor || each->alive_ns > newcomer->first_ns ||
-		    (machines->is_shared && each->names.said.id != newcomer->names.said.id))
+		    (machines->is_shared && each->label.said.id != newcomer->label.said.id))
 			continue;
-		alike = likeness(&each->names, &newcomer->names);
+		alike = likeness(&each->label, &newcomer->label);
 		if (!best || alike > best_likeness ||
 		    (alike == best_likeness && each->alive_ns > best->alive_ns)) {
 			best = each;
@@ -211,20 +211,20 @@ static struct machine *add(struct machines *machines)
 	return machine;
 }
 
-struct machine *machines_join(struct machines *machines, const struct machine_names *names,
+struct machine *machines_join(struct machines *machines, const struct machine_label *label,
 			      bool standby)
 {
 	struct machine *machine;
 
 	lock_take(&machines->lock);
 	forget_long_gone(machines);
-	machine = find(machines, &names->said);
+	machine = find(machines, &label->said);
 	machine = machine ? machine : add(machines);
 	if (machine) {
-		uint64_t id = machine->names.said.id;
+		uint64_t id = machine->label.said.id;
 
-		machine->names = *names;
-		machine->names.said.id = id ? id : names->said.id;
+		machine->label = *label;
+		machine->label.said.id = id ? id : label->said.id;
 		machine->connections++;
 		machine->standbys += standby;
 		machine->armed |= standby;
@@ -252,7 +252,7 @@ static struct machine *newly_outlived(const struct machines *machines,
 }
 
 bool machines_hear(struct machines *machines, struct machine *machine, uint64_t alive_ns,
-		   struct machine_names *other)
+		   struct machine_label *other)
 {
 	struct machine *twin;
 	bool is_news = false;
@@ -265,7 +265,7 @@ bool machines_hear(struct machines *machines, struct machine *machine, uint64_t 
 		settle(machines);
 		is_news = !machine->is_reported || !twin->is_reported;
 		machine->is_reported = twin->is_reported = true;
-		*other = twin->names;
+		*other = twin->label;
 	}
 	lock_give(&machines->lock);
 	return is_news;

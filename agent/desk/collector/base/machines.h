@@ -23,18 +23,18 @@
 #define MAX_MACHINES 256 /* For one name. */
 
 /* Its texts are fit for a log line and for a metric's label. */
-struct machine_names {
+struct machine_label {
 	struct wire_machine said;
 	struct address_text address; /* Of its last connection, without the port. */
 };
 
 struct machine_text {
-	char text[sizeof(struct machine_names) + 64];
+	char text[sizeof(struct machine_label) + 64];
 };
 
 struct machine {
 	struct machine *older;
-	struct machine_names names;
+	struct machine_label label;
 	uint64_t first_ns, alive_ns; /* It was alive by the first, and at the second or later. */
 	uint64_t first_wall_ns;	     /* Under a shared name a successor inherits this. */
 	uint64_t contact_wall_ns;
@@ -58,23 +58,23 @@ bool machine_is_named(const struct wire_machine *said);
 bool machine_is_same(const struct wire_machine *a, const struct wire_machine *b);
 /* Whether it is armed or its last capture has not ended, and nothing has taken its place. */
 bool machine_is_expected(const struct machine *machine);
-struct machine_names machine_names_of(const struct wire_machine *said, const char *address);
+struct machine_label machine_label_of(const struct wire_machine *said, const char *address);
 struct short_text machine_id_text(const struct wire_machine *said); /* Or "unknown". */
 /* "bmc at 192.0.2.8 (machine 5f0c6b1e9a7d4c02, boot 0b9e22d7-…)" */
-struct machine_text machine_text(const struct machine_names *names);
+struct machine_text machine_text(const struct machine_label *label);
 
 /*
  * Counts a connection. The record lasts until machines_leave(). Returns NULL if MAX_MACHINES others
  * are connected, or if memory has run out.
  */
-struct machine *machines_join(struct machines *machines, const struct machine_names *names,
+struct machine *machines_join(struct machines *machines, const struct machine_label *label,
 			      bool standby);
 /*
  * Takes in that bytes were read which came after alive_ns. Returns true if that shows the name to
  * be shared in a way that has not been reported, and then sets the other machine.
  */
 bool machines_hear(struct machines *machines, struct machine *machine, uint64_t alive_ns,
-		   struct machine_names *other);
+		   struct machine_label *other);
 /* Returns true if it is one of several, is still expected, and has no connection left. */
 bool machines_leave(struct machines *machines, struct machine *machine, bool standby,
 		    bool disarmed);

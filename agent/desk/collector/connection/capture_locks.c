@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#include "proto/base/crc32c.h"
+#include "agent/desk/collector/base/name_hash.h"
 
 static struct capture_lock **bucket_of(struct capture_locks *capture_locks, const char *agent)
 {
-	return &capture_locks->buckets[crc32c(0, agent, strlen(agent)) % CAPTURE_LOCK_BUCKETS];
+	return &capture_locks->buckets[name_hash(agent) % CAPTURE_LOCK_BUCKETS];
 }
 
 static struct capture_lock *next_for(struct capture_lock *from, const char *capture)

@@ -94,24 +94,24 @@ static void join_machines(struct connection *connection)
 {
 	const struct wire_machine *said = &connection->receiver.hello.machine;
 
-	connection->names = machine_names_of(said, connection->host.text);
-	connection->machine = machines_join(&connection->account->machines, &connection->names,
+	connection->label = machine_label_of(said, connection->host.text);
+	connection->machine = machines_join(&connection->account->machines, &connection->label,
 					    connection->receiver.hello.standby);
 	if (!connection->machine && connection_may_log(connection))
 		say("%s: %d other machines use this certificate, so it will go unnoticed if %s falls silent",
-		    connection->agent, MAX_MACHINES, machine_text(&connection->names).text);
+		    connection->agent, MAX_MACHINES, machine_text(&connection->label).text);
 }
 
 static void hear_machine(struct connection *connection)
 {
-	struct machine_names other;
+	struct machine_label other;
 
 	if (!machines_hear(&connection->account->machines, connection->machine,
 			   connection->drained_ns, &other) ||
 	    !connection_may_log(connection))
 		return;
 	say("%s: two machines use this certificate: %s and %s", connection->agent,
-	    machine_text(&connection->names).text, machine_text(&other).text);
+	    machine_text(&connection->label).text, machine_text(&other).text);
 	hint("their captures share a folder and a quota; give each its own with keygen --agent");
 }
 
@@ -125,8 +125,13 @@ static void leave_machines(struct connection *connection)
 			   receiver->hello.standby, receiver->disarmed) &&
 	    vanished && connection_may_log(connection))
 		say("%s: lost %s, one of the machines with this certificate", connection->agent,
-		    machine_text(&connection->names).text);
+		    machine_text(&connection->label).text);
 	connection->machine = NULL;
+}
+
+static void refuse_for_memory(struct connection *connection)
+{
+	receiver_refuse(&connection->receiver, REFUSE_STORE, "the collector is out of memory");
 }
 
 static void join_recorders(struct connection *connection)
@@ -135,11 +140,10 @@ static void join_recorders(struct connection *connection)
 
 	link->account = connection->account;
 	link->hello = &connection->receiver.hello;
-	link->names = &connection->names;
+	link->label = &connection->label;
 	link->mail = &connection->mail;
 	if (!recorders_join(&connection->services->recorders, link))
-		receiver_refuse(&connection->receiver, REFUSE_STORE,
-				"the collector is out of memory");
+		refuse_for_memory(connection);
 }
 
 /* A recorder closes each connection in order to make the next, and tries again after a refusal. */
@@ -197,10 +201,9 @@ static void end_exchange(struct connection *connection, uint64_t now_ns)
 	connection->deadline_ns = MAX(receiver->heard_ns + WIRE_SILENCE_NS, now_ns + CLOSING_NS);
 }
 
-/* Appending goes to the page cache, and so is done here. */
-static void take_input(struct connection *connection, uint8_t *scratch, uint64_t now_ns)
+/* Gives the receiver a turn's share of the input. Returns the result of the last read. */
+static ssize_t read_records(struct connection *connection, struct packer *append, uint64_t now_ns)
 {
-	struct packer append = packer_over(scratch, CONNECTION_SCRATCH_BYTES);
 	struct receiver *receiver = &connection->receiver;
 	uint8_t record[TLS_RECORD_BYTES];
 	bool had_hello = receiver->hello.type, drained = false;
@@ -209,7 +212,7 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 
 	for (int i = 0;
 	     i < CONNECTION_TURN_RECORDS && taken + sizeof(record) <= CONNECTION_TURN_BYTES; i++) {
-		size_t room = segment_writer_room(connection, append.bytes, now_ns);
+		size_t room = segment_writer_room(connection, append->bytes, now_ns);
 		struct cursor input;
 
 		got = room ? tls_read(connection->tls, record, room) : -EAGAIN;
@@ -221,7 +224,7 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 		taken += (size_t)got;
 		connection->account->contact_wall_ns = receiver->wall_ns = clock_wall_ns();
 		input = cursor_over((struct span){ record, (size_t)got });
-		receiver_input(receiver, &input, &append, now_ns);
+		receiver_input(receiver, &input, append, now_ns);
 	}
 	if (!had_hello && machine_is_named(&receiver->hello.machine))
 		join_machines(connection);
@@ -229,6 +232,16 @@ static void take_input(struct connection *connection, uint8_t *scratch, uint64_t
 		hear_machine(connection);
 	if (drained)
 		connection->drained_ns = now_ns;
+	return got;
+}
+
+/* Appending goes to the page cache, and so is done here. */
+static void take_input(struct connection *connection, uint8_t *scratch, uint64_t now_ns)
+{
+	struct packer append = packer_over(scratch, CONNECTION_SCRATCH_BYTES);
+	struct receiver *receiver = &connection->receiver;
+	ssize_t got = read_records(connection, &append, now_ns);
+
 	if (append.bytes)
 		segment_writer_append(connection, packer_span(&append), now_ns);
 	if (receiver->state == RECEIVER_STANDBY && !connection->on_standby)
@@ -319,8 +332,7 @@ static void start_exchange(struct connection *connection, uint64_t now_ns)
 		account_connect(&connection->services->accounts, connection->account,
 				&connection->certificate);
 	else
-		receiver_refuse(&connection->receiver, REFUSE_STORE,
-				"the collector is out of memory");
+		refuse_for_memory(connection);
 }
 
 static void step_handshake(struct connection *connection, unsigned int flags, uint64_t now_ns)

@@ -76,7 +76,7 @@ struct connection {
 	char agent[TLS_NAME_SIZE];
 	struct account *account; /* Once its name is known. */
 	struct certificate_use certificate;
-	struct machine_names names; /* Once the hello has come, if that names a machine. */
+	struct machine_label label; /* Once the hello has come, if that names a machine. */
 	struct machine *machine;    /* NULL if it does not, or if the agent has too many. */
 	uint64_t
 		drained_ns; /* When the socket last had nothing to read. What is read came later. */

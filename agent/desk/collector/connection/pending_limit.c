@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/collector/connection/pending_limit.h"
 
-#include <string.h>
-
-#include "proto/base/crc32c.h"
+#include "agent/desk/collector/base/name_hash.h"
 
 struct pending_count *pending_add(struct pending_limit *limit, const char *host)
 {
-	struct pending_count *count =
-		&limit->counts[crc32c(0, host, strlen(host)) % PENDING_BUCKETS];
+	struct pending_count *count = &limit->counts[name_hash(host) % PENDING_BUCKETS];
 
 	if (count->connections >= limit->max_per_host)
 		return NULL;

@@ -18,7 +18,7 @@ struct known_recorder {
 	struct recorder_link *link;  /* NULL while it has none. */
 	uint64_t first_ns, last_ns;  /* When its first and its last connection were accepted. */
 	uint64_t heard_ns, left_ns;  /* Of the last connection that has ended. */
-	struct machine_names names;
+	struct machine_label label;
 	bool comes_back, was_on_standby, takes_fire;
 };
 
@@ -38,12 +38,12 @@ static void forget(struct known_recorder **at)
 
 static bool has_restarted(struct account *account, const struct known_recorder *lost)
 {
-	bool is_one_of_several = machines_share_with(&account->machines, &lost->names.said);
+	bool is_one_of_several = machines_share_with(&account->machines, &lost->label.said);
 
 	for (const struct known_recorder *each = account->recorders; each != lost;
 	     each = each->next)
 		if (each->first_ns > lost->heard_ns &&
-		    (!is_one_of_several || machine_is_same(&each->names.said, &lost->names.said)))
+		    (!is_one_of_several || machine_is_same(&each->label.said, &lost->label.said)))
 			return true;
 	return false;
 }
@@ -85,7 +85,7 @@ bool recorders_join(struct recorders *recorders, struct recorder_link *link)
 	/* Each loop goes at its own pace, so the hello of an earlier connection may come later. */
 	if (recorder && (!recorder->id || link->accepted_ns >= recorder->last_ns)) {
 		recorder->link = link;
-		recorder->names = *link->names;
+		recorder->label = *link->label;
 		recorder->last_ns = link->accepted_ns;
 	}
 	if (recorder && link->hello->standby) {
@@ -231,8 +231,8 @@ static void ask_matches(struct recorders *recorders, const struct store_request 
 			*firing = (struct firing){ .account = account,
 						   .recorder = each->id,
 						   .waits = request->waits };
-			if (machines_share_with(&account->machines, &each->names.said))
-				firing->machine = machine_text(&each->names);
+			if (machines_share_with(&account->machines, &each->label.said))
+				firing->machine = machine_text(&each->label);
 			ask(firing, each, request->reason, now_ns);
 		}
 	}

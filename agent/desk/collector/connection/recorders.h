@@ -29,7 +29,7 @@ struct recorders {
 struct recorder_link {
 	struct account *account;
 	const struct wire_message *hello;
-	const struct machine_names *names;
+	const struct machine_label *label;
 	struct mail *mail;
 	uint64_t accepted_ns;
 	uint64_t asked_ns;		/* When the request came that has no answer yet, or 0. */

@@ -20,9 +20,7 @@
 
 static bool shipping_is_idle(struct housekeeping *housekeeping)
 {
-	struct pollfd fds[MAX_SHIPPING_JOBS];
-
-	return !shipper_watch(housekeeping->shipper, fds) &&
+	return !shipper_is_busy(housekeeping->shipper) &&
 	       file_queue_is_empty(&housekeeping->inventory->to_ship);
 }
 
@@ -105,11 +103,10 @@ static void await_work(struct housekeeping *housekeeping, uint64_t deadline_ns)
 static void finish_shipping(struct housekeeping *housekeeping)
 {
 	uint64_t deadline_ns = clock_steady_ns() + LAST_SHIPPING_NS, left;
-	struct pollfd fds[MAX_SHIPPING_JOBS];
 
 	for (;; await_work(housekeeping, deadline_ns)) {
 		shipper_turn(housekeeping->shipper, housekeeping->inventory);
-		if (!shipper_watch(housekeeping->shipper, fds) || clock_steady_ns() >= deadline_ns)
+		if (!shipper_is_busy(housekeeping->shipper) || clock_steady_ns() >= deadline_ns)
 			break;
 	}
 	left = amount_of(&housekeeping->inventory->accounts->totals, AMOUNT_BACKLOG_FILES);

@@ -153,6 +153,13 @@ void shipper_turn(struct shipper *shipper, struct inventory *inventory)
 	}
 }
 
+bool shipper_is_busy(const struct shipper *shipper)
+{
+	struct pollfd fds[MAX_SHIPPING_JOBS];
+
+	return shipper_watch(shipper, fds);
+}
+
 size_t shipper_watch(const struct shipper *shipper, struct pollfd fds[MAX_SHIPPING_JOBS])
 {
 	size_t running = 0;

@@ -38,6 +38,7 @@ void shipper_close(struct shipper *shipper);
 
 /* Takes the outcomes that have come, and starts the jobs that are due. */
 void shipper_turn(struct shipper *shipper, struct inventory *inventory);
+bool shipper_is_busy(const struct shipper *shipper);
 /* Fills in what to wait for, and returns how many jobs are running. */
 size_t shipper_watch(const struct shipper *shipper, struct pollfd fds[MAX_SHIPPING_JOBS]);
 

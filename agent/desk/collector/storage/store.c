@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/desk/collector/base/name_hash.h"
 #include "platform/base/clock.h"
 #include "platform/fs/folder.h"
 #include "platform/process/thread.h"
-#include "proto/base/crc32c.h"
 
 #define RECOVERY_THREADS 8
 #define PROBE_NAME	 ".probe"
@@ -48,7 +48,7 @@ static void recover_if_ours(void *context, const char *path, const char *name)
 {
 	const struct recovery *recovery = context;
 
-	if (crc32c(0, name, strlen(name)) % RECOVERY_THREADS == recovery->share)
+	if (name_hash(name) % RECOVERY_THREADS == recovery->share)
 		recover_capture(path);
 }
 

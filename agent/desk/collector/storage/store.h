@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 #include "agent/base/message.h"
-#include "agent/desk/collector/base/accounts.h"
 #include "agent/desk/collector/storage/segment.h"
 
 struct store {

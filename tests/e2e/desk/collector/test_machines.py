@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Several machines with one certificate, and one machine that only looks like several."""
+import fcntl
 import hashlib
 import re
 import signal
+import termios
 import uuid
 from pathlib import Path
 
@@ -78,10 +80,11 @@ def test_a_successor_is_no_twin_though_the_old_connection_lingers(collector, new
 
 def test_what_a_machine_sent_before_its_reboot_is_no_sign_of_life(collector):
     old, new = armed(collector, 1, "old", "bmc"), Peer(collector)
-    collector.await_metric("connections", 2)
+    collector.await_metric(f'agent_connections{{agent="{AGENT}"}}', 2)
     collector.process.signal(signal.SIGSTOP)
     for _ in range(500):  # Far more records than a turn takes.
         old.send(frame(HEARTBEAT))
+    wait_until(lambda: not any(fcntl.ioctl(old.socket, termios.TIOCOUTQ, bytes(4))), "their arrival")
     new.hello(standby=True, machine=(1, "new", "bmc"))
     collector.process.signal(signal.SIGCONT)
     new.await_welcome()
