@@ -121,6 +121,16 @@ def test_a_load_that_is_cut_half_way_is_made_good(clickhouse, workload, start):
     assert clickhouse.count("tlps") == total
 
 
+def test_a_capture_with_an_unset_clock_is_not_filed_under_1970(clickhouse, start, keys):
+    collector = Collector(start, keys, more=("--keep-age", "1h"))
+    trace = identify(Trace(), "unset", days_ago=time.time() / DAY - 1).tlps([write(NIC)]).end()
+    auxtap("send", trace.saved(), *collector.output())
+    collector.stop()  # It deletes what is due first.
+    assert info(collector.capture())["start_wall_ns"] < 2 * DAY * 10**9
+    clickhouse.load("store")
+    assert clickhouse.query("SELECT count() FROM auxtap.tlps WHERE time > now() - 3600") == [[1]]
+
+
 def test_names_stay_data(clickhouse):
     file = sealed(identify(Trace(), "names").device(NVME, HOSTILE).tlps([write(NVME)]).end(),
                   HOSTILE)

@@ -9,10 +9,11 @@
 --
 -- The columns are those of `auxtap export`, less any that you remove, and:
 --   agent, capture  the two folders of the store
---   started         the capture's start, on the agent's clock
+--   started         the capture's start, on the agent's clock. If that was unset, as `auxtap info` dates it
 --   received        when the collector began the file, on its clock; 0 if none did
 --   time            started, and the time since. Repeats meet only within a partition, so this
---                   is alike in every copy of a row, and ignores later steps of the clock
+--                   is alike in every copy of a row, and ignores later steps of the clock. Only a
+--                   corrected start can differ between copies, and so count twice at a month's end
 
 CREATE DATABASE IF NOT EXISTS auxtap;
 
