@@ -14,6 +14,7 @@
 #include "proto/pcie/tlp_text.h"
 
 #define LOGGER_COLUMNS 14
+#define ESC	       '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 void header_listing_begin(struct header_listing *listing)
@@ -88,9 +89,23 @@ static void see_header(void *context, const struct scanned_header *header)
 	}
 }
 
+/* Skips the rest of a terminal's control sequence, such as the "[01;31m" that sets a colour. */
+static void skip_control_sequence(struct input *input)
+{
+	struct span next = input_peek(input, 1);
+
+	if (!next.bytes || next.data[0] != '[')
+		return;
+	do
+		input_skip(input, 1);
+	while ((next = input_peek(input, 1)).bytes && next.data[0] >= ' ' && next.data[0] < '@');
+	if (next.bytes && next.data[0] >= '@')
+		input_skip(input, 1);
+}
+
 /*
- * Reads one line, or a part of a long one. It drops the NULs that consoles and UTF-16 put in, and
- * makes a blank of the no-break space that web pages do.
+ * Reads one line, or a part of a long one. It drops colours and the NULs that consoles and UTF-16
+ * put in, and makes a blank of the no-break space that web pages do.
  */
 static bool take_line(struct input *input, char line[HEADER_LINE_SIZE])
 {
@@ -108,7 +123,9 @@ static bool take_line(struct input *input, char line[HEADER_LINE_SIZE])
 			length -= length && line[length - 1] == NO_BREAK_SPACE[0];
 			c = ' ';
 		}
-		if (c && c != '\n' && c != '\r')
+		if (c == ESC)
+			skip_control_sequence(input);
+		else if (c && c != '\n' && c != '\r')
 			line[length++] = c;
 		if (c == ' ' && length > HEADER_LINE_SIZE / 2)
 			break;

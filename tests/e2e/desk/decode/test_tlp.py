@@ -2,6 +2,7 @@
 """Decoding one TLP header: the tlp command, and the same headers inside a trace."""
 import csv
 import json
+import re
 import struct
 import textwrap
 
@@ -169,8 +170,9 @@ def logged(text, **options):
 @pytest.mark.parametrize("passed_on", [
     EVERY_KIND, textwrap.indent(EVERY_KIND, "> "), textwrap.indent(EVERY_KIND, ">> | "),
     textwrap.indent(EVERY_KIND, "    "), EVERY_KIND.replace(" ", "\xa0"),
-    EVERY_KIND.replace("\n", " "), EVERY_KIND.replace("\n", "\n\n")],
-    ids=["plain", "quoted", "nested", "indented", "web", "one line", "double-spaced"])
+    EVERY_KIND.replace("\n", " "), EVERY_KIND.replace("\n", "\n\n"),
+    re.sub(r"Header|AER|[\d:]+\.1", "\x1b[01;31m\x1b[K\\g<0>\x1b[m\x1b[K", EVERY_KIND)],
+    ids=["plain", "quoted", "nested", "indented", "web", "one line", "double-spaced", "coloured"])
 def test_a_log_reads_the_same_however_it_was_passed_on(passed_on):
     assert logged(passed_on) == EVERY_HEADER
 
