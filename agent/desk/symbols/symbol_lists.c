@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/symbols/symbol_lists.h"
 
+#include <ctype.h>
+
 #include "proto/base/text.h"
 
 #define PAGE_BYTES 4096
@@ -20,6 +22,21 @@ static struct span take_until(struct cursor *cursor, char end)
 
 	take_span(cursor, found ? 1 : 0);
 	return part;
+}
+
+/* A line ends at an LF or a CR, so CR LF adds an empty one. Blanks at its end are left out. */
+static struct span take_line(struct cursor *text)
+{
+	size_t length = 0;
+	struct span line;
+
+	while (length < text->left && text->at[length] != '\n' && text->at[length] != '\r')
+		length++;
+	line = take_span(text, length);
+	take_span(text, text->left ? 1 : 0);
+	while (line.bytes && isblank(line.data[line.bytes - 1]))
+		line.bytes--;
+	return line;
 }
 
 /* Takes a hexadecimal number and the space after it. Returns 0 for anything else. */
@@ -43,7 +60,7 @@ static uint64_t take_hex(struct cursor *line)
 static bool next_kallsyms_line(struct cursor *text, struct kallsyms_line *entry)
 {
 	while (text->left) {
-		struct cursor line = cursor_over(take_until(text, '\n'));
+		struct cursor line = cursor_over(take_line(text));
 		uint8_t type;
 
 		entry->address = take_hex(&line);
@@ -64,7 +81,7 @@ struct span kallsyms_module(struct span text, const struct symbol *symbol)
 	const uint8_t *after = (const uint8_t *)symbol->name + symbol->name_bytes;
 	struct cursor rest = { after, (size_t)(text.data + text.bytes - after), false };
 
-	return take_u8(&rest) == '\t' ? take_until(&rest, '\n') : (struct span){ NULL, 0 };
+	return take_u8(&rest) == '\t' ? take_line(&rest) : (struct span){ NULL, 0 };
 }
 
 static bool are_in_one_module(struct span text, const struct symbol *a, const struct symbol *b)
@@ -124,11 +141,9 @@ uint64_t kallsyms_address(struct span text, const char *name)
 void jit_map_read(struct span text, struct symbol_table *table)
 {
 	for (struct cursor cursor = cursor_over(text); cursor.left;) {
-		struct cursor line = cursor_over(take_until(&cursor, '\n'));
+		struct cursor line = cursor_over(take_line(&cursor));
 		uint64_t start = take_hex(&line), bytes = take_hex(&line);
 
-		if (line.left && line.at[line.left - 1] == '\r')
-			line.left--;
 		if (start && bytes && line.left)
 			symbol_table_add(table, symbol_named(take_span(&line, line.left), start,
 							     bytes, table->count));

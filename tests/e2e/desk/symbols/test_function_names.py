@@ -177,6 +177,18 @@ def test_a_jit_map_names_anonymous_code():
     assert stacks(capture, "--symfs", ".") == ["Lapp/Main:::run", "loop_12", "[perf-7.map]"]
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r", " \t\n"])
+def test_the_ends_of_a_list_s_lines_are_no_part_of_a_name(end):
+    made = Samples(kallsyms=KALLSYMS.replace(b"\n", end.encode()))
+    made.map(7, "//anon", BASE, 4096)
+    made.sample(7, BASE + 0x100)
+    made.kernel_map("[ext4]", MODULE, 4096)
+    made.sample(7, kernel=[TEXT + 0x1ff, MODULE + 8])
+    Path("tmp").mkdir()
+    Path("tmp/perf-7.map").write_text(f"{BASE:x} 20 first{end}{BASE + 0x100:x} 20 run{end}")
+    assert stacks(made.save(), "--symfs", ".") == ["run", "ext4_read;schedule"]
+
+
 def test_a_function_that_a_jit_compiled_twice_is_one():
     made = Samples()
     made.map(7, "//anon", BASE, 4096)
