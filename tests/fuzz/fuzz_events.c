@@ -2,7 +2,6 @@
 /* A capture with tracing data, through the dump, the report and the table of its events. */
 #include "agent/desk/export/event_dump.h"
 #include "agent/desk/export/event_export.h"
-#include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
 
 static const struct selection everything;
@@ -29,17 +28,6 @@ static void write_plain_dump(struct reader *reader, struct writer *out)
 static void write_pretty_dump(struct reader *reader, struct writer *out)
 {
 	write_dump(reader, true, out);
-}
-
-static void write_report(struct reader *reader, struct writer *out)
-{
-	struct report *report;
-
-	if (!report_gather(&report, reader, &everything, true)) {
-		report_write_text(report, out);
-		report_write_page(report, out);
-	}
-	report_close(report);
 }
 
 static void write_table(struct reader *reader, struct writer *out)

@@ -2,21 +2,9 @@
 /* A capture with a PCIe trace, through dump, the table of TLPs and every form of the report. */
 #include "agent/desk/export/dump.h"
 #include "agent/desk/export/tlp_export.h"
-#include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
 
 static const struct selection everything = { .tick_ns = 2.5 };
-
-static void write_report(struct reader *reader, struct writer *out)
-{
-	struct report *report;
-
-	if (!report_gather(&report, reader, &everything, true)) {
-		report_write_text(report, out);
-		report_write_page(report, out);
-	}
-	report_close(report);
-}
 
 static void write_dump(struct reader *reader, struct writer *out)
 {

@@ -1,24 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* A capture with maps and stacks, through the report and the exports of a profile. */
 #include "agent/desk/export/export.h"
-#include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
 
 extern const struct export_row pprof_export, folded_export;
 
 static const struct selection everything;
 static const struct export_target nowhere = { .path = "/dev/null", .selection = &everything };
-
-static void write_report(struct reader *reader, struct writer *out)
-{
-	struct report *report;
-
-	if (!report_gather(&report, reader, &everything, true)) {
-		report_write_text(report, out);
-		report_write_page(report, out);
-	}
-	report_close(report);
-}
 
 static void write_pprof(struct reader *reader, struct writer *out)
 {

@@ -27,7 +27,7 @@ struct reader;
 struct writer;
 typedef void capture_use(struct reader *reader, struct writer *out);
 
-capture_use write_perfetto;
+capture_use write_report, write_perfetto;
 
 /* Opens the file anew for each of uses, which ends in NULL. Their output is dropped. */
 void read_with(struct span file, capture_use *const *uses);

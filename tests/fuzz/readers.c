@@ -9,6 +9,7 @@
 #include "agent/desk/export/perfetto/capture_trace.h"
 #include "agent/desk/export/perfetto/start_time.h"
 #include "agent/desk/report/info/listing.h"
+#include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
 
 #define PATH_SIZE 32
@@ -80,6 +81,18 @@ void read_every_way(struct span file)
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
 		read_one_way(path, &ways[i]);
 	close(fd);
+}
+
+void write_report(struct reader *reader, struct writer *out)
+{
+	static const struct selection everything = { .tick_ns = 2.5 };
+	struct report *report;
+
+	if (!report_gather(&report, reader, &everything, true)) {
+		report_write_text(report, out);
+		report_write_page(report, out);
+	}
+	report_close(report);
 }
 
 void write_perfetto(struct reader *reader, struct writer *out)

@@ -5,17 +5,13 @@ import struct
 
 import axt_records
 import axt_tlps
+from axt_tlps import require
 
 NONE, LZ4, PTT_4DW, PTT_8DW, RECORDS = range(5)
 CORESIGHT, TLPS_4DW, TLPS_8DW = range(5, 8)
 MAX_RAW_BYTES = 256 << 10
 U32, U64 = (1 << 32) - 1, (1 << 64) - 1
 TAG = 0xFF << 40
-
-
-def require(condition, problem):
-    if not condition:
-        raise ValueError(problem)
 
 
 class Stream:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from product import ROOT, auxtap, run
+from product import ROOT, run
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,3 @@ def trace(tmp_path_factory):
 @pytest.fixture
 def replay(trace):
     return ["record", "--replay", trace]
-
-
-def raw(capture):
-    return auxtap("export", capture, "--to", "raw", "-o", "-", text=False).stdout

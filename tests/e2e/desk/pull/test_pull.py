@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from consoles import PROMPT, SHELLS, Console, shell_console
+from crafted import raw
 from product import AUXTAP, ROOT, auxtap, info, run, wait_until
 
 QUICKLY = ["--pace", "100M"]
@@ -39,10 +40,6 @@ def node(consoles, tmp_path):
 
 def pull(console, *words, status=0):
     return auxtap("pull", console.path, *PATIENTLY, "-o", "out.axt", *words, status=status).stderr
-
-
-def raw(capture):
-    return auxtap("export", capture, "--to", "raw", "-o", "-", text=False).stdout
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,8 @@ import pytest
 import collectors
 import replays
 from collectors import AGENT, HOST, SERVER, Collector, Keys, delaying
+from crafted import raw
 from product import AUXTAP, auxtap, binary, has_started, info, run, wait_until
-from replays import raw
 
 keys, collector = collectors.keys, collectors.collector
 trace, replay = replays.trace, replays.replay

@@ -11,9 +11,9 @@ import pytest
 import collectors
 import replays
 from collectors import HOST, SERVER, Collector
+from crafted import raw
 from held_replay import finish_held, start_held
 from product import AUXTAP, BUILD, ROOT, auxtap, info, make, run, wait_until
-from replays import raw
 
 keys, collector = collectors.keys, collectors.collector
 trace, replay = replays.trace, replays.replay

@@ -11,8 +11,8 @@ import axt
 import collectors
 import replays
 from collectors import AGENT, Keys
+from crafted import raw
 from product import AUXTAP, auxtap, info, wait_until
-from replays import raw
 from wire_peer import RECEIPT
 
 keys, collector = collectors.keys, collectors.collector

@@ -13,9 +13,10 @@ import pytest
 
 import perf_data
 from collectors import collector, keys  # noqa: F401
+from crafted import raw
 from crowd import OPENING
 from product import AUXTAP, auxtap, info, run, wait_until
-from replays import raw, replay, trace  # noqa: F401
+from replays import replay, trace  # noqa: F401
 
 MIB = 1 << 20
 TRACE_BYTES = 2 * MIB
