@@ -23,7 +23,7 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	if (summary_gather(&summary, reader) != STATUS_FAILED) {
 		struct listing listing = { 0 };
 
-		if (!listing_add(&listing, &summary))
+		if (!listing_add(&listing, &summary, "node"))
 			listing_write(&listing, json.out);
 		listing_free(&listing);
 		summary_write_text(&summary, json.out);
