@@ -340,17 +340,6 @@ enum status catalog_build_unclaimed(struct catalog *catalog, char *const *paths,
 	return build(catalog, paths, path_count);
 }
 
-enum status catalog_build_listed(struct catalog *catalog, const struct file_list *list)
-{
-	*catalog = (struct catalog){ 0 };
-	for (size_t i = 0; i < list->count; i++)
-		if (add_file(catalog, list->files[i].path, true))
-			return STATUS_FAILED;
-	notice_new_segment(catalog, 0);
-	drop_frameless(catalog);
-	return group_files(catalog);
-}
-
 enum status catalog_protect(const struct catalog *catalog, const char *output)
 {
 	for (size_t i = 0; i < catalog->list.count; i++)

@@ -44,8 +44,6 @@ enum status catalog_build_followed(struct catalog *catalog, char *const *paths, 
 /* Like catalog_build(), but it offers each entry of a folder to claim(), and may end up empty. */
 enum status catalog_build_unclaimed(struct catalog *catalog, char *const *paths, size_t path_count,
 				    entry_claim *claim, void *claimant);
-/* Like catalog_build(), for the files that were found in one capture's folders. */
-enum status catalog_build_listed(struct catalog *catalog, const struct file_list *list);
 /* Fails if the output path is one of the catalog's files. */
 enum status catalog_protect(const struct catalog *catalog, const char *output);
 void catalog_free(struct catalog *catalog);

@@ -293,8 +293,9 @@ bool skim_begin(struct skim *skim, struct file_group group, const char *agent)
 {
 	struct capture *capture = &skim->capture;
 	struct description description = capture->description;
+	struct event_table last_events = capture->events;
+	bool is_sound;
 
-	event_table_free(&capture->events);
 	description_empty(&description);
 	*capture = (struct capture){ .name = group.files->path,
 				     .files = group.count,
@@ -303,9 +304,12 @@ bool skim_begin(struct skim *skim, struct file_group group, const char *agent)
 	skim->group = group;
 	skim->end_seq = 0;
 	skim->file = NULL;
-	return read_identity(skim) && read_preamble(skim) && add_up_sizes(skim) &&
-	       find_last_time(skim) &&
-	       !event_table_build(&capture->events, &capture->description, capture->name);
+	is_sound = read_identity(skim) && read_preamble(skim) && add_up_sizes(skim) &&
+		   find_last_time(skim) &&
+		   !event_table_build(&capture->events, &capture->description, capture->name);
+	/* Freed any sooner, its pages would go back to the kernel after each capture. */
+	event_table_free(&last_events);
+	return is_sound;
 }
 
 bool skim_notes(struct skim *skim, void (*take)(void *context, const struct piece *piece),

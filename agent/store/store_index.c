@@ -6,18 +6,18 @@
 
 #include "platform/fs/folder.h"
 
+static int digit_of(char hex)
+{
+	return hex <= '9' ? hex - '0' : hex - 'a' + 10;
+}
+
 bool capture_id_of_name(const char *name, struct capture_id *id)
 {
 	if (strspn(name, "0123456789abcdef") != CAPTURE_ID_TEXT_SIZE - 1 ||
 	    name[CAPTURE_ID_TEXT_SIZE - 1])
 		return false;
-	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++) {
-		const char *digits = (char[]){ name[2 * i], name[2 * i + 1], '\0' };
-		uint64_t byte;
-
-		take_number(&digits, 16, &byte);
-		id->bytes[i] = (uint8_t)byte;
-	}
+	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++)
+		id->bytes[i] = (uint8_t)(digit_of(name[2 * i]) << 4 | digit_of(name[2 * i + 1]));
 	return true;
 }
 
@@ -116,31 +116,80 @@ void store_index_free(struct store_index *index)
 
 size_t store_index_copies(const struct store_index *index, size_t at)
 {
-	size_t end = at + 1;
+	const struct capture_folder *first = &index->folders[at];
+	size_t copies = 1;
 
-	while (end < index->count && !compare_folders(&index->folders[at], &index->folders[end]))
-		end++;
-	return end - at;
+	if (at && !compare_folders(first - 1, first))
+		return 0;
+	while (at + copies < index->count && !compare_folders(first, first + copies))
+		copies++;
+	return copies;
 }
 
-enum status capture_folder_list(const struct capture_folder *folder, struct file_list *list)
+static int name_folder(char path[PATH_MAX], const struct capture_folder *folder)
 {
-	char id[CAPTURE_ID_TEXT_SIZE], path[PATH_MAX], child[PATH_MAX], *names = NULL;
-	enum status status = STATUS_OK;
-	int error;
+	char id[CAPTURE_ID_TEXT_SIZE];
 
 	capture_id_text(&folder->id, id);
-	error = path_join(path, folder->agent->path, id);
-	if (!error)
-		error = folder_snapshot(path, &names);
-	if (!error)
-		for_each_folder_name(name, names)
-			if (!status && ends_with(name, ".axt") &&
-			    !(error = path_join(child, path, name)) &&
-			    !file_list_add(list, child, true))
-				status = STATUS_FAILED;
+	return path_join(path, folder->agent->path, id);
+}
+
+static bool add_segments(struct file_list *list, const char *path)
+{
+	struct seq_range range;
+	struct folder folder;
+	char child[PATH_MAX];
+	const char *name;
+
+	folder_open(&folder, path);
+	while ((name = folder_next(&folder)))
+		if (ends_with(name, ".axt") &&
+		    (segment_kind(name, &range) == SEGMENT_NONE || path_join(child, path, name) ||
+		     !file_list_add(list, child, true)))
+			break;
+	folder_close(&folder);
+	return !name && !folder.error;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct capture_file *a = left, *b = right;
+	int names = strcmp(path_name(a->path), path_name(b->path));
+
+	return names ? names : strcmp(a->path, b->path);
+}
+
+bool store_index_list(const struct store_index *index, size_t at, struct file_list *list)
+{
+	char path[PATH_MAX];
+
+	file_list_empty(list);
+	for (size_t end = at + store_index_copies(index, at); at < end; at++)
+		if (name_folder(path, &index->folders[at]) || !add_segments(list, path))
+			return false;
+	if (list->count > 1)
+		qsort(list->files, list->count, sizeof(*list->files), compare_names);
+	return true;
+}
+
+enum status store_index_catalog(const struct store_index *index, size_t at, struct catalog *catalog)
+{
+	size_t copies = store_index_copies(index, at), count = 0;
+	char(*names)[PATH_MAX] = calloc(copies, sizeof(*names));
+	char **paths = calloc(copies, sizeof(*paths));
+	enum status status = names && paths ? STATUS_OK : fail("out of memory");
+
+	*catalog = (struct catalog){ 0 };
+	for (size_t i = 0; i < copies && !status; i++) {
+		struct file_status unused;
+
+		if (name_folder(names[i], &index->folders[at + i]) ||
+		    path_status(names[i], &unused) != -ENOENT)
+			paths[count++] = names[i];
+	}
+	if (count)
+		status = catalog_build(catalog, paths, count);
 	free(names);
-	if (error && error != -ENOENT && error != -ENOTDIR)
-		return fail("cannot list %s: %s", path, error_text(error));
+	free(paths);
 	return status;
 }

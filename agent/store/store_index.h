@@ -32,10 +32,16 @@ struct store_index {
 enum status store_index_build(struct store_index *index, char *const *paths, size_t path_count);
 void store_index_free(struct store_index *index);
 
-/* How many folders, from this one on, hold the same capture. */
+/* How many folders hold the capture whose first folder this is, or 0 if it is not the first. */
 size_t store_index_copies(const struct store_index *index, size_t at);
-/* Adds the folder's .axt files, and says why if it cannot. A folder that is gone has none. */
-enum status capture_folder_list(const struct capture_folder *folder, struct file_list *list);
+/*
+ * Sets list to the .axt files of those folders, in the order of their names. Returns false, and
+ * leaves the message to a catalog, if a folder cannot be listed or a file is no segment.
+ */
+bool store_index_list(const struct store_index *index, size_t at, struct file_list *list);
+/* Like catalog_build() for those folders. It is empty if retention has deleted them. */
+enum status store_index_catalog(const struct store_index *index, size_t at,
+				struct catalog *catalog);
 
 /*
  * Whether the path ends in an id and has an .axt file. An agent's folder has none, though it may be

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A mutex with one condition, for the collector. The agent's data path takes no lock. */
+/* A mutex with one condition, for the desk. The agent's data path takes no lock. */
 #ifndef AUXTAP_PLATFORM_BASE_LOCK_H
 #define AUXTAP_PLATFORM_BASE_LOCK_H
 

@@ -25,26 +25,33 @@ static void *enter(void *argument)
 
 int thread_start(struct thread *thread, void (*run)(void *argument), void *argument)
 {
-	size_t guard_bytes = memory_page_bytes();
-	uint8_t *stack = memory_reserve(thread_memory_bytes());
+	return thread_start_deep(thread, run, argument, 0);
+}
+
+int thread_start_deep(struct thread *thread, void (*run)(void *argument), void *argument,
+		      size_t more_bytes)
+{
+	size_t guard_bytes = memory_page_bytes(), bytes = thread_memory_bytes() + more_bytes;
+	uint8_t *stack = memory_reserve(bytes);
 	pthread_attr_t attributes;
 	sigset_t all, before;
 	int error;
 
 	if (!stack)
 		return -ENOMEM;
-	*thread = (struct thread){ .stack = stack, .run = run, .argument = argument };
+	*thread = (struct thread){
+		.stack = stack, .memory_bytes = bytes, .run = run, .argument = argument
+	};
 	mprotect(stack, guard_bytes, PROT_NONE);
 	pthread_attr_init(&attributes);
-	pthread_attr_setstack(&attributes, stack + guard_bytes,
-			      thread_memory_bytes() - guard_bytes);
+	pthread_attr_setstack(&attributes, stack + guard_bytes, bytes - guard_bytes);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	error = -pthread_create(&thread->handle, &attributes, enter, thread);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	pthread_attr_destroy(&attributes);
 	if (error) {
-		memory_release(stack, thread_memory_bytes());
+		memory_release(stack, bytes);
 		thread->stack = NULL;
 	}
 	return error;
@@ -55,6 +62,6 @@ void thread_join(struct thread *thread)
 	if (!thread->stack)
 		return;
 	pthread_join(thread->handle, NULL);
-	memory_release(thread->stack, thread_memory_bytes());
+	memory_release(thread->stack, thread->memory_bytes);
 	thread->stack = NULL;
 }

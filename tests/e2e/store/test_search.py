@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import re
 import struct
 import time
 from pathlib import Path
@@ -136,8 +137,8 @@ def test_a_filtered_row_is_the_verified_row_without_its_claims():
 
 def test_a_filter_reads_little_of_a_large_capture():
     [file] = stored("a1", filler=100, notes=[(TRIGGER, "aer")]).iterdir()
-    run("strace", "-o", "calls", "-e", "pread64,read", AUXTAP, "info", "store", "--trigger", "aer")
-    read = sum(int(line.split()[-1]) for line in open("calls") if "read" in line)
+    run("strace", "-f", "-o", "calls", "-e", "pread64,read", AUXTAP, "info", "store", "--trigger=aer")
+    read = sum(map(int, re.findall(r"\) += (\d+)$", Path("calls").read_text(), re.M)))
     assert 0 < read < file.stat().st_size / 50
 
 

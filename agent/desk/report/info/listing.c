@@ -25,7 +25,8 @@ static const struct column {
 
 struct listing_row {
 	struct rank rank;
-	uint64_t at; /* In the texts. */
+	struct capture_id id; /* Zeros if it lies in no store. */
+	uint64_t at;	      /* In the texts. */
 	size_t bytes;
 };
 
@@ -166,14 +167,19 @@ enum status listing_add(struct listing *listing, const struct summary *summary, 
 	struct date date = capture_date(summary->capture);
 	size_t bytes = spell_row(listing, summary);
 	const char *cell = listing->text;
+	struct listing_row *row;
 
 	if (!bytes || !make_room(listing))
 		return fail("out of memory");
 	for (size_t i = 0; i < LISTING_COLUMNS && !listing->as_json; i++, cell += strlen(cell) + 1)
 		listing->widths[i] = MAX(listing->widths[i], width_of(cell));
 	listing->datings |= 1u << date.by;
-	listing->rows[listing->count++] =
-		(struct listing_row){ { agent, date.wall_ns }, listing->texts.bytes, bytes };
+	row = &listing->rows[listing->count++];
+	*row = (struct listing_row){ { agent, date.wall_ns },
+				     .at = listing->texts.bytes,
+				     .bytes = bytes };
+	if (agent[0])
+		row->id = summary->capture->identity.id;
 	listing->texts.memory_bytes = TEXTS_IN_MEMORY_BYTES;
 	spill_append(&listing->texts, listing->text, bytes);
 	return listing->texts.failed ? STATUS_FAILED : STATUS_OK;
@@ -193,6 +199,8 @@ static int compare_rows(const void *left, const void *right)
 	const struct listing_row *a = left, *b = right;
 	int order = rank_compare(a->rank, b->rank);
 
+	if (!order)
+		order = memcmp(&a->id, &b->id, sizeof(a->id));
 	return order ? order : (a->at > b->at) - (a->at < b->at);
 }
 

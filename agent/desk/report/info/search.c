@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/report/info/search.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "agent/desk/base/wording.h"
@@ -9,20 +10,36 @@
 #include "agent/store/merge.h"
 #include "agent/store/skim.h"
 #include "agent/store/store_index.h"
-#include "platform/fs/file.h"
+#include "platform/base/lock.h"
+#include "platform/process/thread.h"
 #include "proto/perf/perf_record.h"
 
 /* A larger capture is most likely a stream, and its trigger is sought only for --trigger. */
 #define LARGEST_SEARCHED_BYTES (64 * MIB)
 
+/* Most of a skim is spent in the kernel or waiting for the disk, so several run at once. */
+#define SKIMMERS	 4
+#define MORE_STACK_BYTES ((size_t)256 << 10) /* An event's print format may nest deeply. */
+
 struct search {
 	const struct search_filter *filter;
+	struct store_index index;
+	atomic_size_t next_folder;
+	bool *needs_reader; /* For each folder of the index. */
+	atomic_size_t captures, undated;
+	atomic_bool has_agent; /* Some capture's agent has matched. */
+
+	struct lock lock; /* While skimmers run, it guards the rest. */
 	struct listing listing;
+	size_t skimmed_rows;
+	enum status status;
+};
+
+struct skimmer {
+	struct search *search;
+	struct thread thread;
 	struct skim *skim;
 	struct hit_speller speller;
-	enum status status;
-	size_t captures, skimmed_rows, undated;
-	bool has_agent; /* Some capture's agent has matched. */
 
 	/* These are of the capture that is being skimmed. */
 	struct summary summary;
@@ -39,12 +56,14 @@ static void see_status(struct search *search, enum status status)
 static bool agent_matches(struct search *search, const char *agent)
 {
 	const struct text_list *globs = &search->filter->agents;
-	bool matches = !globs->count;
 
-	for (size_t i = 0; i < globs->count && !matches; i++)
-		matches = glob_matches(globs->items[i], agent);
-	search->has_agent |= matches;
-	return matches;
+	for (size_t i = 0; i < globs->count; i++) {
+		if (glob_matches(globs->items[i], agent)) {
+			search->has_agent = true;
+			return true;
+		}
+	}
+	return !globs->count;
 }
 
 static bool source_matches(struct search *search, const struct capture *capture)
@@ -96,38 +115,41 @@ static bool list_if_matching(struct search *search, const struct summary *summar
 		search->undated += may_be_misplaced(search, summary->capture);
 		return false;
 	}
+	lock_take(&search->lock);
 	see_status(search, listing_add(&search->listing, summary, agent));
 	search->skimmed_rows += summary->is_skimmed;
+	lock_give(&search->lock);
 	return true;
 }
 
 static void take_note(void *context, const struct piece *piece)
 {
-	struct search *search = context;
+	struct skimmer *skimmer = context;
 
 	if (piece->type == FRAME_TRIGGER_HIT) {
-		search->hit_bytes = MIN(piece->data.bytes, sizeof(search->hit));
-		memcpy(search->hit, piece->data.data, search->hit_bytes);
+		skimmer->hit_bytes = MIN(piece->data.bytes, sizeof(skimmer->hit));
+		memcpy(skimmer->hit, piece->data.data, skimmer->hit_bytes);
 		return;
 	}
 	if (piece->note.kind == NOTE_TRIGGER)
-		search->hit_bytes = 0;
-	summary_take_cause(&search->summary, piece);
+		skimmer->hit_bytes = 0;
+	summary_take_cause(&skimmer->summary, piece);
 }
 
 /* A hit is spelled by its event's format, which is slow, so the table does without if it can. */
-static bool skim_details(struct search *search)
+static bool skim_details(struct skimmer *skimmer)
 {
-	struct summary *summary = &search->summary;
-	bool wants_hit =
-		search->hit_bytes && (search->listing.as_json || !trigger_matches(search, summary));
+	const struct search *search = skimmer->search;
+	struct summary *summary = &skimmer->summary;
+	bool wants_hit = skimmer->hit_bytes &&
+			 (search->listing.as_json || !trigger_matches(search, summary));
 	char text[NOTE_TEXT_SIZE] = "";
 
-	if ((wants_hit || search->listing.as_json) && !skim_description(search->skim))
+	if ((wants_hit || search->listing.as_json) && !skim_description(skimmer->skim))
 		return false;
 	if (wants_hit)
-		hit_speller_spell(&search->speller, summary->capture,
-				  (struct span){ search->hit, search->hit_bytes }, text,
+		hit_speller_spell(&skimmer->speller, summary->capture,
+				  (struct span){ skimmer->hit, skimmer->hit_bytes }, text,
 				  sizeof(text));
 	if (text[0])
 		text_copy(summary->reason, sizeof(summary->reason), text);
@@ -135,13 +157,14 @@ static bool skim_details(struct search *search)
 }
 
 /* Returns false if a reader must take the capture. */
-static bool skim_group(struct search *search, struct file_group group, const char *agent)
+static bool skim_group(struct skimmer *skimmer, struct file_group group, const char *agent)
 {
-	const struct capture *capture = skim_capture(search->skim);
-	struct summary *summary = &search->summary;
+	const struct capture *capture = skim_capture(skimmer->skim);
+	struct summary *summary = &skimmer->summary;
+	struct search *search = skimmer->search;
 	bool is_dated;
 
-	if (!skim_begin(search->skim, group, agent) || summary_lacks_names(capture))
+	if (!skim_begin(skimmer->skim, group, agent) || summary_lacks_names(capture))
 		return false;
 	is_dated = date_is_settled(capture_date_evidence(capture));
 	if (!source_matches(search, capture) || (is_dated && !time_matches(search, capture)))
@@ -149,9 +172,9 @@ static bool skim_group(struct search *search, struct file_group group, const cha
 	*summary = (struct summary){ .capture = capture, .is_skimmed = true };
 	summary->trigger_is_unknown = is_dated && !search->filter->triggers.count &&
 				      capture->stored_bytes > LARGEST_SEARCHED_BYTES;
-	search->hit_bytes = 0;
-	if ((!summary->trigger_is_unknown && !skim_notes(search->skim, take_note, search)) ||
-	    !skim_details(search))
+	skimmer->hit_bytes = 0;
+	if ((!summary->trigger_is_unknown && !skim_notes(skimmer->skim, take_note, skimmer)) ||
+	    !skim_details(skimmer))
 		return false;
 	list_if_matching(search, summary, agent);
 	return true;
@@ -192,68 +215,61 @@ static void read_group(struct search *search, struct file_group group, const cha
 	reader_close(reader);
 }
 
-/* The files may not be of the capture that their folder is named for, so they are sorted anew. */
-static void read_files(struct search *search, const struct file_list *list, const char *agent)
+static void skim_folders(void *context)
 {
-	struct catalog catalog;
-
-	see_status(search, catalog_build_listed(&catalog, list));
-	for (size_t i = 0; i < catalog.capture_count; i++)
-		read_group(search, catalog.captures[i], agent);
-	catalog_free(&catalog);
-}
-
-/* By the number of the first frame, if they are segments. */
-static int compare_names(const void *left, const void *right)
-{
-	const struct capture_file *a = left, *b = right;
-	int names = strcmp(path_name(a->path), path_name(b->path));
-
-	return names ? names : strcmp(a->path, b->path);
-}
-
-static bool are_segments(const struct file_list *list)
-{
-	struct seq_range range;
-
-	for (size_t i = 0; i < list->count; i++)
-		if (capture_file_kind(&list->files[i], &range) == SEGMENT_NONE)
-			return false;
-	return true;
-}
-
-static void search_stores(struct search *search, const struct store_index *index)
-{
+	struct skimmer *skimmer = context;
+	struct search *search = skimmer->search;
+	const struct store_index *index = &search->index;
 	struct file_list list = { 0 };
 
-	for (size_t at = 0, copies; at < index->count; at += copies) {
+	for (size_t at; (at = search->next_folder++) < index->count;) {
 		const char *agent = index->folders[at].agent->name;
 
-		copies = store_index_copies(index, at);
+		if (!store_index_copies(index, at))
+			continue;
 		search->captures++;
 		if (!agent_matches(search, agent))
 			continue;
-		file_list_empty(&list);
-		for (size_t i = 0; i < copies; i++)
-			see_status(search, capture_folder_list(&index->folders[at + i], &list));
-		if (!list.count)
-			continue;
-		qsort(list.files, list.count, sizeof(*list.files), compare_names);
-		if (!are_segments(&list) ||
-		    !skim_group(search, (struct file_group){ list.files, list.count, false },
-				agent))
-			read_files(search, &list, agent);
+		search->needs_reader[at] =
+			!store_index_list(index, at, &list) ||
+			(list.count &&
+			 !skim_group(skimmer, (struct file_group){ list.files, list.count, false },
+				     agent));
 	}
 	file_list_free(&list);
 }
 
-static void search_others(struct search *search, const struct catalog *catalog,
+/* This thread is the first skimmer, and does all the work if no other can be started. */
+static void search_stores(struct search *search, struct skimmer *skimmers)
+{
+	struct catalog catalog;
+
+	for (size_t i = 1; i < SKIMMERS; i++)
+		thread_start_deep(&skimmers[i].thread, skim_folders, &skimmers[i],
+				  MORE_STACK_BYTES);
+	skim_folders(skimmers);
+	for (size_t i = 1; i < SKIMMERS; i++)
+		thread_join(&skimmers[i].thread);
+	for (size_t at = 0; at < search->index.count; at++) {
+		if (!search->needs_reader[at])
+			continue;
+		see_status(search, store_index_catalog(&search->index, at, &catalog));
+		for (size_t i = 0; i < catalog.capture_count; i++)
+			read_group(search, catalog.captures[i],
+				   search->index.folders[at].agent->name);
+		catalog_free(&catalog);
+	}
+}
+
+static void search_others(struct search *search, struct skimmer *skimmer,
 			  char (*agents)[NAME_MAX + 1])
 {
+	const struct catalog *catalog = &search->index.others;
+
 	for (size_t i = 0; i < catalog->capture_count; i++) {
 		search->captures++;
 		reader_find_agent(catalog->captures[i], agents[i]);
-		if (!skim_group(search, catalog->captures[i], agents[i]))
+		if (!skim_group(skimmer, catalog->captures[i], agents[i]))
 			read_group(search, catalog->captures[i], agents[i]);
 	}
 }
@@ -282,29 +298,48 @@ static void say_outcome(const struct search *search)
 		     filter->until_ns == UINT64_MAX ? "since" : "since and --until");
 }
 
+static void search_and_list(struct search *search)
+{
+	struct skimmer *skimmers = calloc(SKIMMERS, sizeof(*skimmers));
+	char(*agents)[NAME_MAX + 1] =
+		calloc(search->index.others.capture_count + 1, sizeof(*agents));
+	bool is_ready;
+
+	search->needs_reader = calloc(search->index.count + 1, sizeof(bool));
+	is_ready = skimmers && agents && search->needs_reader;
+	for (size_t i = 0; is_ready && i < SKIMMERS; i++) {
+		skimmers[i].search = search;
+		skimmers[i].skim = skim_open();
+		is_ready = skimmers[i].skim;
+	}
+	if (is_ready) {
+		search_stores(search, skimmers);
+		search_others(search, skimmers, agents);
+		if (search->listing.count || search->listing.as_json)
+			see_status(search, listing_write(&search->listing, standard_output()));
+		if (!writer_flush(standard_output()))
+			say_outcome(search);
+	} else {
+		see_status(search, fail("out of memory"));
+	}
+	for (size_t i = 0; skimmers && i < SKIMMERS; i++) {
+		hit_speller_free(&skimmers[i].speller);
+		skim_close(skimmers[i].skim);
+	}
+	free(search->needs_reader);
+	free(agents);
+	free(skimmers);
+}
+
 enum status search_captures(char *const *paths, size_t path_count,
 			    const struct search_filter *filter, bool as_json)
 {
-	struct search search = { filter, .listing.as_json = as_json, .skim = skim_open() };
-	struct store_index index;
-	enum status status = store_index_build(&index, paths, path_count);
-	char(*agents)[NAME_MAX + 1] = calloc(index.others.capture_count + 1, sizeof(*agents));
+	struct search search = { filter, .lock = LOCK_INITIALIZER, .listing.as_json = as_json };
 
-	if (!status && (!search.skim || !agents))
-		status = fail("out of memory");
-	if (!status) {
-		search_stores(&search, &index);
-		search_others(&search, &index.others, agents);
-		if (search.listing.count || as_json)
-			see_status(&search, listing_write(&search.listing, standard_output()));
-		if (!writer_flush(standard_output()))
-			say_outcome(&search);
-		status = search.status;
-	}
+	search.status = store_index_build(&search.index, paths, path_count);
+	if (!search.status)
+		search_and_list(&search);
 	listing_free(&search.listing);
-	free(agents);
-	store_index_free(&index);
-	hit_speller_free(&search.speller);
-	skim_close(search.skim);
-	return status;
+	store_index_free(&search.index);
+	return search.status;
 }
