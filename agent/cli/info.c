@@ -8,7 +8,6 @@
 #include "agent/desk/report/info/listing.h"
 #include "agent/desk/report/info/search.h"
 #include "agent/store/id_prefix.h"
-#include "agent/store/merge.h"
 #include "agent/store/skim.h"
 #include "platform/base/clock.h"
 #include "platform/fs/file.h"
@@ -93,8 +92,8 @@ static enum status show_capture(struct file_group group, const char *agent, stru
 
 	if (status)
 		return status;
-	if (listing && reader_merge(reader))
-		merge_skip_data(reader_merge(reader));
+	if (listing)
+		reader_skip_data(reader);
 	status = summary_gather(&summary, reader);
 	if (status != STATUS_FAILED) {
 		if (json)

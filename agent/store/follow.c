@@ -141,7 +141,7 @@ static bool name_place(const struct follow *follow, size_t index, char place[PAT
 	if (depth > 1)
 		return capture->agent[0] &&
 		       !path_format(place, "%s/%s/%s", path, capture->agent, id);
-	return !(depth ? path_format(place, "%s/%s", path, id) : path_format(place, "%s", path));
+	return !(depth ? path_join(place, path, id) : path_format(place, "%s", path));
 }
 
 static uint64_t stamp_of(const char *path)

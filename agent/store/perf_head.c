@@ -327,7 +327,7 @@ static bool folder_holds(const char *folder, const char *name)
 {
 	char path[PATH_MAX];
 
-	return !path_format(path, "%s/%s", folder, name) && path_exists(path);
+	return !path_join(path, folder, name) && path_exists(path);
 }
 
 bool perf_folder_refused(const char *path)

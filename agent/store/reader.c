@@ -160,6 +160,12 @@ void reader_show_progress(struct reader *reader, const char *output)
 	progress_begin(&reader->progress, &reader->catalog, output);
 }
 
+void reader_skip_data(struct reader *reader)
+{
+	if (reader->merge)
+		merge_skip_data(reader->merge);
+}
+
 struct merge *reader_merge(struct reader *reader)
 {
 	return reader->merge;

@@ -21,6 +21,8 @@ enum status reader_open_again(struct reader **again, const struct reader *first)
 enum status reader_open_group(struct reader **opened, struct file_group group);
 /* Fails, with advice, if the catalog holds several captures. */
 enum status reader_check_single(const struct catalog *catalog);
+/* From now on, the AUX and record frames of an .axt file are only checked, and come empty. */
+void reader_skip_data(struct reader *reader);
 /* NULL for perf.data. */
 struct merge *reader_merge(struct reader *reader);
 /*

@@ -55,10 +55,10 @@ def give_all_to_one_agent(store):
             agent.rmdir()
 
 
-def beside(verifying, store, work, words, least=10):
+def beside(verifying, store, work, words):
     runs = [cost(AUXTAP, "info", store, *words) for _ in range(3)]
-    yield Row(work, "s", [run.wall for run in runs], "unfiltered", [verifying.wall], least=least)
-    yield Row("  CPU", "s", [run.cpu for run in runs], "unfiltered", [verifying.cpu], least=least)
+    yield Row(work, "s", [run.wall for run in runs], "unfiltered", [verifying.wall], least=10)
+    yield Row("  CPU", "s", [run.cpu for run in runs], "unfiltered", [verifying.cpu])
 
 
 def rows():

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "agent/desk/decode/event_decoder.h"
-#include "agent/store/merge.h"
 
 /* A stretch of a capture in which nobody set the node's clock. */
 struct clock_setting {
@@ -30,7 +29,7 @@ static uint64_t start_of_live_capture(struct reader *reader)
 	struct clock_setting now = { capture->identity.start_wall_ns, 0 }, best = now;
 	struct piece piece;
 
-	merge_skip_data(reader_merge(reader));
+	reader_skip_data(reader);
 	while (reader_next(reader, &piece)) {
 		uint64_t step_ns, off_by;
 

@@ -7,7 +7,6 @@
 #include "agent/desk/base/wording.h"
 #include "agent/desk/decode/hit_text.h"
 #include "agent/desk/report/info/listing.h"
-#include "agent/store/merge.h"
 #include "agent/store/skim.h"
 #include "agent/store/store_index.h"
 #include "platform/base/lock.h"
@@ -205,8 +204,7 @@ static void read_group(struct search *search, struct file_group group, const cha
 		see_status(search, STATUS_FAILED);
 		return;
 	}
-	if (reader_merge(reader))
-		merge_skip_data(reader_merge(reader));
+	reader_skip_data(reader);
 	if (summary_gather(&summary, reader) == STATUS_FAILED)
 		see_status(search, STATUS_FAILED);
 	else
