@@ -112,8 +112,10 @@ static enum status check_source(const struct record_settings *settings,
 	return STATUS_OK;
 }
 
-/* Memory that outlasts a reset takes the place of a ring file, and may be too small for the usual
- * ring. */
+/*
+ * --ring-file names either a file or memory that outlasts a reset. Such memory may be too small for
+ * the board's usual ring, and then sets the default of --ring.
+ */
 static enum status set_up_ring(struct record_settings *settings)
 {
 	struct mirror_place *mirror = &settings->flight.mirror;

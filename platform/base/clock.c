@@ -18,7 +18,7 @@ uint64_t clock_steady_ns(void)
 	return read_clock(CLOCK_MONOTONIC_RAW);
 }
 
-/* Readings that lie far apart are retaken. */
+/* If the thread was preempted between its readings of the clocks, it reads them again. */
 uint64_t clock_offset_ns(int clock_id)
 {
 	uint64_t before_ns, other_ns, took_ns;
@@ -41,7 +41,10 @@ uint64_t clock_wall_ns(void)
 	return read_clock(CLOCK_REALTIME);
 }
 
-/* CLOCK_MONOTONIC is slewed along with the wall clock. Readings that lie far apart are retaken. */
+/*
+ * CLOCK_MONOTONIC is slewed along with the wall clock, so their difference changes only at a step.
+ * If the thread was preempted between the readings, it reads them again.
+ */
 uint64_t clock_boot_wall_ns(void)
 {
 	uint64_t up_ns, wall_ns;

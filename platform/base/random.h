@@ -10,8 +10,10 @@ void random_fill(void *out, size_t bytes);
 
 /* Whether keys can be made without waiting. */
 bool random_is_ready(void);
-/* Blocks until keys can be made. From Linux 5.4 on, such a wait makes the kernel gather timing
- * noise. */
+/*
+ * Blocks until keys can be made. From Linux 5.4 on, such a wait makes the kernel gather timing
+ * noise.
+ */
 void random_await(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "platform/base/result.h"
+#include "platform/fs/file.h"
 #include "platform/fs/mount_table.h"
 #include "proto/base/text.h"
 
@@ -55,10 +56,8 @@ bool link_target_name(const char *path, char *name, size_t name_size)
 {
 	char target[PATH_MAX];
 	ssize_t length = readlink(path, target, sizeof(target) - 1);
-	const char *slash;
 
 	target[MAX(length, 0)] = '\0';
-	slash = strrchr(target, '/');
-	text_copy(name, name_size, slash ? slash + 1 : target);
+	text_copy(name, name_size, path_name(target));
 	return length > 0;
 }

@@ -27,10 +27,9 @@ static int read_ids(const char *path, const char *label, int ids[MAX_PID_LEVELS]
 	got = file_read(fd, text, sizeof(text) - 1);
 	file_close(&fd);
 	text[MAX(got, 0)] = '\0';
-	at = strstr(text, label);
+	at = text_after(text, label);
 	if (!at)
 		return 0;
-	at += strlen(label);
 	while (count < MAX_PID_LEVELS && *at++ == '\t' && !take_number(&at, 10, &id))
 		ids[count++] = (int)id;
 	return count;

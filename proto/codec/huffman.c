@@ -185,8 +185,10 @@ static bool take_code(struct bit_reader *from, struct code *code)
 static void take_symbols(struct bit_reader *source, const struct code *code, uint8_t *symbols,
 			 size_t count)
 {
-	/* For each value of the next bits: the symbol that they start, above the length of its
-	 * code. */
+	/*
+	 * For each value of the next bits: the symbol that they start, above the length of its
+	 * code.
+	 */
 	uint16_t table[1 << LONGEST_CODE] = { 0 };
 	struct bit_reader from = *source;
 	unsigned int size = 1;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Stores a list of byte-sized symbols in a Huffman code of its own. docs/internals/codec-tlps.md
- * has the format. */
+/*
+ * Stores a list of byte-sized symbols in a Huffman code of its own. docs/internals/codec-tlps.md
+ * has the format.
+ */
 #ifndef AUXTAP_PROTO_CODEC_HUFFMAN_H
 #define AUXTAP_PROTO_CODEC_HUFFMAN_H
 

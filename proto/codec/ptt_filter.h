@@ -18,7 +18,8 @@ union ptt_filter {
 	struct ptt_times times;
 };
 
-/* Guesses the format from a few entries. Returns false if raw is too short or looks like neither.
+/*
+ * Guesses the format from a few entries. Returns false if raw is too short or looks like neither.
  */
 bool ptt_filter_detect(struct span raw, enum ptt_width *width);
 

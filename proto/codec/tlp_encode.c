@@ -322,7 +322,8 @@ static void encode_block(struct tlp_filter *filter, enum ptt_width width, bool r
 	put_bits(out, 0, EXTRA_LENGTH_BITS);
 	for (size_t list = 0; list < TLP_LISTS; list++)
 		filter->next[list] = filter->lists[list];
-	/* Passing the width as a constant lets the compiler build separate loops for each format.
+	/*
+	 * Passing the width as a constant lets the compiler build separate loops for each format.
 	 */
 	if (width == PTT_WIDE) {
 		encode_headers(filter, PTT_WIDE, entries, end);

@@ -203,8 +203,10 @@ static void copy_names(struct mirror *mirror, const struct mirror_original *orig
 	sum->crc = crc32c(sum->crc, added.data, added.bytes);
 }
 
-/* The frames that are about to be overwritten leave the header first, or they would count as
- * damage. */
+/*
+ * The frames that are about to be overwritten leave the header first, or they would count as
+ * damage.
+ */
 static void give_up_oldest(struct mirror *mirror, const struct mirror_part *oldest)
 {
 	struct mirror_header *slot = mirror->own;

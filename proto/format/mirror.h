@@ -90,7 +90,8 @@ struct mirror_memory {
 
 /* The recorder as it is now. All is borrowed. */
 struct mirror_original {
-	/* The mirror fills in the magic, the generation, the CRCs, the names' size and logged_ns.
+	/*
+	 * The mirror fills in the magic, the generation, the CRCs, the names' size and logged_ns.
 	 */
 	struct mirror_header header;
 	struct span descriptions[MIRROR_DESCRIPTIONS];

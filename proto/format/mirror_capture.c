@@ -152,7 +152,10 @@ static void put_description(struct packer *out, struct span frames, const struct
 	put_bytes(out, rest.at, rest.left);
 }
 
-/* They take as many numbers as their size says, whether or not they can be read. */
+/*
+ * The names take as many frame numbers as their size calls for, even if they are damaged, so that
+ * the numbers of later frames do not depend on that.
+ */
 static void put_names(struct frame_writer *writer, const uint8_t *at, struct mirror_sum sum)
 {
 	uint64_t end_seq =

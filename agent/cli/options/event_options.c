@@ -6,14 +6,14 @@
 
 #include "agent/base/board_rows.h"
 #include "agent/node/device/device.h"
+#include "agent/node/device/match.h"
 #include "agent/node/plan/preset.h"
 #include "board.h"
 #include "platform/process/machine.h"
 #include "proto/base/text.h"
 
-#define MAX_PIDS	 4096
-#define MAX_PID		 (1 << 22)
-#define MAX_FILTER_BYTES 4095
+#define MAX_PIDS 4096
+#define MAX_PID	 (1 << 22)
 
 /* For the help, as in "stalls|cpu[,...]". */
 #define AFTER_BAR(name) "|" #name
@@ -50,8 +50,8 @@ static enum status parse_filter(const struct option *option, const char *text, v
 	last = &settings->requests[settings->request_count - 1];
 	if (last->filter)
 		return misuse("-e %s has two filters; join them with && or ||", last->text);
-	if (strlen(text) > MAX_FILTER_BYTES)
-		return misuse("--filter: the kernel takes at most %d characters", MAX_FILTER_BYTES);
+	if (strlen(text) >= FILTER_SIZE)
+		return misuse("--filter: the kernel takes at most %d characters", FILTER_SIZE - 1);
 	return option_text(option, text, &last->filter);
 }
 

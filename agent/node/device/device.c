@@ -68,7 +68,7 @@ static enum status find_path(const char *text, char devpath[PATH_MAX])
 		error = path_resolve(path, devpath);
 	if (error)
 		return fail("--device: cannot find %s in sysfs: %s", text, error_text(error));
-	/* /dev/i2c-1 is only a door to the bus. */
+	/* A node such as /dev/i2c-1 belongs to a child of the bus, and the bus is what is meant. */
 	if (devpath_is(devpath, "i2c-dev"))
 		devpath_to_parent(devpath);
 	return STATUS_OK;

@@ -47,13 +47,20 @@ bool devpath_follow(const char *devpath, const char *link, char target[PATH_MAX]
 	       devpath_is_device(target);
 }
 
+bool devpath_text(const char *devpath, const char *file, char *text, size_t text_size)
+{
+	char path[PATH_MAX];
+
+	return !path_format(path, "%s/%s", devpath, file) &&
+	       path_read_text(path, text, text_size) >= 0;
+}
+
 uint32_t devpath_number(const char *devpath, const char *file)
 {
-	char path[PATH_MAX], text[32];
+	char text[32];
 	uint64_t value;
 
-	if (path_format(path, "%s/%s", devpath, file) ||
-	    path_read_text(path, text, sizeof(text)) < 0 || parse_number(text, &value))
+	if (!devpath_text(devpath, file, text, sizeof(text)) || parse_number(text, &value))
 		return 0;
 	return (uint32_t)value;
 }

@@ -16,6 +16,7 @@ bool devpath_link(const char *devpath, const char *link, char name[DEVPATH_NAME_
 bool devpath_is(const char *devpath, const char *subsystem);
 /* The devpath that a link points to. */
 bool devpath_follow(const char *devpath, const char *link, char target[PATH_MAX]);
+bool devpath_text(const char *devpath, const char *file, char *text, size_t text_size);
 /* A number in one of its files, or 0. */
 uint32_t devpath_number(const char *devpath, const char *file);
 /* Cuts devpath to the next device above it. Returns false if there is none. */

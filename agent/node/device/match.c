@@ -86,8 +86,9 @@ static bool family_owns(const char *family, const char *tracepoint)
 bool devices_own(const struct device *devices, const char *tracepoint)
 {
 	for_each_device(device, devices)
-		for_each_trait(trait, device,
-			       TRAIT_FAMILY) if (family_owns(trait->name, tracepoint)) return true;
+		for_each_trait(trait, device, TRAIT_FAMILY)
+			if (family_owns(trait->name, tracepoint))
+				return true;
 	return false;
 }
 
@@ -161,8 +162,7 @@ static enum status match_device(const struct device *device, const struct rule *
 	enum status status = STATUS_OK;
 
 	for (; *found; found++) {
-		for_each_trait(trait, device, (*found)->kinds)
-		{
+		for_each_trait(trait, device, (*found)->kinds) {
 			if (nearest && nearest->distance <= trait->distance)
 				continue;
 			nearest = trait;
@@ -171,8 +171,7 @@ static enum status match_device(const struct device *device, const struct rule *
 	}
 	if (!best)
 		return STATUS_OK;
-	for_each_trait(trait, device, best->kinds)
-	{
+	for_each_trait(trait, device, best->kinds) {
 		if (!status)
 			status = add_comparison(match, best, trait);
 		/* Besides its own number, a stacked volume has those of the disks under it. */

@@ -42,20 +42,12 @@
 /* Linux reserves this window behind any Arm SMMU, whether or not it then maps doorbells there. */
 #define SOFTWARE_MSI_START 0x8000000
 
-static bool read_text(const char *devpath, const char *file, char *text, size_t text_size)
-{
-	char path[PATH_MAX];
-
-	return !path_format(path, "%s/%s", devpath, file) &&
-	       path_read_text(path, text, text_size) >= 0;
-}
-
 /* To read the configuration space, the kernel would wake the ports above it, and perhaps itself. */
 static bool is_asleep(const char *devpath)
 {
 	char status[32];
 
-	return read_text(devpath, "power/runtime_status", status, sizeof(status)) &&
+	return devpath_text(devpath, "power/runtime_status", status, sizeof(status)) &&
 	       starts_with(status, "suspend");
 }
 
@@ -116,7 +108,7 @@ static void read_bars(const char *devpath, int config, struct pci_setup *setup)
 	char text[2048], *lines = text;
 	struct pci_window resource;
 
-	if (!read_text(devpath, "resource", text, sizeof(text)))
+	if (!devpath_text(devpath, "resource", text, sizeof(text)))
 		return;
 	for (unsigned int i = 0; i < PCI_BARS && take_window(&lines, &resource); i++) {
 		unsigned int at = FIRST_BAR + i * TLP_WORD_BYTES;
@@ -225,7 +217,7 @@ static struct pci_window iommu_msi_window(const char *devpath)
 	struct pci_window window, found = { 0 };
 	const char *kind;
 
-	if (!read_text(devpath, "iommu_group/reserved_regions", text, sizeof(text)))
+	if (!devpath_text(devpath, "iommu_group/reserved_regions", text, sizeof(text)))
 		return found;
 	while ((kind = take_window(&lines, &window))) {
 		if (strcmp(kind, "msi") != 0 || window.start == SOFTWARE_MSI_START)

@@ -21,7 +21,9 @@ static void add(const struct search *search, enum trait_kind kind, const char *n
 	struct device *device = search->device;
 	struct trait *traits;
 
-	for_each_trait(trait, device, kind) if (!strcmp(trait->name, name)) return;
+	for_each_trait(trait, device, kind)
+		if (!strcmp(trait->name, name))
+			return;
 	if (device->trait_count == DEVICE_MAX_TRAITS) {
 		device->error = -E2BIG;
 		return;
@@ -58,13 +60,13 @@ static void add_file_system(const struct search *search, const char *volume)
 
 static void add_block(const struct search *search, const char *devpath)
 {
-	char path[PATH_MAX], text[32];
+	char text[32];
 	const char *at = text, *name = devpath_name(devpath);
 	uint64_t major = 0, minor = 0;
 
 	/* One path to a multipath NVMe namespace has a name, but shows no number. */
-	if (!path_format(path, "%s/dev", devpath) && path_read_text(path, text, sizeof(text)) > 0 &&
-	    !take_number(&at, 10, &major) && *at++ == ':')
+	if (devpath_text(devpath, "dev", text, sizeof(text)) && !take_number(&at, 10, &major) &&
+	    *at++ == ':')
 		take_number(&at, 10, &minor);
 	if (!devpath_has(devpath, "partition"))
 		add(search, TRAIT_DISK, name, major, minor);

@@ -118,10 +118,13 @@ struct event {
 	bool by_preset;	 /* A preset asked for it, and no -e did. */
 	bool is_rare;	 /* A small buffer will do. */
 	bool on_demand;	 /* It is off between flight windows, or until the delay has passed. */
-	/* Events with the same owner share buffers that no others write to. NULL for the common
-	 * ones. */
+	/*
+	 * Events with the same owner share buffers that no others write to. NULL for the common
+	 * ones.
+	 */
 	const void *buffer_owner;
-	/* If not 0, a record wakes the agent at once, and its buffer is then left alone this long.
+	/*
+	 * If not 0, a record wakes the agent at once, and its buffer is then left alone this long.
 	 */
 	uint64_t nap_ns;
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
@@ -131,7 +134,8 @@ struct event {
 	uint64_t pmu_inode;		  /* Of a tracer's folder, once the capture runs. */
 	bool removed;			  /* That folder has gone since. */
 	char tracepoint[EVENT_TEXT_SIZE]; /* "system:event", or empty. */
-	/* A probe's function or file, on the heap. config1 points to it while the event is opened.
+	/*
+	 * A probe's function or file, on the heap. config1 points to it while the event is opened.
 	 */
 	char *probe_target;
 	struct perf_attr attr;
@@ -173,6 +177,13 @@ struct plan {
 	struct time_conversion time_conversion;
 	uint64_t locked_bytes; /* Of all kernel buffers. */
 };
+
+/* The threads of -t, or else the processes. */
+static inline const int *traced_tasks(const struct plan_settings *settings, size_t *count)
+{
+	*count = settings->tid_count ? settings->tid_count : settings->pid_count;
+	return settings->tid_count ? settings->tids : settings->pids;
+}
 
 /* Returns the pointer that the next event to be added will be stored in. */
 static inline struct event **plan_end(struct plan *plan)

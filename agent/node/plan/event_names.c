@@ -128,7 +128,7 @@ enum status event_names_find(struct event_names *names, char *const *patterns)
 	}
 	search.row = "tracepoint";
 	if (!status)
-		status = tracepoints_visit("*:*", consider_tracepoint, &search);
+		status = tracepoints_visit(EVERY_TRACEPOINT, consider_tracepoint, &search);
 	sort_uniquely(names);
 	if (search.out_of_memory)
 		return fail("out of memory");

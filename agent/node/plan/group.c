@@ -90,13 +90,13 @@ static enum status read_with_leader(struct event *member)
 			      PERF_MAX_READ_GROUP);
 	member->leader->attr.read_format |= PERF_FORMAT_GROUP;
 	member->attr.sample_period = 0;
-	member->attr.sample_type |=
-		PERF_SAMPLE_PERIOD; /* perf shows the rise of its count as that. */
+	/* perf shows the rise of its count as its period. */
+	member->attr.sample_type |= PERF_SAMPLE_PERIOD;
 	member->attr.flags &= ~ATTR_FREQ;
 	return STATUS_OK;
 }
 
-/* A member joins the first event of its group that can be on a CPU with it. */
+/* A member's leader is the first event of its group with which it shares a CPU. */
 static enum status join(struct event *group, struct event *member)
 {
 	for (struct event *leader = group; leader != member; leader = leader->next) {

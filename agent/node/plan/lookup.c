@@ -10,6 +10,14 @@
 #include "platform/fs/sysfs.h"
 #include "proto/codec/trace_kind.h"
 
+enum status refuse_event_syntax(const char *option, const char *text,
+				const struct event_syntax *syntax)
+{
+	if (!*syntax->at)
+		return misuse("%s %s: %s, at the end", option, text, syntax->problem);
+	return misuse("%s %s: %s, at \"%s\"", option, text, syntax->problem, syntax->at);
+}
+
 enum status refuse_absent(const struct pmu_row *row, const char *name)
 {
 	char pmu[PMU_NAME_SIZE] = "", present[256] = "";

@@ -16,4 +16,8 @@ enum status lookup_default(struct plan *plan);
 /* Whether the row is a tracer of devices, and one of its PMUs can trace this one. */
 bool family_sees(const struct pmu_row *row, const struct device *device);
 
+/* Says where in the text of an option the parser has stopped, and why. */
+enum status refuse_event_syntax(const char *option, const char *text,
+				const struct event_syntax *syntax);
+
 #endif

@@ -89,10 +89,7 @@ static enum status add_request(struct plan *plan, const struct event_request *re
 		if (!status && spec.follows && !syntax.in_group)
 			status = group_form(plan, group);
 	}
-	if (found < 0)
-		return misuse("-e %s: %s, at %s%s%s", request->text, syntax.problem,
-			      *syntax.at ? "\"" : "the end", syntax.at, *syntax.at ? "\"" : "");
-	return status;
+	return found < 0 ? refuse_event_syntax("-e", request->text, &syntax) : status;
 }
 
 /* A PMU that samples memory may serve only one type of core. */

@@ -55,7 +55,7 @@ struct pmu_row {
 	 */
 	const char *example;
 	/* What list calls instead, where to try an event would patch someone's code. */
-	enum status (*check)(void);
+	enum status (*check)(const char *pmu);
 	const struct aux_rules *aux; /* NULL for a PMU that writes only samples. */
 	const struct knob *knobs;    /* NULL for a PMU with none. */
 	bool splits_groups;	     /* A group cannot hold events of two of its PMUs. */
@@ -70,7 +70,8 @@ struct pmu_row {
 
 	/* What to record if the user names nothing, or NULL to leave that to a later row. */
 	const char *(*default_event)(void);
-	/* For an event with a name of its own: adds its events and returns true, or returns false.
+	/*
+	 * For an event with a name of its own: adds its events and returns true, or returns false.
 	 */
 	bool (*add_named)(struct plan *plan, const struct event_spec *spec, enum status *status);
 	/* Offers those names, for a misspelt one. */
@@ -101,8 +102,10 @@ struct pmu_row {
 
 	/* Fits its events to the running kernel, by trial opens. It may remove some. */
 	void (*probe)(struct plan *plan);
-	/* Says what a refusal means for this PMU and returns true, or leaves it to the general
-	 * rules. */
+	/*
+	 * Says what a refusal means for this PMU and returns true, or leaves it to the general
+	 * rules.
+	 */
 	bool (*explain)(const struct event *event, enum open_step step, int error);
 	/* Adds what perf needs to read the row's events. Called once, with the first of them. */
 	enum status (*describe)(const struct plan *plan, const struct event *first,

@@ -101,7 +101,9 @@ static enum status add_event(struct plan *plan, const struct preset_event *wante
 		event_take_every_hit(event);
 		/* What holds up the tasks of -p happens in other tasks, and in interrupts. */
 		event->cpu_wide = plan->settings->scope == SCOPE_TASKS && !plan->per_thread;
-		/* The common buffers tell when those tasks have ended, so they take nothing else.
+		/*
+		 * The common buffers hang up when the traced tasks have ended, and would not if
+		 * they held events of whole CPUs. So these get buffers of their own.
 		 */
 		event->buffer_owner = event->cpu_wide ? rows : NULL;
 	}
@@ -202,7 +204,10 @@ static enum status add_preset(struct plan *plan, const struct preset_row *row)
 	return BOARD_HAS(BOARD_PRESETS, pcie) && row->takes_tracers ? add_tracers(plan) : STATUS_OK;
 }
 
-/* One preset of a list is enough, so that the same list suits different machines. */
+/*
+ * This fails only if none of the presets can be recorded, so that one list suits different
+ * machines.
+ */
 enum status plan_add_presets(struct plan *plan)
 {
 	enum status status = STATUS_OK;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel refuses an event with one errno. This names the cause, and the command that fixes it.
+/*
+ * The kernel refuses an event with one errno. This names the cause, and the command that fixes it.
  */
 #ifndef AUXTAP_AGENT_NODE_PLAN_REFUSAL_H
 #define AUXTAP_AGENT_NODE_PLAN_REFUSAL_H

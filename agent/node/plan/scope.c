@@ -4,10 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/node/device/match.h"
 #include "platform/fs/cgroup.h"
 #include "proto/base/text.h"
-
-#define MAX_FILTER_BYTES 4095
 
 /* A device's tracer sees no tasks, and what a preset's tracepoints explain happens in any. */
 static bool may_be_narrowed(const struct event *event)
@@ -25,7 +24,7 @@ static void keep_to_level(struct event *event, bool user)
 /* The filter goes by name and not by id, because the threads that deliver have yet to start. */
 static enum status exclude_own_threads(struct event *event)
 {
-	char name[TASK_NAME_SIZE + 1], filter[MAX_FILTER_BYTES + 1];
+	char name[TASK_NAME_SIZE + 1], filter[FILTER_SIZE];
 	int bytes;
 
 	if (!event->tracepoint[0])
@@ -38,10 +37,10 @@ static enum status exclude_own_threads(struct event *event)
 				 name);
 	else
 		bytes = snprintf(filter, sizeof(filter), "COMM != \"%s\"", name);
-	if (bytes > MAX_FILTER_BYTES)
+	if (bytes >= FILTER_SIZE)
 		return misuse(
 			"%s: with --exclude-perf, the filter passes the limit of %d characters",
-			event->name, MAX_FILTER_BYTES);
+			event->name, FILTER_SIZE - 1);
 	event->filter_by_device = false;
 	return event_take_filter(event, strdup(filter));
 }

@@ -77,8 +77,10 @@ enum status plan_add_sideband(struct plan *plan)
 			plan->sideband->attr.flags |= ATTR_MMAP | ATTR_MMAP2 | ATTR_BUILD_ID;
 	plan->sideband->attr.flags |= wants_data_maps(plan) ? ATTR_MMAP_DATA : 0;
 	plan->sideband->levels_chosen = true;
-	/* Only samples tell which tasks matter, so a trace of tasks needs every record in the ring.
-	 * So do records that the user asked for.
+	/*
+	 * A flight recorder keeps the sideband's records apart, and repeats those of the tasks that
+	 * have samples. They stay in the ring if the user asked for them, or if a tracer follows
+	 * tasks, since its trace does not show which tasks matter.
 	 */
 	plan->names_apart = plan->settings->flight && !asked;
 	for_each_event(event, plan)

@@ -28,7 +28,8 @@ void event_set_period(struct event *event, uint64_t value, bool is_frequency)
 	struct perf_attr *attr = &event->attr;
 
 	attr->sample_period = value;
-	/* With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and samples every hit.
+	/*
+	 * With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and samples every hit.
 	 */
 	attr->flags = is_frequency ? attr->flags | ATTR_FREQ : attr->flags & ~ATTR_FREQ;
 	attr->sample_type = is_frequency ? attr->sample_type | PERF_SAMPLE_PERIOD
@@ -42,6 +43,13 @@ int pmu_term_field(const char *pmu, const char *name, struct pmu_field *field)
 	int error = sysfs_text(format, sizeof(format), SYSFS_PMUS "/%s/format/%s", pmu, name);
 
 	return error ? error : pmu_field_parse(field, format);
+}
+
+bool pmu_has_term(const char *pmu, const char *name)
+{
+	struct pmu_field field;
+
+	return !pmu_term_field(pmu, name, &field);
 }
 
 int event_set_term(struct event *event, const char *name, uint64_t value)
@@ -119,5 +127,15 @@ enum status event_apply_term(struct event *event, const struct event_term *term)
 	} else {
 		return refuse_unknown(event, term);
 	}
+	return status;
+}
+
+enum status event_reapply_format_terms(struct event *event, const struct event_spec *spec)
+{
+	enum status status = STATUS_OK;
+
+	for (size_t i = 0; i < spec->term_count && !status; i++)
+		if (pmu_has_term(event->pmu, spec->terms[i].name))
+			status = event_apply_term(event, &spec->terms[i]);
 	return status;
 }

@@ -58,8 +58,10 @@ struct trigger_row {
 	bool (*see_line)(const struct trigger *trigger, const char *line);
 	bool (*see_signal)(int number); /* SIGUSR2, or SIGTERM for any that asks for the end. */
 	bool (*see_exit)(const struct child *command);
-	/* After each drain, which has brought all that happened until drained_ns. It may set
-	 * due_ns. */
+	/*
+	 * After each drain, which has brought all that happened until drained_ns. It may set
+	 * due_ns.
+	 */
 	void (*check)(struct trigger *trigger, uint64_t drained_ns);
 };
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "agent/base/line_reader.h"
+#include "agent/node/device/kallsyms.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
 #include "proto/perf/elf_file.h"
@@ -55,20 +55,16 @@ static bool take_clause(const char **text, struct clause *clause)
 static int find_kernel_function(const char *name, struct code_range *range)
 {
 	struct line_reader symbols;
+	struct kallsyms_line symbol;
 	int matches = 0;
-	char *line;
 
 	*range = (struct code_range){ 0 };
-	line_reader_open(&symbols, "/proc/kallsyms");
-	while ((line = line_reader_next(&symbols))) {
-		const char *digits = next_word(&line), *type = next_word(&line);
-		uint64_t address = 0;
-
-		take_number(&digits, 16, &address);
-		if (matches && !range->bytes && address > range->start)
-			range->bytes = address - range->start;
-		if (strchr("tTwW", *type) && !strcmp(next_word(&line), name)) {
-			range->start = address;
+	line_reader_open(&symbols, KALLSYMS_PATH);
+	while (kallsyms_next(&symbols, &symbol)) {
+		if (matches && !range->bytes && symbol.address > range->start)
+			range->bytes = symbol.address - range->start;
+		if (symbol.is_function && !strcmp(symbol.name, name)) {
+			range->start = symbol.address;
 			matches++;
 		}
 	}

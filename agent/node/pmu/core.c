@@ -174,13 +174,6 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	event_sample_by_default(event);
 }
 
-static bool is_format_term(const struct event *event, const struct event_term *term)
-{
-	struct pmu_field field;
-
-	return !pmu_term_field(event->pmu, term->name, &field);
-}
-
 static bool apply_term(struct event *event, const struct event_term *term, enum status *status)
 {
 	struct generic_event generic;
@@ -191,7 +184,7 @@ static bool apply_term(struct event *event, const struct event_term *term, enum 
 		event->attr.flags |= strcmp(term->value, "0") ? ATTR_AUX_OUTPUT : 0;
 		return true;
 	}
-	if (term->value[0] || is_format_term(event, term))
+	if (term->value[0] || pmu_has_term(event->pmu, term->name))
 		return false;
 	if (pmu_has_alias(event->pmu, term->name)) {
 		*status = event_apply_alias(event, term->name);
@@ -247,14 +240,7 @@ static enum status settle_precision(struct event *event)
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
 {
 	(void)plan;
-	/* The user's terms win over an alias's, also when they stand before it. */
-	for (size_t i = 0; i < spec->term_count; i++) {
-		const struct event_term *term = &spec->terms[i];
-
-		if (is_format_term(event, term) && event_apply_term(event, term))
-			return STATUS_USAGE;
-	}
-	return settle_precision(event);
+	return event_reapply_format_terms(event, spec) ? STATUS_USAGE : settle_precision(event);
 }
 
 static bool has_memory_event(const char *pmu, const char *alias)

@@ -45,7 +45,8 @@ static void set_defaults(const struct plan *plan, struct event *event)
 	/* perf needs these to order the CPUs and name the threads. The ETMv3 driver refuses one. */
 	event_set_term(event, "timestamp", !plan->per_thread);
 	event_set_term(event, "contextid", !plan->per_thread && !is_v3(cpu_set_next(&traced, -1)));
-	/* Unless told otherwise, the kernel prefers a CPU's own TRBE, which delivers as it fills.
+	/*
+	 * Unless told otherwise, the kernel prefers a CPU's own TRBE, which delivers as it fills.
 	 */
 	for_each_cpu(cpu, &event->cpus)
 		if (!sysfs_has(FOLDER "/sinks/trbe%d", cpu))

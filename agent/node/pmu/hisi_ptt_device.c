@@ -66,8 +66,9 @@ bool ptt_sees(const char *pmu, const struct device *device)
 {
 	struct pci_place place;
 
-	for_each_trait(trait, device,
-		       TRAIT_FUNCTION) if (sees_function(pmu, trait->name, &place)) return true;
+	for_each_trait(trait, device, TRAIT_FUNCTION)
+		if (sees_function(pmu, trait->name, &place))
+			return true;
 	return false;
 }
 
@@ -102,9 +103,9 @@ enum status ptt_filter_devices(struct event *event, const struct device *devices
 		if (!ptt_sees(event->pmu, device))
 			continue;
 		list_append(seen, sizeof(seen), device->text);
-		for_each_trait(trait, device,
-			       TRAIT_FUNCTION) if (sees_function(event->pmu, trait->name, &place))
-			take_in(&choice, &place);
+		for_each_trait(trait, device, TRAIT_FUNCTION)
+			if (sees_function(event->pmu, trait->name, &place))
+				take_in(&choice, &place);
 	}
 	if (!choice.ports) {
 		say("%s does not see %s", event->pmu, devices->text);

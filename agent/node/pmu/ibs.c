@@ -12,8 +12,7 @@
 #define OP_PMU	       "ibs_op"
 #define PERIOD_STEP    16
 #define LENT_PRECISION 2
-#define LEVEL_FILTERS  (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
-#define OTHER_FILTERS  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST | ATTR_EXCLUDE_IDLE)
+#define OTHER_FILTERS  (EXCLUDE_SIDES | ATTR_EXCLUDE_IDLE)
 
 #define MIN_LOAD_LATENCY 128
 #define MAX_LOAD_LATENCY 2048
@@ -47,7 +46,7 @@ static void set_defaults(const struct plan *plan, struct event *event)
 static bool filters_fit(struct event *event)
 {
 	return !(event->attr.flags & OTHER_FILTERS) &&
-	       (!(event->attr.flags & LEVEL_FILTERS) || !event_set_term(event, "swfilt", 1));
+	       (!(event->attr.flags & EXCLUDE_LEVELS) || !event_set_term(event, "swfilt", 1));
 }
 
 static enum status complete(struct plan *plan, struct event *event, const struct event_spec *spec)
@@ -70,12 +69,10 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 
 static void memory_events(const char *pmu, uint64_t min_latency, char text[MEMORY_EVENTS_SIZE])
 {
-	struct pmu_field field;
-
 	if (strcmp(pmu, OP_PMU) != 0)
 		return;
 	text_copy(text, MEMORY_EVENTS_SIZE, OP_PMU "//");
-	if (min_latency && pmu_term_field(pmu, "ldlat", &field))
+	if (min_latency && !pmu_has_term(pmu, "ldlat"))
 		say("--ldlat: this " OP_PMU " has no latency filter, so it samples every load");
 	else if (min_latency)
 		snprintf(text, MEMORY_EVENTS_SIZE, OP_PMU "/ldlat=%" PRIu64 "/", min_latency);
@@ -90,7 +87,7 @@ static uint64_t take_precise_event(struct event *event)
 								     attr->config == RAW_OPS);
 
 	if (!handed_over || !sysfs_has(SYSFS_PMUS "/" OP_PMU "/type") ||
-	    attr->flags & (LEVEL_FILTERS | OTHER_FILTERS) & ~ATTR_EXCLUDE_GUEST)
+	    attr->flags & (EXCLUDE_LEVELS | OTHER_FILTERS) & ~ATTR_EXCLUDE_GUEST)
 		return 0;
 	attr->flags &= ~ATTR_EXCLUDE_GUEST;
 	return LENT_PRECISION;
@@ -108,7 +105,7 @@ static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN || error != -EINVAL)
 		return false;
-	if (event->attr.flags & LEVEL_FILTERS && !event_get_term(event, "swfilt")) {
+	if (event->attr.flags & EXCLUDE_LEVELS && !event_get_term(event, "swfilt")) {
 		say("%s: %s cannot leave out the kernel, which this user may not trace",
 		    event->name, event->pmu);
 		hint("run as root, or: sudo sysctl kernel.perf_event_paranoid=1");

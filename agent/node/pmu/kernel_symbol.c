@@ -3,10 +3,8 @@
 
 #include <stdio.h>
 
-#include "agent/base/line_reader.h"
+#include "agent/node/device/kallsyms.h"
 #include "proto/base/text.h"
-
-#define KALLSYMS "/proc/kallsyms"
 
 struct search {
 	const char *name;
@@ -21,19 +19,19 @@ struct search {
 static int search_symbols(struct search *search)
 {
 	struct line_reader symbols;
-	int error = line_reader_open(&symbols, KALLSYMS);
-	char *line, text[32];
+	int error = line_reader_open(&symbols, KALLSYMS_PATH);
+	struct kallsyms_line symbol;
+	char text[32];
 
-	while ((line = line_reader_next(&symbols))) {
-		const char *digits = next_word(&line), *type = next_word(&line);
-		const char *name = next_word(&line);
+	while (kallsyms_next(&symbols, &symbol)) {
+		const char *name = symbol.name;
 
-		if (search->is_function && !strchr("tTwW", *type))
+		if (search->is_function && !symbol.is_function)
 			continue;
 		if (!strcmp(name, search->name)) {
-			snprintf(text, sizeof(text), "0x%.16s", digits);
+			snprintf(text, sizeof(text), "0x%.16s", symbol.digits);
 			list_append(search->addresses, sizeof(search->addresses), text);
-			take_number(&digits, 16, &search->address);
+			search->address = symbol.address;
 			search->matches++;
 		} else if (starts_with(name, search->name) && name[strlen(search->name)] == '.') {
 			list_append(search->copies, sizeof(search->copies), name);
@@ -57,7 +55,7 @@ static enum status refuse_unknown(const char *name, bool is_function)
 		return STATUS_USAGE;
 	}
 	hint_nearest(nearest.best);
-	hint("%s, or its module is not loaded; see " KALLSYMS,
+	hint("%s, or its module is not loaded; see " KALLSYMS_PATH,
 	     is_function ? "it may be inlined" : "variables need CONFIG_KALLSYMS_ALL=y");
 	return STATUS_USAGE;
 }
@@ -69,7 +67,8 @@ enum status kernel_symbol_find(struct plan *plan, const char *name, bool is_func
 	int error = search_symbols(&search);
 
 	if (error)
-		return fail("cannot look for \"%s\" in " KALLSYMS ": %s", name, error_text(error));
+		return fail("cannot look for \"%s\" in " KALLSYMS_PATH ": %s", name,
+			    error_text(error));
 	*address = search.address;
 	plan->lacks_event = !search.matches;
 	if (search.matches > 1)

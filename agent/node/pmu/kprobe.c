@@ -14,11 +14,6 @@ static bool owns(const char *pmu)
 	return !strcmp(pmu, PMU);
 }
 
-static enum status check(void)
-{
-	return function_probe_check(PMU);
-}
-
 static void explain_absence(void)
 {
 	hint("it takes Linux 4.17, built with CONFIG_KPROBES=y and CONFIG_KPROBE_EVENTS=y");
@@ -76,7 +71,7 @@ static bool explain(const struct event *event, enum open_step step, int error)
 const struct pmu_row kprobe_row = {
 	.name = PMU,
 	.example = "kprobe:vfs_read",
-	.check = check,
+	.check = function_probe_check,
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.add_named = add_named,

@@ -85,7 +85,8 @@ static enum status add_one(const char *name, const struct expansion *expansion)
 	text_copy(event->tracepoint, sizeof(event->tracepoint), name);
 	event->attr.config = id;
 	event->fires_in_kernel = fires_in_kernel(name);
-	/* With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample.
+	/*
+	 * With the period, a hit that counts for many, as sched_stat_runtime's does, is one sample.
 	 */
 	event->attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
 	return event_configure(expansion->plan, event, expansion->spec);

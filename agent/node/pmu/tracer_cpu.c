@@ -65,8 +65,10 @@ enum status tracer_choose_cpu(const struct plan *plan, struct event *event)
 		return fail("%s: no CPU in its cpumask is online", event->pmu);
 	tracers = count_tracers(event, &node, &place);
 	needed = may_share ? 1 : MAX(tracers, 1);
-	/* The CPU only takes the interrupts, so -C is followed where it leaves enough to choose
-	 * from. */
+	/*
+	 * The CPU only takes the interrupts, so -C is followed where it leaves enough to choose
+	 * from.
+	 */
 	cpu = nth_cpu(cpu_set_count(&event->cpus) >= needed ? &event->cpus : &node, place);
 	event->cpus = (struct cpu_set){ 0 };
 	cpu_set_add(&event->cpus, cpu);

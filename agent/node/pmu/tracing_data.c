@@ -37,16 +37,15 @@ static void append_loaded(struct tracing_data *out, char *text, size_t bytes, si
 /* Returns the kernel's sizeof(long), which a 32-bit agent cannot take from its own. */
 static uint8_t kernel_long_bytes(void)
 {
-	const char *commit;
+	const char *size;
 	uint8_t bytes = sizeof(long);
 	char *text = NULL;
 	size_t length;
 
 	tracefs_load("events/header_page", &text, &length);
-	commit = text ? strstr(text, "commit;") : NULL;
-	commit = commit ? strstr(commit, "size:") : NULL;
-	if (commit)
-		bytes = commit[strlen("size:")] == '8' ? sizeof(uint64_t) : sizeof(uint32_t);
+	size = text_after(text_after(text, "commit;"), "size:");
+	if (size)
+		bytes = *size == '8' ? sizeof(uint64_t) : sizeof(uint32_t);
 	free(text);
 	return bytes;
 }

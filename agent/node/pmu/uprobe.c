@@ -28,11 +28,6 @@ static bool owns(const char *pmu)
 	return !strcmp(pmu, PMU);
 }
 
-static enum status check(void)
-{
-	return function_probe_check(PMU);
-}
-
 static void explain_absence(void)
 {
 	hint("it takes Linux 4.17, built with CONFIG_UPROBE_EVENTS=y");
@@ -181,7 +176,7 @@ static bool explain(const struct event *event, enum open_step step, int error)
 const struct pmu_row uprobe_row = {
 	.name = PMU,
 	.example = "uprobe:/bin/bash:readline",
-	.check = check,
+	.check = function_probe_check,
 	.owns = owns,
 	.explain_absence = explain_absence,
 	.add_named = add_named,

@@ -27,7 +27,8 @@ struct finished_piece {
 	int error; /* Of reading the data, in which case there is no frame. */
 };
 
-/* NULL if there are none. On a board without workers that is a constant, so none of this is linked.
+/*
+ * NULL if there are none. On a board without workers that is a constant, so none of this is linked.
  */
 static inline struct workers *workers_of(const struct recorder *recorder)
 {

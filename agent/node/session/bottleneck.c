@@ -4,12 +4,14 @@
 #include "platform/base/clock.h"
 #include "proto/base/text.h"
 
-/* A gap is judged by the time since the reading before last, so that earlier calm does not count.
+/*
+ * The time spent is read this often. A gap is blamed on the CPU by the last two periods alone, so
+ * that an earlier calm does not hide a busy spell.
  */
 #define READING_NS (100 * NS_PER_MS)
 /* A busy recorder sleeps for less than this fraction of the time. */
 #define SLEEP_SHARE 4
-/* One that ran for less than this fraction was stopped in the middle of its work. */
+/* A recorder that had the CPU for less than this fraction was not busy, but kept from running. */
 #define CPU_SHARE 16
 
 static struct time_spent read_time_spent(const struct bottleneck *bottleneck)

@@ -13,12 +13,15 @@ struct control_connection {
 	char line[CONTROL_LINE_SIZE]; /* The last answer, without its end. */
 };
 
-/* Connects and sends "verb text". label names the text's origin. Close the descriptor either way.
+/*
+ * Connects and sends "verb text". label names the text's origin. Close the descriptor either way.
  */
 enum status control_ask(struct control_connection *connection, const char *path, const char *verb,
 			const char *label, const char *text);
-/* Reads the next answer. Returns what follows word in it, or NULL once it has said what came
- * instead. */
+/*
+ * Reads the next answer. Returns what follows word in it, or NULL once it has said what came
+ * instead.
+ */
 const char *control_expect(struct control_connection *connection, const char *word);
 /* Reads the answer "copy" and its bytes. */
 enum status control_take_copy(struct control_connection *connection, struct writer *out);

@@ -10,7 +10,8 @@
 #include "platform/net/unix_socket.h"
 
 #define TRIGGER_NAME "socket"
-/* For the whole of a request, and for the whole of a copy, which keeps new history out of the ring.
+/*
+ * For the whole of a request, and for the whole of a copy, which keeps new history out of the ring.
  */
 #define CLIENT_TIME_NS	(10 * NS_PER_S)
 #define ACCEPT_PAUSE_NS NS_PER_S
@@ -133,8 +134,10 @@ void control_read(struct control_socket *control, const struct pollfd *polls, ui
 		else if (client->state > CLIENT_READING &&
 			 polls[1 + (client - control->clients)].revents & (POLLHUP | POLLERR))
 			close_client(client);
-		/* One that is new is read after the next drain, which has all that came before its
-		 * request. */
+		/*
+		 * A new client is read only after the next drain, so that the ring has all that
+		 * happened before its request.
+		 */
 		else if (client->state == CLIENT_READING)
 			read_request(control, client, drained_ns);
 	}

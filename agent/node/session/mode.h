@@ -65,8 +65,10 @@ struct mode_row {
 	/* After a drain that began at drained_ns, on the capture's clock. */
 	void (*see_signal)(struct run *run, int number, uint64_t drained_ns);
 	void (*see_exit)(struct run *run, const struct child *command, uint64_t drained_ns);
-	/* Fires on request, and sets the id of window windows.offered + 1. Returns false if it is
-	 * busy. */
+	/*
+	 * Fires on request, and sets the id of window windows.offered + 1. Returns false if it is
+	 * busy.
+	 */
 	bool (*fire)(struct run *run, const struct cause *cause, struct capture_id *id);
 	/* Also sets when it must be called next, on the steady clock. */
 	enum status (*step)(struct run *run, uint64_t drained_ns, uint64_t *deadline_ns);

@@ -4,8 +4,8 @@
 
 #include <errno.h>
 
-#include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/trigger.h"
+#include "agent/node/source/pseudo_event.h"
 #include "agent/node/source/source.h"
 #include "platform/fs/file.h"
 #include "platform/perf/kernel_log.h"
@@ -16,6 +16,16 @@
 #define LINES_PER_DRAIN 4096
 /* More than a log of 32 MiB holds, and yet an end, should the kernel log as fast as we read. */
 #define ALL_LINES (1 << 20)
+
+/* To perf the lines are hits of a tracepoint, whose format export supplies. */
+static const struct pseudo_event log_event = {
+	.name = LOG_EVENT_NAME,
+	.source = LOG_SOURCE,
+	.id = LOG_EVENT_ID,
+	.type = PERF_TYPE_TRACEPOINT,
+	.config = LOG_TRACEPOINT_ID,
+	.sample_type = PERF_SAMPLE_RAW,
+};
 
 struct kmsg {
 	const struct trigger *triggers;
@@ -162,41 +172,12 @@ static void close_log(struct source *source)
 	memory_release(log, sizeof(*log));
 }
 
-static void put_source(struct packer *packer, const void *entry)
-{
-	source_entry_put(packer, entry);
-}
-
-/* To perf the lines are hits of a tracepoint, whose format export supplies. */
-static void describe_log(struct description *description, const struct plan *plan)
-{
-	const uint64_t id = LOG_EVENT_ID;
-	struct perf_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(attr),
-		.config = LOG_TRACEPOINT_ID,
-		.sample_period = 1,
-		.sample_type = COMMON_SAMPLE_TYPE | PERF_SAMPLE_RAW,
-		.read_format = PERF_FORMAT_ID,
-		.flags = ATTR_SAMPLE_ID_ALL,
-	};
-	struct event_entry event = { .attr = { (const uint8_t *)&attr, sizeof(attr) },
-				     .ids = { (const uint8_t *)&id, sizeof(id) } };
-	struct source_entry source = { .number = LOG_SOURCE, .cpu = UINT32_MAX, .id = id };
-
-	attr_use_clock(&attr, &plan->settings->samples);
-	text_copy(event.name, sizeof(event.name), LOG_EVENT_NAME);
-	text_copy(source.name, sizeof(source.name), LOG_EVENT_NAME);
-	description_add_event(description, &event);
-	description_pack(description, SECTION_SOURCES, 0, put_source, &source);
-}
-
 void kmsg_describe(struct description *description, const struct plan *plan)
 {
 	const struct source_row *row = source_row_named(LOG_EVENT_NAME);
 
 	if (!row || !source_is_chosen(&plan->sources, row))
-		describe_log(description, plan);
+		describe_pseudo_event(description, plan, &log_event);
 }
 
 static enum status open_log(struct source *source, const struct source_setup *setup)
@@ -220,7 +201,7 @@ static enum status open_log(struct source *source, const struct source_setup *se
 	log->has_kernel_clock = setup->has_kernel_clock;
 	log->fd = kernel_log_open();
 	record_lines(source);
-	describe_log(setup->description, setup->plan);
+	describe_pseudo_event(setup->description, setup->plan, &log_event);
 	return log->fd < 0 ? explain(log->fd) : STATUS_OK;
 }
 

@@ -121,7 +121,10 @@ static void add_gap(struct source *source, const struct piece *piece)
 	recorder_gap(source->recorder, piece->source, piece->gap);
 }
 
-/* The area shows whether the workers keep up with a tracer, so a board without them has none. */
+/*
+ * The modelled AUX area serves to measure whether the workers keep up with a tracer, so a board
+ * without workers leaves it out.
+ */
 static bool has_area(const struct replay *replay)
 {
 	return BOARD_MAX_WORKERS > 0 && replay->rate && replay->area.fill_ns;

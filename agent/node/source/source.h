@@ -48,7 +48,8 @@ struct source_ops {
 	uint64_t (*arm)(struct source *source, struct pollfd *polls);
 	/* Moves a bounded amount of data to the recorder. */
 	enum status (*drain)(struct source *source, const struct pollfd *polls);
-	/* The time of the oldest data that it holds and that would fire a trigger, or CLOCK_NEVER.
+	/*
+	 * The time of the oldest data that it holds and that would fire a trigger, or CLOCK_NEVER.
 	 */
 	uint64_t (*next_trigger_ns)(struct source *source);
 	/* Moves what happened until then, and no more. */

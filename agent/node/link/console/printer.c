@@ -149,7 +149,8 @@ static uint64_t row_offset(const struct printer *printer, uint32_t block, unsign
 	       armour_row_bytes(encoder);
 }
 
-/* Frames are released as they are copied: the capture thread may need their room to fill this row.
+/*
+ * Frames are released as they are copied: the capture thread may need their room to fill this row.
  */
 static int load_row(struct printer *printer, uint32_t block, unsigned int row)
 {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* After a dump, prints again the lines that the far end asks for. docs/internals/console.md has the
- * forms. */
+/*
+ * After a dump, prints again the lines that the far end asks for. docs/internals/console.md has the
+ * forms.
+ */
 #ifndef AUXTAP_AGENT_NODE_LINK_CONSOLE_RESEND_H
 #define AUXTAP_AGENT_NODE_LINK_CONSOLE_RESEND_H
 

@@ -63,7 +63,10 @@ static void make_room(struct flight *flight)
 	}
 }
 
-/* It may come in the middle of a drain, so it only marks the place, and copies the cause. */
+/*
+ * A trigger may fire in the middle of a drain, so this only marks its place in the ring and copies
+ * its cause. note_trigger() writes the frames later.
+ */
 bool flight_open_window(struct flight *flight, const struct cause *cause)
 {
 	struct window *window = &flight->window;
@@ -73,7 +76,10 @@ bool flight_open_window(struct flight *flight, const struct cause *cause)
 		flight->skipped++;
 		return false;
 	}
-	/* No piece could be marked as overdue, so any that has gone since then may have been. */
+	/*
+	 * The trigger's time had passed before it was known to be due, so mark_overdue() never saw
+	 * it. Whatever has been discarded since that time counts as a loss in the window.
+	 */
 	if (cause->is_late &&
 	    MAX(flight->history.since_ns, flight->history.refused_ns) > cause->time_ns)
 		flight->overdue = (struct overdue){ .due_ns = cause->time_ns, .refused = true };

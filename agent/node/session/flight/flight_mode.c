@@ -8,9 +8,8 @@
 #include "platform/process/memory.h"
 
 #define LEAST_SPARE_NAMES_BYTES ((size_t)32 << 10)
-#define SAMPLE_BYTES                                                                 \
-	((size_t)4 << 10) /* For the sample that fired, besides a copy of the stack. \
-			   */
+/* For the sample that fired, besides its copy of the stack. */
+#define SAMPLE_BYTES ((size_t)4 << 10)
 
 static bool suits(const struct session *session)
 {
@@ -181,7 +180,7 @@ static enum status summarise(const struct run *run, enum status status)
 	return STATUS_LOSS;
 }
 
-/* History that no trigger made a window of is owed to nobody. */
+/* Only windows count, since history with no trigger is never delivered. */
 static bool has_undelivered(const struct run *run)
 {
 	return link_is_busy(run->session->link) || has_window_open(run);

@@ -62,8 +62,10 @@ bool names_take(struct names *names, const struct piece *piece)
 
 	if (piece->type != FRAME_RECORDS || names->writing)
 		return false;
-	/* A lap is a little longer than the ring, since a piece enters it only after we have seen
-	 * it. */
+	/*
+	 * A lap is a little longer than the ring, since a piece enters it only after we have seen
+	 * it.
+	 */
 	if (frame_ring_head(ring) / (ring->capacity + FRAME_MAX_BYTES) > names->lap)
 		memset(names->sampled[++names->lap % 2], 0, sizeof(*names->sampled));
 	while (perf_record_take(&cursor, &record)) {

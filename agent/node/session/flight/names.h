@@ -22,8 +22,10 @@ struct names {
 	bool apart;   /* The records stay out of the ring. */
 	bool writing; /* The piece that the recorder has now is one of ours. */
 
-	/* A bit for each task with a sample in this lap of the ring, and in the last. Tasks may
-	 * share one. */
+	/*
+	 * A bit for each task with a sample in this lap of the ring, and in the last. Tasks may
+	 * share one.
+	 */
 	uint8_t sampled[2][NAMES_TASK_BITS / 8];
 	uint64_t lap;
 	size_t saved_bytes;

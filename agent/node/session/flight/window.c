@@ -42,7 +42,9 @@ static void write_last_frames(struct flight *flight)
 		recorder_note(flight->recorder,
 			      (struct note){ NOTE_SKIPPED, end_ns, flight->skipped }, "");
 	flight->skipped = 0;
-	/* Otherwise the ring still has every one of those records. */
+	/*
+	 * The tasks' names need repeating only if they never entered the ring, or were overwritten.
+	 */
 	if (flight->names.apart || flight->history.at)
 		names_repeat(&flight->names);
 	list_discarded_history(flight);

@@ -50,7 +50,10 @@ static uint8_t *describe_with_log(struct run *run, size_t *bytes)
 				  run->recorder.scratch, run->recorder.piece_bytes, bytes);
 }
 
-/* Sets all of the original that stays the same. */
+/*
+ * Fills in the sizes and descriptions, which never change, and checks that the memory can hold
+ * them.
+ */
 static enum status lay_out(struct flight_mirror *state, struct run *run, size_t names_bytes)
 {
 	struct mirror_original *original = &state->original;
@@ -207,7 +210,10 @@ static void see_window(struct flight *flight, const struct identity *identity)
 	write_mirror(flight, window->end, MAX(flight->window.end_ns, flight->history.refused_ns));
 }
 
-/* History that no trigger has made a window of is owed to nobody, and must give no false reset. */
+/*
+ * At an orderly end, history with no trigger is dropped from the mirror. The next recorder would
+ * otherwise take it for the sign of a reset.
+ */
 static void end_history(struct flight *flight)
 {
 	struct mirror *mirror = &flight->mirror->mirror;

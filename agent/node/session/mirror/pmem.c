@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* --ring-file /dev/pmem0: persistent memory, or RAM that memmap= or a device tree presents as such.
+/*
+ * --ring-file /dev/pmem0: persistent memory, or RAM that memmap= or a device tree presents as such.
  */
 #include <errno.h>
 

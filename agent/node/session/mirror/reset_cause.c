@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/node/device/devpath.h"
 #include "platform/fs/folder.h"
 #include "platform/process/machine.h"
 #include "proto/base/crc32c.h"
@@ -168,8 +169,10 @@ static void take_log(struct reset_cause *cause, const struct mirror_header *slot
 
 		if (panic && !cause->reason[0])
 			text_copy(cause->reason, PANIC_SIZE, panic);
-		/* A line with no time follows the one before, or else the recorder's last sign of
-		 * life. */
+		/*
+		 * A line with no time follows the one before, or else the recorder's last sign of
+		 * life.
+		 */
 		time_ns = line.line.time_ns ? line.line.time_ns : time_ns;
 		line.line.time_ns = time_ns ? time_ns : slot->time_ns;
 		if (line.line.time_ns < since_ns)
@@ -183,11 +186,10 @@ static void take_log(struct reset_cause *cause, const struct mirror_header *slot
 
 static void add_watchdog(void *reason, const char *folder, const char *name)
 {
-	char path[PATH_MAX], text[MIRROR_REASON_SIZE];
+	char text[MIRROR_REASON_SIZE];
 	uint64_t status;
 
-	if (path_format(path, "%s/bootstatus", folder) ||
-	    path_read_text(path, text, sizeof(text)) < 0 || parse_number(text, &status))
+	if (!devpath_text(folder, "bootstatus", text, sizeof(text)) || parse_number(text, &status))
 		return;
 	snprintf(text, sizeof(text), "%.32s %s boot status %#" PRIx64, name,
 		 status & CARD_RESET ? "reset the machine and has" : "has", status);

@@ -5,15 +5,24 @@
 
 #include "agent/node/plan/lookup.h"
 #include "agent/node/plan/plan.h"
-#include "agent/node/plan/sample_fields.h"
 #include "agent/node/plan/scope.h"
 #include "agent/node/source/counter/counting_pmu.h"
+#include "agent/node/source/pseudo_event.h"
 #include "platform/fs/sysfs.h"
 #include "proto/format/counter.h"
 
 #define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
 #define READ_FORMAT	    (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define COUNTING_FLAGS	    (EXCLUDE_LEVELS | EXCLUDE_SIDES | ATTR_EXCLUDE_IDLE | ATTR_PINNED)
+
+static const struct pseudo_event readings_event = {
+	.name = "counters",
+	.source = COUNTER_SOURCE,
+	.id = COUNTER_EVENT_ID,
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_DUMMY,
+	.flags = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV,
+};
 
 /* The rows plan an event that samples. This keeps only what says which event it is. */
 static enum status make_counting(struct event *event)
@@ -101,10 +110,7 @@ static enum status add_list(struct plan *counters, const char *text)
 				status = join_group(*group, event);
 		}
 	}
-	if (found < 0)
-		return misuse("--counter %s: %s, at %s%s%s", text, syntax.problem,
-			      *syntax.at ? "\"" : "the end", syntax.at, *syntax.at ? "\"" : "");
-	return status;
+	return found < 0 ? refuse_event_syntax("--counter", text, &syntax) : status;
 }
 
 enum status counters_plan(struct plan *plan)
@@ -144,7 +150,8 @@ uint64_t counters_interval_ns(const struct plan *counters)
 	return asked_ns ? asked_ns : DEFAULT_INTERVAL_NS;
 }
 
-/* Reads a file that describes the event's alias, such as NAME.unit. It is empty if there is none.
+/*
+ * Reads a file that describes the event's alias, such as NAME.unit. It is empty if there is none.
  */
 static void read_trait(char *text, size_t size, const struct event *event, const char *trait)
 {
@@ -156,35 +163,6 @@ static void read_trait(char *text, size_t size, const struct event *event, const
 static void put_entry(struct packer *packer, const void *entry)
 {
 	counter_entry_put(packer, entry);
-}
-
-static void put_source(struct packer *packer, const void *entry)
-{
-	source_entry_put(packer, entry);
-}
-
-/* perf reads no file without an event, and a loss of readings must name one. */
-static void describe_source(const struct plan *counters, struct description *description)
-{
-	const uint64_t id = COUNTER_EVENT_ID;
-	struct perf_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.sample_period = 1,
-		.sample_type = COMMON_SAMPLE_TYPE,
-		.read_format = PERF_FORMAT_ID,
-		.flags = ATTR_SAMPLE_ID_ALL | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV,
-	};
-	const struct source_entry source = { "counters", COUNTER_SOURCE, .cpu = UINT32_MAX,
-					     .id = id };
-
-	attr_use_clock(&attr, &counters->settings->samples);
-	description_add_event(description, &(struct event_entry){
-						   .name = "counters",
-						   .attr = { (const uint8_t *)&attr, sizeof(attr) },
-						   .ids = { (const uint8_t *)&id, sizeof(id) } });
-	description_pack(description, SECTION_SOURCES, 0, put_source, &source);
 }
 
 static bool is_clock(const struct perf_attr *attr)
@@ -208,5 +186,5 @@ void counters_describe(const struct plan *counters, struct description *descript
 			text_copy(entry.unit, sizeof(entry.unit), "ns");
 		description_pack(description, SECTION_COUNTERS, 0, put_entry, &entry);
 	}
-	describe_source(counters, description);
+	describe_pseudo_event(description, counters, &readings_event);
 }

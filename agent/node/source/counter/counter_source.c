@@ -110,8 +110,8 @@ static uint64_t arm(struct source *source, struct pollfd *polls)
 
 static bool has_processes_left(const struct plan_settings *settings)
 {
-	const int *ids = settings->tid_count ? settings->tids : settings->pids;
-	size_t count = settings->tid_count ? settings->tid_count : settings->pid_count;
+	size_t count;
+	const int *ids = traced_tasks(settings, &count);
 
 	for (size_t i = 0; i < count; i++)
 		if (process_is_alive(ids[i]))
@@ -194,7 +194,8 @@ static enum status open_counters(struct source *source, const struct source_setu
 		return fail("out of memory");
 	*source = (struct source){ .ops = &ops, .state = counters, .needs = NEED_EVENTS };
 	counters->interval_ns = counters_interval_ns(plan);
-	/* A counter has no buffer to hang up. Beside events that have one, those tell of the end.
+	/*
+	 * A counter has no buffer to hang up. Beside events that have one, those tell of the end.
 	 */
 	if (settings->scope != SCOPE_TASKS || setup->plan->sideband)
 		counters->look_at_ns = CLOCK_NEVER;

@@ -94,19 +94,13 @@ static void set_defaults(const struct plan *plan, struct event *event)
 		pmu_cpus(event->pmu, &event->cpus);
 }
 
-static bool is_format_term(const struct event *event, const struct event_term *term)
-{
-	struct pmu_field field;
-
-	return !pmu_term_field(event->pmu, term->name, &field);
-}
-
 static bool apply_term(struct event *event, const struct event_term *term, enum status *status)
 {
 	/* An alias has this value where the user must give one. complete() sees to that. */
 	if (!strcmp(term->value, "?"))
 		return true;
-	if (term->value[0] || is_format_term(event, term) || !pmu_has_alias(event->pmu, term->name))
+	if (term->value[0] || pmu_has_term(event->pmu, term->name) ||
+	    !pmu_has_alias(event->pmu, term->name))
 		return false;
 	*status = event_apply_alias(event, term->name);
 	return true;
@@ -135,16 +129,12 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 	(void)plan;
 	/* This keeps an unprivileged user's event from being narrowed to user space. */
 	event->levels_chosen = true;
-	/* The user's terms win over an alias's, also when they stand before it. */
-	for (const struct event_term *term = spec->terms; term < spec->terms + spec->term_count;
-	     term++) {
-		if (!strcmp(term->value, "?"))
+	for (size_t i = 0; i < spec->term_count; i++)
+		if (!strcmp(spec->terms[i].value, "?"))
 			return misuse("%s: %s: put a number in place of the ?", event->name,
-				      term->name);
-		if (is_format_term(event, term) && event_apply_term(event, term))
-			return STATUS_USAGE;
-	}
-	return check_parameters(event, spec);
+				      spec->terms[i].name);
+	return event_reapply_format_terms(event, spec) ? STATUS_USAGE
+						       : check_parameters(event, spec);
 }
 
 static bool explain(const struct event *event, enum open_step step, int error)

@@ -29,7 +29,9 @@ static void explain_omission(const struct event *tracer)
 	say("%s: %s", tracer->name, rules->omission);
 }
 
-/* An area that is full gets an empty truncation too. */
+/*
+ * A failed start shows as an empty, truncated commit. So does a full area, which must be ruled out.
+ */
 static bool is_failed_start(const struct buffer *buffer, uint64_t position, uint64_t bytes)
 {
 	const struct kernel_ring *area = &buffer->map.aux;

@@ -47,8 +47,10 @@ void block_guard_place(struct buffer *buffer)
 	if (!block_bytes || !buffer->enabled || buffer->trace.guarded ||
 	    block_end & (buffer->map.aux.bytes - 1))
 		return;
-	/* The handler that committed the block before must not find the guard when it begins this
-	 * one. */
+	/*
+	 * The handler that committed the block before must not find the guard when it begins this
+	 * one.
+	 */
 	is_running(buffer);
 	perf_map_show_aux_tail(&buffer->map, block_end);
 	buffer->trace.guarded = true;

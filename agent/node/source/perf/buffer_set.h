@@ -11,8 +11,8 @@
 #define REOPEN_FOR_NS (2 * NS_PER_S)
 
 struct buffer_set {
-	struct buffer *
-		buffers; /* The sideband's and the common ones, then each trigger's and tracer's. */
+	/* The sideband's and the common ones, then each trigger's and tracer's. */
+	struct buffer *buffers;
 	size_t buffer_count;
 	struct handle *handles;
 	size_t handle_count;

@@ -164,7 +164,10 @@ static void put_empty_thread_map(struct packer *packer, const void *context)
 	perf_record_end(packer, mark);
 }
 
-/* Only from tracepoints do readers conclude that something did not happen. */
+/*
+ * A reader takes a tracepoint with no hits to mean that nothing happened, so it must be told if the
+ * tracepoint saw only some tasks.
+ */
 static void describe_scope(const struct plan *plan, struct description *description)
 {
 	bool hidden = false;

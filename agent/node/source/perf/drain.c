@@ -153,7 +153,8 @@ static bool drain_piece(struct buffer *buffer, struct recorder *recorder, uint8_
 	list_loss(buffer, recorder, losses.records, stored);
 	list_loss(buffer, recorder, losses.samples, stored);
 	if (buffer_has_tracer(buffer) && losses.trace.cause == GAP_RESTART) {
-		/* No flag in a record tells of it, so readers go by the gap's place in the trace.
+		/*
+		 * No flag in a record tells of it, so readers go by the gap's place in the trace.
 		 */
 		aux_drain(buffer, recorder, losses.trace.aux_offset - buffer->aux_base);
 		stored = false;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/node/device/kallsyms.h"
 #include "platform/fs/sysfs.h"
 #include "proto/base/text.h"
 #include "proto/perf/elf_file.h"
@@ -53,15 +54,13 @@ static uint64_t text_bytes_in_iomem(void)
 static const char *find_symbol(struct line_reader *symbols, const char *name,
 			       const char *other_name, uint64_t *address)
 {
-	char *line;
+	struct kallsyms_line symbol;
 
-	while ((line = line_reader_next(symbols))) {
-		const char *digits = next_word(&line), *found;
-
-		next_word(&line);
-		found = next_word(&line);
-		if (!strcmp(found, name) || !strcmp(found, other_name))
-			return take_number(&digits, 16, address) ? NULL : found;
+	while (kallsyms_next(symbols, &symbol)) {
+		if (!strcmp(symbol.name, name) || !strcmp(symbol.name, other_name)) {
+			*address = symbol.address;
+			return symbol.name;
+		}
 	}
 	return NULL;
 }
@@ -74,7 +73,7 @@ bool kernel_text_find(struct kernel_map *text)
 	uint64_t end;
 
 	*text = (struct kernel_map){ .bytes = text_bytes_in_iomem() };
-	line_reader_open(&symbols, "/proc/kallsyms");
+	line_reader_open(&symbols, KALLSYMS_PATH);
 	name = find_symbol(&symbols, "_text", "_stext", &text->start);
 	snprintf(text->name, sizeof(text->name), KERNEL_IMAGE_NAME "%.6s", name ? name : "");
 	/* This is the slow way, since the kernel formats every symbol up to that one. */

@@ -3,13 +3,14 @@
 
 #include <errno.h>
 
+#include "agent/node/device/kallsyms.h"
 #include "agent/node/source/perf/kernel_image.h"
 
 #define CHUNK_BYTES 4096
 
 static enum status append_symbols(struct description *description)
 {
-	int fd = file_open("/proc/kallsyms");
+	int fd = file_open(KALLSYMS_PATH);
 	uint8_t chunk[CHUNK_BYTES];
 	struct kernel_map text;
 	ssize_t got = fd;

@@ -5,7 +5,8 @@
 
 #include "agent/node/source/perf/buffer_set.h"
 
-/* Halves the largest data rings until all fit this user's limit. If that cannot be, changes none.
+/*
+ * Halves the largest data rings until all fit this user's limit. If that cannot be, changes none.
  */
 void locked_memory_fit(struct buffer_set *set, const struct plan *plan);
 

@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* The plan's perf events as a source. */
-#include <errno.h>
 #include <stdlib.h>
 
-#include "agent/node/plan/refusal.h"
 #include "agent/node/plan/scope.h"
-#include "agent/node/source/changes.h"
-#include "agent/node/source/perf/aux_drain.h"
 #include "agent/node/source/perf/describe.h"
 #include "agent/node/source/perf/drain.h"
 #include "agent/node/source/perf/drain_order.h"
 #include "agent/node/source/perf/hotplug.h"
-#include "agent/node/source/perf/task_snapshot.h"
+#include "agent/node/source/perf/restart.h"
 #include "agent/node/source/source.h"
-#include "platform/fs/sysfs.h"
 #include "platform/process/child.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
@@ -23,109 +18,9 @@
 #define DRAIN_EVERY_NS	     NS_PER_S
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
-/* After this many failed starts in a row, the driver counts as refusing the event. */
-#define MAX_FAILED_STARTS 3
-#define SHORTEST_NAP_NS	  NS_PER_MS
-#define SNAPSHOT_DRAIN_NS NS_PER_MS
-#define SNAPSHOT_BYTES	  ((size_t)32 << 10)
-
-struct perf_source {
-	const struct plan *plan;
-	struct buffer_set set;
-	struct recorder *recorder;
-	struct kernel_map kernel_text; /* Starts at 0 if it is unknown, or not traced. */
-	struct task_snapshot snapshot;
-	struct stack_watch stacks;
-	uint8_t *scratch; /* piece_bytes for the drain, then SNAPSHOT_BYTES. */
-	size_t piece_bytes;
-	uint64_t pass_ns; /* When the last pass over the buffers began. */
-	uint64_t count_at_ns;
-	uint64_t delay_until_ns; /* When -D turns the events on, or 0. */
-	struct cpu_set online;	 /* As far as notes have told. */
-	uint64_t cpus_seen_ns;	 /* The last look for CPUs that have been offline, by the capture's
-				    clock. */
-	bool idle;		 /* The events that run on demand are off. */
-	enum status status;	 /* The first failure. */
-};
-
-static void note_status(struct perf_source *perf, enum status status)
-{
-	perf->status = perf->status ? perf->status : status;
-}
-
-static void schedule_flush(const struct perf_source *perf, struct buffer *buffer)
-{
-	uint64_t asked_ns = perf->plan->settings->flush_ns;
-
-	buffer->flush_at_ns = CLOCK_NEVER;
-	if (!buffer_has_tracer(buffer))
-		return;
-	if (asked_ns)
-		buffer->flush_at_ns = perf->pass_ns + asked_ns;
-	if (buffer->tracer->flush_ns)
-		buffer->flush_at_ns =
-			MIN(buffer->flush_at_ns, perf->pass_ns + buffer->tracer->flush_ns);
-}
-
-static void enable(struct perf_source *perf, struct buffer *buffer, bool first_time)
-{
-	unsigned int choice =
-		(first_time ? EVENTS_BUT_ON_EXEC : 0u) | (perf->idle ? EVENTS_BUT_ON_DEMAND : 0u);
-
-	if (!perf->status && (first_time || hotplug_can_trace(buffer)))
-		note_status(perf, buffer_enable(buffer, perf->plan, choice));
-	schedule_flush(perf, buffer);
-	if (buffer->tracer && (buffer->tracer->removed || perf->idle))
-		buffer->flush_at_ns = CLOCK_NEVER;
-	buffer->paused = false;
-}
-
-/* A buffer whose CPU or PMU is gone stays closed, and the others go on. */
-static void reopen_buffer(struct perf_source *perf, struct buffer *buffer)
-{
-	enum status status;
-
-	buffer_close(buffer);
-	hotplug_move_tracer(buffer, &perf->set);
-	if (!hotplug_can_trace(buffer))
-		return;
-	status = buffer_open(buffer, perf->plan);
-	if (status && !hotplug_can_trace(buffer))
-		buffer_close(buffer);
-	else
-		note_status(perf, status);
-}
-
-/*
- * All CPUs of a tracer that is flushed stop together, since a sink that they share delivers only
- * when its last user has stopped. Even one that has stopped by itself is disabled: enabling does
- * nothing to an event that the kernel still counts as active.
- */
-static void pause_tracer(struct perf_source *perf, struct buffer *buffer)
-{
-	for_each_buffer(other, &perf->set) {
-		if (other != buffer &&
-		    (other->tracer != buffer->tracer || !other->tracer->flush_ns))
-			continue;
-		buffer_disable(other, EVENTS_ALL);
-		other->paused = true;
-	}
-}
-
-static void resume_tracer(struct perf_source *perf, struct buffer *buffer)
-{
-	bool reopen = buffer_restarts_by_reopening(buffer);
-
-	if (perf->pass_ns >= buffer->flush_at_ns && !aux_has_stopped(buffer) &&
-	    !buffer->tracer->flush_ns)
-		aux_flushed(buffer, perf->recorder);
-	buffer_list_last_losses(buffer, perf->recorder, reopen);
-	if (buffer->trace.failed_starts == MAX_FAILED_STARTS)
-		note_status(perf, explain_refusal(perf->plan, buffer->tracer, STEP_START, -EIO));
-	else if (reopen)
-		reopen_buffer(perf, buffer);
-	enable(perf, buffer, false);
-}
+#define SHORTEST_NAP_NS	     NS_PER_MS
+#define SNAPSHOT_DRAIN_NS    NS_PER_MS
+#define SNAPSHOT_BYTES	     ((size_t)32 << 10)
 
 static struct drain drain_of(struct perf_source *perf)
 {
@@ -157,7 +52,7 @@ static void drain_until(struct perf_source *perf, uint64_t until_ns)
 	for_each_buffer(buffer, &perf->set) {
 		/* A tracer that delivers by itself is not stopped. */
 		if (buffer->map.aux.tail != buffer->seen_aux_tail && !buffer->tracer->flush_ns)
-			schedule_flush(perf, buffer);
+			perf_schedule_flush(perf, buffer);
 		if (buffer->nap_ns && buffer->map.data.tail != buffer->seen_tail)
 			start_nap(buffer, perf->pass_ns);
 		buffer->seen_tail = buffer->map.data.tail;
@@ -165,78 +60,12 @@ static void drain_until(struct perf_source *perf, uint64_t until_ns)
 	}
 }
 
-/* Restarts the tracers that have stopped, or are due to be flushed. */
-static void restart_tracers(struct perf_source *perf)
-{
-	for_each_buffer(buffer, &perf->set)
-		if (!buffer->paused &&
-		    (aux_has_stopped(buffer) || perf->pass_ns >= buffer->flush_at_ns))
-			pause_tracer(perf, buffer);
-	for_each_buffer(buffer, &perf->set)
-		if (buffer->paused)
-			buffer_drain(buffer, perf->recorder, perf->scratch);
-	for_each_buffer(buffer, &perf->set)
-		if (buffer->tracer && buffer->paused && !perf->status)
-			resume_tracer(perf, buffer);
-}
-
 static void drain_all(struct perf_source *perf, uint64_t until_ns)
 {
 	perf->pass_ns = clock_steady_ns();
 	drain_until(perf, until_ns);
 	if (BOARD_HAS_TRACERS)
-		restart_tracers(perf);
-}
-
-/*
- * Reopens the events of CPUs that have been offline. Two kinds need no help: a task's events
- * outlive a CPU's absence, and a lone tracer is moved by its driver.
- */
-static void follow_cpus(struct perf_source *perf, bool reopen)
-{
-	uint64_t since_ns = perf->cpus_seen_ns;
-	struct cpu_look look = { 0 };
-
-	perf->cpus_seen_ns = recorder_now(perf->recorder);
-	machine_online_cpus(&look.online);
-	for_each_buffer(buffer, &perf->set) {
-		if (perf->plan->settings->scope != SCOPE_CPUS || buffer_has_lone_tracer(buffer))
-			continue;
-		cpu_set_add(&look.followed, buffer->cpu);
-		if (!hotplug_cpu_returned(buffer))
-			continue;
-		cpu_set_add(&look.returned, buffer->cpu);
-		buffer_drain(buffer, perf->recorder, perf->scratch);
-		buffer_list_last_losses(buffer, perf->recorder, true);
-		buffer_detached(buffer, perf->recorder, since_ns);
-		if (reopen && !perf->status) {
-			reopen_buffer(perf, buffer);
-			enable(perf, buffer, false);
-		}
-	}
-	changes_of_cpus(perf->recorder, perf->plan, &perf->online, &look);
-}
-
-/* A lone tracer is closed while its node has no CPU for it. */
-static void reopen_lone_tracers(struct perf_source *perf)
-{
-	for_each_buffer(buffer, &perf->set) {
-		if (!buffer_has_lone_tracer(buffer) || buffer->map.control || perf->status)
-			continue;
-		hotplug_move_tracer(buffer, &perf->set);
-		if (!hotplug_can_trace(buffer))
-			continue;
-		reopen_buffer(perf, buffer);
-		enable(perf, buffer, false);
-	}
-}
-
-static void follow_machine(struct perf_source *perf, bool reopen)
-{
-	changes_of_devices(perf->recorder, perf->plan, !perf->cpus_seen_ns);
-	follow_cpus(perf, reopen);
-	if (reopen)
-		reopen_lone_tracers(perf);
+		perf_restart_tracers(perf);
 }
 
 /*
@@ -276,9 +105,9 @@ static enum status perf_start(struct source *source)
 		perf->delay_until_ns = perf->pass_ns + perf->plan->settings->delay_ns;
 	perf->idle = perf->plan->settings->on_demand || perf->delay_until_ns;
 	machine_online_cpus(&perf->online);
-	follow_machine(perf, true);
+	perf_follow_machine(perf, true);
 	for_each_buffer(buffer, &perf->set)
-		enable(perf, buffer, true);
+		perf_enable_buffer(perf, buffer, true);
 	if (!perf->status)
 		take_snapshot(perf);
 	return perf->status;
@@ -313,7 +142,8 @@ static uint64_t perf_arm(struct source *source, struct pollfd *polls)
 	return deadline_ns;
 }
 
-/* A handle hangs up when its thread and all its children have ended. Returns whether any is left.
+/*
+ * A handle hangs up when its thread and all its children have ended. Returns whether any is left.
  */
 static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 {
@@ -330,9 +160,8 @@ static bool follow_tasks(struct buffer *buffer, const struct pollfd *poll)
 /* The exec of a set-id program ends a task's events, while the task lives on out of our sight. */
 static void notice_set_id_exec(struct perf_source *perf)
 {
-	const struct plan_settings *settings = perf->plan->settings;
-	const int *ids = settings->tid_count ? settings->tids : settings->pids;
-	size_t count = settings->tid_count ? settings->tid_count : settings->pid_count;
+	size_t count;
+	const int *ids = traced_tasks(perf->plan->settings, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		if (!process_is_alive(ids[i]))
@@ -376,8 +205,9 @@ static enum status perf_demand(struct source *source)
 	perf->idle = false;
 	for_each_buffer(buffer, &perf->set) {
 		if (!perf->status && hotplug_can_trace(buffer))
-			note_status(perf, buffer_enable(buffer, perf->plan, EVENTS_ONLY_ON_DEMAND));
-		schedule_flush(perf, buffer);
+			perf_note_status(perf,
+					 buffer_enable(buffer, perf->plan, EVENTS_ONLY_ON_DEMAND));
+		perf_schedule_flush(perf, buffer);
 	}
 	return perf->status;
 }
@@ -398,7 +228,7 @@ static enum status perf_drain(struct source *source, const struct pollfd *polls)
 	if (perf->pass_ns >= perf->count_at_ns)
 		count_losses(perf);
 	if (recorder_now(perf->recorder) >= perf->cpus_seen_ns + DRAIN_EVERY_NS / 2)
-		follow_machine(perf, true);
+		perf_follow_machine(perf, true);
 	if (!source->finished && perf->plan->settings->scope != SCOPE_CPUS &&
 	    perf->plan->sideband && !tasks_left) {
 		source->finished = true;
@@ -415,7 +245,7 @@ static enum status perf_flush(struct source *source, uint64_t until_ns)
 	perf->idle = perf->plan->settings->on_demand;
 	for_each_buffer(buffer, &perf->set) {
 		if (buffer_has_tracer(buffer) && !buffer->paused)
-			pause_tracer(perf, buffer);
+			perf_pause_tracer(perf, buffer);
 		else if (perf->idle)
 			buffer_disable(buffer, EVENTS_ONLY_ON_DEMAND);
 		buffer->flush_at_ns = CLOCK_NEVER;
@@ -430,7 +260,7 @@ static enum status perf_stop(struct source *source)
 {
 	struct perf_source *perf = source->state;
 
-	follow_machine(perf, false);
+	perf_follow_machine(perf, false);
 	/*
 	 * This goes backwards, so that the tracers stop first, and the sideband that explains them
 	 * last.
@@ -469,14 +299,6 @@ static void find_kernel(struct perf_source *perf)
 		say("kernel addresses are hidden from this user, so perf will not name kernel code");
 		hint("run as root, or: sudo sysctl kernel.kptr_restrict=0");
 	}
-}
-
-/* A CPU that goes offline loses its events. Only CPUs with a file "online" can go offline. */
-static bool may_be_reopened(const struct plan *plan, const struct buffer *buffer)
-{
-	return buffer_restarts_by_reopening(buffer) ||
-	       (plan->settings->scope == SCOPE_CPUS &&
-		sysfs_has("devices/system/cpu/cpu%d/online", buffer->cpu));
 }
 
 static enum status perf_open(struct source *source, const struct source_setup *setup)
@@ -526,7 +348,7 @@ static enum status perf_open(struct source *source, const struct source_setup *s
 	source->names_bytes = perf->snapshot.counted_bytes;
 	source->needs = NEED_EVENTS;
 	for_each_buffer(buffer, &perf->set) {
-		source->needs |= may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;
+		source->needs |= buffer_may_be_reopened(plan, buffer) ? NEED_REOPEN : 0;
 		source->trace_count += buffer->tracer != NULL;
 	}
 	source->poll_count = perf->set.buffer_count;

@@ -90,7 +90,7 @@ static void examine(const char *name, bool in_sysfs, pmu_check_visitor *visit, v
 		refuse_absent(row, name);
 	} else if (source_counting() && row == source_counting()->row) {
 		check.verdict = VERDICT_COUNTS;
-	} else if (row->check ? row->check() : try_pmu(name, row)) {
+	} else if (row->check ? row->check(name) : try_pmu(name, row)) {
 		check.verdict = VERDICT_BLOCKED;
 	}
 	messages_divert(NULL);

@@ -69,12 +69,9 @@ static const char *find_value(struct line_reader *reader, const char *path, cons
 
 	line_reader_open(reader, path);
 	while (!at && (line = line_reader_next(reader)))
-		at = strstr(line, label);
+		at = text_after(line, label);
 	line_reader_close(reader);
-	if (!at)
-		return "";
-	at += strlen(label);
-	return at + strspn(at, " \t:");
+	return at ? at + strspn(at, " \t:") : "";
 }
 
 static uint64_t read_kib(const char *meminfo, const char *label)
