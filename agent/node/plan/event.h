@@ -152,9 +152,10 @@ struct event {
 	bool sifted;
 	/* The instruction pointer of its samples is never in user space. */
 	bool fires_in_kernel;
-	bool levels_chosen;  /* A modifier chose among user, kernel and hypervisor. */
-	bool period_chosen;  /* By a term, -c or -F. */
-	bool best_precision; /* The P modifier. */
+	bool levels_chosen;    /* Nothing may change its choice of user, kernel and hypervisor. */
+	bool levels_by_option; /* --all-user or --all-kernel made that choice. */
+	bool period_chosen;    /* By a term, -c or -F. */
+	bool best_precision;   /* The P modifier. */
 };
 
 struct plan {
@@ -216,6 +217,14 @@ static inline bool event_shows_tasks(const struct event *event)
 static inline struct event *event_tracer(const struct event *event)
 {
 	return BOARD_HAS_TRACERS && event->leader->aux_bytes ? event->leader : NULL;
+}
+
+/* For advice: what the user typed to keep the event to some privilege levels. */
+static inline const char *event_levels_origin(const struct event *event)
+{
+	if (!BOARD_HAS_SCOPE_OPTIONS || !event->levels_by_option)
+		return "the modifiers";
+	return event->attr.flags & ATTR_EXCLUDE_KERNEL ? "--all-user" : "--all-kernel";
 }
 
 /* Whether the term aux-output sends its samples into the trace of its group's leader. */

@@ -276,6 +276,8 @@ enum status plan_build(struct plan *plan, const struct plan_settings *settings)
 	if (!status && BOARD_HAS_SCOPE_OPTIONS)
 		status = plan_apply_scope(plan);
 	if (!status)
+		plan_warn_of_silent_events(plan);
+	if (!status)
 		status = plan_add_triggers(plan);
 	if (!status && is_empty(plan))
 		status = fail(

@@ -18,7 +18,7 @@ static void keep_to_level(struct event *event, bool user)
 {
 	event->attr.flags &= ~(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL);
 	event->attr.flags |= user ? ATTR_EXCLUDE_KERNEL : ATTR_EXCLUDE_USER;
-	event->levels_chosen = true;
+	event->levels_chosen = event->levels_by_option = true;
 }
 
 /* The filter goes by name and not by id, because the threads that deliver have yet to start. */
@@ -110,7 +110,7 @@ enum status plan_apply_scope(struct plan *plan)
 	enum status status = STATUS_OK;
 
 	for (struct event *event = plan->events; event && !status; event = event->next) {
-		if (settings->all_user && event->fires_in_kernel && !event->tracepoint[0])
+		if (settings->all_user && !strcmp(event->pmu, "kprobe"))
 			return misuse(
 				"%s is hit only in the kernel, which --all-user leaves out; give the other events :u instead",
 				event->name);
@@ -121,6 +121,24 @@ enum status plan_apply_scope(struct plan *plan)
 			status = exclude_own_threads(event);
 	}
 	return !status && settings->has_cgroups ? choose_cgroups(plan) : status;
+}
+
+void plan_warn_of_silent_events(const struct plan *plan)
+{
+	char names[160] = "";
+	const struct event *silent = NULL;
+
+	for_each_event(event, plan) {
+		if (event->fires_in_kernel && event->attr.flags & ATTR_EXCLUDE_KERNEL) {
+			list_append(names, sizeof(names), event->name);
+			silent = event;
+		}
+	}
+	if (!silent)
+		return;
+	say("these are hit only in the kernel, which is left out, so they will have no hits: %s",
+	    names);
+	hint("leave out %s", event_levels_origin(silent));
 }
 
 bool event_hides_its_scope(const struct plan *plan, const struct event *event)

@@ -144,7 +144,7 @@ static bool explain_event(const struct event *event)
 	} else if (opens_only_without_excludes(event)) {
 		say("%s: %s cannot count user space, the kernel or guests apart", event->name,
 		    event->pmu);
-		hint("leave out the modifiers, or use -e cpu-clock, which takes them");
+		hint("leave out %s, or use -e cpu-clock, which can", event_levels_origin(event));
 	} else if (try_event(event, 0) == -EOPNOTSUPP) {
 		say("%s: %s cannot sample it; a PMU with no overflow interrupt can only count",
 		    event->name, event->pmu);

@@ -105,6 +105,12 @@ static bool explain(const struct event *event, enum open_step step, int error)
 {
 	if (step != STEP_OPEN || error != -EINVAL)
 		return false;
+	if (event->levels_by_option && !event_get_term(event, "swfilt")) {
+		say("%s: %s cannot sample user space and the kernel apart", event->name,
+		    event->pmu);
+		hint("leave out %s", event_levels_origin(event));
+		return true;
+	}
 	if (event->attr.flags & EXCLUDE_LEVELS && !event_get_term(event, "swfilt")) {
 		say("%s: %s cannot leave out the kernel, which this user may not trace",
 		    event->name, event->pmu);

@@ -52,8 +52,9 @@ static enum status complete(struct plan *plan, struct event *event, const struct
 
 	(void)plan;
 	(void)spec;
-	event->levels_chosen |=
+	event->fires_in_kernel =
 		config == CONTEXT_SWITCHES || config == CPU_MIGRATIONS || config == CGROUP_SWITCHES;
+	event->levels_chosen |= event->fires_in_kernel;
 	return STATUS_OK;
 }
 

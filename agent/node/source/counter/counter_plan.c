@@ -134,6 +134,8 @@ enum status counters_plan(struct plan *plan)
 		status = add_list(counters, asked->texts[i]);
 	if (!status && BOARD_HAS_SCOPE_OPTIONS)
 		status = plan_apply_scope(counters);
+	if (!status)
+		plan_warn_of_silent_events(counters);
 	for_each_event(event, counters) {
 		if (!status && !cpu_set_count(&event->cpus))
 			status = misuse("--counter %s: %s covers none of the CPUs to trace",

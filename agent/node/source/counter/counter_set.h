@@ -16,6 +16,8 @@ struct counter_handle {
 	struct perf_count last;	       /* As the kernel last gave it. */
 	struct counter_reading *total; /* The threads of a counter share theirs. */
 	uint64_t seen_ns;	       /* When a leader was last known to count. */
+	uint64_t failing_since_ns;     /* When its reads began to fail, or 0. */
+	bool has_gap;		       /* That failure has been listed. */
 };
 
 struct counter_set {

@@ -16,6 +16,10 @@
 #define LOOK_EVERY_NS	   (200 * NS_PER_MS) /* For the end of the processes of -p. */
 /* The kernel refuses to read a group at the moment that a task which inherits it starts or ends. */
 #define READ_TRIES 4
+/* No later pass makes up for the last one of a capture or a window, so that one tries this long. */
+#define LAST_READ_NS (200 * NS_PER_MS)
+/* A group that has not been read for this long gets a gap. */
+#define UNREAD_GAP_NS NS_PER_S
 
 struct counters {
 	struct counter_set set;
@@ -26,21 +30,67 @@ struct counters {
 	uint8_t piece[READINGS_PER_PIECE * COUNTER_READING_BYTES];
 };
 
-/* What a CPU did between its return and the restart of its counters is lost. */
-static void read_group(struct source *source, struct counter_handle *leader, uint64_t now_ns)
+static int read_with_retries(struct counter_handle *leader, uint64_t retry_until_ns)
 {
 	int error = -ECHILD;
 
 	for (int i = 0; i < READ_TRIES && error == -ECHILD; i++)
 		error = counter_group_read(leader);
-	if (error == -ENODEV && leader->cpu != ANY_CPU && !counter_group_restart(leader))
-		recorder_gap(source->recorder, COUNTER_SOURCE,
-			     (struct gap){ .cause = GAP_DETACHED,
-					   .since_ns = leader->seen_ns,
-					   .aux_offset = GAP_UNKNOWN,
-					   .records = GAP_UNKNOWN });
-	if (!error)
+	while (error == -ECHILD && clock_steady_ns() < retry_until_ns) {
+		wait_for(NULL, 0, clock_steady_ns() + NS_PER_MS);
+		error = counter_group_read(leader);
+	}
+	return error;
+}
+
+static void list_gap(struct source *source, const struct counter_handle *leader)
+{
+	recorder_gap(source->recorder, COUNTER_SOURCE,
+		     (struct gap){ .cause = GAP_DETACHED,
+				   .since_ns = leader->seen_ns,
+				   .aux_offset = GAP_UNKNOWN,
+				   .records = GAP_UNKNOWN });
+}
+
+/*
+ * Tries to restart a group that has stopped. Returns 0, -ENODEV if it has nothing to count since
+ * its CPU is offline or its thread had ended before it was opened, or another error.
+ */
+static int restart_group(struct counter_handle *leader)
+{
+	if (leader->cpu != ANY_CPU)
+		return counter_group_restart(leader);
+	return leader->fd < 0 ? -ENODEV : -EBUSY;
+}
+
+/* retry_until_ns is 0, unless this is the last pass of a capture or a window. */
+static void read_group(struct source *source, struct counter_handle *leader, uint64_t now_ns,
+		       uint64_t retry_until_ns)
+{
+	int error = read_with_retries(leader, retry_until_ns);
+
+	if (!error) {
 		leader->seen_ns = now_ns;
+		leader->failing_since_ns = 0;
+		return;
+	}
+	if (error == -ENODEV)
+		error = restart_group(leader);
+	/* What a CPU did between its return and the restart of its counters is lost. */
+	if (!error)
+		list_gap(source, leader);
+	if (!error || error == -ENODEV)
+		return;
+	if (!leader->failing_since_ns) {
+		leader->failing_since_ns = now_ns;
+		leader->has_gap = false;
+	}
+	/* Its totals stand still meanwhile, which must not read as a count of zero. */
+	if (retry_until_ns ||
+	    (!leader->has_gap && now_ns - leader->failing_since_ns >= UNREAD_GAP_NS)) {
+		list_gap(source, leader);
+		leader->has_gap = true;
+	}
 }
 
 static void record_totals(struct source *source, uint64_t time_ns)
@@ -61,15 +111,16 @@ static void record_totals(struct source *source, uint64_t time_ns)
 	}
 }
 
-static enum status take_pass(struct source *source)
+static enum status take_pass(struct source *source, bool is_last)
 {
 	struct counters *counters = source->state;
 	uint64_t now_ns = recorder_now(source->recorder);
+	uint64_t retry_until_ns = is_last ? clock_steady_ns() + LAST_READ_NS : 0;
 
 	if (!counters->is_counting)
 		return STATUS_OK;
 	for_each_counter_group(leader, &counters->set)
-		read_group(source, leader, now_ns);
+		read_group(source, leader, now_ns, retry_until_ns);
 	record_totals(source, now_ns);
 	return STATUS_OK;
 }
@@ -88,7 +139,7 @@ static enum status start_counting(struct source *source)
 	}
 	counters->is_counting = true;
 	counters->pass_at_ns = clock_steady_ns() + counters->interval_ns;
-	return take_pass(source);
+	return take_pass(source, false);
 }
 
 static enum status start(struct source *source)
@@ -135,7 +186,7 @@ static enum status drain(struct source *source, const struct pollfd *polls)
 	if (!counters->is_counting)
 		return start_counting(source);
 	counters->pass_at_ns = now_ns + interval_ns - (now_ns - counters->pass_at_ns) % interval_ns;
-	return take_pass(source);
+	return take_pass(source, false);
 }
 
 /* With a pass at the trigger and one at the end, even a short window has a count. */
@@ -146,7 +197,7 @@ static enum status demand(struct source *source)
 	if (counters->in_window)
 		return STATUS_OK;
 	counters->in_window = true;
-	return take_pass(source);
+	return take_pass(source, false);
 }
 
 static enum status flush(struct source *source, uint64_t until_ns)
@@ -155,7 +206,7 @@ static enum status flush(struct source *source, uint64_t until_ns)
 
 	(void)until_ns;
 	counters->in_window = false;
-	return take_pass(source);
+	return take_pass(source, true);
 }
 
 static enum status stop(struct source *source)
@@ -164,7 +215,7 @@ static enum status stop(struct source *source)
 
 	if (!counters->is_counting)
 		say("the capture ended within the delay of -D, so nothing was counted");
-	return take_pass(source);
+	return take_pass(source, true);
 }
 
 static void close_counters(struct source *source)

@@ -143,7 +143,7 @@ static bool explain(const struct event *event, enum open_step step, int error)
 	if (error == -EINVAL && event->attr.flags & (EXCLUDE_LEVELS | EXCLUDE_SIDES)) {
 		say("%s: %s cannot count user space, the kernel or guests apart", event->name,
 		    event->pmu);
-		hint("leave out the modifiers");
+		hint("leave out %s", event_levels_origin(event));
 		return true;
 	}
 	if (error == -EACCES) {

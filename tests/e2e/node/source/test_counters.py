@@ -13,7 +13,7 @@ import pytest
 import axt
 from counter_readings import Counters
 from flights import MARK, arm, mark
-from product import AUXTAP, auxtap, info, perf
+from product import AUXTAP, auxtap, info, perf, run
 from sysfs_tree import write_tree
 
 # 100 calls each in a thread, a child and the main thread.
@@ -95,6 +95,26 @@ def test_a_sample_reads_a_counting_pmu_in_its_group():
     auxtap("record", "-e", "{cpu-clock,msr/tsc/}:S", "-o", "c.axt", "--", *CALLS)
     auxtap("export", "c.axt", "--to", "perf", "-o", "c.data")
     assert "msr/tsc/" in perf("script", "-F", "event,period", "-i", "c.data").stdout
+
+
+@needs_tsc
+@pytest.mark.parametrize("words, cause", [("msr/tsc/u", "the modifiers"),
+                                          ("msr/tsc/ --all-user", "--all-user"),
+                                          ("msr/tsc/ --all-kernel", "--all-kernel")])
+def test_a_pmu_that_counts_every_level_names_what_to_leave_out(words, cause):
+    done = auxtap("record", "--counter", *words.split(), "-o", "c.axt", "true", status=1)
+    assert done.stderr.endswith(f"leave out {cause}\n")
+
+
+@pytest.mark.parametrize("error, when, gaps", [("ECHILD", "2..9", []), ("EIO", "2", []),
+                                               ("ECHILD", "2+", ["detached"]),
+                                               ("EIO", "2+", ["detached"])])
+def test_a_counter_that_stays_unreadable_has_a_gap(error, when, gaps):
+    status = 3 if gaps else 0
+    run("strace", "-o", os.devnull, "-P", "anon_inode:[perf_event]", "-e", "trace=read",
+        "-e", f"inject=read:error={error}:when={when}", AUXTAP, "record", "--counter", "cs",
+        "--interval", "10ms", "-o", "c.axt", "sleep", "0.1", status=status)
+    assert [gap["cause"] for gap in info("c.axt", status=status)["gaps"]] == gaps
 
 
 def test_no_inherit_counts_the_first_thread_alone():

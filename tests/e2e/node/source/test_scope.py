@@ -183,6 +183,16 @@ def test_all_user_is_refused_where_it_would_silence_a_kprobe():
     assert "hit only in the kernel" in auxtap(*words, "--all-user", env=env, status=2).stderr
 
 
+@pytest.mark.parametrize("words, cause", [
+    ("-e sched:sched_switch --all-user", "--all-user"), ("-e cs --all-user", "--all-user"),
+    ("-e sched:sched_switch:u", "the modifiers"), ("--counter cs:u", "the modifiers"),
+    ("-e sched:sched_switch --all-kernel", None), (f"-e {CALL}:u", None), ("-e faults:u", None)])
+def test_an_event_that_its_level_silences_is_warned_of(words, cause):
+    said = auxtap("record", *words.split(), "-o", "a.axt", "sleep", "0.01").stderr
+    assert ("will have no hits" in said) == bool(cause)
+    assert not cause or f"leave out {cause}\n" in said and not rows("a.axt")
+
+
 def test_u_records_that_users_processes_alone(start, pool):
     first, second, ours = pool(user=STRANGER), pool(user=STRANGER), pool()
     recorder = record(start, "-e", CALL, "-u", STRANGER)
