@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/node/plan/refusal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <time.h>
@@ -96,11 +97,9 @@ static void explain_mapping(const struct plan *plan, const struct event *event, 
 	hint("try a smaller %s", aux ? "--aux-size" : "--buffer-size");
 }
 
-enum status explain_refusal(const struct plan *plan, const struct event *event, enum open_step step,
-			    int error)
+static void explain_for_any_pmu(const struct plan *plan, const struct event *event,
+				enum open_step step, int error)
 {
-	if (event->row->explain && event->row->explain(event, step, error))
-		return STATUS_FAILED;
 	if (error == -EBUSY) {
 		say("%s: the PMU %s is busy with another trace", event->name, event->pmu);
 		hint("stop the other tracer; to find its process id: sudo grep -ls perf_event /proc/[0-9]*/maps");
@@ -117,6 +116,22 @@ enum status explain_refusal(const struct plan *plan, const struct event *event, 
 		    step == STEP_JOIN ? "share a buffer with the other events" : "be started",
 		    error_text(error));
 	}
+}
+
+static bool is_ascii(const char *text)
+{
+	while (*text && isascii(*text))
+		text++;
+	return !*text;
+}
+
+enum status explain_refusal(const struct plan *plan, const struct event *event, enum open_step step,
+			    int error)
+{
+	if (!event->row->explain || !event->row->explain(event, step, error))
+		explain_for_any_pmu(plan, event, step, error);
+	if (step == STEP_FILTER && !is_ascii(event->filter))
+		hint("the filter is not plain ASCII: retype any curly quote or no-break space");
 	return STATUS_FAILED;
 }
 

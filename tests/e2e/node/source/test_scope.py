@@ -193,6 +193,13 @@ def test_an_event_that_its_level_silences_is_warned_of(words, cause):
     assert not cause or f"leave out {cause}\n" in said and not rows("a.axt")
 
 
+@pytest.mark.parametrize("text, is_pasted", [("prev_comm == \u201csh\u201d", True),
+                                             ("prev_pid ==\u00a01", True), ("none == 1", False)])
+def test_a_filter_that_was_pasted_from_a_page_is_told_apart(text, is_pasted):
+    done = auxtap("record", "-e", "sched:sched_switch", "--filter", text, "true", status=1)
+    assert ("not plain ASCII" in done.stderr) == is_pasted
+
+
 def test_u_records_that_users_processes_alone(start, pool):
     first, second, ours = pool(user=STRANGER), pool(user=STRANGER), pool()
     recorder = record(start, "-e", CALL, "-u", STRANGER)
