@@ -6,6 +6,7 @@
 #include "agent/base/output_file.h"
 #include "agent/cli/export_several.h"
 #include "agent/cli/options/selection_options.h"
+#include "agent/desk/export/slice/slicer.h"
 #include "agent/store/id_prefix.h"
 #include "board.h"
 #include "proto/base/text.h"
@@ -36,7 +37,7 @@ struct export_settings {
 
 static const struct option options[] = {
 	{ "to", 0, format_names,
-	  "perf.data, the AUX bytes of each source, a timeline, I2C packets, a profile or a table",
+	  "a capture, perf.data, the AUX bytes of each source, a timeline, I2C packets, a profile or a table",
 	  option_text, OPTION_FIELD(export_settings, format) },
 	{ "table", 0, TABLE_NAMES, "which table (default: tlps with a PCIe trace, or else events)",
 	  option_text, OPTION_FIELD(export_settings, table) },
@@ -93,12 +94,31 @@ static enum status find_table(const char *name, enum export_table *table)
 	return misuse("--table: got \"%s\", expected " TABLE_NAMES, name);
 }
 
+static enum status export_slice(struct reader *reader, slice_exporter *write,
+				const struct export_target *target)
+{
+	struct slicer *slicer;
+	enum status status = slicer_open(&slicer, reader, target->selection);
+
+	if (!status)
+		status = write(slicer, target);
+	if (!status)
+		status = slicer_report(slicer);
+	slicer_close(slicer);
+	return status;
+}
+
 static enum status export_capture(const struct operands *operands,
-				  struct selection_settings *selecting, exporter *write,
+				  struct selection_settings *selecting,
+				  const struct export_row *format,
 				  const struct export_target *target)
 {
 	struct reader *reader;
-	enum status status = reader_open(&reader, operands->words, operands->count);
+	/* A slice takes two passes. */
+	enum status status =
+		format->write_slice && operands->given[1]
+			? reader_open_for_passes(&reader, operands->words, operands->count)
+			: reader_open(&reader, operands->words, operands->count);
 
 	if (!status)
 		status = selection_settle(selecting, reader_capture(reader));
@@ -106,9 +126,10 @@ static enum status export_capture(const struct operands *operands,
 		status = reader_protect(reader, target->path);
 	if (!status) {
 		reader_show_progress(reader, target->path);
-		status = write(reader, target);
+		status = format->write ? format->write(reader, target)
+				       : export_slice(reader, format->write_slice, target);
 	}
-	if (!status)
+	if (!status && format->write)
 		status = reader_report(reader);
 	reader_close(reader);
 	return status;
@@ -137,32 +158,34 @@ static enum status run_export(int argc, char **argv)
 	format = find_format(settings.format);
 	if (!format || (settings.table && find_table(settings.table, &target.table)))
 		return STATUS_USAGE;
-	if (format->takes_selection && settings.table)
+	if (!format->is_table && settings.table)
 		return misuse("--table goes with --to %s", table_format_names);
-	if (!format->is_table && !format->takes_selection && (settings.table || operands.given[1]))
-		return misuse("--to %s writes the whole capture; --%s goes with --to %s",
-			      format->name, settings.table ? "table" : operands.given[1]->name,
-			      table_format_names);
+	if (format->is_whole && operands.given[1])
+		return misuse(
+			"--to %s writes the whole capture and takes no --%s; cut it with --to axt first",
+			format->name, operands.given[1]->name);
 	if (!settings.output)
 		return misuse("export needs somewhere to write: -o FILE, or -o - for stdout");
 	target.path = settings.output;
 	target.flags = format->flags | (settings.force ? OUTPUT_FORCE : 0);
 	if (format->write_several)
 		return export_several(&operands, &selecting, format->write_several, &target);
-	return export_capture(&operands, &selecting, format->write, &target);
+	return export_capture(&operands, &selecting, format, &target);
 }
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "write a capture for perf, Perfetto, pprof or Wireshark, or as CSV",
+	.summary = "cut a capture down, or write it for perf, Perfetto, pprof, Wireshark or CSV",
 	.usage = usage,
-	.examples = "auxtap export auxtap.axt --to perf -o perf.data\n"
-		    "auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
-		    "auxtap export store/host3/ID store/bmc3/ID --to perfetto -o both.pftrace\n"
-		    "auxtap export auxtap.axt --to pprof --symfs rootfs -o cpu.pprof\n"
-		    "auxtap export auxtap.axt --to folded -o - | flamegraph.pl >cpu.svg\n"
-		    "auxtap export auxtap.axt --to pcap -o i2c.pcap\n"
-		    "auxtap export auxtap.axt --to raw -o trace.bin\n"
-		    "auxtap export auxtap.axt --to csv --requester 03:00.0 -o tlps.csv",
+	.examples =
+		"auxtap export auxtap.axt --to perf -o perf.data\n"
+		"auxtap export store/bmc7/ID --to axt --time 1.5s-2s --event 'i2c:*' -o slice.axt\n"
+		"auxtap export store/bmc7/ID --to perf -o - | perf script -i -\n"
+		"auxtap export store/host3/ID store/bmc3/ID --to perfetto -o both.pftrace\n"
+		"auxtap export auxtap.axt --to pprof --symfs rootfs -o cpu.pprof\n"
+		"auxtap export auxtap.axt --to folded -o - | flamegraph.pl >cpu.svg\n"
+		"auxtap export auxtap.axt --to pcap -o i2c.pcap\n"
+		"auxtap export auxtap.axt --to raw -o trace.bin\n"
+		"auxtap export auxtap.axt --to csv --requester 03:00.0 -o tlps.csv",
 	.run = run_export,
 };

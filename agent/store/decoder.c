@@ -60,5 +60,5 @@ bool decoder_piece(struct decoder *decoder, const struct frame_scan *scan, struc
 		return log_line_count(frame.data, &whole) && whole;
 	if (header->type == FRAME_COUNTERS)
 		return frame.data.bytes % COUNTER_READING_BYTES == 0;
-	return holds_whole_records(frame.data);
+	return header->type == FRAME_TLP_PLACES || holds_whole_records(frame.data);
 }

@@ -6,6 +6,7 @@
 #ifndef AUXTAP_AGENT_STORE_PIECE_H
 #define AUXTAP_AGENT_STORE_PIECE_H
 
+#include "proto/codec/trace_kind.h"
 #include "proto/format/frame.h"
 #include "proto/format/frame_meta.h"
 
@@ -35,8 +36,39 @@ static inline bool piece_is_about_recording(const struct piece *piece)
 /* False for the end, and for a type that is newer than this reader. */
 static inline bool piece_has_content(const struct piece *piece)
 {
-	return piece->type >= FRAME_RECORDS && piece->type <= FRAME_COUNTERS &&
+	return piece->type >= FRAME_RECORDS && piece->type <= FRAME_TLP_PLACES &&
 	       piece->type != FRAME_END;
+}
+
+#define PIECE_MAX_META_BYTES MAX(MAX(AUX_PLACE_BYTES, NOTE_BYTES), GAP_BYTES)
+
+/* The piece as a frame that has no run, number or time yet. It borrows meta. */
+static inline struct frame piece_frame(const struct piece *piece,
+				       uint8_t meta[PIECE_MAX_META_BYTES])
+{
+	struct frame frame = {
+		.header = { .type = piece->type, .flags = piece->flags, .source = piece->source },
+		.data = piece->data,
+	};
+
+	if (piece->type == FRAME_AUX) {
+		aux_place_encode(&piece->place, meta);
+		frame.meta = (struct span){ meta, AUX_PLACE_BYTES };
+	} else if (piece->type == FRAME_NOTE) {
+		note_encode(&piece->note, meta);
+		frame.meta = (struct span){ meta, NOTE_BYTES };
+	} else if (piece->type == FRAME_GAP) {
+		gap_encode(&piece->gap, meta);
+		frame.meta = (struct span){ meta, GAP_BYTES };
+	}
+	return frame;
+}
+
+static inline enum codec_hint piece_codec_hint(const struct piece *piece)
+{
+	return piece->type == FRAME_AUX	      ? trace_kind(piece->place.kind)->hint
+	       : piece->type == FRAME_RECORDS ? CODEC_HINT_PERF_RECORDS
+					      : CODEC_HINT_BYTES;
 }
 
 /* A gap that a reader finds, of which it knows neither the source nor the size. */

@@ -224,19 +224,23 @@ enum status reader_status(const struct reader *reader)
 	return reader->failed ? STATUS_FAILED : reader->capture.gaps ? STATUS_LOSS : STATUS_OK;
 }
 
-enum status reader_report(const struct reader *reader)
+void capture_warn(const struct capture *capture)
 {
-	const struct capture *capture = &reader->capture;
-
 	if (capture->arriving)
 		say("the capture has not ended yet: this is what has arrived");
 	if (capture->partial)
 		say("this is a part of a longer capture: %" PRIu64 " frames from number %" PRIu64,
 		    capture->frames, capture->first_seq);
-	if (reader_status(reader) == STATUS_LOSS)
+	if (capture->gaps)
 		say("the capture %shas %" PRIu64 " gap%s; auxtap info gives the cause and size",
 		    capture->damaged ? "is cut or damaged, and " : "", capture->gaps,
 		    plural(capture->gaps));
+}
+
+enum status reader_report(const struct reader *reader)
+{
+	if (!reader->failed)
+		capture_warn(&reader->capture);
 	return reader_status(reader);
 }
 

@@ -51,6 +51,8 @@ enum status reader_status(const struct reader *reader);
  * that do not list those themselves.
  */
 enum status reader_report(const struct reader *reader);
+/* Those warnings alone. */
+void capture_warn(const struct capture *capture);
 
 void reader_close(struct reader *reader);
 

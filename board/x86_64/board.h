@@ -89,6 +89,7 @@
 	X(pcie_timeline)
 
 #define BOARD_EXPORTS(X) \
+	X(axt) \
 	X(perf) \
 	X(raw) \
 	X(perfetto) \

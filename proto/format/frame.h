@@ -36,6 +36,7 @@ enum frame_type {
 	FRAME_NOTE = 6,
 	FRAME_TRIGGER_HIT = 7, /* A copy of the sample that fired a trigger. */
 	FRAME_COUNTERS = 8,    /* Whole readings of counters: see counter.h. */
+	FRAME_TLP_PLACES = 9,  /* Only in a slice: see tlp_places.h. */
 
 	/* Stored ahead of the numbered frames of each file. */
 	FRAME_FIRST_UNNUMBERED = 0x40,

@@ -36,6 +36,7 @@ enum section_kind {
 	SECTION_COUNTERS = 14,	/* A list of counter_entry. */
 	SECTION_I2C = 15,	/* Three texts for each entry of /sys/bus/i2c/devices. */
 	SECTION_PCI_SETUP = 16, /* A list of pci_setup. */
+	SECTION_SLICE = 19,	/* The capture is a slice of another: see desk/base/slice_info.h. */
 };
 
 #define MAX_DESCRIPTION_FRAMES 65536

@@ -189,7 +189,8 @@ bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_
 	return false;
 }
 
-void perf_command_line_put(struct packer *packer, struct span words, struct span filters)
+void perf_command_line_put(struct packer *packer, struct span words, struct span filters,
+			   struct span slice)
 {
 	const char *word = (const char *)words.data;
 	uint32_t count = 0;
@@ -202,6 +203,7 @@ void perf_command_line_put(struct packer *packer, struct span words, struct span
 	put_bytes(packer, FILTERS_MARK, FILTERS_MARK_BYTES);
 	put_u32(packer, (uint32_t)filters.bytes);
 	put_bytes(packer, filters.data, filters.bytes);
+	put_bytes(packer, slice.data, slice.bytes);
 }
 
 struct span perf_command_line_filters(struct span feature)
@@ -216,6 +218,17 @@ struct span perf_command_line_filters(struct span feature)
 	if (cursor.overrun || memcmp(mark.data, FILTERS_MARK, FILTERS_MARK_BYTES) != 0)
 		return (struct span){ 0 };
 	return filters;
+}
+
+struct span perf_command_line_slice(struct span feature)
+{
+	struct span filters = perf_command_line_filters(feature);
+	struct cursor cursor = cursor_over(feature);
+
+	if (!filters.data)
+		return filters;
+	take_span(&cursor, (size_t)(filters.data - feature.data) + filters.bytes);
+	return take_span(&cursor, cursor.left);
 }
 
 struct perf_event_names perf_event_names_over(struct span feature)

@@ -59,11 +59,14 @@ bool perf_pmu_name(struct span mappings, uint32_t type, char *name, size_t name_
 /*
  * PERF_FEATURE_CMDLINE, from words that each end in a NUL. perf.data has no place for filters, so
  * a mark and the bytes of SECTION_FILTERS follow the last word, where perf does not look. A feature
- * of our own would not do: in a pipe, perf fails on one that it does not know.
+ * of our own would not do: in a pipe, perf fails on one that it does not know. The bytes of
+ * SECTION_SLICE come after those, if there are any.
  */
-void perf_command_line_put(struct packer *packer, struct span words, struct span filters);
+void perf_command_line_put(struct packer *packer, struct span words, struct span filters,
+			   struct span slice);
 /* Its data is NULL if the feature has no such mark, as when perf wrote it. */
 struct span perf_command_line_filters(struct span feature);
+struct span perf_command_line_slice(struct span feature);
 
 /* Walks the names in PERF_FEATURE_EVENT_DESC, which come in the order of the attrs. */
 struct perf_event_names {

@@ -8,6 +8,7 @@
 #include "agent/desk/export/export.h"
 #include "agent/desk/export/perfetto/capture_trace.h"
 #include "agent/desk/export/perfetto/start_time.h"
+#include "agent/desk/export/slice/slicer.h"
 #include "agent/desk/report/info/listing.h"
 #include "agent/desk/report/report.h"
 #include "tests/fuzz/harness.h"
@@ -34,29 +35,44 @@ static enum status show_info(struct reader *reader, const struct export_target *
 	return STATUS_OK;
 }
 
-extern const struct export_row pcap_export, perf_export, raw_export;
+extern const struct export_row axt_export, pcap_export, perf_export, raw_export;
 static const struct export_row info = { .write = show_info };
+
+static const struct selection everything;
+static const struct selection later = { .time_ns = { true, 1, UINT64_MAX },
+					.ticks = { true, 1, UINT64_MAX },
+					.text = "--time 1ns-" };
 
 static const struct way {
 	const struct export_row *format;
 	int stdout_flags; /* An output that appends cannot seek, and so counts as a pipe. */
+	const struct selection *selection;
 } ways[] = {
-	{ &info, 0 },	    { &perf_export, 0 }, { &perf_export, O_APPEND },
-	{ &raw_export, 0 }, { &pcap_export, 0 },
+	{ &info, 0, &everything },
+	{ &perf_export, 0, &everything },
+	{ &perf_export, O_APPEND, &everything },
+	{ &raw_export, 0, &everything },
+	{ &pcap_export, 0, &everything },
+	{ &axt_export, 0, &later },
 };
 
 static void read_one_way(char *path, const struct way *way)
 {
-	static const struct selection everything;
+	const struct export_target target = { .path = "-", .selection = way->selection };
+	struct slicer *slicer = NULL;
 	int output = memfd_create("output", 0);
 	struct reader *reader;
 
 	fcntl(output, F_SETFL, way->stdout_flags);
 	dup2(output, STDOUT_FILENO);
 	close(output);
-	if (!reader_open(&reader, &path, 1))
-		way->format->write(
-			reader, &(struct export_target){ .path = "-", .selection = &everything });
+	if (reader_open(&reader, &path, 1))
+		return;
+	if (way->format->write)
+		way->format->write(reader, &target);
+	else if (!slicer_open(&slicer, reader, way->selection))
+		way->format->write_slice(slicer, &target);
+	slicer_close(slicer);
 	reader_close(reader);
 }
 
@@ -97,7 +113,6 @@ void write_report(struct reader *reader, struct writer *out)
 
 void write_perfetto(struct reader *reader, struct writer *out)
 {
-	static const struct selection everything;
 	struct timeline timeline = { .out = out, .is_shared = true, .sequence = 1 };
 	uint64_t wall_ns;
 

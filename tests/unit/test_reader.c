@@ -15,6 +15,7 @@
 #undef fail /* cmocka has one, and so do the messages. */
 
 #include "agent/desk/export/export.h"
+#include "agent/desk/export/slice/slicer.h"
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/perf_file.h"
 
@@ -23,6 +24,18 @@ extern const struct export_row perf_export, raw_export;
 #define CHUNKS	    4
 #define CHUNK_BYTES 64
 #define RUN	    77
+
+static enum status write_perf(struct reader *reader, const struct export_target *target)
+{
+	static const struct selection everything;
+	struct slicer *slicer;
+	enum status status = slicer_open(&slicer, reader, &everything);
+
+	if (!status)
+		status = perf_export.write_slice(slicer, target);
+	slicer_close(slicer);
+	return status;
+}
 
 struct memory_file {
 	int fd;
@@ -163,7 +176,7 @@ static void check_exports(const struct specimen *capture, size_t size, unsigned 
 		for (size_t i = 0; chunks >> chunk & 1 && i < CHUNK_BYTES; i++)
 			assert_int_equal(out.bytes[at++], chunk);
 	for (int pipe = 0; pipe <= 1; pipe++) {
-		if (export_as(perf_export.write, capture->bytes, size, pipe, &out))
+		if (export_as(write_perf, capture->bytes, size, pipe, &out))
 			assert_int_equal(read_chunks(out.bytes, out.size).chunks, chunks);
 		else
 			assert_false(described);
@@ -212,7 +225,7 @@ static void no_prefix_of_a_perf_data_file_passes_for_whole(void **state)
 	unsigned int chunks = 0, stubs = 0;
 
 	(void)state;
-	assert_true(export_as(perf_export.write, capture.bytes, capture.size, false, &perf));
+	assert_true(export_as(write_perf, capture.bytes, capture.size, false, &perf));
 	for (size_t size = 0; size <= perf.size; size++) {
 		struct outcome outcome = read_chunks(perf.bytes, size);
 
@@ -234,10 +247,10 @@ static void flipped_perf_data_is_refused_or_exported_well_formed(void **state)
 
 	(void)state;
 	for (int pipe = 0; pipe <= 1; pipe++) {
-		assert_true(export_as(perf_export.write, capture.bytes, capture.size, pipe, &perf));
+		assert_true(export_as(write_perf, capture.bytes, capture.size, pipe, &perf));
 		for (size_t at = 0; at < perf.size; at++) {
 			perf.bytes[at] ^= UINT8_MAX;
-			if (export_as(perf_export.write, perf.bytes, perf.size, false, &again)) {
+			if (export_as(write_perf, perf.bytes, perf.size, false, &again)) {
 				assert_int_equal(
 					perf_file_header_decode(
 						&header, (struct span){ again.bytes, again.size }),

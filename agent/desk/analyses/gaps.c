@@ -59,8 +59,30 @@ static void add_earlier_loss(struct analysis *analysis)
 			 loss->aux_truncations, plural(loss->aux_truncations));
 }
 
+static void list_not_seen(struct analysis *analysis, sentence_writer *write, void *to)
+{
+	const struct slice_info *slice = &analysis->context->events->slice;
+	bool has_samples = analysis->context->has_events;
+
+	if (slice->is_slice)
+		write(to, "This is a slice. Whatever was cut away was not examined.");
+	if (has_samples && slice->flags & SLICE_ENDS_EARLY)
+		write(to,
+		      "Requests, calls and waits that were open at the slice's end are not judged: they count as cut by a gap.");
+	if (has_samples && slice->flags & (SLICE_SOME_TASKS | SLICE_SOME_HITS))
+		write(to,
+		      "It has only some of each event's samples, so waits and missing results are not judged.");
+	if (slice->flags & SLICE_UNPAIRED)
+		write(to,
+		      "A TLP's request or answer may have been cut away, so reads are neither timed nor checked.");
+	if (slice->flags & SLICE_UNTIMED)
+		write(to,
+		      "The slice has been through perf.data, which does not keep the time between its TLPs. Their times and rates are wrong.");
+}
+
 const struct analysis_row gaps_analysis = {
 	.finding_kinds = (const struct finding_kind *const[]){ &gap_finding, NULL },
 	.take_piece = take_piece,
 	.finish = add_earlier_loss,
+	.list_not_seen = list_not_seen,
 };

@@ -46,9 +46,8 @@ static void open_counts(struct analysis *analysis)
 {
 	struct analysis_context *context = analysis->context;
 	struct sample_counts *counts = analysis->state;
-	struct range time_ns = context->selection->time_ns;
 
-	counts->chart.start_ns = time_ns.given ? time_ns.first : 0;
+	counts->chart.start_ns = event_decoder_first_ns(context->events);
 	counts->rows_of_type = calloc(context->events->type_count, sizeof(*counts->rows_of_type));
 	context->out_of_memory |= !counts->rows_of_type;
 	for (size_t i = 0; i < BREAKDOWNS; i++)

@@ -163,6 +163,9 @@ static void open_piece(struct event_decoder *decoder, const struct waiting_piece
 
 static void hand_over(struct event_decoder *decoder, struct event_item *item)
 {
+	/* A slice keeps a group's leader as a dummy, if only its members were selected. */
+	if (item->type && decoder->slice.is_slice && event_is_dummy(&item->type->attr))
+		return;
 	if (item->type) {
 		item->row = decoder->rows++;
 		item->selected = is_selected(decoder->selection, item);
@@ -231,6 +234,9 @@ static void deliver(void *context, const struct ordered_item *ordered)
 		if (record.type != PERF_RECORD_SAMPLE) {
 			task_names_learn(&decoder->tasks, &record);
 			symbols_learn(decoder->symbols, &record);
+			if (decoder->handle_task_record)
+				decoder->handle_task_record(decoder->context, &record,
+							    ordered->origin);
 			return;
 		}
 		open_sample(decoder, &record, &item);
@@ -264,6 +270,8 @@ static void set_clocks(struct event_decoder *decoder)
 		decoder->wall_ns = capture->identity.start_wall_ns;
 		return;
 	}
+	decoder->has_start = decoder->slice.is_slice;
+	decoder->start_ns = decoder->slice.start_ns;
 	/*
 	 * perf record -k writes this feature. It holds a version and a clock id, which are skipped,
 	 * and then one moment on the wall clock and on the samples' clock.
@@ -298,7 +306,9 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 		if (!strcmp(type->pmu, LOG_EVENT_NAME))
 			decoder->log_type = type;
 	}
+	decoder->slice = slice_info_of(capture);
 	decoder->coverage = coverage_of(capture);
+	decoder->coverage.filtered |= decoder->slice.flags & (SLICE_SOME_TASKS | SLICE_SOME_HITS);
 	decoder->tasks.in_pid_namespace =
 		description_find(&capture->description, SECTION_PID_NAMESPACE, 0).data;
 	set_clocks(decoder);
@@ -310,8 +320,17 @@ void event_decoder_flush(struct event_decoder *decoder)
 	time_order_release(&decoder->order, UINT64_MAX);
 }
 
+uint64_t event_decoder_first_ns(const struct event_decoder *decoder)
+{
+	struct range time_ns = decoder->selection->time_ns;
+
+	return MAX(time_ns.given ? time_ns.first : 0, decoder->slice.first_ns);
+}
+
 uint64_t event_decoder_end_ns(const struct event_decoder *decoder)
 {
+	if (decoder->slice.is_slice)
+		return decoder->slice.end_ns;
 	return since_start(decoder, MAX(decoder->order.newest_ns,
 					decoder->is_live ? decoder->capture->last_ns : 0));
 }

@@ -4,6 +4,7 @@
 #define AUXTAP_AGENT_DESK_DECODE_EVENT_DECODER_H
 
 #include "agent/desk/base/selection.h"
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/decode/counter_decoder.h"
 #include "agent/desk/decode/coverage.h"
 #include "agent/desk/decode/event_item.h"
@@ -13,6 +14,7 @@
 
 typedef void item_handler(void *context, const struct event_item *item);
 typedef void count_handler(void *context, const struct count *count);
+typedef void record_handler(void *context, const struct perf_record *record, uint64_t origin);
 
 /* Start from all zeros. It is large: keep it off the stack. */
 struct event_decoder {
@@ -21,12 +23,14 @@ struct event_decoder {
 	item_handler *handle;
 	/* Optional: it gets the selected counts of --counter, in order among the items. */
 	count_handler *handle_count;
+	record_handler *handle_task_record; /* Optional too: the records of tasks and maps. */
 	void *context;
 
 	struct event_type *types; /* The last is for samples of no known event. */
 	size_t type_count;
 	const struct event_type *log_type;
 	struct coverage coverage;
+	struct slice_info slice;
 	uint64_t compressed_records;
 	uint64_t unreadable_samples;
 
@@ -53,6 +57,9 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 			       const struct selection *selection, item_handler *handle,
 			       void *context);
 void event_decoder_take(struct event_decoder *decoder, const struct piece *piece);
+/* The same, but the origins of the piece's items count from here. */
+void event_decoder_take_at(struct event_decoder *decoder, const struct piece *piece,
+			   uint64_t frame_origin);
 void event_decoder_flush(struct event_decoder *decoder);
 /*
  * Warns of records that came out of order because the queue was full, and of records that are left
@@ -61,6 +68,8 @@ void event_decoder_flush(struct event_decoder *decoder);
 void event_decoder_warn(const struct event_decoder *decoder);
 void event_decoder_close(struct event_decoder *decoder);
 
+/* Where the selected time starts, counted from the capture's start. */
+uint64_t event_decoder_first_ns(const struct event_decoder *decoder);
 /*
  * Call these after the last flush. The first returns when the capture ends, and the second up to
  * when no record is missing because of a cut. Both count from the capture's start.

@@ -212,8 +212,13 @@ static void take_gap(struct event_decoder *decoder, const struct piece *piece)
 
 void event_decoder_take(struct event_decoder *decoder, const struct piece *piece)
 {
+	event_decoder_take_at(decoder, piece, piece->seq * FRAME_MAX_RAW_BYTES);
+}
+
+void event_decoder_take_at(struct event_decoder *decoder, const struct piece *piece,
+			   uint64_t frame_origin)
+{
 	struct cursor cursor = cursor_over(piece->data);
-	uint64_t frame_origin = piece->seq * FRAME_MAX_RAW_BYTES;
 	struct perf_record record;
 	struct counter_reading reading;
 	struct log_line line;

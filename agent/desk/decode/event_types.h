@@ -45,6 +45,12 @@ const char *event_name_as_typed(const struct event_type *type);
 bool event_skips_hits(const struct event_type *type);
 /* Whether it is a tracepoint, a probe or a watchpoint. Their hits do not show where time went. */
 bool event_marks_a_place(const struct event_type *type);
+/* Such an event has no samples. It brings records of tasks and maps, or holds a place. */
+static inline bool event_is_dummy(const struct perf_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+}
+
 /* Whether the event is a tracepoint whose format is known and whose name matches the glob. */
 bool event_type_is(const struct event_type *type, const char *pattern);
 /* Returns NULL if the event has no such field. */

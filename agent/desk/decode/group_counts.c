@@ -4,21 +4,11 @@
 /* The kernel numbers its events from 1, so that the top of an id is free for a thread's 22 bits. */
 #define THREAD_SHIFT 42
 
-static bool take_member(struct group_walk *walk, uint64_t *id, uint64_t *total)
+struct group_walk group_walk_with_leader(const struct perf_attr *attr,
+					 const struct perf_sample *sample)
 {
-	*total = take_u64(&walk->members);
-	*id = take_u64(&walk->members);
-	if (walk->has_lost)
-		take_u64(&walk->members);
-	return !walk->members.overrun;
-}
-
-struct group_walk group_walk_over(struct keyed_rows *totals, const struct perf_attr *attr,
-				  const struct perf_sample *sample)
-{
-	uint64_t format = attr->read_format, id, total;
-	struct group_walk walk = { .totals = totals,
-				   .has_lost = format & PERF_FORMAT_LOST,
+	uint64_t format = attr->read_format;
+	struct group_walk walk = { .has_lost = format & PERF_FORMAT_LOST,
 				   .thread = attr->flags & ATTR_INHERIT ? sample->tid : 0 };
 
 	if (!(format & PERF_FORMAT_GROUP) || !(format & PERF_FORMAT_ID))
@@ -29,23 +19,43 @@ struct group_walk group_walk_over(struct keyed_rows *totals, const struct perf_a
 		take_u64(&walk.members);
 	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
 		take_u64(&walk.members);
-	take_member(&walk, &id, &total); /* The leader, which is the sample itself. */
+	return walk;
+}
+
+bool group_next_member(struct group_walk *walk, struct group_member *member)
+{
+	member->total_at = walk->members.at;
+	member->total = take_u64(&walk->members);
+	member->id = take_u64(&walk->members);
+	member->key = member->id ^ (uint64_t)walk->thread << THREAD_SHIFT;
+	if (walk->has_lost)
+		take_u64(&walk->members);
+	return !walk->members.overrun;
+}
+
+struct group_walk group_walk_over(struct keyed_rows *totals, const struct perf_attr *attr,
+				  const struct perf_sample *sample)
+{
+	struct group_walk walk = group_walk_with_leader(attr, sample);
+	struct group_member leader; /* It is the sample itself. */
+
+	walk.totals = totals;
+	group_next_member(&walk, &leader);
 	return walk;
 }
 
 bool group_next_rise(struct group_walk *walk, uint64_t *id, uint64_t *rise)
 {
-	uint64_t total;
+	struct group_member member;
 
-	while (take_member(walk, id, &total)) {
-		struct group_total *last =
-			keyed_rows_get(walk->totals, *id ^ (uint64_t)walk->thread << THREAD_SHIFT);
+	while (group_next_member(walk, &member)) {
+		struct group_total *last = keyed_rows_get(walk->totals, member.key);
 
-		if (!last || total == last->total)
+		if (!last)
 			continue;
-		/* A total that fell is that of a new thread with an old one's id. */
-		*rise = total > last->total ? total - last->total : total;
-		last->total = total;
+		*id = member.id;
+		*rise = group_rise(last->total, member.total);
+		last->total = member.total;
 		if (*rise)
 			return true;
 	}

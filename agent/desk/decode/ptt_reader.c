@@ -151,7 +151,60 @@ static void take_entries(struct ptt_reader *ptt, struct tracer *tracer, struct s
 	memcpy(tracer->partial_entry, data.data + whole, tracer->partial_bytes);
 }
 
-static enum status take_trace(struct ptt_reader *ptt, const struct piece *piece)
+/* Takes the place of the entry that the reader is at, and stops it at the next that has one. */
+static void reach_place(struct ptt_reader *ptt)
+{
+	struct tracer *tracer = ptt->tracer;
+	size_t bytes = (size_t)(ptt->end - ptt->at);
+	struct tracer trial = *tracer;
+	uint64_t apart;
+	struct tlp tlp;
+
+	ptt->place = ptt->next_place;
+	ptt->entries = ptt->place.entry;
+	/* The clock is set so that this entry's own field brings it to the place's time. */
+	ptt_reader_decode(&trial, &tlp, ptt->at, tracer->width);
+	tracer->clock.ticks += ptt->place.ticks - trial.clock.ticks;
+	ptt->has_place = tlp_place_take(&ptt->places, &ptt->next_place);
+	apart = ptt->next_place.index - ptt->place.index;
+	ptt->has_place &= apart && apart < bytes / tracer->width;
+	if (!ptt->has_place)
+		return;
+	ptt->end = ptt->at + apart * tracer->width;
+	ptt->rest = (struct span){ ptt->end, bytes - (size_t)(ptt->end - ptt->at) };
+}
+
+void ptt_reader_go_on(struct ptt_reader *ptt)
+{
+	ptt->at = ptt->rest.data;
+	ptt->end = ptt->at + ptt->rest.bytes;
+	ptt->rest.bytes = 0;
+	if (ptt->has_place)
+		reach_place(ptt);
+}
+
+/* A slice's entries are whole, and it says what the reader would otherwise tell from them. */
+static void take_placed_entries(struct ptt_reader *ptt, struct tracer *tracer, struct span data)
+{
+	struct tlp_places_head head;
+
+	memcpy(&head, take_span(&ptt->places, sizeof(head)).data, sizeof(head));
+	if (!tracer->entries) {
+		tracer->width = head.width == PTT_WIDE ? PTT_WIDE : PTT_NARROW;
+		ptt_clock_start(&tracer->clock,
+				head.clock == PTT_CLOCK_COUNT ? PTT_CLOCK_COUNT : PTT_CLOCK_DELTA,
+				data, tracer->width);
+	}
+	if (head.is_broken)
+		break_traces(ptt, (uint64_t)1 << tracer->index);
+	tracer->partial_bytes = 0;
+	take_entries(ptt, tracer, data);
+	ptt->next_place = (struct tlp_place){ 0 };
+	if (ptt_reader_has_tlps(ptt) && tlp_place_take(&ptt->places, &ptt->next_place))
+		reach_place(ptt);
+}
+
+static enum status take_trace(struct ptt_reader *ptt, const struct piece *piece, bool is_placed)
 {
 	struct tracer *tracer = find_tracer(ptt, piece->source);
 	bool truncated = ptt->truncated_at && piece->place.offset >= ptt->truncated_at;
@@ -163,20 +216,29 @@ static enum status take_trace(struct ptt_reader *ptt, const struct piece *piece)
 		tracer = add_tracer(ptt, piece);
 	if (truncated)
 		ptt->truncated_at = 0;
-	if (truncated || piece->place.offset > tracer->next_offset)
+	if (!is_placed && (truncated || piece->place.offset > tracer->next_offset))
 		break_traces(ptt, (uint64_t)1 << tracer->index);
 	tracer->next_offset = piece->place.offset + piece->data.bytes;
-	take_entries(ptt, tracer, piece->data);
+	(is_placed ? take_placed_entries : take_entries)(ptt, tracer, piece->data);
 	return STATUS_OK;
 }
 
 enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece)
 {
+	bool is_placed = ptt->follows_places;
+
+	ptt->follows_places = ptt->has_place = false;
 	ptt->broken = 0;
 	ptt->at = ptt->end = NULL;
 	ptt->rest.bytes = 0;
 	if (piece->type == FRAME_AUX && piece->place.kind == TRACE_HISI_PTT && piece->data.bytes)
-		return take_trace(ptt, piece);
+		return take_trace(ptt, piece, is_placed);
+	if (piece->type == FRAME_TLP_PLACES &&
+	    piece->data.bytes >= sizeof(struct tlp_places_head)) {
+		memcpy(ptt->place_bytes, piece->data.data, piece->data.bytes);
+		ptt->places = cursor_over((struct span){ ptt->place_bytes, piece->data.bytes });
+		ptt->follows_places = true;
+	}
 	if (piece->type == FRAME_GAP)
 		take_gap(ptt, piece);
 	if (piece->type == FRAME_RECORDS && ptt->capture->identity.origin == ORIGIN_REPLAY)

@@ -5,6 +5,7 @@
 
 #include "agent/store/capture.h"
 #include "agent/store/piece.h"
+#include "proto/format/tlp_places.h"
 #include "proto/pcie/ptt_clock.h"
 #include "proto/pcie/ptt_config.h"
 #include "proto/pcie/ptt_entry.h"
@@ -61,6 +62,15 @@ struct ptt_reader {
 	struct span rest;
 	uint8_t joined_entry[PTT_WIDE];
 	uint64_t truncated_at; /* An offset at which perf's recording breaks, or 0. */
+
+	/*
+	 * In a slice, end also stops at each entry that has a place, and rest holds those from
+	 * there on. The copy of the places must outlast their piece.
+	 */
+	uint8_t place_bytes[FRAME_MAX_RAW_BYTES];
+	struct cursor places;
+	bool follows_places, has_place;
+	struct tlp_place place, next_place; /* The last that was reached, and the one to come. */
 };
 
 bool capture_has_pcie_trace(const struct capture *capture);
@@ -71,6 +81,8 @@ size_t capture_tracer_count(const struct capture *capture);
 enum status ptt_reader_take(struct ptt_reader *ptt, const struct piece *piece);
 /* The time of the first tracer that the current piece breaks, or else the latest of any tracer. */
 uint64_t ptt_reader_break_ticks(const struct ptt_reader *ptt);
+/* Only for ptt_reader_next(): moves at and end on to what is in rest. */
+void ptt_reader_go_on(struct ptt_reader *ptt);
 
 static inline bool ptt_reader_has_tlps(const struct ptt_reader *ptt)
 {
@@ -94,9 +106,8 @@ PER_ENTRY bool ptt_reader_next(struct ptt_reader *ptt, struct traced_tlp *traced
 	if (entry == ptt->end) {
 		if (!ptt->rest.bytes)
 			return false;
-		entry = ptt->rest.data;
-		ptt->end = entry + ptt->rest.bytes;
-		ptt->rest.bytes = 0;
+		ptt_reader_go_on(ptt);
+		entry = ptt->at;
 	}
 	traced->bytes = entry;
 	ptt->at = entry + tracer->width;

@@ -11,6 +11,9 @@ enum status tlp_decoder_open(struct tlp_decoder **opened, const struct capture *
 	if (!decoder)
 		return fail("out of memory");
 	decoder->selection = selection;
+	decoder->slice = slice_info_of(capture);
+	if (!(decoder->slice.flags & SLICE_UNPAIRED))
+		decoder->paired_traits = TLP_IS_NON_POSTED | TLP_IS_COMPLETION;
 	decoder->ptt.capture = capture;
 	decoder->ptt.clock = selection->clock;
 	return pci_names_load(&decoder->names, capture);

@@ -7,12 +7,15 @@
 #define AUXTAP_AGENT_DESK_DECODE_TLP_DECODER_H
 
 #include "agent/desk/base/selection.h"
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/decode/pci_names.h"
 #include "agent/desk/decode/tlp_pairing.h"
 
 struct tlp_decoder {
 	const struct selection *selection;
 	struct ptt_reader ptt;
+	struct slice_info slice;
+	uint16_t paired_traits; /* Those of the TLPs that are paired. In some slices none is. */
 	struct pairing pairing;
 	struct pci_names names;
 	/* If set, this is called for each request that is still open when the trace breaks. */
@@ -52,7 +55,7 @@ PER_ENTRY bool tlp_decoder_next(struct tlp_decoder *decoder)
 	if (!tlp_decoder_next_unpaired(decoder))
 		return false;
 	decoder->pair.step = PAIR_NOTHING;
-	if (tlp_is(&traced->tlp, TLP_IS_NON_POSTED | TLP_IS_COMPLETION))
+	if (tlp_is(&traced->tlp, decoder->paired_traits))
 		pairing_take(&decoder->pairing, traced, decoder->selected, &decoder->pair);
 	return true;
 }
@@ -85,10 +88,26 @@ static inline bool tlp_is_known_interrupt(const struct tlp_decoder *decoder)
 			      tlp_address(tlp));
 }
 
+/* Whether the current TLP answers a known request, which a slice may have left out. */
+static inline bool tlp_decoder_has_latency(const struct tlp_decoder *decoder)
+{
+	const struct tlp_place *place = &decoder->ptt.place;
+
+	return decoder->pair.step >= PAIR_PART ||
+	       (place->latency && place->entry == decoder->traced.entry);
+}
+
+/* The same, if it is the last answer to that request. */
+static inline bool tlp_decoder_ends_request(const struct tlp_decoder *decoder)
+{
+	return tlp_decoder_has_latency(decoder) && tlp_is_last_completion(&decoder->traced.tlp);
+}
+
 /* Returns the ticks since the request that the current TLP answers. */
 static inline uint64_t tlp_decoder_latency(const struct tlp_decoder *decoder)
 {
-	return decoder->traced.ticks - decoder->pair.request.ticks;
+	return decoder->pair.step ? decoder->traced.ticks - decoder->pair.request.ticks
+				  : decoder->ptt.place.latency - 1;
 }
 
 /* Nanoseconds if the length of a tick is known, or else ticks. */

@@ -68,7 +68,7 @@ char *spell_tlp_line(char *at, const struct line_format *format, const struct tl
 	at = tlp_spell_fields(spell_requester(at, format, decoder), &traced->tlp);
 	if (traced->tlp.reduced && traced->tlp.type && load_le32(traced->bytes) & NARROW_SO)
 		at = spell_literal(at, " so");
-	if (decoder->pair.step == PAIR_LAST)
+	if (tlp_decoder_ends_request(decoder))
 		at = spell_decimal(spell_literal(at, " latency="),
 				   shown_time(decoder->selection, tlp_decoder_latency(decoder)), 0);
 	if (format->has_words || !traced->tlp.type) {

@@ -41,7 +41,7 @@ static bool is_wanted(const struct dump *dump)
 	const struct tlp_decoder *tlps = dump->tlps;
 
 	return tlps->selected && (!dump->style.latency.given ||
-				  (tlps->pair.step >= PAIR_PART &&
+				  (tlp_decoder_has_latency(tlps) &&
 				   range_holds(dump->style.latency, tlp_decoder_latency(tlps))));
 }
 

@@ -215,15 +215,17 @@ enum status event_dump_open(struct event_dump **opened, const struct capture *ca
 	}
 	for (size_t i = 0; i < capture->events.event_count; i++) {
 		const struct event_type *type = &dump->decoder.types[i];
-		bool is_sideband = type->attr.type == PERF_TYPE_SOFTWARE &&
-				   type->attr.config == PERF_COUNT_SW_DUMMY;
 
-		if (type->selected && !is_sideband && !capture->events.events[i].trace_kind)
+		if (type->selected && !event_is_dummy(&type->attr) &&
+		    !capture->events.events[i].trace_kind)
 			dump->name_columns = MAX(dump->name_columns, strlen(type->name));
 	}
-	for (size_t i = 0; i < dump->decoder.counters.count; i++)
-		dump->name_columns = MAX(dump->name_columns,
-					 strlen(dump->decoder.counters.counters[i].entry.name));
+	for (size_t i = 0; i < dump->decoder.counters.count; i++) {
+		const struct counter *counter = &dump->decoder.counters.counters[i];
+
+		if (counter->selected)
+			dump->name_columns = MAX(dump->name_columns, strlen(counter->entry.name));
+	}
 	dump->decoder.handle_count = write_count;
 	dump->has_wall_time = is_pretty && dump->decoder.wall_ns;
 	dump->name_columns = MIN(dump->name_columns, MOST_NAME_COLUMNS);

@@ -20,7 +20,7 @@ enum export_table {
 struct export_target {
 	const char *path;
 	unsigned int flags; /* enum output_flag */
-	/* These are only for a format that takes them. */
+	/* These are empty for a format that does not take them. */
 	const struct selection *selection;
 	enum export_table table;
 };
@@ -30,6 +30,11 @@ struct export_target {
  * failure here: the caller learns of them from the reader.
  */
 typedef enum status exporter(struct reader *reader, const struct export_target *target);
+
+struct slicer;
+
+/* Like an exporter, for a format that holds the selected part as a capture: see slice/slicer.h. */
+typedef enum status slice_exporter(struct slicer *slicer, const struct export_target *target);
 
 #define MOST_EXPORT_INPUTS 100
 
@@ -43,12 +48,14 @@ typedef enum status joint_exporter(const struct export_input *inputs, size_t cou
 				   const struct export_target *target);
 
 struct export_row {
-	const char *name;     /* As --to takes it. */
-	unsigned int flags;   /* enum output_flag */
-	bool is_table;	      /* It takes --table and a selection. */
-	bool takes_selection; /* It takes one although it is no table. */
+	const char *name;   /* As --to takes it. */
+	unsigned int flags; /* enum output_flag */
+	bool is_table;	    /* It takes --table. */
+	bool is_whole;	    /* It takes no selection. */
+	/* A row has one of these. */
 	exporter *write;
-	joint_exporter *write_several; /* In place of write. */
+	slice_exporter *write_slice;
+	joint_exporter *write_several;
 };
 
 #endif

@@ -227,6 +227,5 @@ static enum status export_pcap(struct reader *reader, const struct export_target
 const struct export_row pcap_export = {
 	.name = "pcap",
 	.flags = OUTPUT_BINARY,
-	.takes_selection = true,
 	.write = export_pcap,
 };

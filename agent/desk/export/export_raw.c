@@ -70,5 +70,6 @@ static enum status export_raw(struct reader *reader, const struct export_target 
 const struct export_row raw_export = {
 	.name = "raw",
 	.flags = OUTPUT_BINARY,
+	.is_whole = true,
 	.write = export_raw,
 };

@@ -2,6 +2,7 @@
 #include "agent/desk/export/export_table.h"
 
 #include "agent/base/output_file.h"
+#include "agent/desk/decode/event_types.h"
 #include "agent/desk/decode/ptt_reader.h"
 #include "agent/desk/export/event_export.h"
 #include "agent/desk/export/tlp_export.h"
@@ -20,7 +21,7 @@ static bool has_samples(const struct capture *capture)
 	for (size_t i = 0; i < capture->events.event_count; i++) {
 		struct perf_attr attr = perf_attr_from(capture->events.events[i].attr);
 
-		if (attr.type != PERF_TYPE_SOFTWARE || attr.config != PERF_COUNT_SW_DUMMY)
+		if (!event_is_dummy(&attr))
 			return true;
 	}
 	return false;

@@ -50,7 +50,7 @@ static void write_row(struct table *table, const struct tlp_decoder *decoder,
 	tlp_write_cells(table, &traced->tlp, (struct span){ traced->bytes, traced->tracer->width });
 	table_number_if(table, !!(load_le32(traced->bytes) & NARROW_SO),
 			traced->tlp.reduced && traced->tlp.type);
-	table_number_if(table, tlp_decoder_latency(decoder), decoder->pair.step == PAIR_LAST);
+	table_number_if(table, tlp_decoder_latency(decoder), tlp_decoder_ends_request(decoder));
 	write_device(table, decoder, known);
 }
 

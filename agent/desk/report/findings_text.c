@@ -124,7 +124,8 @@ static const char *caveat_for_none(const struct analysis_context *context)
 		return ", but the records that perf record -z compressed could not be read";
 	for (size_t i = 0; i < context->check_count; i++)
 		if (context->checks[i].is_done)
-			return " in what could be checked";
+			return context->events->slice.is_slice ? ", in what could be checked"
+							       : " in what could be checked";
 	return context->has_events ? ", but nothing could be checked with these events"
 				   : ", but there was no TLP, sample or log line to examine";
 }
@@ -135,7 +136,9 @@ void findings_write_text(const struct report *report, struct writer *out)
 		write_summary(&report->order, out);
 		write_list(report, out);
 	} else {
-		write_format(out, "\nFindings: none%s\n", caveat_for_none(&report->context));
+		write_format(out, "\nFindings: none%s%s\n",
+			     report->context.events->slice.is_slice ? " in this slice" : "",
+			     caveat_for_none(&report->context));
 	}
 	write_checks(&report->context, true, out);
 	write_checks(&report->context, false, out);

@@ -14,6 +14,10 @@ static void write_heading(const struct report *report, struct writer *out)
 	write_printable(out, report->summary.trigger.text, 0);
 	write_string(out, report->summary.reason[0] ? "\nReason: " : "");
 	write_printable(out, report->summary.reason, 0);
+	if (report->context.events->slice.is_slice) {
+		write_string(out, "\nA slice: ");
+		slice_info_write(&report->context.events->slice, out);
+	}
 	write_string(out, report->context.selection->text[0] ? "\nOnly " : "");
 	write_printable(out, report->context.selection->text, 0);
 	write_string(out, "\n");

@@ -65,7 +65,7 @@ void symbol_table_sort(struct symbol_table *table)
 	table->count = kept;
 }
 
-struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+size_t symbol_table_count_up_to(const struct symbol_table *table, uint64_t address)
 {
 	size_t low = 0, high = table->count;
 
@@ -77,7 +77,15 @@ struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t addr
 		else
 			high = middle;
 	}
-	return low && holds(&table->symbols[low - 1], address) ? &table->symbols[low - 1] : NULL;
+	return low;
+}
+
+struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+	size_t count = symbol_table_count_up_to(table, address);
+
+	return count && holds(&table->symbols[count - 1], address) ? &table->symbols[count - 1]
+								   : NULL;
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -32,6 +32,8 @@ struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uin
 void symbol_table_add(struct symbol_table *table, struct symbol symbol);
 /* Call it after the last symbol is added. */
 void symbol_table_sort(struct symbol_table *table);
+/* How many symbols start at the address or below it. */
+size_t symbol_table_count_up_to(const struct symbol_table *table, uint64_t address);
 /* Returns NULL if the address lies within none. */
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);

@@ -17,6 +17,7 @@
 		if ((finding)->has_header || (finding)->dma.bytes)
 
 struct header_search {
+	bool is_slice;
 	struct finding_list *errors;
 	bool wanted[1 << HEADER_SEARCH_BITS]; /* By hash_of() or hash_of_page(). */
 	uint64_t read_ns[MAX_TRACERS];	      /* When the last block was read. */
@@ -107,7 +108,8 @@ static void describe_outcomes(struct header_search *search)
 				    "; the trace has it as entry %" PRIu64, finding->entry);
 		else
 			text_append(finding->text, sizeof(finding->text),
-				    "; the trace does not have it");
+				    "; the %s does not have it",
+				    search->is_slice ? "slice" : "trace");
 	}
 }
 
@@ -115,7 +117,8 @@ enum status find_logged_headers(struct analysis *analysis)
 {
 	const struct analysis_context *context = analysis->context;
 	struct header_search search = { .errors = findings_of(&context->findings,
-							      analysis->row->finding_kinds[0]) };
+							      analysis->row->finding_kinds[0]),
+					.is_slice = context->tlps->slice.is_slice };
 	enum status status;
 	bool any = false;
 

@@ -21,6 +21,9 @@ static void open_traffic(struct analysis *analysis)
 	struct pcie_traffic *pcie = analysis->state;
 
 	pcie->context = analysis->context;
+	/* A read of a slice is overdue only if it would be in the whole. */
+	for (size_t i = 0; i < MAX_TRACERS; i++)
+		pcie->reads.slowest[i] = pcie->context->tlps->slice.slowest_ticks;
 }
 
 /* The thread starts with the first piece of a PCIe trace. */
@@ -29,7 +32,7 @@ static void take_piece(struct analysis *analysis, const struct piece *piece)
 	struct analysis_context *context = analysis->context;
 	struct pcie_traffic *pcie = analysis->state;
 
-	if (!pcie->decoder && context->tlps->ptt.tracer_count)
+	if (!pcie->decoder && (context->tlps->ptt.tracer_count || piece->type == FRAME_TLP_PLACES))
 		context->out_of_memory |=
 			tlp_decoder_open(&pcie->decoder, context->capture, context->selection) ||
 			piece_queue_open(&pcie->queue, count_traffic, pcie);

@@ -158,7 +158,8 @@ static void take_tlp(struct analysis *analysis, const struct tlp_decoder *decode
 		check_size(analysis, decoder);
 	if (decoder->pair.step >= PAIR_PART)
 		check_count(analysis, decoder);
-	else if (tlp_is(&traced->tlp, TLP_IS_COMPLETION) && decoder->pair.flow)
+	else if (tlp_is(&traced->tlp, TLP_IS_COMPLETION) && decoder->pair.flow &&
+		 !tlp_decoder_has_latency(decoder))
 		check_unpaired(analysis, decoder);
 	else if ((rule = tlp_broken_rule(&traced->tlp)))
 		add(analysis, &malformed, traced, rule, rule);
@@ -195,7 +196,8 @@ static void finish(struct analysis *analysis)
 	     stray++) {
 		uint64_t slowest = watch->tracers[stray->traced.tracer->index].slowest;
 
-		if (slowest && stray->since_break / STRAY_FACTOR > slowest)
+		if (slowest && stray->since_break / STRAY_FACTOR >
+				       MAX(slowest, context->tlps->slice.slowest_ticks))
 			add(analysis, &bad_completion, &stray->traced, "stray",
 			    "fits no request in the trace");
 	}

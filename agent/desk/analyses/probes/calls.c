@@ -129,6 +129,9 @@ static void open_calls(struct analysis *analysis)
 		analysis->context->out_of_memory = true;
 		return;
 	}
+	/* A slice of some CPUs could pair one call's entry with another's return. */
+	if (events->slice.flags & SLICE_SOME_HITS)
+		return;
 	for (size_t i = 0; i < events->type_count; i++) {
 		if (!can_be_paired(&events->types[i]) || events->types[i].probe.is_return)
 			continue;

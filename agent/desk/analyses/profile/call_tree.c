@@ -46,7 +46,7 @@ static bool has_code_address(const struct event_type *type)
 {
 	return type->selected &&
 	       type->attr.sample_type & (PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN) &&
-	       !(type->attr.type == PERF_TYPE_SOFTWARE && type->attr.config == PERF_COUNT_SW_DUMMY);
+	       !event_is_dummy(&type->attr);
 }
 
 bool call_tree_init(struct call_tree *tree, const struct event_decoder *decoder,

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "agent/desk/base/queue_pool.h"
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/export/export.h"
 #include "agent/desk/export/perf/perf_log.h"
 #include "agent/desk/export/perf/perf_loss.h"
@@ -14,6 +15,7 @@
 #include "agent/desk/export/perf/perf_stale.h"
 #include "agent/desk/export/perf/perf_vdso.h"
 #include "agent/desk/export/perf/symbol_file.h"
+#include "agent/desk/export/slice/slicer.h"
 #include "proto/codec/trace_kind.h"
 
 /* This holds all but the last frame of one hisi_ptt commit, so that needs no scratch file. */
@@ -243,21 +245,23 @@ static void check_events(const struct perf_features *features)
 		    features->capture->name);
 }
 
-static enum status convert(struct perf_export *export, struct reader *reader)
+static enum status convert(struct perf_export *export, struct slicer *slicer)
 {
 	struct piece piece;
 
 	check_events(&export->features);
+	if (slice_info_of(export->capture).flags & SLICE_SOME_TLPS)
+		say("perf.data keeps the selected TLPs, but not their numbers, times and latencies; --to axt does");
 	/*
 	 * The vDSO goes into the cache before any sample is written, because a perf at the other
 	 * end of a pipe is reading already.
 	 */
 	perf_vdso_add_to_cache(export->capture);
-	while (can_go_on(export) && reader_next(reader, &piece))
+	while (can_go_on(export) && slicer_next(slicer, &piece))
 		take_piece(export, &piece);
 	for (size_t source = 0; source < export->source_end; source++)
 		flush_commit(export, &export->commits[source]);
-	if (export->pool.spill.failed || reader_status(reader) == STATUS_FAILED)
+	if (export->pool.spill.failed || slicer_has_failed(slicer))
 		return STATUS_FAILED;
 	perf_features_finish(&export->features);
 	if (export->features.derived.error || export->stale.out_of_memory)
@@ -265,9 +269,9 @@ static enum status convert(struct perf_export *export, struct reader *reader)
 	return finish_outputs(export);
 }
 
-static enum status export_perf(struct reader *reader, const struct export_target *target)
+static enum status export_perf(struct slicer *slicer, const struct export_target *target)
 {
-	const struct capture *capture = reader_capture(reader);
+	const struct capture *capture = slicer_capture(slicer);
 	struct perf_export *export;
 	enum status status;
 
@@ -289,7 +293,7 @@ static enum status export_perf(struct reader *reader, const struct export_target
 		status =
 			symbol_file_open(&export->symbols, capture, target, &export->outputs->file);
 	if (!status)
-		status = convert(export, reader);
+		status = convert(export, slicer);
 	for (size_t i = 0; i < export->output_count; i++)
 		perf_output_close(&export->outputs[i]);
 	symbol_file_close(&export->symbols);
@@ -303,5 +307,5 @@ static enum status export_perf(struct reader *reader, const struct export_target
 const struct export_row perf_export = {
 	.name = "perf",
 	.flags = OUTPUT_BINARY,
-	.write = export_perf,
+	.write_slice = export_perf,
 };

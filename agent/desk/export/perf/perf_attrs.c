@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/perf/perf_attrs.h"
 
+#include "agent/desk/decode/event_types.h"
 #include "agent/desk/export/perf/perf_log.h"
 #include "proto/codec/trace_kind.h"
 #include "proto/perf/etm_info.h"
@@ -21,11 +22,12 @@ uint64_t perf_shared_fields(const struct capture *capture)
 
 /*
  * Whether the event's sample_type may be widened. That is safe for a dummy event, which has no
- * samples, and for the kernel's log, whose samples the export makes itself.
+ * samples unless it leads a group in a slice, and for the kernel's log, whose samples the export
+ * makes itself.
  */
 static bool takes_any_fields(const struct perf_attr *attr)
 {
-	return (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY) ||
+	return (event_is_dummy(attr) && !(attr->sample_type & PERF_SAMPLE_READ)) ||
 	       (attr->type == PERF_TYPE_TRACEPOINT && attr->config == LOG_TRACEPOINT_ID);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/export/perf/perf_attrs.h"
 #include "agent/desk/export/perf/perf_log.h"
 #include "agent/desk/export/perf/perf_vdso.h"
@@ -109,10 +110,22 @@ static void add_build_id(struct perf_features *features, uint16_t cpu_mode,
 	add_build_id_entry(features, packer_span(&entry));
 }
 
-static void put_command_line(struct packer *packer, const void *description)
+static void put_command_line(struct packer *packer, const void *context)
 {
+	const struct capture *capture = context;
+	const struct description *description = &capture->description;
+	struct slice_info info = slice_info_of(capture);
+	uint8_t storage[2 * sizeof(info)];
+	struct packer slice = packer_over(storage, sizeof(storage));
+
+	/* perf.data has no place for a FRAME_TLP_PLACES. */
+	if (info.flags & SLICE_SOME_TLPS)
+		info.flags |= SLICE_UNPAIRED | SLICE_UNTIMED;
+	if (info.is_slice)
+		slice_info_put(&slice, &info);
 	perf_command_line_put(packer, description_find(description, SECTION_COMMAND_LINE, 0),
-			      description_find(description, SECTION_FILTERS, 0));
+			      description_find(description, SECTION_FILTERS, 0),
+			      packer_span(&slice));
 }
 
 static void put_one_node(struct packer *packer, const void *cpu_count)
@@ -154,7 +167,7 @@ static void supply_live_features(struct perf_features *features)
 	struct build_id vdso;
 
 	supply(features, PERF_FEATURE_VERSION, put_string, capture->identity.tool);
-	supply(features, PERF_FEATURE_CMDLINE, put_command_line, &capture->description);
+	supply(features, PERF_FEATURE_CMDLINE, put_command_line, capture);
 	/* perf data convert crashes if one of these is absent, though not if it is empty. */
 	supply(features, PERF_FEATURE_CPUDESC, put_string, "");
 	supply(features, PERF_FEATURE_CPUID, put_string, "");
@@ -185,6 +198,8 @@ enum status perf_features_init(struct perf_features *features, const struct capt
 		supply(features, PERF_FEATURE_ARCH, put_string, identity->arch);
 	if (capture->events.events->name[0])
 		supply(features, PERF_FEATURE_EVENT_DESC, put_event_names, features);
+	if (slice_info_of(capture).is_slice)
+		supply(features, PERF_FEATURE_CMDLINE, put_command_line, capture);
 	features->build_id_slots = calloc(BUILD_ID_SLOTS, sizeof(uint32_t));
 	if (features->build_id_slots && identity->origin == ORIGIN_LIVE)
 		supply_live_features(features);

@@ -230,9 +230,8 @@ static void add_finding(struct analysis *analysis, const struct finding_list *li
 static void add_extent(struct analysis *analysis)
 {
 	const struct analysis_context *context = analysis->context;
-	struct range time_ns = context->selection->time_ns;
 	struct capture_trace *trace = analysis->state;
-	uint64_t start_ns = time_ns.given ? time_ns.first : 0;
+	uint64_t start_ns = event_decoder_first_ns(context->events);
 	uint64_t end_ns = start_ns + context->span_ns;
 	const char *const details[] = { "file", context->capture->name, "selection",
 					context->selection->text, NULL };

@@ -156,6 +156,5 @@ static enum status export_perfetto(const struct export_input *inputs, size_t cou
 const struct export_row perfetto_export = {
 	.name = "perfetto",
 	.flags = OUTPUT_BINARY,
-	.takes_selection = true,
 	.write_several = export_perfetto,
 };

@@ -47,6 +47,5 @@ static enum status export_folded(struct reader *reader, const struct export_targ
 
 const struct export_row folded_export = {
 	.name = "folded",
-	.takes_selection = true,
 	.write = export_folded,
 };

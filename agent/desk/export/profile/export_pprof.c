@@ -77,7 +77,7 @@ static void put_head(struct pprof *pprof, const struct event_decoder *decoder,
 	const char *type = event_is_clock(event->type) ? "cpu" : event->type->name;
 	struct range time_ns = decoder->selection->time_ns;
 	uint64_t end_ns = event_decoder_end_ns(decoder);
-	uint64_t first_ns = time_ns.given ? MIN(time_ns.first, end_ns) : 0;
+	uint64_t first_ns = MIN(event_decoder_first_ns(decoder), end_ns);
 
 	put_string_entry(pprof, "");
 	pprof->task_key = put_string_entry(pprof, "task");
@@ -194,6 +194,5 @@ static enum status export_pprof(struct reader *reader, const struct export_targe
 const struct export_row pprof_export = {
 	.name = "pprof",
 	.flags = OUTPUT_BINARY,
-	.takes_selection = true,
 	.write = export_pprof,
 };

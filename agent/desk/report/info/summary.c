@@ -131,7 +131,7 @@ void summary_take(struct summary *summary, const struct piece *piece)
 
 		summary->aux_bytes += piece->data.bytes;
 		summary->trace_kinds |= 1u << (kind < TRACE_KINDS ? kind : TRACE_NONE);
-	} else {
+	} else if (piece->type == FRAME_GAP) {
 		count_gap(summary, piece);
 	}
 }

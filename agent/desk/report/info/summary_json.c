@@ -1,8 +1,19 @@
 // SPDX-License-Identifier: MIT
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/report/info/summary.h"
 #include "proto/codec/trace_kind.h"
 #include "proto/format/counter.h"
 #include "proto/perf/perf_file.h"
+
+static void write_slice(const struct capture *capture, struct json *json)
+{
+	struct slice_info slice = slice_info_of(capture);
+	char id[CAPTURE_ID_TEXT_SIZE];
+
+	capture_id_text(&slice.whole_id, id);
+	json_string(json, "slice", slice.is_slice ? slice.selection : NULL);
+	json_string(json, "slice_of", slice.flags & SLICE_HAS_WHOLE_ID ? id : NULL);
+}
 
 void summary_write_identity_json(const struct summary *summary, struct json *json)
 {
@@ -16,6 +27,7 @@ void summary_write_identity_json(const struct summary *summary, struct json *jso
 	json_string(json, "path", capture->name);
 	json_number(json, "files", capture->files);
 	json_string(json, "origin", capture_origin_name(capture));
+	write_slice(capture, json);
 	json_string(json, "host", identity->host);
 	json_string(json, "kernel", identity->kernel);
 	json_string(json, "arch", identity->arch);

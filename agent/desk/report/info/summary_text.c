@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/base/wording.h"
 #include "agent/desk/report/info/summary.h"
 #include "proto/base/text.h"
@@ -47,6 +48,7 @@ static void write_start(const struct summary *summary, struct writer *out)
 static void write_identity(const struct summary *summary, struct writer *out)
 {
 	const struct capture *capture = summary->capture;
+	struct slice_info slice = slice_info_of(capture);
 	char id[CAPTURE_ID_TEXT_SIZE];
 
 	capture_id_text(&capture->identity.id, id);
@@ -58,6 +60,11 @@ static void write_identity(const struct summary *summary, struct writer *out)
 	if (capture->files > 1)
 		write_format(out, " and %zu more", capture->files - 1);
 	write_string(out, capture->is_perf_data ? " (perf.data)\n" : "\n");
+	if (slice.is_slice) {
+		write_format(out, SUMMARY_LABEL, "slice");
+		slice_info_write(&slice, out);
+		write_string(out, "\n");
+	}
 	write_foreign_line(out, "agent", capture->agent);
 	write_foreign_line(out, "host", capture->identity.host);
 	write_foreign_line(out, "kernel", capture->identity.kernel);

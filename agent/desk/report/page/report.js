@@ -22,6 +22,9 @@ function heading() {
 	];
 	document.title = title;
 	return [element("h1", {}, title), note(facts.filter(Boolean).join(" \xb7 ")),
+		report.capture.slice && element("p", {}, element("b", {},
+			`A slice: ${report.capture.slice} of ` +
+			(report.capture.slice_of ? `capture ${report.capture.slice_of}` : "a perf.data file"))),
 		report.selection && element("p", {}, element("b", {}, `Only ${report.selection}`))];
 }
 

@@ -56,7 +56,7 @@ def test_a_choice_that_matches_nothing_is_refused(capture, command, words, compl
 
 @pytest.mark.parametrize("option", ["--task web", "--cpu 0"])
 @pytest.mark.parametrize("words, complaint", [
-    ("--to perf", "writes the whole capture"), ("--to raw", "writes the whole capture"),
+    ("--to raw", "writes the whole capture"),
     ("--to csv --table tlps", "a TLP has no task and no CPU")])
 def test_an_export_that_cannot_select_says_so(capture, option, words, complaint):
     result = auxtap("export", capture, "-o", "out", *words.split(), *option.split(), status=2)

@@ -161,5 +161,5 @@ def test_an_interrupted_export_leaves_nothing(start):
 
 def test_wrong_usage():
     assert "did you mean perf" in auxtap("export", "a", "--to", "perff", "-o", "b", status=2).stderr
-    assert "--to perf|raw" in auxtap("export", "a", "-o", "b", status=2).stderr
+    assert "--to axt|perf|raw" in auxtap("export", "a", "-o", "b", status=2).stderr
     assert "-o FILE" in auxtap("export", "a", "--to", "raw", status=2).stderr

@@ -95,8 +95,8 @@ def test_a_bad_selection_is_refused_with_the_fix(options, why):
 
 
 def test_formats_that_cannot_select_say_so():
-    done = auxtap("export", mixed(), "--to", "perf", "-o", "x", "--type", "read", status=2)
-    assert "--type goes with --to csv or jsonl" in done.stderr
+    done = auxtap("export", mixed(), "--to", "raw", "-o", "x", "--type", "read", status=2)
+    assert "takes no --type; cut it with --to axt first" in done.stderr
 
 
 def test_dump_ends_quietly_under_head(workload):
