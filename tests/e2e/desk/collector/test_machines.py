@@ -84,7 +84,7 @@ def test_what_a_machine_sent_before_its_reboot_is_no_sign_of_life(collector):
     collector.process.signal(signal.SIGSTOP)
     for _ in range(500):  # Far more records than a turn takes.
         old.send(frame(HEARTBEAT))
-    wait_until(lambda: not any(fcntl.ioctl(old.socket, termios.TIOCOUTQ, bytes(4))), "their arrival")
+    wait_until(lambda: not any(fcntl.ioctl(old.socket, termios.TIOCOUTQ, bytes(4))), "the bytes")
     new.hello(standby=True, machine=(1, "new", "bmc"))
     collector.process.signal(signal.SIGCONT)
     new.await_welcome()
