@@ -43,7 +43,7 @@ static enum status add_agent(struct store_index *index, const char *path)
 
 	if (!agent)
 		return fail("out of memory listing %s", path);
-	memcpy(agent->path, path, strlen(path));
+	memcpy(agent->path, path, strlen(path) + 1);
 	text_copy(agent->name, sizeof(agent->name),
 		  path_name(path_resolve(path, resolved) ? path : resolved));
 	agent->next = index->agents;
@@ -137,12 +137,13 @@ static int name_folder(char path[PATH_MAX], const struct capture_folder *folder)
 static bool add_segments(struct file_list *list, const char *path)
 {
 	struct seq_range range;
+	struct capture_id id;
 	struct folder folder;
 	char child[PATH_MAX];
 	const char *name;
 
 	folder_open(&folder, path);
-	while ((name = folder_next(&folder)))
+	while ((name = folder_next(&folder)) && !capture_id_of_name(name, &id))
 		if (ends_with(name, ".axt") &&
 		    (segment_kind(name, &range) == SEGMENT_NONE || path_join(child, path, name) ||
 		     !file_list_add(list, child, true)))
@@ -175,8 +176,8 @@ bool store_index_list(const struct store_index *index, size_t at, struct file_li
 enum status store_index_catalog(const struct store_index *index, size_t at, struct catalog *catalog)
 {
 	size_t copies = store_index_copies(index, at), count = 0;
-	char(*names)[PATH_MAX] = calloc(copies, sizeof(*names));
-	char **paths = calloc(copies, sizeof(*paths));
+	char(*names)[PATH_MAX] = calloc(copies + 1, sizeof(*names));
+	char **paths = calloc(copies + 1, sizeof(*paths));
 	enum status status = names && paths ? STATUS_OK : fail("out of memory");
 
 	*catalog = (struct catalog){ 0 };

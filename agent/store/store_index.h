@@ -36,7 +36,7 @@ void store_index_free(struct store_index *index);
 size_t store_index_copies(const struct store_index *index, size_t at);
 /*
  * Sets list to the .axt files of those folders, in the order of their names. Returns false, and
- * leaves the message to a catalog, if a folder cannot be listed or a file is no segment.
+ * leaves the message to a catalog, if a folder cannot be listed or holds more than segments.
  */
 bool store_index_list(const struct store_index *index, size_t at, struct file_list *list);
 /* Like catalog_build() for those folders. It is empty if retention has deleted them. */

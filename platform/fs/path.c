@@ -33,7 +33,7 @@ int path_join(char path[PATH_MAX], const char *folder, const char *name)
 	length -= length && folder[length - 1] == '/';
 	if (length + 1 + name_size > PATH_MAX)
 		return path_format(path, "%s/%s", folder, name);
-	memcpy(path, folder, length);
+	memcpy(path, folder, length + 1);
 	path[length] = '/';
 	memcpy(path + length + 1, name, name_size);
 	return 0;

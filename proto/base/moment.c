@@ -64,12 +64,12 @@ static void take_date(struct reading *reading)
 	month = take_field(reading, 1, 2, 12);
 	expect(reading, take_one_of(reading, "-"), -EINVAL);
 	day = take_field(reading, 1, 2, 31);
-	expect(reading, month && day, -ERANGE);
-	if (reading->error)
+	if (month < 1 || month > 12 || day < 1 || day > days_in_month(year, month)) {
+		expect(reading, false, -ERANGE);
 		return;
-	expect(reading, day <= days_in_month(year, month), -ERANGE);
-	while (--month)
-		days += days_in_month(year, month);
+	}
+	for (int earlier = 1; earlier < month; earlier++)
+		days += days_in_month(year, earlier);
 	reading->seconds = (days + day - 1) * DAY_S;
 	reading->unit_ns = NS_PER_DAY;
 }
@@ -171,7 +171,7 @@ static bool tidy(char tidied[LONGEST_TEXT], const char *text)
 int moment_parse(struct moment *moment, const char *typed, uint64_t now_ns)
 {
 	uint64_t today_ns = now_ns - now_ns % NS_PER_DAY;
-	char text[LONGEST_TEXT];
+	char text[LONGEST_TEXT] = "";
 	int error;
 
 	if (!tidy(text, typed))

@@ -18,6 +18,6 @@ struct moment {
  * they have an offset; "now", "today" or "yesterday"; or a time before now_ns, such as "3d".
  * Returns 0, -EINVAL for another form, or -ERANGE for a day or a time that does not exist.
  */
-int moment_parse(struct moment *moment, const char *text, uint64_t now_ns);
+int moment_parse(struct moment *moment, const char *typed, uint64_t now_ns);
 
 #endif

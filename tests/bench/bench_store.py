@@ -75,5 +75,6 @@ def rows():
         yield Row(" ".join(("  memory", *form)), "MiB",
                   [peak_mib(AUXTAP, "info", store, *ALL, *form)], most=64)
     prefix = next((store / "bmc0").iterdir()).name[:12]
-    yield Row("  one of them by a prefix", "s", [cost(AUXTAP, "info", store, prefix).wall], most=0.5)
+    yield Row("  one of them by a prefix", "s", [cost(AUXTAP, "info", store, prefix).wall],
+              most=0.5)
     shutil.rmtree(store)

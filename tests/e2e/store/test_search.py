@@ -117,6 +117,8 @@ def test_agents_triggers_and_reasons_are_matched():
     assert found("store/bmc7", "--trigger", "remote", "--agent", "bmc7") == ["a1"]
     assert info("store", "a3")["agent"] == info("store", "--agent", machine_id)[0]["agent"]
     auxtap("info", "store", "5f", status=1)
+    stored("a5", store="store/bmc7", agent=machine_id)
+    assert "a5" in found("store", "--since", "2026-03-02")
 
 
 def test_a_filtered_row_is_the_verified_row_without_its_claims():
@@ -132,12 +134,12 @@ def test_a_filtered_row_is_the_verified_row_without_its_claims():
         assert row == {key: full[key] for key in row}
     done = auxtap("info", "store", "--agent", "*")
     assert "not verified" in done.stderr and "complete" not in done.stdout
-    assert [line.split()[-3:-1] for line in done.stdout.splitlines()[1:]] == [["?", "unverified"]] * 2
+    assert len(re.findall(r" \? +unverified ", done.stdout)) == 2
 
 
 def test_a_filter_reads_little_of_a_large_capture():
     [file] = stored("a1", filler=100, notes=[(TRIGGER, "aer")]).iterdir()
-    run("strace", "-f", "-o", "calls", "-e", "pread64,read", AUXTAP, "info", "store", "--trigger=aer")
+    run("strace", "-f", "-o", "calls", "-epread64,read", AUXTAP, "info", "store", "--trigger=aer")
     read = sum(map(int, re.findall(r"\) += (\d+)$", Path("calls").read_text(), re.M)))
     assert 0 < read < file.stat().st_size / 50
 
@@ -219,15 +221,15 @@ def test_an_unset_clock_is_dated_only_as_far_as_is_sure(start, receipts, notes, 
         assert ("clock was unset" in done.stderr) == (by != "node")
 
 
-def test_only_the_recorder_itself_tells_its_uptime_and_a_hit_is_a_reason(collector):
+def test_only_the_recorder_itself_tells_its_uptime_and_a_hit_is_a_reason(collector):  # noqa: F811
     def uptimes():
         return [struct.unpack_from("<Q", axt.decode(frame).meta, 32)[0]
                 for file in collector.store.glob("*/*/*.axt")
                 for frame in axt.split(file.read_bytes()) if frame[5] == RECEIPT]
 
     def record(event, *output):
-        auxtap("record", "-e", event, "--flight", "--trigger", event, "--after", "1ms", "--dumps", 1,
-               *output, "--", "sh", "-c", "/bin/true; sleep 0.2")
+        auxtap("record", "-e", event, "--flight", "--trigger", event, "--after", "1ms",
+               "--dumps", 1, *output, "--", "sh", "-c", "/bin/true; sleep 0.2")
 
     record("sched:sched_process_fork", "-o", "window.axt")
     auxtap("send", "window.axt", *collector.output())
