@@ -37,8 +37,9 @@ static void summarise_capture(const struct recorder *recorder, const char *desti
 	if (!recorder_raw_bytes(recorder))
 		say("captured nothing to %s: no event occurred", destination);
 	else
-		say_progress("captured %s of AUX trace and %s of records to %s, in %s (ratio %sx)",
-			     size_text(totals->aux_bytes).text,
+		say_progress("captured %s%s%s of records to %s, in %s (ratio %sx)",
+			     totals->aux_bytes ? size_text(totals->aux_bytes).text : "",
+			     totals->aux_bytes ? " of AUX trace and " : "",
 			     size_text(totals->record_bytes).text, destination,
 			     size_text(totals->stored_bytes).text,
 			     ratio_text(recorder_raw_bytes(recorder), totals->stored_bytes).text);
