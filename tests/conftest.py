@@ -15,7 +15,7 @@ MACHINE_WIDE = ("test_bpf_names", "test_devices", "test_export_like_perf", "test
                 "test_flight_endurance", "test_loss", "test_pid_namespace", "test_record",
                 "test_report_events", "test_reset", "test_ring_file", "test_samples",
                 "test_control", "test_triggers", "test_real_waits", "test_presets",
-                "test_probes", "test_counters", "test_scope")
+                "test_probes", "test_counters", "test_scope", "test_recipes")
 # Started last, one of these would keep a worker busy long after the others had ended.
 LONGEST = ("test_dist", "test_pull", "test_image")
 

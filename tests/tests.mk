@@ -13,7 +13,7 @@ E2E_TOOLS := $(PYTEST_TOOLS) $(BROWSER_TOOLS) /usr/lib/python3/dist-packages/xdi
 	/usr/arm-linux-gnueabihf/include/asm:linux-libc-dev-armhf-cross \
 	g++:g++ ld.lld:lld aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu \
 	arm-linux-gnueabihf-gcc:gcc-arm-linux-gnueabihf \
-	ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
+	curl:curl ip:iproute2 openssl:openssl strace:strace qemu-arm:qemu-user \
 	ssh:openssh-client dropbear:dropbear-bin picocom:picocom minicom:minicom screen:screen script:bsdutils \
 	busybox:busybox-static systemd-analyze:systemd setpriv:util-linux git:git man:man-db zsh:zsh
 VM_TOOLS := $(PYTEST_TOOLS) qemu-system-x86_64:qemu-system-x86 fdtput:device-tree-compiler \

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from product import auxtap, info
+from recipes import Recipe
 
 FIRST_LINES = 10
 DRIVER = "/sys/kernel/debug/faulty"
@@ -74,6 +75,7 @@ FAULTS = {
     "i2c-nak": Fault("i2c", "workload poll-bus {} /dev/i2c-7", 0x50, 0x4c,
                      "sensord", f"7-004c.*{NO_ANSWER}", guest="bmc"),
 }
+IN_RECIPE = "flock", "hung-task"
 
 
 def record(guest, name, preset, command):
@@ -103,11 +105,27 @@ def test_the_same_workloads_without_their_faults_have_no_finding(request, machin
     assert findings(capture) == []
 
 
-@pytest.mark.parametrize("name", FAULTS)
+def check_named(fault, report):
+    lines = report.splitlines()[:FIRST_LINES]
+    assert any(re.search(fault.victim, line) and re.search(fault.cause, line)
+               for line in lines), "\n".join(lines)
+
+
+@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_RECIPE])
 def test_the_report_names_the_victim_and_the_cause(request, name):
     fault = FAULTS[name]
     capture = record(request.getfixturevalue(fault.guest), name, fault.preset,
                      fault.command.format(fault.faulty))
-    lines = auxtap("report", capture).stdout.splitlines()[:FIRST_LINES]
-    assert any(re.search(fault.victim, line) and re.search(fault.cause, line)
-               for line in lines), "\n".join(lines)
+    check_named(fault, auxtap("report", capture).stdout)
+
+
+def test_the_stall_recipe(pc):
+    lock, hang = (FAULTS[name] for name in IN_RECIPE)
+    with Recipe("stall", pc) as recipe:
+        with recipe.recording(interrupt=True):
+            pc.run(lock.command.format(lock.faulty))
+        check_named(lock, recipe.run("report").stderr)
+        recipe.run("--task")
+        with recipe.recording():
+            pc.run(hang.command.format(hang.faulty))
+        check_named(hang, recipe.run().stderr)

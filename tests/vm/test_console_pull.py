@@ -12,6 +12,7 @@ from guest import CACHE
 from product import BUILD, BUILD_TIMEOUT, auxtap, info, run
 from profiles import script
 from ptt_model import MIB
+from recipes import Recipe
 
 CHATTER = "fan 3 stalled"
 
@@ -62,27 +63,25 @@ def shell_on_uart(guest, shell):
     job.wait()
 
 
-def pull(via, *words):
-    return auxtap("pull", "--via", via, "--timeout", "60s", "-o", "out.axt", *words,
-                  timeout=BUILD_TIMEOUT).stderr
-
-
 @pytest.mark.parametrize("guest", ["bmc"], indirect=True)
-def test_push_to_a_bmc_without_base64(guest):
+def test_the_console_recipe_with_a_push_to_a_bmc_without_base64(guest):
     busybox_without(["base64", "uudecode"], CACHE / "vm/ast2600/root/bin/busybox",
                     guest.share / "busybox")
     guest.push("busybox")
-    with shell_on_uart(guest, "env PATH=/nowhere /share/busybox sh") as via:
-        said = pull(via, "--push", program_to_push(), "--", "-a", "-e", "i2c:i2c_write",
-                    "--", "/bin/sh", "-c", "sleep 2; i2cget -f -y 7 0x50 0x2a; true")
-    assert "to /tmp/auxtap-pull" in said and "by printf" in said
-    assert "i2c_write: i2c-7 #0 a=050" in script("out.axt")
+    with Recipe("console", guest, {"build/ast2600/auxtap": program_to_push()}) as recipe:
+        with shell_on_uart(guest, "env PATH=/nowhere /share/busybox sh") as via:
+            recipe.replace("/dev/ttyUSB0,115200", f"--via '{via}' --timeout 60s")
+            recipe.run("report")
+        Path("console.log").write_text(recipe.run("record").stderr)
+        recipe.run()
+    assert "irq:irq_handler_entry" in script("logged.axt")
 
 
 def test_a_pcie_trace_comes_through_the_uart(guest, tracer):
     tracer.set(limit=MIB // 4)
     with shell_on_uart(guest, "sh") as via:
-        pull(via, "--", "-e", tracer.event, "--duration", "1s")
+        auxtap("pull", "--via", via, "--timeout", "60s", "-o", "out.axt",
+               "--", "-e", tracer.event, "--duration", "1s", timeout=BUILD_TIMEOUT)
     assert info("out.axt")["complete"]
     tracer.check(auxtap("export", "out.axt", "--to", "raw", "-o", "-", text=False).stdout)
     assert "HISI PTT data" in script("out.axt", "-D")

@@ -5,8 +5,10 @@ import struct
 
 import pytest
 
+import tlps
 from product import auxtap, info
 from ptt_model import MIB, Tracer
+from recipes import Recipe
 
 OWN_PORT, OTHER_PORT = 0x10, 0x11
 BAD_TLP = 1 << 6
@@ -90,3 +92,42 @@ def test_flush_delivers_a_quiet_link(guest, uplink, tracer):
     assert summary["aux_bytes"] == tracer.produced()
     tracer.check(auxtap("export", uplink.capture, "--to", "raw", "-o", "-", text=False,
                         status=EXIT_WITH_LOSS).stdout)
+
+
+def drive_traffic(commands):
+    """Synthetic: the drive fetches each command, writes a page and its answer, and interrupts."""
+    drive, queue, answers, pages, interrupt = 0x0100, 0x48000000, 0x48010000, 0x50000000, 0x8090040
+    for number in range(commands):
+        tag, command = number % 32, queue + number % 64 * 64
+        yield tlps.Entry(tlps.read(drive, tag, command), 900)
+        yield tlps.Entry(tlps.completion(drive, tag, lower=command % 128), 180 + number * 7 % 90)
+        for offset in range(0, 4096, 128):
+            yield tlps.write(drive, pages + number * 4096 + offset, 128)
+        yield tlps.write(drive, answers + number % 64 * 16, 16)
+        yield tlps.write(drive, interrupt, 4)
+
+
+def test_the_pcie_recipe(guest, tracer, inject):
+    guest.run("modprobe nvme")
+    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
+    drive = guest.run("ls /sys/bus/pci/devices/0000:01:00.0/nvme").strip()
+    traffic = tlps.pack(drive_traffic(1000), wide=False)
+    (guest.share / "traffic").write_bytes(traffic)
+    guest.run(f"cat /share/traffic >{tracer.controls}/replay")
+    tracer.set(limit=len(traffic))
+
+    def all_played():
+        return tracer.enabled() and tracer.get("written") == len(traffic)
+
+    try:
+        with Recipe("pcie", guest, {"nvme0": drive}) as recipe:
+            recipe.run("list")
+            with recipe.recording(interrupt=True) as job:
+                job.until(all_played, "the traffic")
+            recipe.run("dump")
+            with recipe.recording() as job:
+                job.until(all_played, "the traffic")
+                inject(OWN_PORT, tracer)
+            recipe.run()
+    finally:
+        guest.run(f"echo >{tracer.controls}/replay")

@@ -4,13 +4,16 @@ import re
 
 import pytest
 
+from collectors import HOST, hold_port
 from crafted_events import report
+from guest import HOST_ADDRESS
 from i2c_board import I2cBoard
 from i2c_trees import client, kept_tree, mux
 from product import auxtap
+from recipes import Recipe
 
 MUX = 0x70
-TEMPERATURE = "cat /sys/bus/i2c/devices/17-0048/hwmon/*/temp1_input"
+TEMPERATURE = "/sys/bus/i2c/devices/17-0048/hwmon/*/temp1_input"
 EEPROM = "/sys/bus/i2c/devices/18-0051/eeprom"
 THREE_NAKS = "for n in 1 2 3; do ! i2cget -y 19 0x33 0; done"
 
@@ -48,7 +51,7 @@ def test_report_counts_what_qemu_saw_while_two_tasks_contend_for_the_mux(board):
         for n in $(seq 8); do
             i2cget -f -y 17 0x48 0 w; i2cget -y 4 0x10 0x88 w; i2ctransfer -y 4 w1@0x10 0x8b r2
         done
-        {TEMPERATURE}; wait""")
+        cat {TEMPERATURE}; wait""")
     seen = [transfer.address for transfer in recording.transfers]
     assert (seen.count(0x51), seen.count(0x10)) == (8, 16) and MUX in seen
     summary = report(recording.capture)
@@ -116,11 +119,27 @@ def test_three_naks_behind_the_mux_are_one_finding_and_a_scan_adds_none(board, s
             for row in summary["i2c_scans"]] == [(19, answered)] * scan
 
 
-def test_a_sensor_that_is_cut_off_has_stopped_answering(board):
-    """The mux is opened behind its driver's back, and then put back as the driver left it."""
-    read = "i2cget -f -y 17 0x48 0 w"
-    recording = board.record("cut-off", f"""
-        for n in $(seq 5); do {read}; done; i2cset -f -y 4 {MUX:#x} 0
-        for n in $(seq 5); do ! {read}; done; i2cset -f -y 4 {MUX:#x} 2""")
-    device, count, text = sole_fault(report(recording.capture))
-    assert (device, count) == ("17-0048", 5) and re.search("tmp105.*stopped answering", text)
+def test_the_i2c_recipe(board):
+    """A sensor is cut off: the mux is opened behind its driver's back, and later put back."""
+    (board.share / "sensord").write_text(
+        f"#!/bin/sh\nfor n in 1 2 3 4 5; do read -r reading <$(echo {TEMPERATURE}); done; true\n")
+    board.push("sensord")
+    board.run("mkdir -p /usr/bin /etc/init.d /etc/systemd/system")
+    with hold_port() as holder, Recipe("i2c", board, {
+            "--listen :7433": f"--listen {HOST}:{(port := holder.getsockname()[1])}",
+            "7433": port, "desk.example": HOST_ADDRESS,
+    }, unrun={"systemctl": "The guest has no systemd. test_service.py covers the unit."}) as recipe:
+        recipe.run("scp")
+        with recipe.recording(interrupt=True):
+            board.run(f"/share/sensord; i2cset -f -y 4 {MUX:#x} 0;"
+                      f" /share/sensord; i2cset -f -y 4 {MUX:#x} 2")
+        collector = recipe.run("auxtap collect")
+        recipe.run("S60auxtap start")
+        collector.wait_for("is armed")
+        board.run("/share/sensord")
+        recipe.run("S60auxtap trigger")
+        collector.wait_for("the capture has ended")
+        board.run("/etc/init.d/S60auxtap stop")
+        recipe.run()
+    device, count, _ = sole_fault(report("bus.axt"))
+    assert (device, count) == ("17-0048", 5)

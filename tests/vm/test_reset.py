@@ -7,15 +7,22 @@ import pytest
 from collectors import AGENT
 from product import auxtap, info
 from profiles import script
+from recipes import Recipe
 from resets import PANIC, WATCHDOG, ResettingBmc, ResettingServer
 
 # A window may lack its last 100 ms, which the simulation checks. A guest may not run for that long.
 SETTLE = "sleep 1"
 
 
+@pytest.fixture(scope="module")
+def resetting_bmc(tmp_path_factory):
+    with ResettingBmc(tmp_path_factory.mktemp("reset")) as guest:
+        yield guest
+
+
 @pytest.fixture
-def guest(request, tmp_path_factory):
-    with request.param(tmp_path_factory.mktemp("reset")) as guest:
+def resetting_server(tmp_path_factory):
+    with ResettingServer(tmp_path_factory.mktemp("reset")) as guest:
         yield guest
 
 
@@ -35,7 +42,7 @@ def transfers(first):
     return f"for n in {numbers}; do i2cget -f -y 7 0x50 $n; done >/dev/null"
 
 
-@pytest.mark.parametrize("guest", [ResettingBmc], indirect=True)
+@pytest.mark.parametrize("guest", ["resetting_bmc"], indirect=True)
 def test_a_bmc_delivers_its_transfers_once_after_a_panic_and_a_watchdog_reset(guest, uplink):
     collector = uplink.collector
 
@@ -70,7 +77,20 @@ def test_a_bmc_delivers_its_transfers_once_after_a_panic_and_a_watchdog_reset(gu
     assert job.wait() == 0 and "nothing was delivered" in job.stderr
 
 
-@pytest.mark.parametrize("guest", [ResettingServer], indirect=True)
+def test_the_reset_recipe(resetting_bmc):
+    """The OOM killer takes the daemon that feeds the watchdog.
+
+    If the recorder's own wake-ups made samples without end, the window would have gaps.
+    """
+    with Recipe("reset", resetting_bmc) as recipe:
+        recipe.run("record")
+        resetting_bmc.reset("watchdog -F -T 3 -t 1 /dev/watchdog0 &"
+                            " until ls -l /proc/$!/fd | grep watchdog0; do :; done;"
+                            " echo 1000 >/proc/$!/oom_score_adj; echo f >/proc/sysrq-trigger")
+        recipe.run()
+
+
+@pytest.mark.parametrize("guest", ["resetting_server"], indirect=True)
 def test_a_server_delivers_its_history_and_the_panics_log_from_pmem(guest, uplink):
     options = f"-e syscalls:sys_enter_kill -a --ring-file /dev/pmem0 {uplink.options}"
 

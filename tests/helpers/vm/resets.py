@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: MIT
 """Guests that boot again after a reset, with memory that keeps its content through it."""
-import shutil
-
 from bmc import Bmc
 from guest import ONE_THREAD, Guest
 from product import run
+from recipes import blocks
 
 PANIC = "echo c >/proc/sysrq-trigger"
 WATCHDOG = "watchdog -F -T 1 -t 1000 /dev/watchdog0"  # It is fed too late.
@@ -12,10 +11,9 @@ MIB = 1 << 20
 
 
 def add_node(tree, node, *cells, **properties):
-    """A property with no text is a flag."""
     run("fdtput", "-p", "-t", "x", tree, node, "reg", *(f"{cell:x}" for cell in cells))
     for name, text in properties.items():
-        run("fdtput", "-t", "s", tree, node, name.replace("_", "-"), *filter(None, [text]))
+        run("fdtput", "-t", "s", tree, node, name, text)
 
 
 class Resetting:
@@ -31,11 +29,12 @@ class Resetting:
 
 
 class ResettingBmc(Resetting, Bmc):
-    """It has the lines that docs/flight.md gives."""
+    """Its device tree includes the file that docs/recipes/reset.md gives."""
 
     def wiring(self, files):
-        tree = shutil.copy(files / "dtb", self.share)
-        add_node(tree, "/reserved-memory/auxtap@b8000000", 0xb8000000, 4 * MIB, no_map="")
+        board = run("dtc", "-I", "dtb", files / "dtb").stdout
+        included = dict(blocks("reset"))["dts"]
+        run("dtc", "-O", "dtb", "-o", self.share / "dtb", input=board + included)
         return super().wiring(self.share)
 
 
