@@ -32,11 +32,13 @@ enum section_kind {
 	SECTION_VDSO = 11,	   /* The ELF image that the kernel maps into every process. */
 	/* Empty. The recorder ran in a PID namespace, so every task outside that has the id 0. */
 	SECTION_PID_NAMESPACE = 12,
-	SECTION_DISKS = 13,	/* The text of /proc/partitions. */
-	SECTION_COUNTERS = 14,	/* A list of counter_entry. */
-	SECTION_I2C = 15,	/* Three texts for each entry of /sys/bus/i2c/devices. */
-	SECTION_PCI_SETUP = 16, /* A list of pci_setup. */
-	SECTION_SLICE = 19,	/* The capture is a slice of another: see desk/base/slice_info.h. */
+	SECTION_DISKS = 13,	 /* The text of /proc/partitions. */
+	SECTION_COUNTERS = 14,	 /* A list of counter_entry. */
+	SECTION_I2C = 15,	 /* Three texts for each entry of /sys/bus/i2c/devices. */
+	SECTION_PCI_SETUP = 16,	 /* A list of pci_setup. */
+	SECTION_OS_RELEASE = 17, /* The text of /etc/os-release. */
+	SECTION_BOOT_ID = 18,	 /* The text of /proc/sys/kernel/random/boot_id. */
+	SECTION_SLICE = 19, /* The capture is a slice of another: see desk/base/slice_info.h. */
 };
 
 #define MAX_DESCRIPTION_FRAMES 65536

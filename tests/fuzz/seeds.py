@@ -212,6 +212,10 @@ def config():
             b"filter = comm == 'a #b'\n; flight = no\nforce=ON", b"\xff\xfea\0")
 
 
+def os_release():
+    return b'PRETTY_NAME="a \\"b\\""\nVERSION_ID=1 # c\n', b"\xef\xbb\xbfNAME='a'\r\nBUILD_ID = 2"
+
+
 def values():
     return (b"0-3,8", b"1.5MiB", b"250ms", b"0xffff", b"[::1]:7000", b"s*:[!a-z]?",
             b"2024-02-29", b"2026-03-02T04:00:30.5+01:00", b"3d ago")

@@ -3,9 +3,11 @@
 
 #include "agent/base/board_rows.h"
 #include "board.h"
+#include "platform/fs/file.h"
 #include "platform/process/machine.h"
 #include "platform/process/memory.h"
 #include "platform/sandbox/syscall_filter.h"
+#include "proto/format/os_release.h"
 
 #define MEASURE_EVERY_NS (60 * NS_PER_S)
 
@@ -31,6 +33,32 @@ enum status sources_estimate(const struct source_setup *setup, struct source_cos
 	return status;
 }
 
+/* Keeps the file's text in a section, or the whole lines that fit. Returns whether it opened. */
+static bool keep_file(struct description *description, uint32_t kind, const char *path)
+{
+	uint8_t text[OS_RELEASE_MAX_BYTES];
+	int fd = file_open(path);
+	ssize_t bytes;
+
+	if (fd < 0)
+		return false;
+	bytes = file_read(fd, text, sizeof(text));
+	file_close(&fd);
+	if (bytes == sizeof(text))
+		while (bytes && text[bytes - 1] != '\n')
+			bytes--;
+	if (bytes > 0)
+		description_append(description, kind, 0, (struct span){ text, (size_t)bytes });
+	return true;
+}
+
+static void describe_system(struct description *description)
+{
+	if (!keep_file(description, SECTION_OS_RELEASE, "/etc/os-release"))
+		keep_file(description, SECTION_OS_RELEASE, "/usr/lib/os-release");
+	keep_file(description, SECTION_BOOT_ID, BOOT_ID_PATH);
+}
+
 enum status sources_open(struct sources *sources, struct source_setup setup)
 {
 	sources->is_live = setup.plan;
@@ -41,6 +69,7 @@ enum status sources_open(struct sources *sources, struct source_setup setup)
 		sources->needs = setup.has_kernel_clock ? NEED_EVENTS : 0;
 		setup.identity->origin = ORIGIN_LIVE;
 		machine_names(setup.identity);
+		describe_system(setup.description);
 	}
 	for_each_source_row(row) {
 		struct source *source = &sources->each[sources->count];

@@ -87,6 +87,10 @@ void summary_write_json(struct summary *summary, struct json *json);
 void summary_write_brief_json(const struct summary *summary, struct json *json);
 /* These write parts of the text and of the JSON. */
 void summary_write_identity_json(const struct summary *summary, struct json *json);
+void summary_write_system(const struct summary *summary, struct writer *out);
+void summary_write_system_json(const struct summary *summary, struct json *json);
+/* A line of text from a capture, escaped. Nothing if it is empty. */
+void summary_write_foreign_line(struct writer *out, const char *label, const char *text);
 void summary_write_knobs(const struct summary *summary, struct writer *out);
 void summary_write_hardware_json(const struct summary *summary, struct json *json);
 

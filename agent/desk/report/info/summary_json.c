@@ -31,6 +31,7 @@ void summary_write_identity_json(const struct summary *summary, struct json *jso
 	json_string(json, "host", identity->host);
 	json_string(json, "kernel", identity->kernel);
 	json_string(json, "arch", identity->arch);
+	summary_write_system_json(summary, json);
 	json_string(json, "tool", identity->tool);
 	json_number_or_null(json, "start_ns", identity->start_ns, capture->has_id);
 	json_number_or_null(json, "start_wall_ns", identity->start_wall_ns, capture->has_id);

@@ -14,7 +14,7 @@
 #define SOURCE_COLUMNS 24
 #define EVENT_COLUMNS  32
 
-static void write_foreign_line(struct writer *out, const char *label, const char *text)
+void summary_write_foreign_line(struct writer *out, const char *label, const char *text)
 {
 	if (!text[0])
 		return;
@@ -65,10 +65,11 @@ static void write_identity(const struct summary *summary, struct writer *out)
 		slice_info_write(&slice, out);
 		write_string(out, "\n");
 	}
-	write_foreign_line(out, "agent", capture->agent);
-	write_foreign_line(out, "host", capture->identity.host);
-	write_foreign_line(out, "kernel", capture->identity.kernel);
-	write_foreign_line(out, "arch", capture->identity.arch);
+	summary_write_foreign_line(out, "agent", capture->agent);
+	summary_write_foreign_line(out, "host", capture->identity.host);
+	summary_write_foreign_line(out, "kernel", capture->identity.kernel);
+	summary_write_foreign_line(out, "arch", capture->identity.arch);
+	summary_write_system(summary, out);
 	if (capture->has_id)
 		write_start(summary, out);
 	if (capture->has_receipt)

@@ -125,6 +125,7 @@ def test_a_reset_gives_one_window_and_touches_no_other_memory(machine):
     agent = machine.arm("-o", "w.axt")
     assert "/dev/mem" not in run("ls", "-l", f"/proc/{agent.pid}/fd").stdout
     machine.mark(1, 2, 3)
+    boot_id = (machine.root / "boot_id").read_text().strip()
     machine.reset(agent)
     watchdog = machine.root / "class/watchdog/watchdog1"
     watchdog.mkdir(parents=True)
@@ -133,7 +134,7 @@ def test_a_reset_gives_one_window_and_touches_no_other_memory(machine):
     machine.record("-o", "w.axt")
 
     assert marks("w.axt") == [1, 2, 3]
-    assert info("w.axt")["trigger"] == "reset"
+    assert (info("w.axt")["trigger"], info("w.axt")["boot_id"]) == ("reset", boot_id)
     assert info("w.axt")["reason"] == (
         "no panic is on record, watchdog1 reset the machine and has boot status 0x20")
     assert Path("/proc/self/comm").read_text().strip() in script("w.axt")

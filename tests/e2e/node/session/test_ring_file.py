@@ -15,6 +15,7 @@ from collectors import collector, keys  # noqa: F401
 from product import AUXTAP, ROOT, auxtap, info, run, wait_until
 from profiles import script
 
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
 RING = Path("ring")
 HEADER = struct.Struct("<8s6Q48x")
 RING_BYTES = 256 << 10
@@ -105,6 +106,7 @@ def test_tasks_are_named_though_their_records_were_overwritten(start):
     own = Path("/proc/self/comm").read_text().strip()
     assert {line.split()[0] for line in script(RING, status=LOSS).splitlines()
             if MARK in line} == {own}
+    assert info(RING, status=LOSS)["boot_id"] == Path(BOOT_ID).read_text().strip()
 
 
 def test_a_stream_goes_on_in_its_ring_file(start, collector):  # noqa: F811
