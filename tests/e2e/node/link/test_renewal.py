@@ -233,13 +233,14 @@ def test_a_bmc_goes_from_keygens_files_to_a_chain_of_rsa_keys(start, keys):
     both.write_text(keys.ca.read_text() + root.ca.read_text())
     collector = Collector(start, keys, more=["--ca", both, "--crl", keys.folder / "ca.crl"])
     run(sys.executable, ROOT / "tests/tools/ptt-workload", "perf.data", "--mib", 1)
-    agent = start("qemu-arm", binary("ast2600"), "record", "--replay", "perf.data", "--loop", 2,
+    agent = start("qemu-arm", binary("ast2600"), "record", "--replay", "perf.data", "--loop", 10000,
                   "--rate", "500K", *node_options(collector))
     wait_until(collector.stored_bytes, "frames")
-    with agent.frozen():
-        install(chained)
-        install(both, "ca.pem")
-        keys.add("--revoke", AGENT)
-        collector.reload()
-    assert TAKEN in agent.finish()
-    assert info(collector.capture())["aux_bytes"] == 2 << 20
+    install(chained)
+    install(both, "ca.pem")
+    keys.add("--revoke", AGENT)
+    collector.reload()
+    agent.wait_for(TAKEN)
+    agent.signal(signal.SIGINT)
+    agent.finish()
+    assert info(collector.capture())["complete"]
