@@ -65,6 +65,7 @@ def rows():
     """The verifying listing takes most of the time, so it runs once, and stands for both shapes."""
     store, segment = Path("windows"), collected_window()
     fill_store(store, segment)
+    cost(AUXTAP, "info", store, *ALL)  # A file's first read is slower: it sets the access time.
     verifying = cost(AUXTAP, "info", store)
     size = f"{AGENTS} x {EACH:,} windows of {segment.stat().st_size / 1024:.0f} KiB"
     for name, words in FILTERS.items():
