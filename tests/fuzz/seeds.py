@@ -111,6 +111,10 @@ def pcie():
         trace.trigger("aer")
         trace.tlps([tlps.write(tlps.NIC, bits=tlps.POISON), tlps.message(tlps.NIC, 0x33)], source=2)
         yield trace.end().segment()
+    part = tlps.Trace()
+    part.describe(19, 0, bytes(16) + struct.pack("<I4Q", 0x12, 0, 0, 9, 40) + axt.text("--tag 1"))
+    part.add(9, 1, data=bytes([16, 1, 1, 0, 7, 90, 0, 1, 3, 30, 21]))
+    yield part.tlps([tlps.read(tlps.NVME, 1), tlps.completion(tlps.NVME, 2)]).end().segment()
 
 
 def header_log():

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "agent/desk/export/export_table.h"
-
+/* CSV and JSON Lines. A file holds one table, so that its columns are fixed. */
 #include "agent/base/output_file.h"
 #include "agent/desk/decode/event_types.h"
 #include "agent/desk/decode/ptt_reader.h"
 #include "agent/desk/export/event_export.h"
+#include "agent/desk/export/export.h"
 #include "agent/desk/export/tlp_export.h"
 #include "proto/perf/perf_file.h"
 
@@ -44,8 +44,8 @@ static enum export_table choose_table(const struct capture *capture,
 	return EXPORT_TLPS;
 }
 
-enum status export_table(struct reader *reader, const struct export_target *target,
-			 enum table_format format)
+static enum status export_table(struct reader *reader, const struct export_target *target,
+				enum table_format format)
 {
 	static enum status (*const writers[])(struct reader *, const struct selection *,
 					      struct table *) = {
@@ -75,3 +75,25 @@ enum status export_table(struct reader *reader, const struct export_target *targ
 	output_file_close(&file);
 	return status;
 }
+
+static enum status export_csv(struct reader *reader, const struct export_target *target)
+{
+	return export_table(reader, target, TABLE_CSV);
+}
+
+const struct export_row csv_export = {
+	.name = "csv",
+	.is_table = true,
+	.write = export_csv,
+};
+
+static enum status export_jsonl(struct reader *reader, const struct export_target *target)
+{
+	return export_table(reader, target, TABLE_JSONL);
+}
+
+const struct export_row jsonl_export = {
+	.name = "jsonl",
+	.is_table = true,
+	.write = export_jsonl,
+};

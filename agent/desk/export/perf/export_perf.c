@@ -12,7 +12,6 @@
 #include "agent/desk/export/perf/perf_log.h"
 #include "agent/desk/export/perf/perf_loss.h"
 #include "agent/desk/export/perf/perf_output.h"
-#include "agent/desk/export/perf/perf_stale.h"
 #include "agent/desk/export/perf/perf_vdso.h"
 #include "agent/desk/export/perf/symbol_file.h"
 #include "agent/desk/export/slice/slicer.h"
@@ -38,7 +37,6 @@ struct perf_export {
 	struct perf_output outputs[TRACE_KINDS];
 	size_t output_count;
 	struct symbol_file symbols;
-	struct perf_stale stale;
 	struct queue_pool pool;
 	/* This is one more than the highest source number that has had AUX data. */
 	size_t source_end;
@@ -162,7 +160,7 @@ static void take_piece(struct perf_export *export, const struct piece *piece)
 		take_log(export, piece);
 	} else if (piece->type == FRAME_RECORDS) {
 		perf_features_notice(&export->features, piece->data);
-		write_records(export, piece->source, perf_stale_clear(&export->stale, piece->data));
+		write_records(export, piece->source, piece->data);
 	}
 }
 
@@ -171,7 +169,7 @@ static bool can_go_on(const struct perf_export *export)
 	for (size_t i = 0; i < export->output_count; i++)
 		if (export->outputs[i].file.writer.error || export->outputs[i].index.failed)
 			return false;
-	return !export->pool.spill.failed && !export->stale.out_of_memory;
+	return !export->pool.spill.failed;
 }
 
 static enum status open_outputs(struct perf_export *export, const struct export_target *target)
@@ -264,7 +262,7 @@ static enum status convert(struct perf_export *export, struct slicer *slicer)
 	if (export->pool.spill.failed || slicer_has_failed(slicer))
 		return STATUS_FAILED;
 	perf_features_finish(&export->features);
-	if (export->features.derived.error || export->stale.out_of_memory)
+	if (export->features.derived.error)
 		return fail("out of memory");
 	return finish_outputs(export);
 }
@@ -285,7 +283,6 @@ static enum status export_perf(struct slicer *slicer, const struct export_target
 		return fail("out of memory");
 	export->capture = capture;
 	export->pool.spill.memory_bytes = QUEUE_MEMORY_BYTES;
-	perf_stale_init(&export->stale, capture);
 	status = perf_features_init(&export->features, capture);
 	if (!status)
 		status = open_outputs(export, target);
@@ -298,7 +295,6 @@ static enum status export_perf(struct slicer *slicer, const struct export_target
 		perf_output_close(&export->outputs[i]);
 	symbol_file_close(&export->symbols);
 	perf_features_free(&export->features);
-	perf_stale_free(&export->stale);
 	spill_free(&export->pool.spill);
 	free(export);
 	return status;

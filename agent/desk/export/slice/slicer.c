@@ -6,11 +6,14 @@
 
 #include "agent/desk/export/slice/record_cut.h"
 #include "agent/desk/export/slice/slice_description.h"
+#include "agent/desk/export/slice/stale_bytes.h"
 #include "agent/desk/export/slice/tlp_cut.h"
 #include "proto/format/pending_gaps.h"
 
 struct slicer {
 	struct reader *whole;
+	struct stale_bytes stale;
+	bool has_failed;
 	struct reader *again; /* It is NULL if nothing is selected, and the rest is then unused. */
 	struct capture capture;
 	struct survey survey;
@@ -21,7 +24,6 @@ struct slicer {
 	uint8_t round_flag;	  /* FRAME_STARTS_ROUND, until a kept piece has taken it. */
 	struct piece due_entries; /* These follow the places that were yielded last. */
 	uint64_t trigger_ns;
-	bool has_failed;
 };
 
 static enum status describe(struct slicer *slicer)
@@ -56,6 +58,7 @@ enum status slicer_open(struct slicer **opened, struct reader *reader,
 	if (!slicer)
 		return fail("out of memory");
 	slicer->whole = reader;
+	stale_bytes_init(&slicer->stale, reader_capture(reader));
 	if (!selection->text[0])
 		return STATUS_OK;
 	status = survey_run(&slicer->survey, reader, selection);
@@ -75,6 +78,7 @@ void slicer_close(struct slicer *slicer)
 	reader_close(slicer->again);
 	tlp_decoder_close(slicer->tlps.decoder);
 	record_cut_free(&slicer->records);
+	stale_bytes_free(&slicer->stale);
 	survey_free(&slicer->survey);
 	event_table_free(&slicer->capture.events);
 	description_free(&slicer->capture.description);
@@ -207,10 +211,8 @@ static void check_unchanged(struct slicer *slicer)
 		slicer->has_failed = fail("out of memory");
 }
 
-bool slicer_next(struct slicer *slicer, struct piece *piece)
+static bool next_of_slice(struct slicer *slicer, struct piece *piece)
 {
-	if (!slicer->again)
-		return reader_next(slicer->whole, piece);
 	if (!next_kept(slicer, piece)) {
 		check_unchanged(slicer);
 		return false;
@@ -222,6 +224,17 @@ bool slicer_next(struct slicer *slicer, struct piece *piece)
 		slicer->capture.damaged |= !gap_has_source(&piece->gap);
 	}
 	return true;
+}
+
+bool slicer_next(struct slicer *slicer, struct piece *piece)
+{
+	if (!(slicer->again ? next_of_slice(slicer, piece) : reader_next(slicer->whole, piece)))
+		return false;
+	if (piece->type == FRAME_RECORDS || piece->type == FRAME_TRIGGER_HIT)
+		piece->data = stale_bytes_clear(&slicer->stale, piece->data);
+	if (slicer->stale.out_of_memory)
+		slicer->has_failed = fail("out of memory");
+	return !slicer->has_failed;
 }
 
 bool slicer_has_failed(const struct slicer *slicer)

@@ -13,7 +13,9 @@ import axt
 import crafted_events
 import crafted_profiles
 import perf_data
+import printed_events
 import tlps
+from crafted import save
 from crafted_events import MS, S, Events, report
 from product import CORPUS, KEPT, ROOT, auxtap, info, perf, run
 
@@ -285,6 +287,14 @@ def test_names_and_maps_of_other_tasks_are_left_out():
         assert b"/bin/parent" in data
     assert re.findall(r"function_(\d+)", Path("slice.perf.kallsyms").read_text()) == [
         "48", "49", "64", "65"]
+
+
+def test_what_an_earlier_event_left_in_an_array_is_cleared():
+    whole = save("whole.data", printed_events.hit(
+        "u8 len; u8 buf[8]", '"%*phD", REC->len, REC->buf', len=2, buf=b"oksecret"))
+    part = cut(whole, "--entries", "0")
+    assert b"ok" + bytes(6) in plain_bytes(part) and b"secret" not in plain_bytes(part)
+    assert dump(part) == dump(whole) != []
 
 
 def test_a_trace_that_cannot_be_decoded_is_whole_or_absent():

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "agent/desk/export/perf/perf_stale.h"
+#include "agent/desk/export/slice/stale_bytes.h"
 
 #include <stdlib.h>
 
 #include "proto/perf/perf_sample.h"
 
-void perf_stale_init(struct perf_stale *stale, const struct capture *capture)
+void stale_bytes_init(struct stale_bytes *stale, const struct capture *capture)
 {
-	*stale = (struct perf_stale){ .table = &capture->events,
-				      .types = event_types_build(capture) };
+	*stale = (struct stale_bytes){ .table = &capture->events,
+				       .types = event_types_build(capture) };
 	stale->out_of_memory = !stale->types;
 	for (size_t i = 0; stale->types && i < stale->table->event_count; i++) {
 		const struct event_format *format = stale->types[i].format;
@@ -19,7 +19,7 @@ void perf_stale_init(struct perf_stale *stale, const struct capture *capture)
 }
 
 /* The record lies in the copy. */
-static void clear_sample(struct perf_stale *stale, const struct perf_record *record)
+static void clear_sample(struct stale_bytes *stale, const struct perf_record *record)
 {
 	const struct event_entry *event = event_of_sample(stale->table, record->body);
 	const struct event_type *type = event ? &stale->types[event - stale->table->events] : NULL;
@@ -38,7 +38,7 @@ static void clear_sample(struct perf_stale *stale, const struct perf_record *rec
 	}
 }
 
-struct span perf_stale_clear(struct perf_stale *stale, struct span records)
+struct span stale_bytes_clear(struct stale_bytes *stale, struct span records)
 {
 	struct perf_record record;
 	struct cursor cursor;
@@ -61,8 +61,9 @@ struct span perf_stale_clear(struct perf_stale *stale, struct span records)
 	return records;
 }
 
-void perf_stale_free(struct perf_stale *stale)
+void stale_bytes_free(struct stale_bytes *stale)
 {
-	event_types_free(stale->types, stale->table->event_count);
+	if (stale->types)
+		event_types_free(stale->types, stale->table->event_count);
 	free(stale->copy);
 }
