@@ -42,10 +42,26 @@ static struct identity identity_for(const struct capture *capture)
 	return identity;
 }
 
+/* A receipt's place is just before the description's last frame. */
+static void write_preamble(struct axt_export *export, const struct capture *capture,
+			   const uint8_t *frames)
+{
+	struct packer receipt = packer_over(export->frame, sizeof(export->frame));
+	struct frame_header header = { 0 };
+
+	if (capture->has_receipt)
+		receipt_put(&receipt, &capture->receipt, export->run);
+	for (; !(header.flags & FRAME_ENDS_DESCRIPTION); frames += frame_bytes(&header)) {
+		frame_header_decode(&header, frames);
+		if (header.flags & FRAME_ENDS_DESCRIPTION)
+			write_bytes(&export->file.writer, export->frame, receipt.bytes);
+		write_bytes(&export->file.writer, frames, frame_bytes(&header));
+	}
+}
+
 static enum status write_description(struct axt_export *export, const struct capture *capture)
 {
 	const struct description *whole = &capture->description;
-	struct packer receipt = packer_over(export->frame, sizeof(export->frame));
 	struct identity identity = identity_for(capture);
 	struct description description = { 0 };
 	uint8_t *frames = NULL;
@@ -63,11 +79,8 @@ static enum status write_description(struct axt_export *export, const struct cap
 	free(description.sections);
 	if (!frames)
 		return fail("out of memory");
-	write_bytes(&export->file.writer, frames, bytes);
+	write_preamble(export, capture, frames);
 	free(frames);
-	if (capture->has_receipt)
-		receipt_put(&receipt, &capture->receipt, export->run);
-	write_bytes(&export->file.writer, export->frame, receipt.bytes);
 	return STATUS_OK;
 }
 
