@@ -87,14 +87,13 @@ void credential_texts_free(struct credential_texts *texts)
 	pem_free(texts->key);
 }
 
-bool credentials_reject(struct credential_fault *fault, const char *format, ...)
+void credential_fault_set(struct credential_fault *fault, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 	vsnprintf(fault->text, sizeof(fault->text), format, arguments);
 	va_end(arguments);
-	return false;
 }
 
 static bool take_key(struct tls_credentials *credentials, const char *pem,

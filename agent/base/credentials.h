@@ -43,8 +43,8 @@ void credential_texts_free(struct credential_texts *texts);
 bool credentials_parse(struct tls_credentials **credentials, enum tls_role role,
 		       const struct credential_texts *texts, const struct credential_paths *paths,
 		       struct credential_fault *fault);
-/* Fills in the fault, and returns false. */
-bool credentials_reject(struct credential_fault *fault, const char *format, ...) PRINTF_LIKE(2);
+void credential_fault_set(struct credential_fault *fault, const char *format, ...) PRINTF_LIKE(2);
+#define credentials_reject(...) (credential_fault_set(__VA_ARGS__), false)
 
 /* Reads and parses. An agent has agent_keys.h instead. */
 enum status credentials_load_collector(struct tls_credentials **credentials,
