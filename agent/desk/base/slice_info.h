@@ -32,8 +32,8 @@ struct slice_info {
 };
 
 struct slice_info slice_info_of(const struct capture *capture);
-/* Puts the section. Its arguments suit description_pack(). */
-void slice_info_put(struct packer *packer, const void *info);
+/* Puts the section, for description_pack(). The context is a struct slice_info. */
+void slice_info_put(struct packer *packer, const void *context);
 /* Writes, for example, "--task nginx of capture 3f9a...". */
 void slice_info_write(const struct slice_info *info, struct writer *out);
 

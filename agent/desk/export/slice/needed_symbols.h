@@ -20,7 +20,7 @@ void needed_symbols_take_sample(struct needed_symbols *needed, const struct even
 /* Takes any record. A module's first symbol shows that the list has that module. */
 void needed_symbols_take_map(struct needed_symbols *needed, const struct perf_record *record);
 
-/* Puts the needed lines. Its arguments suit description_pack(). */
-void needed_symbols_put(struct packer *packer, const void *needed);
+/* Puts the needed lines, for description_pack(). The context is a struct needed_symbols. */
+void needed_symbols_put(struct packer *packer, const void *context);
 
 #endif
