@@ -23,7 +23,7 @@ CUT = "…"
 FREE = {
     "id": r"\b[0-9a-f]{32}\b|(?<=dump )[0-9a-f]{6}\b",
     "time": r"\d{4}-\d\d-\d\d(?:[ T]\d\d:[\d:.]+)?",
-    "duration": r"\b\d[\d.]* [num]?s\b",
+    "duration": r"\b\d[\d.]* (?:[num]?s|min)\b",
     "size": r"\b\d[\d.]* (?:[KMG]i)?B\b",
     "number": r"(?<![\w.-])(?<!\d:)\d+(?:\.\d+)?(?![\w-]|[.:]\d)",
 }

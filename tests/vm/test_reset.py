@@ -77,11 +77,22 @@ def test_a_bmc_delivers_its_transfers_once_after_a_panic_and_a_watchdog_reset(gu
     assert job.wait() == 0 and "nothing was delivered" in job.stderr
 
 
-def test_the_reset_recipe(resetting_bmc):
-    """The OOM killer takes the daemon that feeds the watchdog.
+def test_a_mirrors_wake_ups_do_not_feed_on_themselves(resetting_bmc):
+    """A wake-up is an interrupt, which has samples too. Those must not ask for another."""
+    def interrupts():
+        rows = resetting_bmc.run("grep -v 'CPU0\\|Err:' /proc/interrupts").splitlines()
+        counts = [(sum(map(int, row.split()[1:3])), "IRQ work" in row) for row in rows]
+        return [sum(count for count, own in counts if own == wanted) for wanted in (True, False)]
 
-    If the recorder's own wake-ups made samples without end, the window would have gaps.
-    """
+    before = interrupts()
+    resetting_bmc.run("auxtap record -e 'irq:irq_handler_*' --flight --ring-file reserved:auxtap"
+                      " --duration 500ms -o /tmp/unused.axt")
+    own, others = (after - earlier for earlier, after in zip(before, interrupts()))
+    assert 0 < own < 2 * others
+
+
+def test_the_reset_recipe(resetting_bmc):
+    """The OOM killer takes the daemon that feeds the watchdog."""
     with Recipe("reset", resetting_bmc) as recipe:
         recipe.run("record")
         resetting_bmc.reset("watchdog -F -T 3 -t 1 /dev/watchdog0 &"

@@ -2,11 +2,12 @@
 """How the recipes are checked, and the fleet's recipe. The others run in guests."""
 import os
 import re
+import shutil
 
 import pytest
 
 from collectors import HOST, hold_port
-from product import AUXTAP, ROOT, wait_until
+from product import AUXTAP, ROOT, run, wait_until
 from recipes import PAGES, Recipe, lacking
 
 NODES = [f"node{number:02}" for number in range(1, 51)]
@@ -48,8 +49,10 @@ def test_the_fleet_recipe(start):
                   for node in NODES}
         wait_until(lambda: collector.stderr.count("is armed") == len(NODES), "all agents")
         assert recipe.run("curl").stderr.split()[-1] == str(len(NODES))
+        run(shutil.copy("/bin/true", "./fwupdate"))
         fired = dict(re.findall(r"(\w+) +fired +(\w+)", recipe.run("auxtap trigger").stderr))
         assert sorted(fired) == NODES
+        recipe.replace("8aca933b", fired["node07"][:8])
         recipe.replace("%1", collector.pid)
         recipe.run()
         agents["node07"].wait_for("the new ones are now in use")
