@@ -186,12 +186,6 @@ enum status analyses_finish(struct analysis_context *context)
 
 	event_decoder_flush(context->events);
 	end_ns = event_decoder_end_ns(context->events);
-	/* What is open where a slice was cut may have ended a moment later, or never. */
-	if (context->events->slice.flags & SLICE_ENDS_EARLY)
-		take_event(context, &(struct event_item){ .kind = ITEM_LOSS,
-							  .has_time = true,
-							  .time_ns = end_ns,
-							  .until_ns = end_ns });
 	if (time_ns.given)
 		end_ns = MIN(end_ns, time_ns.last);
 	context->span_ns = end_ns - MIN(end_ns, event_decoder_first_ns(context->events));

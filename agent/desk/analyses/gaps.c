@@ -68,10 +68,13 @@ static void list_not_seen(struct analysis *analysis, sentence_writer *write, voi
 		write(to, "This is a slice. Whatever was cut away was not examined.");
 	if (has_samples && slice->flags & SLICE_ENDS_EARLY)
 		write(to,
-		      "Requests, calls and waits that were open at the slice's end are not judged: they count as cut by a gap.");
-	if (has_samples && slice->flags & (SLICE_SOME_TASKS | SLICE_SOME_HITS))
+		      "It does not show how the requests, calls and waits that were open at its end turned out.");
+	if (has_samples && slice->flags & SLICE_SOME_HITS)
 		write(to,
 		      "It has only some of each event's samples, so waits and missing results are not judged.");
+	else if (has_samples && slice->flags & SLICE_SOME_TASKS)
+		write(to,
+		      "It has only some tasks' samples, so most waits and all missing results are not judged.");
 	if (slice->flags & SLICE_UNPAIRED)
 		write(to,
 		      "A TLP's request or answer may have been cut away, so reads are neither timed nor checked.");

@@ -87,5 +87,6 @@ bool coverage_is_whole(const struct coverage *coverage, const struct event_type 
 		ATTR_ENABLE_ON_EXEC | (coverage->tasks == TASKS_ALL ? 0 : ATTR_INHERIT);
 
 	return coverage_is_whole_for_tasks(coverage, type) && coverage->tasks != TASKS_SOME &&
-	       !(type->attr.flags & following) && type->id_count == coverage->online_cpus;
+	       !coverage->is_cut_to_tasks && !(type->attr.flags & following) &&
+	       type->id_count == coverage->online_cpus;
 }

@@ -14,7 +14,8 @@ enum task_scope {
 struct coverage {
 	uint32_t online_cpus; /* 0 if the capture does not say. */
 	enum task_scope tasks;
-	bool filtered; /* perf's command line has a filter or a cgroup. */
+	bool filtered;	      /* perf's command line has a filter or a cgroup. */
+	bool is_cut_to_tasks; /* It is a slice of some tasks, whatever was recorded. */
 };
 
 struct coverage coverage_of(const struct capture *capture);

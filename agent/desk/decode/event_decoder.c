@@ -308,7 +308,8 @@ enum status event_decoder_open(struct event_decoder *decoder, const struct captu
 	}
 	decoder->slice = slice_info_of(capture);
 	decoder->coverage = coverage_of(capture);
-	decoder->coverage.filtered |= decoder->slice.flags & (SLICE_SOME_TASKS | SLICE_SOME_HITS);
+	decoder->coverage.filtered |= decoder->slice.flags & SLICE_SOME_HITS;
+	decoder->coverage.is_cut_to_tasks = decoder->slice.flags & SLICE_SOME_TASKS;
 	decoder->tasks.in_pid_namespace =
 		description_find(&capture->description, SECTION_PID_NAMESPACE, 0).data;
 	set_clocks(decoder);

@@ -169,6 +169,9 @@ static void finish(struct analysis *analysis)
 {
 	struct calls *calls = analysis->state;
 
+	/* A call that is open where a slice was cut may have returned a moment later. */
+	if (analysis->context->events->slice.flags & SLICE_ENDS_EARLY)
+		call_pairing_take_loss(&calls->pairing, &(struct event_item){ .kind = ITEM_LOSS });
 	call_pairing_finish(&calls->pairing);
 	analysis->context->out_of_memory |= calls->pairing.out_of_memory;
 	qsort(calls->functions, calls->function_count, sizeof(*calls->functions), by_total_time);

@@ -326,9 +326,10 @@ void requests_cut(struct requests *requests, uint64_t since_ns, uint64_t until_n
 	requests->loss_until_ns = MAX(requests->loss_until_ns, until_ns);
 }
 
+/* Where a slice was cut, the result may have come a moment later. So it is slow at worst. */
 static void close_at_end(struct requests *requests, struct open_request *open, uint64_t end_ns)
 {
-	if (is_overdue(requests, open, end_ns))
+	if (!requests->ends_early && is_overdue(requests, open, end_ns))
 		give_up(requests, open, end_ns, "the capture ended");
 	else
 		close_as(requests, open, REQUESTS_IN_FLIGHT, end_ns);

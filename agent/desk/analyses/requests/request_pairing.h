@@ -44,6 +44,7 @@ struct requests {
 	bool has_phase[REQUEST_KINDS][REQUEST_PHASES]; /* An event for it was recorded. */
 	bool out_of_order; /* The caller sets it. A result may then have come before its request. */
 	bool by_task;	   /* The caller sets it if tasks are selected. */
+	bool ends_early;   /* The caller sets it for a slice that the whole outlasts. */
 	uint32_t epoch;	   /* A loss raises it, so that nothing from before is paired. */
 	uint64_t loss_until_ns;
 	struct open_request open[1 << REQUEST_SET_BITS][REQUEST_WAYS];

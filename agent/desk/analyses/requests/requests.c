@@ -75,6 +75,7 @@ static void open_requests(struct analysis *analysis)
 		!state->role_of_type ||
 		!requests_init(&state->requests, context->capture, &context->findings);
 	state->requests.by_task = context->selection->task_count;
+	state->requests.ends_early = context->events->slice.flags & SLICE_ENDS_EARLY;
 	state->requests.on_end = take_request;
 	state->requests.context = analysis;
 	for (size_t i = 0; state->role_of_type && i < context->events->type_count; i++)

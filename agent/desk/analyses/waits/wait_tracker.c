@@ -523,12 +523,16 @@ static bool is_surely_open(const struct wait_tracker *tracker, const struct open
 
 static void end_all(struct wait_tracker *tracker, uint64_t time_ns, enum wait_ending ending)
 {
+	/* What a slice has cut away may show that a wait ended at once, or that it went on. */
+	bool is_bounded = ending == WAIT_OPEN_AT_END &&
+			  !(tracker->decoder->slice.flags & (SLICE_ENDS_EARLY | SLICE_SOME_TASKS));
+
 	while (tracker->open_count) {
 		struct open_wait *open = &tracker->open[tracker->open_count - 1];
 
 		if (is_surely_open(tracker, open))
 			end_wait(tracker, open, time_ns, ending);
-		else if (ending == WAIT_OPEN_AT_END && may_end_unseen(tracker, open))
+		else if (is_bounded && may_end_unseen(tracker, open))
 			end_wait(tracker, open, latest_end(tracker, &open->wait, time_ns),
 				 WAIT_END_UNSEEN);
 		else

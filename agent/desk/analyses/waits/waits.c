@@ -171,9 +171,11 @@ static void finish(struct analysis *analysis)
 	/*
 	 * A capture ends some time after its events were turned off. The last sample tells when
 	 * that was if all tasks are traced, because the recorder itself had to wake up.
+	 * Where a slice was cut, they were still on.
 	 */
-	wait_tracker_finish(&state->tracker,
-			    events->has_all_tasks ? MIN(end_ns, state->tracker.now_ns) : end_ns);
+	if (events->has_all_tasks && !(context->events->slice.flags & SLICE_ENDS_EARLY))
+		end_ns = MIN(end_ns, state->tracker.now_ns);
+	wait_tracker_finish(&state->tracker, end_ns);
 	judge_finish(&state->judge);
 	context->out_of_memory |= state->tracker.out_of_memory;
 	add_check(analysis, "waits for a CPU", "sched:sched_switch and sched_waking of all tasks",

@@ -250,6 +250,8 @@ enum status slicer_report(const struct slicer *slicer)
 	if (!slicer->survey.has_rows && !slicer->survey.whole_traces)
 		say("nothing in the capture matches %s, so the slice has no rows",
 		    slicer->survey.selection->text);
+	else if (slicer->survey.selection->task_count || slicer->survey.selection->by_cpu)
+		say("a slice of some tasks or CPUs may no longer show a finding: run auxtap report on it");
 	capture_warn(&slicer->capture);
 	return slicer->capture.gaps ? STATUS_LOSS : STATUS_OK;
 }

@@ -214,10 +214,10 @@ static uint32_t flags_of(const struct survey *survey)
 	const struct selection *selection = survey->selection;
 	uint32_t flags = 0;
 
-	/* Only its command line says that perf had a filter, and a slice does not keep that. */
-	if (selection->task_count || survey->decoder.coverage.filtered)
+	if (selection->task_count)
 		flags |= SLICE_SOME_TASKS;
-	if (selection->by_cpu || selection->address.given)
+	/* Only its command line says that perf had a filter, and a slice does not keep that. */
+	if (selection->by_cpu || selection->address.given || survey->decoder.coverage.filtered)
 		flags |= SLICE_SOME_HITS;
 	if (survey->keeps_tlps && (selection->by_requester || selection->tags.given))
 		flags |= SLICE_SOME_TLPS;

@@ -212,6 +212,25 @@ def test_a_lock_that_is_never_given_up_has_its_holder_without_any_stack():
         "backup (11), and was still waiting when the capture ended"]
 
 
+def test_a_slice_keeps_a_lock_wait_and_does_not_stretch_it():
+    def sliced(*words):
+        auxtap("export", whole, "--to", "axt", "--force", "-o", "slice.axt", *words)
+        return texts("slice.axt")
+
+    whole = woken(asleep("S", FLOCK))
+    assert sliced("--task", "10,11") == [
+        "sensord (10) waited 2 s in flock() for a file lock, until task 11 woke it"]
+    assert checked("slice.axt") == [False] * 3
+    assert sliced("--time", "0-1s") == [
+        "sensord (10) waited at least 900 ms in flock() for a file lock, and was still waiting "
+        "when the capture ended"]
+    schedule = asleep("S", FLOCK)
+    schedule.wake(110, VICTIM, cpu=1)
+    schedule.switch(111, VICTIM)
+    whole = schedule.stop(3000)
+    assert sliced("--task", "10") == []
+
+
 @pytest.mark.parametrize("has_returned, count", [(False, 1), (True, 0)])
 def test_a_call_is_known_from_its_tracepoints_until_it_returns(has_returned, count):
     schedule = Schedule(*USUAL_EVENTS, "syscalls")

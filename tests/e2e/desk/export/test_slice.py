@@ -214,13 +214,15 @@ def slow_disk():
     made = Events("block:")
     for sector, issued, done in (8, 1 * MS, 2 * MS), (16, 3 * MS, 5 * S):
         made.hit(issued, "block_rq_issue", dev=1, sector=sector, nr_sector=8, rwbs=b"R")
-        made.hit(done, "block_rq_complete", cpu=1, dev=1, sector=sector, nr_sector=8, rwbs=b"R")
+        made.hit(done, "block_rq_complete", cpu=1, tid=43, dev=1, sector=sector, nr_sector=8,
+                 rwbs=b"R")
     made.log(6 * S, "BUG: kernel NULL pointer dereference, address: 0000000000000000")
     return made.save(9 * S)
 
 
 @pytest.mark.parametrize("to", ["axt", "perf"])
-@pytest.mark.parametrize("words", [["--time", "0-4s"], ["--cpu", "0"], ["--event", "block_rq_issue"]])
+@pytest.mark.parametrize("words", [["--time", "0-200ms"], ["--cpu", "0"], ["--task", "42"],
+                                   ["--event", "block_rq_issue"]])
 def test_what_was_cut_away_is_no_finding_and_no_all_clear(words, to):
     whole = slow_disk()
     part = cut(whole, *words, to=to)
@@ -231,6 +233,13 @@ def test_what_was_cut_away_is_no_finding_and_no_all_clear(words, to):
         assert not any(check["checked"] for check in result["checks"])
     text = auxtap("report", part).stdout
     assert f"A slice: {' '.join(words)} of capture" in text and "none in this slice" in text
+
+
+@pytest.mark.parametrize("to", ["axt", "perf"])
+def test_a_request_that_outlasts_the_slice_is_slow_but_not_unfinished(to):
+    [finding] = report(cut(slow_disk(), "--time", "0-4s", to=to))["findings"]
+    assert finding["kind"] == "slow_request"
+    assert "was still open at the end, after 4.0 s" in finding["text"]
 
 
 def test_rates_count_the_slices_own_time():
