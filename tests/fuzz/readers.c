@@ -39,9 +39,18 @@ extern const struct export_row axt_export, pcap_export, perf_export, raw_export;
 static const struct export_row info = { .write = show_info };
 
 static const struct selection everything;
-static const struct selection later = { .time_ns = { true, 1, UINT64_MAX },
-					.ticks = { true, 1, UINT64_MAX },
-					.text = "--time 1ns-" };
+static struct selection_matches matches = { .tasks = { true } }; /* A slice may be empty. */
+static const struct selection cuts[] = {
+	{ .time_ns = { true, 1, UINT64_MAX },
+	  .ticks = { true, 1, UINT64_MAX },
+	  .text = "--time 1ns-" },
+	{ .rows = { true, 1, 2 }, .text = "--entries 1-2" },
+	{ .tasks = { { "*", UNKNOWN_ID } },
+	  .task_count = 1,
+	  .matches = &matches,
+	  .text = "--task *" },
+	{ .tags = { true, 1, 1 }, .text = "--tag 1" },
+};
 
 static const struct way {
 	const struct export_row *format;
@@ -53,7 +62,8 @@ static const struct way {
 	{ &perf_export, O_APPEND, &everything },
 	{ &raw_export, 0, &everything },
 	{ &pcap_export, 0, &everything },
-	{ &axt_export, 0, &later },
+	{ &perf_export, 0, cuts },
+	{ &axt_export, 0, &everything },
 };
 
 static void read_one_way(char *path, const struct way *way)
@@ -97,6 +107,7 @@ void read_every_way(struct span file)
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
 		read_one_way(path, &ways[i]);
 	close(fd);
+	read_slices(file);
 }
 
 void write_report(struct reader *reader, struct writer *out)
@@ -121,18 +132,35 @@ void write_perfetto(struct reader *reader, struct writer *out)
 	timeline_close(&timeline);
 }
 
+static void use_file(char *path, capture_use *use)
+{
+	uint8_t buffer[4096];
+	struct writer out = writer_over(-1, buffer, sizeof(buffer));
+	struct reader *reader;
+
+	if (!reader_open(&reader, &path, 1))
+		use(reader, &out);
+	reader_close(reader);
+}
+
 void read_with(struct span file, capture_use *const *uses)
 {
-	char name[PATH_SIZE], *path = name;
-	int fd = make_file(file, name);
-	uint8_t buffer[4096];
+	char path[PATH_SIZE];
+	int fd = make_file(file, path);
 
-	for (struct reader *reader; *uses; uses++) {
-		struct writer out = writer_over(-1, buffer, sizeof(buffer));
+	for (; *uses; uses++)
+		use_file(path, *uses);
+	close(fd);
+}
 
-		if (!reader_open(&reader, &path, 1))
-			(*uses)(reader, &out);
-		reader_close(reader);
+void read_slices(struct span file)
+{
+	char path[PATH_SIZE], output[] = "/proc/self/fd/1";
+	int fd = make_file(file, path);
+
+	for (size_t i = 0; i < ARRAY_SIZE(cuts); i++) {
+		read_one_way(path, &(struct way){ &axt_export, 0, &cuts[i] });
+		use_file(output, write_report);
 	}
 	close(fd);
 }
