@@ -299,6 +299,24 @@ def test_a_clock_that_is_set_meanwhile_moves_no_capture(in_perfetto, step_ns, he
         ("host", 0, S), (BMC, 2 * S, S)]
 
 
+def test_a_clock_that_was_measured_in_another_boot_places_no_capture(in_perfetto):
+    events = starving()
+    identity = events.sections[axt.IDENTITY, 0]
+    events.sections[axt.IDENTITY, 0] = identity.replace(struct.pack("<Q", WALL_NS),
+                                                        struct.pack("<Q", 900 * S))
+    trace = in_perfetto(*host_and_bmc(events, 20 * S - WALL_NS, 20 * S))
+    assert "b.axt has no time of day" in trace.said
+    assert sorted(start for _, start, _ in slices(trace, "capture")) == [0, 0]
+
+
+def test_a_note_outside_a_slice_does_not_stretch_the_view(in_perfetto):
+    events = starving()
+    for ms in 600, 700, 900:
+        events.note(ms * MS, MARK, b"step")
+    auxtap("export", events.save(S), "--to", "axt", "--time", "650ms-800ms", "-o", "slice.axt")
+    assert slices(in_perfetto("slice.axt"), "note") == [("mark: step", 700 * MS, 0)]
+
+
 def test_time_counts_from_the_timelines_start_and_an_event_need_be_in_one_capture(in_perfetto):
     events = Events("block:block_rq")
     request(events, 10 * MS, 20 * MS, sector=1)

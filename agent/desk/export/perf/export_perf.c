@@ -241,6 +241,8 @@ static void check_events(const struct perf_features *features)
 	if (tracepoints && !perf_feature(features, PERF_FEATURE_TRACING_DATA).data)
 		say("%s lacks the formats of its tracepoints, without which perf will not show them",
 		    features->capture->name);
+	if (description_find(&features->capture->description, SECTION_COUNTERS, 0).data)
+		say("perf.data has no place for the readings of --counter; --to axt and csv keep them");
 }
 
 static enum status convert(struct perf_export *export, struct slicer *slicer)

@@ -42,12 +42,16 @@ static struct short_text number_text(uint64_t value)
 	return text;
 }
 
-/* For what the decoder passes whatever is selected. Outside --time it would stretch the view. */
+/* For what the decoder passes whatever is selected. Outside its time it would stretch the view. */
 static void add_slice_in_time(struct analysis *analysis, const struct slice *slice)
 {
 	struct range time_ns = analysis->context->selection->time_ns;
+	const struct slice_info *cut = &analysis->context->events->slice;
 	struct capture_trace *trace = analysis->state;
 
+	if (slice->end_ns < cut->first_ns ||
+	    (cut->flags & SLICE_ENDS_EARLY && slice->time_ns > cut->end_ns))
+		return;
 	if (!time_ns.given || (slice->time_ns <= time_ns.last && slice->end_ns >= time_ns.first))
 		tracks_add_slice(&trace->tracks, slice);
 }

@@ -43,6 +43,9 @@ static uint64_t start_of_live_capture(struct reader *reader)
 		}
 		now = (struct clock_setting){ piece.note.value, step_ns };
 	}
+	/* The collector measured another setting of the clock, as after a reboot. */
+	if (capture_date(capture).by == DATED_BY_RECEIPT)
+		return 0;
 	if (!capture->has_receipt)
 		return now.wall_ns - now.from_ns;
 	/* A capture may be sent long after its end, so the last stretch has none. */

@@ -106,6 +106,8 @@ def test_slices_of_a_recording():
     check_sample_slices("whole.axt", 1, ["--pretty"], in_perf=True)
     for words in ["--event", "page-faults"], ["--event", "page-faults", "--time", "30ms-70ms"]:
         assert dump(cut("whole.axt", *words)) == dump("whole.axt", *words) != []
+    assert "no place for the readings" in auxtap(
+        "export", "whole.axt", "--to", "perf", "--event", "page-faults", "-o", "none.data").stderr
     part = cut("whole.axt", "--task", "sleep", "--event", "sched_switch", status=None)
     assert os.path.getsize(part) < 20_000 < os.path.getsize("whole.axt") / 20
     assert not re.search(rb"/md5sum|/sort|share/doc", plain_bytes(part))
