@@ -16,7 +16,7 @@ from crafted_i2c import NAK, Traffic, probe, read_word
 from crafted_probes import probed_and_counted
 from crafted_profiles import SYMFS, ten_samples
 from crafted_schedule import IDLE, Schedule, Task
-from product import CORPUS, auxtap, needs_corpus
+from product import CORPUS, auxtap, info, needs_corpus
 
 PCI, NOTE, TRIGGER = 6, 6, 1
 BOTH_WAYS_4DW, INBOUND_8DW = 0x07280001, 0x107280001
@@ -321,6 +321,15 @@ def test_a_capture_of_tracepoints_has_its_requests_and_keeps_their_names_text(br
     assert browser.texts("#requests td")[:6] == [name, "nvme", "flush", "100", "100", "1"]
     assert browser.texts("#events .mark") == ["▼1", "◆"]
     assert re.search(r"nvme_setup_cmd: [\d.]+ k?/s", browser.hover("#events svg", 0.15))
+
+
+def test_a_slice_says_what_it_was_cut_from_and_still_has_its_finding(browser, show):
+    whole = stalled_disk()
+    auxtap("export", whole, "--to", "axt", "--time", "100ms-1s", "-o", "slice.axt")
+    show("slice.axt")
+    assert f"A slice: --time 100ms-1s of capture {info(whole)['id']}" in browser.texts("main")[0]
+    assert "still open at the end, after 850 ms" in plain(browser.texts("main")[0])
+    assert "Whatever was cut away was not examined" in browser.find("#not-seen").text
 
 
 def stalled_disk():
