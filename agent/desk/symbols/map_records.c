@@ -16,8 +16,7 @@ struct listed_id {
 	struct build_id id;
 };
 
-/* Returns NULL if the text has no end. */
-static const char *take_last_text(const struct cursor *cursor)
+const char *take_last_text(const struct cursor *cursor)
 {
 	return !cursor->overrun && cursor->left && memchr(cursor->at, '\0', cursor->left)
 		       ? (const char *)cursor->at

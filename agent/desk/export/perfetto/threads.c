@@ -47,11 +47,8 @@ static bool has_own_ids(const struct perf_sample *sample)
 /* The machine's id of the thread that hit a tracepoint, or else 0. */
 static uint32_t traced_tid(const struct event_item *item)
 {
-	struct cursor raw = cursor_over(item->sample.raw);
-	uint32_t tid;
+	uint32_t tid = tracepoint_tid(item);
 
-	take_u32(&raw); /* The type, the flags and the count of preemption come first. */
-	tid = take_u32(&raw);
 	return item->type->format && tid < NAMESPACE_IDS ? tid : 0;
 }
 

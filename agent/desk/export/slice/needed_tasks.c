@@ -2,6 +2,7 @@
 #include "agent/desk/export/slice/needed_tasks.h"
 
 #include "agent/desk/symbols/address_spaces.h"
+#include "agent/desk/symbols/map_records.h"
 #include "agent/desk/symbols/symbols.h"
 
 #define MOST_TASKS	   (((uint32_t)1 << 22) + 1) /* Every id that Linux has, and KERNEL_PID. */
@@ -81,18 +82,20 @@ static void learn_name(struct needed_tasks *needed, const struct perf_record *re
 static void learn_fork(struct needed_tasks *needed, const struct perf_record *record,
 		       uint64_t position)
 {
-	struct cursor body = cursor_over(record->body);
-	uint32_t pid = take_u32(&body), parent_pid = take_u32(&body);
-	struct task child = task_of(needed, take_u32(&body));
-	uint64_t parent_name = task_of(needed, take_u32(&body)).name;
+	struct task_change fork;
+	struct task child;
 
+	perf_task_change_read(record->body, &fork);
+	child = task_of(needed, fork.tid);
 	child.is_needed = false;
 	child.birth = add_link(needed, (struct link){ .position = position });
-	child.name = add_link(needed, (struct link){ position, parent_name, 0 });
+	child.name = add_link(needed,
+			      (struct link){ position, task_of(needed, fork.parent_tid).name, 0 });
 	/* That flag marks a process that ran before the capture. Its own maps follow. */
-	if (child.id == pid && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
-		child.maps = add_link(
-			needed, (struct link){ position, task_of(needed, parent_pid).maps, 0 });
+	if (fork.tid == fork.pid && !(record->misc & PERF_RECORD_MISC_FORK_EXEC))
+		child.maps =
+			add_link(needed, (struct link){ position,
+							task_of(needed, fork.parent_pid).maps, 0 });
 	store_task(needed, child);
 }
 
@@ -100,21 +103,21 @@ static void learn_fork(struct needed_tasks *needed, const struct perf_record *re
 static void learn_exit(struct needed_tasks *needed, const struct perf_record *record,
 		       uint64_t position)
 {
-	struct cursor body = cursor_over(record->body);
-	uint32_t pid = (uint32_t)take_u64(&body);
+	struct task_change exit;
 
-	if (take_u32(&body) == pid && task_of(needed, pid).is_needed)
+	perf_task_change_read(record->body, &exit);
+	if (exit.tid == exit.pid && task_of(needed, exit.pid).is_needed)
 		marks_set(needed->marks, position);
 }
 
 static uint64_t path_key_of(const struct perf_record *record)
 {
 	struct cursor body = cursor_over(record->body);
+	const char *path;
 
 	take_span(&body, record->type == PERF_RECORD_MMAP ? MMAP_PATH_AT : MMAP2_PATH_AT);
-	if (record->type == PERF_RECORD_KSYMBOL || body.overrun || !memchr(body.at, 0, body.left))
-		return 0;
-	return key_of_text((const char *)body.at);
+	path = take_last_text(&body);
+	return path && record->type != PERF_RECORD_KSYMBOL ? key_of_text(path) : 0;
 }
 
 static void learn_map(struct needed_tasks *needed, const struct perf_record *record,

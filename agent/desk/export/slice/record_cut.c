@@ -57,8 +57,7 @@ static void restate_totals(struct record_cut *cut, const struct perf_record *rec
 	}
 }
 
-/* perf lists the threads that it follows by name. An empty list says only that they were not all.
- */
+/* perf lists the threads that it follows by name. An empty list says only that they were some. */
 static void put_thread_map(struct packer *kept, const struct perf_record *record)
 {
 	struct coverage coverage = { 0 };

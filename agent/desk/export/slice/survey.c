@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "agent/desk/decode/tlp_decoder.h"
+#include "agent/desk/symbols/map_records.h"
 #include "proto/codec/trace_kind.h"
 
 #define BUILD_ID_PATH_AT    28 /* It follows the pid, the id and its size. */
@@ -92,8 +93,7 @@ bool survey_keeps_trace(const struct survey *survey, uint32_t kind)
 				      : kind < TRACE_KINDS && survey->whole_traces >> kind & 1;
 }
 
-/* A trace that auxtap cannot decode stays only if --event names it and nothing else would cut it.
- */
+/* A trace that auxtap cannot decode stays only if --event names it and nothing else cuts it. */
 static void choose_traces(struct survey *survey)
 {
 	const struct selection *selection = survey->selection;
@@ -309,12 +309,13 @@ bool survey_keeps_path(const struct survey *survey, const char *path)
 bool survey_keeps_build_id(const struct survey *survey, const struct perf_record *entry)
 {
 	struct cursor body = cursor_over(entry->body);
+	const char *path;
 
-	take_span(&body, BUILD_ID_PATH_AT);
 	if ((entry->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		return true;
-	return !body.overrun && memchr(body.at, 0, body.left) &&
-	       survey_keeps_path(survey, (const char *)body.at);
+	take_span(&body, BUILD_ID_PATH_AT);
+	path = take_last_text(&body);
+	return path && survey_keeps_path(survey, path);
 }
 
 bool survey_keeps_event(const struct survey *survey, const struct event_entry *event)
