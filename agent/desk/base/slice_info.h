@@ -8,6 +8,7 @@
 #include "agent/store/capture.h"
 
 #define SLICE_TEXT_SIZE 1024
+#define CUT_EVENT_NAME	"dummy" /* Each event that a slice leaves out gets this name. */
 
 enum slice_flag {
 	SLICE_HAS_WHOLE_ID = 1 << 0, /* A perf.data file has no id. */

@@ -30,7 +30,7 @@ static void put_events(struct packer *packer, const void *context)
 			attr.config1 = attr.config2 = attr.config3 = attr.config4 = 0;
 			event.attr = (struct span){ (const uint8_t *)&attr,
 						    MIN(event.attr.bytes, sizeof(attr)) };
-			text_copy(event.name, sizeof(event.name), "dummy");
+			text_copy(event.name, sizeof(event.name), CUT_EVENT_NAME);
 		} else if (!event.name[0]) {
 			text_copy(event.name, sizeof(event.name), survey->decoder.types[i].name);
 		}

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/desk/base/slice_info.h"
 #include "agent/desk/base/wording.h"
 #include "platform/fs/file.h"
 
@@ -56,9 +57,16 @@ static struct cell shortened(const char *name, size_t others)
 
 static struct cell events_cell(const struct summary *summary)
 {
-	size_t count = summary->capture->events.event_count;
+	const char *first = NULL;
+	size_t count = 0;
 
-	return count ? shortened(summary_event_name(summary, 0), count - 1) : (struct cell){ "-" };
+	for (size_t i = 0; i < summary->capture->events.event_count; i++) {
+		const char *name = summary_event_name(summary, i);
+
+		if (strcmp(name, CUT_EVENT_NAME) != 0 && !count++)
+			first = name;
+	}
+	return count ? shortened(first, count - 1) : (struct cell){ "-" };
 }
 
 static struct cell loss_cell(const struct summary *summary)

@@ -83,11 +83,16 @@ static void write_identity(const struct summary *summary, struct writer *out)
 static void write_events(const struct summary *summary, struct writer *out)
 {
 	const struct event_table *table = &summary->capture->events;
+	bool is_slice = slice_info_of(summary->capture).is_slice;
+	const char *label = "events";
 
 	for (size_t i = 0; i < table->event_count; i++) {
 		uint64_t samples = summary->event_samples[i];
 
-		write_format(out, SUMMARY_LABEL, i ? "" : "events");
+		if (is_slice && !strcmp(summary_event_name(summary, i), CUT_EVENT_NAME))
+			continue;
+		write_format(out, SUMMARY_LABEL, label);
+		label = "";
 		write_printable(out, summary_event_name(summary, i), samples ? EVENT_COLUMNS : 0);
 		if (samples)
 			write_format(out, " %" PRIu64 " sample%s", samples, plural(samples));

@@ -244,6 +244,15 @@ def test_a_request_that_outlasts_the_slice_is_slow_but_not_unfinished(to):
     assert "was still open at the end, after 4.0 s" in finding["text"]
 
 
+def test_info_lists_only_the_events_that_were_kept():
+    whole = slow_disk()
+    part = cut(whole, "--event", "block_rq_complete")
+    text = auxtap("info", part).stdout
+    assert re.search(r"^events +block:block_rq_complete +2 samples\n\w", text, re.MULTILINE)
+    for words in [], ["--since", "1970-01-01"]:
+        assert " block:block_rq_complete  " in auxtap("info", part, whole, *words).stdout
+
+
 def test_rates_count_the_slices_own_time():
     whole, words = slow_disk(), ("--time", "4s-7s")
     assert report(cut(whole, *words))["span_ns"] == report(whole, *words)["span_ns"] == 3 * S
