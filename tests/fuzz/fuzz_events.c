@@ -42,6 +42,6 @@ void fuzz(struct span input)
 	read_with((struct span){ file, input.bytes },
 		  (capture_use *const[]){ write_plain_dump, write_pretty_dump, write_report,
 					  write_table, write_perfetto, NULL });
-	read_slices((struct span){ file, input.bytes });
+	read_slice((struct span){ file, input.bytes });
 	free(file);
 }

@@ -26,6 +26,6 @@ void fuzz(struct span input)
 
 	read_with((struct span){ file, input.bytes },
 		  (capture_use *const[]){ write_report, write_pprof, write_folded, NULL });
-	read_slices((struct span){ file, input.bytes });
+	read_slice((struct span){ file, input.bytes });
 	free(file);
 }

@@ -20,9 +20,9 @@ void *codec_scratch(size_t raw_bytes);
 /* An empty part may be anywhere. */
 void assert_within(struct span part, struct span whole);
 
-/* Cuts a file with these bytes by time, rows, task and tag, and reports on each slice. */
-void read_slices(struct span file);
-/* Does that, and runs info and the exports to axt, to perf, to pcap and of raw bytes. */
+/* Cuts a file with these bytes by time, rows, task or tag, and reports on the slice. */
+void read_slice(struct span file);
+/* Does that, and runs info and the exports to perf, to pcap and of raw bytes. */
 void read_every_way(struct span file);
 
 struct reader;

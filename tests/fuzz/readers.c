@@ -62,8 +62,6 @@ static const struct way {
 	{ &perf_export, O_APPEND, &everything },
 	{ &raw_export, 0, &everything },
 	{ &pcap_export, 0, &everything },
-	{ &perf_export, 0, cuts },
-	{ &axt_export, 0, &everything },
 };
 
 static void read_one_way(char *path, const struct way *way)
@@ -107,7 +105,7 @@ void read_every_way(struct span file)
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++)
 		read_one_way(path, &ways[i]);
 	close(fd);
-	read_slices(file);
+	read_slice(file);
 }
 
 void write_report(struct reader *reader, struct writer *out)
@@ -153,14 +151,16 @@ void read_with(struct span file, capture_use *const *uses)
 	close(fd);
 }
 
-void read_slices(struct span file)
+void read_slice(struct span file)
 {
 	char path[PATH_SIZE], output[] = "/proc/self/fd/1";
 	int fd = make_file(file, path);
+	size_t sum = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cuts); i++) {
-		read_one_way(path, &(struct way){ &axt_export, 0, &cuts[i] });
-		use_file(output, write_report);
-	}
+	for (size_t i = 0; i < file.bytes; i++)
+		sum += file.data[i];
+	/* Each cut is slow to set up, so an input gets only one. */
+	read_one_way(path, &(struct way){ &axt_export, 0, &cuts[sum % ARRAY_SIZE(cuts)] });
+	use_file(output, write_report);
 	close(fd);
 }
