@@ -15,6 +15,8 @@ MAX_INPUT_BYTES = 8192
 HANG_SECONDS = 60
 MAX_ALLOCATION_MIB = 64
 REPORT_LINES = 60
+# Readers allocate tens of MiB for each input. Mapping ASan's shadow of that anew halves their speed.
+ASAN_OPTIONS = f"quarantine_size_mb=32:clear_shadow_mmap_threshold={MAX_ALLOCATION_MIB << 20}"
 
 
 def start(program, seconds, seed):
@@ -30,7 +32,7 @@ def start(program, seconds, seed):
              f"-max_len={MAX_INPUT_BYTES}", f"-timeout={HANG_SECONDS}",
              f"-malloc_limit_mb={MAX_ALLOCATION_MIB}", f"-artifact_prefix={program}.",
              "-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0"],
-            stderr=log, env={"ASAN_OPTIONS": "quarantine_size_mb=32", **os.environ})
+            stderr=log, env={"ASAN_OPTIONS": ASAN_OPTIONS, **os.environ})
 
 
 def finish(program, process):
