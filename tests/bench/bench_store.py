@@ -32,18 +32,27 @@ def collected_window():
     return segment
 
 
+def earlier(data, at, by_ns):
+    [wall_ns] = struct.unpack_from("<Q", data, at)
+    return data[:at] + struct.pack("<Q", wall_ns - by_ns) + data[at + 8:]
+
+
 def fill_store(store, segment):
-    """With copies that differ in their ids and their dates."""
-    data = segment.read_bytes()
-    head = next(axt.split(data))
+    """With copies that differ in their ids, and in when they began and were received."""
+    head, *rest = axt.split(segment.read_bytes())
     identity = axt.decode(head)
-    [wall_ns] = struct.unpack_from("<Q", identity.data, 32)
-    for number in range(AGENTS * EACH):
-        name, date = random.randbytes(16), struct.pack("<Q", wall_ns - number % EACH * APART_NS)
-        folder = store / f"bmc{number // EACH}" / name.hex()
-        folder.mkdir(parents=True)
-        changed = identity._replace(data=name + identity.data[16:32] + date + identity.data[40:])
-        (folder / segment.name).write_bytes(axt.encode(changed) + data[len(head):])
+    at, receipt = next((at, frame) for at, frame in enumerate(map(axt.decode, rest))
+                       if frame.type == axt.RECEIPT)
+    for age_ns in range(0, EACH * APART_NS, APART_NS):
+        both_clocks = earlier(earlier(receipt.meta, 0, age_ns), 8, age_ns)
+        rest[at] = axt.encode(receipt._replace(meta=both_clocks))
+        after_id = earlier(identity.data, 32, age_ns)[16:]
+        for agent in range(AGENTS):
+            name = random.randbytes(16)
+            folder = store / f"bmc{agent}" / name.hex()
+            folder.mkdir(parents=True)
+            (folder / segment.name).write_bytes(
+                b"".join([axt.encode(identity._replace(data=name + after_id)), *rest]))
     os.sync()
 
 

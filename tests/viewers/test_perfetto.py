@@ -15,7 +15,7 @@ from flights import arm, mark
 from product import CORPUS, auxtap, info, needs_corpus, perf
 from profiles import build_nested
 
-CLOCK_STEP, MARK, RECEIPT = 8, 11, 0x41
+CLOCK_STEP, MARK = 8, 11
 WALL_NS = 1700000000 * S
 RUNNABLE, SLEEPING, UNINTERRUPTIBLE = 0, 1, 2
 NAMES = {0: b"swapper/0", 7: b"sensord", 8: b"hog", 9: b"other"}
@@ -63,7 +63,7 @@ def delivered(events, name, host, ahead_ns, hello_ns):
         axt.text("node"), axt.text(host))
     events.put(S, axt.END)
     meta = struct.pack("<QQqQ", hello_ns - ahead_ns, hello_ns, ahead_ns, US)
-    receipt = axt.encode(axt.Frame(RECEIPT, 0, events.run, 0, 0, 0, meta, b""))
+    receipt = axt.encode(axt.Frame(axt.RECEIPT, 0, events.run, 0, 0, 0, meta, b""))
     return save(name, *events.description(), receipt, *events.frames)
 
 

@@ -20,7 +20,6 @@ from crafted_events import MS, S, Events, report
 from product import CORPUS, KEPT, ROOT, auxtap, info, perf, run
 
 ROUNDS = int(os.environ.get("SLICE_ROUNDS", 4))
-RECEIPT = 0x41
 LOSS_OR_NOT = (0, 3)
 
 
@@ -343,10 +342,10 @@ def test_the_collectors_receipt_stays_where_a_listing_looks_for_it():
     made = Events("block:")
     made.hit(MS, "block_rq_issue")
     *first, last = made.end().description()
-    receipt = axt.Frame(RECEIPT, 0, made.run, 0, 0, 0, struct.pack("<QQ", 7 * S, 8 * S), b"")
+    receipt = axt.Frame(axt.RECEIPT, 0, made.run, 0, 0, 0, struct.pack("<QQ", 7 * S, 8 * S), b"")
     part = cut(save("whole.axt", *first, axt.encode(receipt), last, *made.frames), "--cpu", "0")
     frames = [axt.decode(frame) for frame in axt.split(Path(part).read_bytes())]
-    assert frames[[frame.type for frame in frames].index(RECEIPT) + 1].flags == axt.ENDS_DESCRIPTION
+    assert frames[[frame.type for frame in frames].index(axt.RECEIPT) + 1].flags == axt.ENDS_DESCRIPTION
     assert info(part)["collector_wall_ns"] == 7 * S
 
 
