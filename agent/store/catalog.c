@@ -22,19 +22,19 @@ static void read_id(struct capture_file *file)
 	const struct frame_header *header = &file->scan.header;
 	struct span meta = { frame_scan_body(&file->scan), header->meta_bytes };
 	struct section_part part;
-	struct cursor numbers;
+	struct cursor identity;
 
 	file->has_id = header->type == FRAME_DESCRIPTION && header->codec == CODEC_NONE &&
 		       !section_part_decode(&part, meta) && part.kind == SECTION_IDENTITY &&
 		       header->body_bytes - meta.bytes >= CAPTURE_ID_BYTES + sizeof(uint64_t);
 	if (!file->has_id)
 		return;
-	memcpy(file->id.bytes, meta.data + meta.bytes, CAPTURE_ID_BYTES);
-	numbers = cursor_over((struct span){ meta.data + meta.bytes + CAPTURE_ID_BYTES,
-					     header->body_bytes - meta.bytes - CAPTURE_ID_BYTES });
-	file->first_seq = take_u64(&numbers);
-	take_u64(&numbers);
-	file->start_wall_ns = take_u64(&numbers);
+	identity = cursor_over(
+		(struct span){ meta.data + meta.bytes, header->body_bytes - meta.bytes });
+	capture_id_take(&identity, &file->id);
+	file->first_seq = take_u64(&identity);
+	take_u64(&identity);
+	file->start_wall_ns = take_u64(&identity);
 }
 
 /*

@@ -59,17 +59,11 @@ static uint32_t take_optional_u32(struct cursor *cursor)
 	return cursor->left >= sizeof(uint32_t) ? take_u32(cursor) : 0;
 }
 
-static void take_id(struct cursor *cursor, struct capture_id *id)
-{
-	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++)
-		id->bytes[i] = take_u8(cursor);
-}
-
 static void take_hello(struct cursor *cursor, struct wire_message *hello)
 {
 	uint32_t flags;
 
-	take_id(cursor, &hello->id);
+	capture_id_take(cursor, &hello->id);
 	hello->wall_ns = take_u64(cursor);
 	flags = take_optional_u32(cursor);
 	hello->standby = flags & HELLO_STANDBY;
@@ -101,7 +95,7 @@ int wire_decode(struct wire_message *message, const struct frame_header *header,
 		message->wall_ns = take_u64(&cursor);
 	if (message->type == WIRE_ANSWER) {
 		message->answer = take_u32(&cursor);
-		take_id(&cursor, &message->id);
+		capture_id_take(&cursor, &message->id);
 	}
 	if (message->type == WIRE_REFUSE) {
 		message->refusal.code = take_u16(&cursor);

@@ -16,6 +16,12 @@ static void put_counted(struct packer *packer, struct span span)
 	put_bytes(packer, span.data, span.bytes);
 }
 
+void capture_id_take(struct cursor *cursor, struct capture_id *id)
+{
+	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++)
+		id->bytes[i] = take_u8(cursor);
+}
+
 void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE])
 {
 	hex_text(text, (struct span){ id->bytes, CAPTURE_ID_BYTES });
@@ -57,8 +63,7 @@ void identity_put(struct packer *packer, const struct identity *identity)
 
 int identity_take(struct cursor *cursor, struct identity *identity)
 {
-	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++)
-		identity->id.bytes[i] = take_u8(cursor);
+	capture_id_take(cursor, &identity->id);
 	identity->first_seq = take_u64(cursor);
 	identity->start_ns = take_u64(cursor);
 	identity->start_wall_ns = take_u64(cursor);

@@ -91,6 +91,7 @@ struct source_entry {
 	uint64_t id;  /* This is the id of the event that the buffer's loss records name. */
 };
 
+void capture_id_take(struct cursor *cursor, struct capture_id *id);
 void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE]);
 
 void section_part_encode(const struct section_part *part, uint8_t out[SECTION_PART_BYTES]);

@@ -16,19 +16,16 @@ static struct span find_section(const struct description *description)
 struct slice_info slice_info_of(const struct capture *capture)
 {
 	struct cursor cursor = cursor_over(find_section(&capture->description));
-	struct span id = take_span(&cursor, CAPTURE_ID_BYTES);
 	struct slice_info info = { .is_slice = true };
 
+	capture_id_take(&cursor, &info.whole_id);
 	info.flags = take_u32(&cursor);
 	info.start_ns = take_u64(&cursor);
 	info.first_ns = take_u64(&cursor);
 	info.end_ns = take_u64(&cursor);
 	info.slowest_ticks = take_u64(&cursor);
 	take_text(&cursor, info.selection, sizeof(info.selection));
-	if (cursor.overrun)
-		return (struct slice_info){ 0 };
-	memcpy(info.whole_id.bytes, id.data, id.bytes);
-	return info;
+	return cursor.overrun ? (struct slice_info){ 0 } : info;
 }
 
 void slice_info_put(struct packer *packer, const void *context)
