@@ -19,6 +19,12 @@ static const char *check_text(const char *text)
 	return strlen(text) < CONTROL_TEXT_SIZE ? NULL : "the text is longer than 511 bytes";
 }
 
+void control_make_one_line(char *request)
+{
+	for (char *at = request; (at = strpbrk(at, "\r\n")) && at[1];)
+		*at = ' ';
+}
+
 const char *control_parse(struct control_request *request, char *line)
 {
 	const char *at = line;

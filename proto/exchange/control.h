@@ -36,6 +36,8 @@ struct control_request {
 	const char *text;    /* It points into the line, and may be empty. */
 };
 
+/* Turns each end of a line in a request into a blank, but for the one that ends the request. */
+void control_make_one_line(char *request);
 /* Takes a line, and cuts off its end if it has one. Returns NULL, or what is wrong with it. */
 const char *control_parse(struct control_request *request, char *line);
 

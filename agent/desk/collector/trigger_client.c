@@ -54,8 +54,7 @@ static enum status send_request(const char *store, const struct store_request *r
 
 	snprintf(line, sizeof(line), "%s %s %s\n", request->waits ? "wait" : "trigger",
 		 request->glob, request->reason);
-	for (char *at = line; (at = strpbrk(at, "\r\n"))[1];)
-		*at = ' ';
+	control_make_one_line(line);
 	*fd = connect_to(store);
 	error = *fd < 0 ? *fd : file_write(*fd, line, strlen(line));
 	if (!error)

@@ -17,8 +17,7 @@ enum status control_ask(struct control_connection *connection, const char *path,
 		return misuse("%s: got %zu bytes, expected at most %d", label, strlen(text),
 			      CONTROL_TEXT_SIZE - 1);
 	snprintf(line, sizeof(connection->line), "%s %s\n", verb, text);
-	for (char *at = line; (at = strpbrk(at, "\r\n"))[1];)
-		*at = ' ';
+	control_make_one_line(line);
 	connection->fd = unix_socket_connect(path);
 	error = connection->fd < 0 ? connection->fd
 				   : file_write(connection->fd, line, strlen(line));
