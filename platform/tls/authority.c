@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include <mbedtls/oid.h>
 
@@ -48,22 +47,9 @@ void authority_id(const struct authority *authority, uint8_t id[AUTHORITY_ID_BYT
 	memcpy(id, digest, AUTHORITY_ID_BYTES);
 }
 
-static uint64_t seconds_of(const mbedtls_x509_time *time)
-{
-	struct tm fields = { .tm_year = time->year - 1900,
-			     .tm_mon = time->mon - 1,
-			     .tm_mday = time->day,
-			     .tm_hour = time->hour,
-			     .tm_min = time->min,
-			     .tm_sec = time->sec };
-	time_t seconds = timegm(&fields);
-
-	return (uint64_t)MAX(seconds, 0);
-}
-
 uint64_t authority_until_s(const struct authority *authority)
 {
-	return seconds_of(&authority->certificate.valid_to);
+	return x509_seconds(&authority->certificate.valid_to);
 }
 
 bool serial_number_from(struct serial_number *serial, const mbedtls_x509_buf *buffer)
@@ -152,8 +138,8 @@ bool authority_find(const struct authority *authority, const char *pem, certific
 	all_read = !strstr(pem, "-----BEGIN CERTIFICATE-----") || !pem_parse_chain(&chain, pem);
 	for (const mbedtls_x509_crt *next = &chain; next && next->raw.len; next = next->next) {
 		struct found_certificate found = { .role = role_of(next),
-						   .from_s = seconds_of(&next->valid_from),
-						   .until_s = seconds_of(&next->valid_to),
+						   .from_s = x509_seconds(&next->valid_from),
+						   .until_s = x509_seconds(&next->valid_to),
 						   .is_first = next == &chain,
 						   .parsed = next };
 

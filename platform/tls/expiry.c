@@ -5,26 +5,26 @@
 
 #include "platform/tls/tls_internal.h"
 
-static uint64_t end_s(const mbedtls_x509_crt *certificate)
+uint64_t x509_seconds(const mbedtls_x509_time *time)
 {
-	const mbedtls_x509_time *end = &certificate->valid_to;
-	time_t seconds = timegm(&(struct tm){ .tm_year = end->year - 1900,
-					      .tm_mon = end->mon - 1,
-					      .tm_mday = end->day,
-					      .tm_hour = end->hour,
-					      .tm_min = end->min,
-					      .tm_sec = end->sec });
+	struct tm fields = { .tm_year = time->year - 1900,
+			     .tm_mon = time->mon - 1,
+			     .tm_mday = time->day,
+			     .tm_hour = time->hour,
+			     .tm_min = time->min,
+			     .tm_sec = time->sec };
+	time_t seconds = timegm(&fields);
 
 	return (uint64_t)MAX(seconds, 0);
 }
 
 static uint64_t earliest_end_s(const mbedtls_x509_crt *first, bool with_expired)
 {
-	uint64_t earliest = end_s(first);
+	uint64_t earliest = x509_seconds(&first->valid_to);
 
 	for (const mbedtls_x509_crt *each = first->next; each; each = each->next)
 		if (with_expired || !mbedtls_x509_time_is_past(&each->valid_to))
-			earliest = MIN(earliest, end_s(each));
+			earliest = MIN(earliest, x509_seconds(&each->valid_to));
 	return earliest;
 }
 

@@ -28,5 +28,6 @@ const mbedtls_x509_crt *tls_peer_chain(const struct tls *tls);
 int crl_parse(mbedtls_x509_crl *lists, struct span file);
 bool crl_signed_by(const mbedtls_x509_crl *list, const mbedtls_x509_crt *cas);
 bool x509_same_name(const mbedtls_x509_name *a, const mbedtls_x509_name *b);
+uint64_t x509_seconds(const mbedtls_x509_time *time); /* Since 1970, or 0 if it is earlier. */
 
 #endif
