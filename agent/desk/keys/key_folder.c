@@ -249,13 +249,37 @@ enum status key_folder_load(struct key_folder *folder)
 	return STATUS_OK;
 }
 
+/* People give a certificate's file, or what they once gave --collector, or one of its aliases. */
+static bool stands_for(const char *word, const struct ledger_entry *entry)
+{
+	const char *slash = strrchr(word, '/'), *alias = entry->aliases;
+
+	if (is_file_of(slash ? slash + 1 : word, entry->name) ||
+	    (starts_with(word, entry->name) && word[strlen(entry->name)] == ','))
+		return true;
+	while (*alias) {
+		size_t length = strcspn(alias, ",");
+
+		if (length == strlen(word) && starts_with(alias, word))
+			return true;
+		alias += length + (alias[length] == ',');
+	}
+	return false;
+}
+
 enum status refuse_unknown_name(const struct key_folder *folder, const char *option,
 				const char *name)
 {
 	struct nearest nearest = { .word = name };
 
-	for (size_t i = 0; i < folder->ledger.entries.count; i++)
-		nearest_offer(&nearest, ledger_at(&folder->ledger, i)->name);
+	for (size_t i = 0; i < folder->ledger.entries.count; i++) {
+		const struct ledger_entry *entry = ledger_at(&folder->ledger, i);
+
+		if (stands_for(name, entry))
+			return fail("%s: got \"%s\", but that certificate goes by the name %s",
+				    option, name, entry->name);
+		nearest_offer(&nearest, entry->name);
+	}
 	say("%s: %s has no certificate from this CA for \"%s\"; --list shows the names", option,
 	    folder->dir, name);
 	hint_nearest(nearest.best);

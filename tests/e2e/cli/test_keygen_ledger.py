@@ -142,6 +142,15 @@ def test_a_mistake_changes_nothing(keys, words, status, cause):
     assert {path: path.read_bytes() for path in keys.folder.iterdir()} == before
 
 
+@pytest.mark.parametrize("option", ["--renew", "--revoke", "--revoke-old"])
+def test_a_file_or_an_alias_in_place_of_a_name_leads_to_the_name(keys, option):
+    keys.add("--collector", "lab,traces.example.org,192.0.2.7")
+    for given in ("lab.pem", keys.pem("lab"), "lab,192.0.2.7", "traces.example.org", "192.0.2.7"):
+        assert "goes by the name lab\n" in keygen(keys, option, given, status=1)
+    for given in ("traces", "192.0.2.70", "label.pem"):
+        assert "has no certificate" in keygen(keys, option, given, status=1)
+
+
 def test_an_edited_ledger_reads_the_same_or_names_its_fault(keys):
     keygen(keys, "--renew", AGENT)
     text, serials = ledger(keys).read_text(), listed(keys, column="SERIAL")
