@@ -45,8 +45,8 @@ static const struct option options[] = {
 	{ "revoke", 0, "NAME",
 	  "add all its certificates to DIR/" REVOCATION_FILE_NAME ", for collect --crl",
 	  option_list, OPTION_FIELD(keygen, revoked), .max = MAX_NAMES },
-	{ "revoke-old", 0, "NAME", "the same, but for its newest, once that is in use", option_list,
-	  OPTION_FIELD(keygen, revoked_old), .max = MAX_NAMES },
+	{ "revoke-old", 0, "NAME", "the same, but for its newest, once the node has that",
+	  option_list, OPTION_FIELD(keygen, revoked_old), .max = MAX_NAMES },
 	{ "list", 0, NULL, "show what is valid, expiring in 30 days, old, expired or revoked",
 	  option_flag, OPTION_FIELD(keygen, list) },
 	{ 0 },
@@ -208,8 +208,8 @@ static void remind_of_earlier(const struct keygen *keygen)
 		const struct ledger_entry *earlier = ledger_before(ledger, issued->name, issued);
 
 		if (issued->role == CERTIFICATE_AGENT && earlier && !earlier->to_revoke)
-			say("this revokes no earlier certificate of %s; once the new one is in use, "
-			    "--revoke-old %s does",
+			say("this revokes no earlier certificate of %s; once the node has the new file, "
+			    "--revoke-old %s does, and makes its agent change over",
 			    issued->name, issued->name);
 	}
 }
