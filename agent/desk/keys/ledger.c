@@ -176,6 +176,7 @@ static bool parse_role(const char *word, enum certificate_role *role)
 	return false;
 }
 
+/* A certificate may end in the year 9999, long after the nanoseconds of moment_parse() do. */
 static bool parse_date(const char *word, uint64_t *seconds)
 {
 	uint64_t year, month, day, hour, minute, second, days;

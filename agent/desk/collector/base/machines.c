@@ -135,8 +135,8 @@ static void find_predecessor(const struct machines *machines, struct machine *ne
 
 static bool two_were_alive_at_once(const struct machines *machines)
 {
-	uint64_t came_ns =
-		UINT64_MAX; /* When the last one looked at came. Each came after the next. */
+	/* When the last one looked at came. The list runs from the newest to the oldest. */
+	uint64_t came_ns = UINT64_MAX;
 
 	for (const struct machine *each = machines->newest; each; each = each->older) {
 		if (!counts(each))

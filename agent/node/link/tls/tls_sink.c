@@ -27,8 +27,7 @@ static void block_on_entropy(int channel, const void *unused)
 	random_await();
 }
 
-/* systemd asks that the machine id stay off the network, so it goes as a digest for our use alone.
- */
+/* systemd asks that the machine id stay off the network, so only a digest of it is sent. */
 static void name_machine(struct wire_machine *machine)
 {
 	char text[sizeof(DIGEST_PREFIX) - 1 + MACHINE_ID_SIZE] = DIGEST_PREFIX;
