@@ -34,7 +34,7 @@ static struct span take_line(struct cursor *text)
 		length++;
 	line = take_span(text, length);
 	take_span(text, text->left ? 1 : 0);
-	while (line.bytes && isblank(line.data[line.bytes - 1]))
+	while (line.bytes && isspace(line.data[line.bytes - 1]))
 		line.bytes--;
 	return line;
 }

@@ -72,7 +72,10 @@ def script(data, *words):
 def check_sample_slices(whole, seed, *styles, in_perf=False):
     chance = random.Random(seed)
     rows = crafted_events.rows(whole, status=None)
-    symbols = lambda data: ["--kallsyms", f"{data}.kallsyms"] * os.path.exists(f"{data}.kallsyms")
+
+    def symbols(data):
+        return ["--kallsyms", f"{data}.kallsyms"] * os.path.exists(f"{data}.kallsyms")
+
     if in_perf:
         data = cut(whole, to="perf", name="whole", status=None)
         squeezed = {" ".join(line.split()) for line in script(data, *symbols(data))}
@@ -148,7 +151,8 @@ def busy_link(chance, wide, counts):
         for _ in range(200):
             requester, tag = chance.choice([0x300, 0x400, 0x500]), chance.randrange(8)
             address = chance.randrange(1, 5) << 32
-            words = chance.choice([tlps.read(requester, tag, address), tlps.write(requester, address),
+            words = chance.choice([tlps.read(requester, tag, address),
+                                   tlps.write(requester, address),
                                    tlps.completion(requester, tag),
                                    tlps.completion(requester, tag, left=128)])
             now = now * counts + chance.randrange(1, 60)
@@ -163,7 +167,8 @@ def busy_link(chance, wide, counts):
 
 
 def choose_tlps(chance, rows):
-    pair = sorted(chance.sample(rows, 2) if len(rows) > 1 else rows * 2, key=lambda row: row["entry"])
+    pair = sorted(chance.sample(rows, 2) if len(rows) > 1 else rows * 2,
+                  key=lambda row: row["entry"])
     options = [["--requester", chance.choice(["03:00.0", "04:00.0,05:00.0"])], ["--tag", "2-5"],
                ["--type", chance.choice(["completion", "read", "MWr,CplD", "read,completion"])],
                ["--address", "0x200000000-"],
@@ -172,7 +177,8 @@ def choose_tlps(chance, rows):
     return [word for option in chance.sample(options, chance.choice([1, 1, 2])) for word in option]
 
 
-@pytest.mark.parametrize("wide, counts", [(False, False), (False, True), (True, False), (True, True)])
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("counts", [False, True])
 def test_slices_of_tlps(wide, counts):
     chance = random.Random(f"{wide} {counts}")
     whole = busy_link(chance, wide, counts)
@@ -345,7 +351,8 @@ def test_the_collectors_receipt_stays_where_a_listing_looks_for_it():
     receipt = axt.Frame(axt.RECEIPT, 0, made.run, 0, 0, 0, struct.pack("<QQ", 7 * S, 8 * S), b"")
     part = cut(save("whole.axt", *first, axt.encode(receipt), last, *made.frames), "--cpu", "0")
     frames = [axt.decode(frame) for frame in axt.split(Path(part).read_bytes())]
-    assert frames[[frame.type for frame in frames].index(axt.RECEIPT) + 1].flags == axt.ENDS_DESCRIPTION
+    receipt_at = [frame.type for frame in frames].index(axt.RECEIPT)
+    assert frames[receipt_at + 1].flags == axt.ENDS_DESCRIPTION
     assert info(part)["collector_wall_ns"] == 7 * S
 
 
