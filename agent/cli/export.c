@@ -126,10 +126,10 @@ static enum status export_capture(const struct operands *operands,
 		status = reader_protect(reader, target->path);
 	if (!status) {
 		reader_show_progress(reader, target->path);
-		status = format->write ? format->write(reader, target)
-				       : export_slice(reader, format->write_slice, target);
+		status = format->write_slice ? export_slice(reader, format->write_slice, target)
+					     : format->write(reader, target);
 	}
-	if (!status && format->write)
+	if (!status && !format->write_slice)
 		status = reader_report(reader);
 	reader_close(reader);
 	return status;
@@ -149,8 +149,6 @@ static enum status run_export(int argc, char **argv)
 
 	name_formats();
 	status = options_parse(&export_command, tables, argc, argv, &operands);
-	if (!status)
-		status = id_prefixes_resolve(&operands.words, &operands.count);
 	if (status)
 		return status;
 	if (!settings.format)
@@ -166,6 +164,9 @@ static enum status run_export(int argc, char **argv)
 			format->name, operands.given[1]->name);
 	if (!settings.output)
 		return misuse("export needs somewhere to write: -o FILE, or -o - for stdout");
+	status = id_prefixes_resolve(&operands.words, &operands.count);
+	if (status)
+		return status;
 	target.path = settings.output;
 	target.flags = format->flags | (settings.force ? OUTPUT_FORCE : 0);
 	if (format->write_several)

@@ -29,6 +29,15 @@ def test_arguments_and_results_follow_the_traced_architecture(arch, names):
         {f"arg{value}": hex(value) for value in values}, {"ret": "0x77"}]
 
 
+def test_a_call_that_outlasts_a_slice_is_not_said_never_to_return():
+    capture = Probes(*KERNEL)
+    for time_ns, probe in (10, ENTRY), (20, RETURN), (30, ENTRY), (90, RETURN):
+        capture.fire(time_ns, probe)
+    auxtap("export", capture.save(), "--to", "axt", "--time", "0-50ns", "-o", "slice.axt")
+    function, = report("slice.axt")["calls"]
+    assert (function["calls"], function["open"], function["unpaired"]) == (1, 0, 1)
+
+
 def test_a_32_bit_program_is_not_read_by_the_64_bit_convention():
     capture = Probes(*USER)
     capture.fire(10, ENTRY, 1, abi=1)
