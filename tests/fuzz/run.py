@@ -15,11 +15,7 @@ MAX_INPUT_BYTES = 8192
 HANG_SECONDS = 60
 MAX_ALLOCATION_MIB = 64
 REPORT_LINES = 60
-<<<<<<< Updated upstream
 # Readers allocate tens of MiB for each input. Mapping ASan's shadow anew halves their speed.
-=======
-# Readers allocate tens of MiB for each input. Mapping its shadow anew would halve their speed.
->>>>>>> Stashed changes
 ASAN_OPTIONS = f"quarantine_size_mb=32:clear_shadow_mmap_threshold={MAX_ALLOCATION_MIB << 20}"
 
 
