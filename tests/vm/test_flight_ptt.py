@@ -71,6 +71,7 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
     for window, entries, (before, behind) in zip(windows, held, moments):
         summary = info(window)
         assert (summary["complete"], summary["gaps"], summary["trigger"]) == (True, [], "aer")
+        assert "status=Bad TLP severity=Corrected" in summary["reason"]
         assert summary["samples"] == 1 and before in entries and behind in entries
         report = json.loads(auxtap("report", "--json", window).stdout)
         assert report["entries"] == len(entries) and report["finding_counts"]["aer"] == 1

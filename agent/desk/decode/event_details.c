@@ -170,7 +170,8 @@ static void put_fields(struct event_details *details, const struct event_item *i
 	for (size_t i = 0; i < format->field_count; i++) {
 		const struct event_field *field = &format->fields[i];
 
-		if (details->is_pretty && field_meaning(item, field, details->text))
+		if (details->is_pretty && field_meaning(item, field, details->text) &&
+		    !(details->keeps_numbers && starts_with(details->text, "0x")))
 			put_words(details, field->layout.name, details->text);
 		else
 			put_field(details, field, item->sample.raw);

@@ -7,13 +7,15 @@
 #include "agent/desk/decode/event_item.h"
 #include "proto/perf/register_set.h"
 
-/* Start with the first four set. It is large: keep it off the stack. */
+/* Start with the first five set. It is large: keep it off the stack. */
 struct event_details {
 	struct writer *out;
 	/* JSON leaves out the values that have their own column in the table of events. */
 	bool as_json;
 	/* Fields show their meanings and addresses their names. It leaves out the callchain. */
 	bool is_pretty;
+	/* Even so, a number that has no name is not turned into hexadecimal. */
+	bool keeps_numbers;
 	const struct register_set *registers; /* Or NULL. */
 
 	bool has_member;

@@ -49,6 +49,8 @@ static void write_hit(struct hit_buffers *buffers, const struct event_item *item
 	struct writer out = writer_over(-1, buffers->text, sizeof(buffers->text) - 1);
 
 	buffers->details.out = &out;
+	/* The trigger's filter most likely has its numbers in decimal. */
+	buffers->details.is_pretty = buffers->details.keeps_numbers = true;
 	write_string(&out, item->type->format ? item->type->format->name
 					      : event_name_as_typed(item->type));
 	write_format(&out, " in thread %" PRIu32 " on CPU %" PRIu32 ":", item->sample.tid,
