@@ -146,8 +146,9 @@ static void add_queueing(char *text, const struct wait *wait)
 		    wait->queueing.cpu);
 		add(text, " for %.0f%% of ", (double)share_ns * PERCENT / (double)use->seen_ns);
 		if (use->seen_ns < runnable_ns - runnable_ns / PERCENT)
-			add(text, "%s of ", duration_text(use->seen_ns).text);
-		add(text, "that time");
+			add(text, "the %s that could be checked", duration_text(use->seen_ns).text);
+		else
+			add(text, "that time");
 		if (wait_is_held_back(wait))
 			add(text, ", as under a cgroup's CPU limit");
 		else if (!is_idle && use->priority > wait->priority && share_ns >= HELD_BACK_NS)

@@ -188,8 +188,8 @@ def test_a_busy_cpu_says_how_far_it_looked_back():
         schedule.switch(100 + turn, HOG._replace(tid=20 + turn % 2), "S")
     schedule.switch(2100, VICTIM, "S")
     text, = texts(schedule.stop(2101))
-    assert text.endswith("and others of its name, of priority 50, had CPU 0 for 100% of 1.0 s of "
-                         "that time")
+    assert text.endswith("and others of its name, of priority 50, had CPU 0 for 100% of the 1.0 s "
+                         "that could be checked")
 
 
 def test_a_wait_that_is_open_at_the_end_counts_up_to_the_last_sample():
