@@ -108,9 +108,10 @@ enum status ptt_complete_terms(struct event *event, const struct event_spec *spe
 	if (format == PTT_FORMAT_8DW)
 		return settle_8dw_direction(event, spec);
 	if (direction >= PTT_BOTH && several_types) {
-		say("%s: the tracer follows one outbound type at a time, so the outbound half may be incomplete",
+		say("%s: the tracer follows one outbound type at a time, so some outbound TLPs may be missing",
 		    event->name);
-		hint("give one type, or direction=inbound");
+		hint("latencies need both directions, and come from the reads whose answers were traced");
+		hint("for exact counts, record again with direction=inbound, or with one type");
 	}
 	return STATUS_OK;
 }

@@ -42,7 +42,8 @@ static const char *const sentences[LIMITATIONS] = {
 	[NO_POSTED] = "Posted TLPs were not traced: no writes, interrupts or error messages.",
 	[NO_NON_POSTED] = "Non-posted TLPs were not traced: no reads.",
 	[NO_COMPLETIONS] = "Completions were not traced: no failed ones, and no latencies.",
-	[NO_CPU_ANSWERS] = "direction=2 leaves out the answers to the CPU's own reads.",
+	[NO_CPU_ANSWERS] =
+		"The answers to the CPU's own reads were not traced. Only direction=3 has them.",
 	[ONLY_CPU_ANSWERS] = "Inbound, direction=3 has only the answers to the CPU's own reads.",
 	[ONE_OUTBOUND_TYPE] =
 		"The tracer is documented to follow one outbound type at a time, so outbound TLPs may be missing.",
