@@ -101,7 +101,15 @@ def test_terms_take_names(guest):
             ("direction=both", (0, 7, 2), True)]:
         chosen, said = tracers(guest, f"-e {PMU}/{terms}/")
         assert chosen[PMU] >> 20 == format_ << 12 | type_ << 4 | direction
-        assert ("one outbound type" in said) == warned
+        assert ("one outbound type" in said) == ("latencies need both directions" in said) == warned
+
+
+def test_a_tracer_with_a_trigger_says_each_thing_once(guest, drives):
+    said = tracers(guest, f"-e hisi_ptt --device {drives[0]} --flight --trigger aer")[1]
+    assert said.splitlines() == [
+        f"auxtap: {drives[0]}: tracer {PMU}, filter=0x00100 (requester 0000:01:00.0)",
+        "auxtap: these can be narrowed only to all of 0000:01:00.0: ras:aer_event"]
+    assert "block:block_plug" in tracers(guest, f"--device {drives[0]}")[1]
 
 
 @pytest.mark.parametrize("command, status, message", [

@@ -12,6 +12,8 @@ from resets import PANIC, WATCHDOG, ResettingBmc, ResettingServer
 
 # A window may lack its last 100 ms, which the simulation checks. A guest may not run for that long.
 SETTLE = "sleep 1"
+# On a busy host, the guest's ordinary interrupts can fill a trigger's small buffer.
+MAY_LOSE = "|| [ $? = 3 ]"
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,12 @@ def test_a_bmc_delivers_its_transfers_once_after_a_panic_and_a_watchdog_reset(gu
     assert job.wait() == 0 and "nothing was delivered" in job.stderr
 
 
-def test_a_mirrors_wake_ups_do_not_feed_on_themselves(resetting_bmc):
+@pytest.mark.parametrize("options", [
+    "-e 'irq:irq_handler_*' --ring-file reserved:auxtap",
+    "-e kmsg --trigger irq:irq_handler_exit --after 1h",
+    "-e kmsg --trigger 'ipi:*' --after 1h",
+    "-e kmsg --trigger slow:irq:irq_handler_exit..irq:irq_handler_entry,1h"])
+def test_wake_ups_do_not_feed_on_themselves(resetting_bmc, options):
     """A wake-up is an interrupt, which has samples too. Those must not ask for another."""
     def interrupts():
         rows = resetting_bmc.run("grep -v 'CPU0\\|Err:' /proc/interrupts").splitlines()
@@ -85,10 +92,17 @@ def test_a_mirrors_wake_ups_do_not_feed_on_themselves(resetting_bmc):
         return [sum(count for count, own in counts if own == wanted) for wanted in (True, False)]
 
     before = interrupts()
-    resetting_bmc.run("auxtap record -e 'irq:irq_handler_*' --flight --ring-file reserved:auxtap"
-                      " --duration 500ms -o /tmp/unused.axt")
+    resetting_bmc.run(f"rm -f /tmp/unused*; auxtap record --flight {options} --duration 500ms"
+                      f" -o /tmp/unused.axt {MAY_LOSE}")
     own, others = (after - earlier for earlier, after in zip(before, interrupts()))
-    assert 0 < own < 2 * others
+    assert own < others
+
+
+def test_a_trigger_that_cannot_ask_for_a_wake_up_still_fires(resetting_bmc):
+    resetting_bmc.run("auxtap record -e kmsg --flight --trigger irq:irq_handler_exit --after 1ms"
+                      f" --dumps 1 -o /share/irq.axt {MAY_LOSE}")
+    assert "irq:irq_handler_exit in thread" in info(resetting_bmc.pull("irq.axt"),
+                                                    status=None)["reason"]
 
 
 def test_the_reset_recipe(resetting_bmc):

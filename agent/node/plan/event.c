@@ -184,6 +184,26 @@ void event_take_every_hit(struct event *event)
 	event->attr.flags &= ~ATTR_FREQ;
 }
 
+/*
+ * The kernel wakes a reader by an interrupt, which these tracepoints see like any other: the first
+ * two kinds on Arm, and the last on x86. If such a hit asked for a wake-up too, the CPU could take
+ * that interrupt for ever.
+ */
+static bool is_hit_by_wake_ups(const struct event *event)
+{
+	return starts_with(event->tracepoint, "irq:irq_handler_") ||
+	       starts_with(event->tracepoint, "ipi:") ||
+	       starts_with(event->tracepoint, "irq_vectors:irq_work_");
+}
+
+void event_notice_hits_soon(struct event *event)
+{
+	if (is_hit_by_wake_ups(event))
+		event->is_polled = true;
+	else
+		event->attr.wakeup_watermark = 1;
+}
+
 void event_sample_by_default(struct event *event)
 {
 	int64_t allowed = kernel_setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);

@@ -127,6 +127,7 @@ struct event {
 	 * If not 0, a record wakes the agent at once, and its buffer is then left alone this long.
 	 */
 	uint64_t nap_ns;
+	bool is_polled; /* Its hits cannot wake the agent, which looks for them on a timer. */
 	char name[EVENT_TEXT_SIZE]; /* As perf will show it. */
 	char pmu[PMU_NAME_SIZE];    /* Its folder in sysfs. */
 	char alias[64];		    /* Its name in that folder's events, or empty. */
@@ -170,6 +171,7 @@ struct plan {
 	bool wants_branches;
 	bool wants_symbols; /* A preset would have the kernel's, if this user may read them. */
 	bool lacks_event;   /* The last lookup failed because this machine has no such event. */
+	bool adds_extras;   /* The lookup is for tracepoints that nobody asked for. */
 	bool names_apart;   /* A flight recorder keeps the sideband's records out of its ring. */
 	/* The sources that were asked for by name. A plan may have these and no event. */
 	struct source_choice sources;
@@ -265,6 +267,9 @@ enum status event_take_filter(struct event *event, char *filter);
 
 /* Undoes -c and -F, for a tracepoint whose hits are of no use unless all are there. */
 void event_take_every_hit(struct event *event);
+
+/* Has each hit wake the agent, or where that is unsafe, has the agent poll for hits. */
+void event_notice_hits_soon(struct event *event);
 
 /* Samples at a frequency, unless a period has been chosen. */
 void event_sample_by_default(struct event *event);

@@ -53,11 +53,15 @@ static enum status narrow(struct event *event, const struct device *devices, str
 	return event_take_filter(event, strdup(event->filter ? joined : match.filter));
 }
 
-enum status event_narrow(struct event *event, const struct device *devices)
+enum status event_narrow(const struct plan *plan, struct event *event)
 {
 	struct notice notice = { 0 };
-	enum status status = narrow(event, devices, &notice);
+	enum status status = narrow(event, plan->settings->devices, &notice);
 
+	/* An earlier event of the same tracepoint has had the notice already. */
+	for (const struct event *other = plan->events; other != event; other = other->next)
+		if (other->filter && !strcmp(other->tracepoint, event->tracepoint))
+			return status;
 	give_notice(&notice);
 	return status;
 }
@@ -70,8 +74,10 @@ static enum status add_own_tracepoints(struct plan *plan)
 		say("recording without the device's tracepoints");
 		return STATUS_OK;
 	}
+	plan->adds_extras = plan->count;
 	if (!status)
 		status = lookup_name(plan, EVERY_TRACEPOINT);
+	plan->adds_extras = false;
 	if (status || plan->count)
 		return status;
 	say("no tracepoint of this kernel can be narrowed to %s", plan->settings->devices->text);

@@ -12,6 +12,6 @@
 enum status plan_narrow(struct plan *plan);
 
 /* The same for one tracepoint. */
-enum status event_narrow(struct event *event, const struct device *devices);
+enum status event_narrow(const struct plan *plan, struct event *event);
 
 #endif

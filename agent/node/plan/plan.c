@@ -228,16 +228,6 @@ static size_t default_buffer_bytes(const struct plan *plan)
 }
 
 /*
- * The kernel wakes a reader by an interrupt, which on Arm these tracepoints see like any other. If
- * its end asked for a wake-up too, the CPU would take that interrupt for ever.
- */
-static bool ends_an_interrupt(const struct event *event)
-{
-	return !strcmp(event->tracepoint, "irq:irq_handler_exit") ||
-	       !strcmp(event->tracepoint, "ipi:ipi_exit");
-}
-
-/*
  * A trigger's hit is never left waiting anyway, and a tracer's buffer must not be left alone. The
  * sideband matters only with a sample, and is drained with that.
  */
@@ -247,8 +237,7 @@ void plan_limit_waits(struct plan *plan, uint64_t nap_ns)
 		if (event->fires_trigger || event_tracer(event) || event == plan->sideband)
 			continue;
 		event->nap_ns = event->nap_ns ? MIN(event->nap_ns, nap_ns) : nap_ns;
-		if (!ends_an_interrupt(event))
-			event->attr.wakeup_watermark = 1;
+		event_notice_hits_soon(event);
 	}
 }
 

@@ -81,7 +81,7 @@ static enum status set_up(const struct plan *plan, const struct trigger_events *
 	event->sifted = false;
 	event_take_every_hit(event);
 	if (events->by_device && plan->settings->devices)
-		return event_narrow(event, plan->settings->devices);
+		return event_narrow(plan, event);
 	return STATUS_OK;
 }
 
@@ -114,7 +114,7 @@ enum status trigger_events_plan(struct trigger_events *events, const struct trig
 		if (events->nap_ns && (!first->nap_ns || events->nap_ns < first->nap_ns))
 			first->nap_ns = events->nap_ns;
 		if (events->fires_trigger || events->nap_ns)
-			first->attr.wakeup_watermark = 1;
+			event_notice_hits_soon(first);
 		if (events->on_all_cpus)
 			machine_online_cpus(&first->cpus);
 	}

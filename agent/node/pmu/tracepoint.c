@@ -154,7 +154,7 @@ static bool add_named(struct plan *plan, const struct event_spec *spec, enum sta
 	*status = tracefs_require();
 	if (!*status)
 		*status = tracepoints_visit(spec->name, add_match, &expansion);
-	if (expansion.left_out[0])
+	if (expansion.left_out[0] && !plan->adds_extras)
 		say("these cannot be narrowed to the device, and are left out unless -e names them: %s",
 		    expansion.left_out);
 	if (expansion.unsampled[0])

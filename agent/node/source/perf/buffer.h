@@ -57,6 +57,7 @@ struct buffer {
 	uint64_t flush_at_ns; /* When to stop the tracer next, so that it delivers. */
 	/* We have enabled it, though the kernel may have stopped its events since. */
 	bool enabled;
+	bool is_polled; /* One of its events is. */
 	/* See nap_ns in struct event. The buffer is not polled until nap_until_ns. */
 	uint64_t nap_ns, nap_since_ns, nap_until_ns;
 	uint64_t seen_tail, seen_aux_tail; /* Its tails after the last pass. */

@@ -109,6 +109,7 @@ static void add_handles(struct buffer_set *set, const struct plan *plan, struct 
 		    (!writes_little(plan, event, buffer->cpu) || plan->settings->buffer_bytes))
 			buffer->data_bytes = plan->buffer_bytes;
 		buffer->nap_ns = MAX(buffer->nap_ns, event->nap_ns);
+		buffer->is_polled |= event->is_polled;
 		if (set->handles)
 			set->handles[set->handle_count] = (struct handle){
 				.event = event,

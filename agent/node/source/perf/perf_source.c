@@ -19,6 +19,7 @@
 #define ARMED_DRAIN_EVERY_NS (2 * NS_PER_S)
 #define COUNT_TIME_SHARE     200 /* Reading the counts of losses takes at most this fraction. */
 #define SHORTEST_NAP_NS	     NS_PER_MS
+#define POLL_EVERY_NS	     (50 * NS_PER_MS) /* See is_polled in struct event. */
 #define SNAPSHOT_DRAIN_NS    NS_PER_MS
 #define SNAPSHOT_BYTES	     ((size_t)32 << 10)
 
@@ -133,6 +134,8 @@ static uint64_t perf_arm(struct source *source, struct pollfd *polls)
 
 		deadline_ns = MIN(deadline_ns, buffer->flush_at_ns);
 		deadline_ns = MIN(deadline_ns, naps ? buffer->nap_until_ns : CLOCK_NEVER);
+		if (buffer->is_polled)
+			deadline_ns = MIN(deadline_ns, perf->pass_ns + POLL_EVERY_NS);
 		polls[buffer->source] = (struct pollfd){
 			.fd = has_tasks_left(buffer) && !naps ? buffer->handles[buffer->watched].fd
 							      : -1,
