@@ -234,9 +234,9 @@ def test_only_the_recorder_itself_tells_its_uptime_and_a_hit_is_a_reason(collect
     record("sched:sched_process_fork", "-o", "window.axt")
     auxtap("send", "window.axt", *collector.output())
     assert uptimes() == [0]
-    before = time.monotonic_ns()
+    before = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
     record("sched:sched_process_exec", *collector.output())
-    assert before < max(uptimes()) < time.monotonic_ns()
+    assert before < max(uptimes()) < time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
     reasons = [capture["reason"] for capture in info(collector.store)]
     assert [capture["reason"] for capture in info(collector.store, "--since", "1h")] == reasons
     assert len(auxtap("info", collector.store, "--trigger", "child_pid=").stdout.splitlines()) == 2
