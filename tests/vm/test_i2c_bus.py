@@ -124,6 +124,7 @@ def test_the_i2c_recipe(board):
     (board.share / "sensord").write_text(
         f"#!/bin/sh\nfor n in 1 2 3 4 5; do read -r reading <$(echo {TEMPERATURE}); done; true\n")
     board.push("sensord")
+    board.set_reading("thermometer", "temperature", 42500)
     board.run("mkdir -p /usr/bin /etc/init.d /etc/systemd/system")
     with hold_port() as holder, Recipe("i2c", board, {
             "--listen :7433": f"--listen {HOST}:{(port := holder.getsockname()[1])}",

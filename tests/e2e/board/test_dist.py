@@ -150,7 +150,7 @@ def test_the_manual_and_the_completions_have_the_boards_own_options(board, emula
 def test_bash_completes_choices_and_leaves_files_and_commands_alone():
     prefix = unpack(HOST_BOARD)
     assert bash_offers(prefix, "export", "--to", "") == [
-        "perf", "raw", "perfetto", "pcap", "pprof", "folded", "csv", "jsonl"]
+        "axt", "perf", "raw", "perfetto", "pcap", "pprof", "folded", "csv", "jsonl"]
     assert bash_offers(prefix, "record", "--call-graph", "d") == ["dwarf"]
     assert bash_offers(prefix, "record", "--ca", "") == []
     assert bash_offers(prefix, "record", "--", "make", "--") == []
