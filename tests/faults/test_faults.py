@@ -111,15 +111,8 @@ def check_named(fault, report):
                for line in lines), "\n".join(lines)
 
 
-@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_RECIPE])
-def test_the_report_names_the_victim_and_the_cause(request, name):
-    fault = FAULTS[name]
-    capture = record(request.getfixturevalue(fault.guest), name, fault.preset,
-                     fault.command.format(fault.faulty))
-    check_named(fault, auxtap("report", capture).stdout)
-
-
 def test_the_stall_recipe(pc):
+    """It must come before the oops, after which the kernel reports no more hung tasks."""
     lock, hang = (FAULTS[name] for name in IN_RECIPE)
     with Recipe("stall", pc) as recipe:
         with recipe.recording(interrupt=True):
@@ -129,3 +122,11 @@ def test_the_stall_recipe(pc):
         with recipe.recording():
             pc.run(hang.command.format(hang.faulty))
         check_named(hang, recipe.run().stderr)
+
+
+@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_RECIPE])
+def test_the_report_names_the_victim_and_the_cause(request, name):
+    fault = FAULTS[name]
+    capture = record(request.getfixturevalue(fault.guest), name, fault.preset,
+                     fault.command.format(fault.faulty))
+    check_named(fault, auxtap("report", capture).stdout)
