@@ -279,7 +279,7 @@ static void write_next_steps(const struct keygen *keygen)
 static enum status change_folder(struct keygen *keygen)
 {
 	struct key_folder *folder = &keygen->folder;
-	static struct csr_file csr;
+	struct csr_file csr = { 0 };
 	enum status status = keygen->csr_path ? csr_file_load(&csr, keygen->csr_path) : STATUS_OK;
 
 	if (status)

@@ -50,6 +50,12 @@ def test_the_binary_is_a_hardened_static_pie(board):
     assert "__stack_chk_fail" in run("readelf", "-Ws", BUILD / board / "auxtap.debug").stdout
 
 
+def test_no_command_keeps_a_large_static_buffer():
+    """A recorder touches all of the program's variables, so each is resident in it."""
+    [zeroed] = re.findall(r"^\.bss +(\d+)", run("size", "-A", AUXTAP).stdout, re.M)
+    assert int(zeroed) <= 32 << 10
+
+
 def test_relocated_data_is_read_only_at_run_time(start):
     agent = start(AUXTAP, "record", "-e", "cpu-clock", "--", "cat", stdin=subprocess.PIPE)
     agent.wait_for_start()

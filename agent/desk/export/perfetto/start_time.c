@@ -67,7 +67,7 @@ static void take_first_sample(void *context, const struct event_item *item)
 /* What perf recorded starts at its first sample, and has a date only from perf record -k. */
 static enum status find_first_sample(struct reader *reader, uint64_t *wall_ns)
 {
-	static struct selection everything; /* Not const, so that its zeros take no room. */
+	struct selection everything = { 0 };
 	struct event_decoder *decoder = calloc(1, sizeof(*decoder));
 	enum status status;
 	struct piece piece;
