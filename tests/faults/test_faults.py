@@ -51,9 +51,10 @@ FAULTS = {
     "hung-task": Fault("stalls", with_setting("/proc/sys/kernel/hung_task_timeout_secs", 1,
                                               f"workload share-driver {{}} {DRIVER}/hold"),
                        1, 3500, "sensord", "blocked for more than.*faulty_hold_bus"),
+    # The kernel wants three ticks of a clock that counts 2^30 ns, and looks every 0.4 s: 3.7 s.
     "soft-lockup": Fault("stalls", with_setting("/proc/sys/kernel/watchdog_thresh", 1,
                                                 f"workload use-driver {{}} {DRIVER}/spin"),
-                         0, 3000, "fan-control", "soft lockup"),
+                         0, 4000, "fan-control", "soft lockup"),
     "oom-kill": Fault("stalls", "workload leak {}", 4, 1024, "leaky-cache",
                       "Out of memory"),
     "warning": Fault("stalls", f"workload use-driver {{}} {DRIVER}/warn", 0, 1,
