@@ -5,7 +5,6 @@ import json
 import os
 import re
 
-import pytest
 from product import AUXTAP, auxtap, perf, run
 
 # main > outer > inner, which spins and makes system calls. With an argument, it first says
@@ -66,16 +65,16 @@ def comparable(binary, name):
     return None if re.fullmatch(r"\[.*|(0x)?[0-9a-f]{8,}|@plt", name) else name
 
 
-def sizeless_aliases(program):
-    """perf may call a function by an alias that has no size, where auxtap takes the sized name."""
-    functions = re.findall(r": (\w+) +(\w+) FUNC .* (\S+)$", run("readelf", "-sW", program).stdout,
-                           re.M)
-    sized = {address: name for address, size, name in functions if size != "0"}
-    return {name: sized[address] for address, size, name in functions
-            if size == "0" and address in sized}
+def build_compared(program, *flags, prefix=""):
+    """NESTED without the names on which perf and auxtap differ: IFUNCs, and those with no size."""
+    build_nested(program, *flags, compiler=f"{prefix}gcc")
+    names = re.findall(r": \w+ +(?:0 FUNC|0 NOTYPE|\w+ IFUNC) .* \d+ ([^$\s]+)$",
+                       run("readelf", "-sW", program).stdout, re.M)
+    run(f"{prefix}objcopy", *(f"--strip-symbol={name}" for name in names), program)
+    return program
 
 
-def assert_shares_equal_perfs(capture, *options, aliases=None):
+def assert_shares_equal_perfs(capture, *options):
     """Every function has the samples and the share that perf gives it. Returns the profile."""
     profile = json.loads(auxtap("report", "--json", capture, *options).stdout)["profile"]
     auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force")
@@ -90,9 +89,10 @@ def assert_shares_equal_perfs(capture, *options, aliases=None):
     lines = re.findall(r"^ *(\d+) *\t *(\d+) *\t *(\S+) *\t *\[.\] (.*?) *$", table, re.M)
     total = sum(int(period) for _, period, *_ in lines)
     for samples, period, binary, name in lines:
-        name = comparable(binary, (aliases or {}).get(name, name))
+        name = comparable(binary, name)
         theirs.update({(name, "samples"): int(samples), (name, "share"): int(period) / total})
-    assert ours == pytest.approx(theirs, abs=1e-3), (ours - theirs, theirs - ours)
+    assert not {key: (ours[key], theirs[key]) for key in ours | theirs
+                if abs(ours[key] - theirs[key]) > 1e-3}
     return profile
 
 

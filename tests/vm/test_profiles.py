@@ -6,14 +6,13 @@ import re
 import pytest
 
 from product import perf
-from profiles import (advised_report, assert_shares_equal_perfs, build_nested, registers, script,
-                      sizeless_aliases)
+from profiles import advised_report, assert_shares_equal_perfs, build_compared, registers, script
 
 USUAL = [f"x{n}" for n in range(30)] + ["lr", "sp", "pc"]
 
 
 def record(guest, options):
-    build_nested(guest.share / "nested", "-static", compiler="aarch64-linux-gnu-gcc")
+    build_compared(guest.share / "nested", "-static", prefix="aarch64-linux-gnu-")
     (guest.share / "profile.axt").unlink(missing_ok=True)
     guest.run(f"auxtap record -F 200 {options} -o /share/profile.axt -- /share/nested")
     return guest.share / "profile.axt"
@@ -47,13 +46,12 @@ def test_arm64_shares_equal_perfs(guest):
 
 @pytest.mark.parametrize("instructions", ["-marm", "-mthumb"])
 def test_armv7_shares_equal_perfs(bmc, instructions):
-    build_nested(bmc.share / "nested", "-static", instructions, compiler="arm-linux-gnueabihf-gcc")
+    build_compared(bmc.share / "nested", "-static", instructions, prefix="arm-linux-gnueabihf-")
     bmc.push("nested")
     bmc.run("auxtap record -F 200 -e cpu-clock --kallsyms -g --force -o /share/profile.axt "
             "-- /share/nested")
     os.symlink(bmc.share, "share")
-    assert_inner_leads(assert_shares_equal_perfs(bmc.pull("profile.axt"), "--symfs", ".",
-                                                 aliases=sizeless_aliases(bmc.share / "nested")))
+    assert_inner_leads(assert_shares_equal_perfs(bmc.pull("profile.axt"), "--symfs", "."))
 
 
 def test_vg_is_recorded_with_sve(guest):

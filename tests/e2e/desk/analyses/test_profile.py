@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from crafted_events import Events, report
-from crafted_profiles import (COPY, HASH, IDLE, MAIN, MS, PARSE, SORT, SYMFS, Samples, machine,
-                              ten_samples)
-from product import auxtap, perf
-from profiles import assert_shares_equal_perfs, build_nested, run_commands
+from crafted_profiles import (BASE, COPY, HASH, IDLE, MAIN, MS, PARSE, SORT, SYMFS, Samples,
+                              machine, ten_samples)
+from product import auxtap, perf, run
+from profiles import assert_shares_equal_perfs, build_compared, build_nested, run_commands
 
 
 def counts(rows):
@@ -110,16 +110,29 @@ def test_other_work_is_no_hot_spot(work, words):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("prefix, flags", [
+    ("", ""), ("aarch64-linux-gnu-", "-static"), ("arm-linux-gnueabihf-", "-static -mthumb")])
+def test_a_sample_at_each_instruction_is_named_as_by_perf(prefix, flags):
+    """A real recording may hit any of them, however seldom."""
+    program, made = build_compared("nested", *flags.split(), prefix=prefix), Samples()
+    made.load(7, program, "/nested")
+    for address in re.findall(r"^ *(\w+):\t", run(f"{prefix}objdump", "-d", program).stdout, re.M):
+        made.sample(7, BASE + int(address, 16))
+    names = {row["name"] for row in assert_shares_equal_perfs(made.save(), *SYMFS)["by_symbol"]}
+    assert {"main", "outer", "inner"} <= names
+
+
+@pytest.mark.slow
 def test_a_real_profile_equals_perfs():
     auxtap("record", "-e", "cpu-clock", "-g", "--kallsyms", "-o", "real.axt", "--",
-           Path(build_nested("nested")).resolve())
+           Path(build_compared("nested")).resolve())
     top = assert_shares_equal_perfs("real.axt")["by_symbol"][0]
     assert (top["name"], top["callers"][0]["name"]) == ("inner", "outer")
 
 
 @pytest.mark.slow
 def test_perfs_own_recording_is_named_from_its_cache_and_the_running_kernel():
-    program = Path(build_nested("nested")).resolve()
+    program = Path(build_compared("nested")).resolve()
     perf("record", "-e", "cpu-clock", "-g", "-o", "real.data", program)
     program.unlink()
     profile = assert_shares_equal_perfs("real.data")

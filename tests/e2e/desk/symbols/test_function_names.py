@@ -69,6 +69,23 @@ def test_of_two_names_the_plainer_is_shown():
     assert stacks(capture, "--symfs", ".") == ["second"]
 
 
+def test_a_label_names_only_code_that_lies_in_no_function():
+    addresses = addresses_of(build_library("libwork.so", language="assembler", source="""
+        .globl sizeless_alias
+        .type work, @function
+        sizeless_alias: work: nop
+        inside: nop
+        .size work, . - work
+        outside: ret
+    """))
+    made = Samples()
+    made.load(7, "libwork.so", PATH)
+    for offset in -1, 0, 1:
+        made.sample(7, addresses["inside"] + offset)
+    rows = report(made.save(), "--symfs", ".")["profile"]["by_symbol"]
+    assert [(row["name"], row["samples"]) for row in rows] == [("work", 2), ("outside", 1)]
+
+
 @pytest.mark.parametrize("flags", [(), ("-fuse-ld=lld",)])
 @pytest.mark.parametrize("where", ["root/usr/lib/debug/.build-id/{}/{}.debug",
                                    "root/opt/app/.debug/libwork.so",
