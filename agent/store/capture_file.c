@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/base/array.h"
 #include "platform/base/clock.h"
 #include "platform/fs/folder.h"
 
@@ -12,17 +13,12 @@
 
 struct capture_file *file_list_add(struct file_list *list, const char *path, bool in_folder)
 {
+	struct capture_file *files = array_with_room(list->files, list->count, sizeof(*files));
 	size_t size = strlen(path) + 1;
-	char *copy;
+	char *copy = files ? malloc(size + SEALING_GROWTH) : NULL;
 
-	if (list->count == list->capacity) {
-		size_t capacity = 2 * list->capacity + 1;
-		struct capture_file *files = realloc(list->files, capacity * sizeof(*files));
-
-		if (files)
-			*list = (struct file_list){ files, list->count, capacity };
-	}
-	copy = list->count < list->capacity ? malloc(size + SEALING_GROWTH) : NULL;
+	if (files)
+		list->files = files;
 	if (!copy) {
 		say("out of memory listing %s", path);
 		return NULL;

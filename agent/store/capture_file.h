@@ -31,7 +31,7 @@ struct capture_file {
 /* Start from all zeros. */
 struct file_list {
 	struct capture_file *files;
-	size_t count, capacity;
+	size_t count;
 };
 
 /* Adds a suspended file. Returns it, or NULL after an error that it has reported. */

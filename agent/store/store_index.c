@@ -4,22 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/base/array.h"
 #include "platform/fs/folder.h"
-
-static int digit_of(char hex)
-{
-	return hex <= '9' ? hex - '0' : hex - 'a' + 10;
-}
-
-bool capture_id_of_name(const char *name, struct capture_id *id)
-{
-	if (strspn(name, "0123456789abcdef") != CAPTURE_ID_TEXT_SIZE - 1 ||
-	    name[CAPTURE_ID_TEXT_SIZE - 1])
-		return false;
-	for (size_t i = 0; i < CAPTURE_ID_BYTES; i++)
-		id->bytes[i] = (uint8_t)(digit_of(name[2 * i]) << 4 | digit_of(name[2 * i + 1]));
-	return true;
-}
 
 bool is_capture_folder(const char *path)
 {
@@ -55,6 +41,7 @@ static enum status add_agent(struct store_index *index, const char *path)
 static enum status claim_entry(void *context, const char *path, const char *name, bool *claimed)
 {
 	struct store_index *index = context;
+	struct capture_folder *folders;
 	struct capture_id id;
 	char child[PATH_MAX];
 
@@ -66,18 +53,13 @@ static enum status claim_entry(void *context, const char *path, const char *name
 		if (add_agent(index, path))
 			return STATUS_FAILED;
 	}
-	if (index->count == index->capacity) {
-		struct capture_folder *folders;
-
-		if (index->count >= STORE_INDEX_MAX_FOLDERS)
-			return fail("more than %d captures: name a folder further down",
-				    STORE_INDEX_MAX_FOLDERS);
-		index->capacity = MIN(2 * index->capacity + 1, STORE_INDEX_MAX_FOLDERS);
-		folders = reallocarray(index->folders, index->capacity, sizeof(*folders));
-		if (!folders)
-			return fail("out of memory listing %s", path);
-		index->folders = folders;
-	}
+	if (index->count == STORE_INDEX_MAX_FOLDERS)
+		return fail("more than %d captures: name a folder further down",
+			    STORE_INDEX_MAX_FOLDERS);
+	folders = array_with_room(index->folders, index->count, sizeof(*folders));
+	if (!folders)
+		return fail("out of memory listing %s", path);
+	index->folders = folders;
 	index->folders[index->count++] = (struct capture_folder){ index->agents, id };
 	*claimed = true;
 	return STATUS_OK;

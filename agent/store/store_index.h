@@ -23,7 +23,7 @@ struct capture_folder {
 struct store_index {
 	/* By the agent's name and the id, so that the folders of one capture are together. */
 	struct capture_folder *folders;
-	size_t count, capacity;
+	size_t count;
 	struct agent_folder *agents;
 	struct catalog others; /* Whatever lies in no such folder. */
 };
@@ -48,7 +48,5 @@ enum status store_index_catalog(const struct store_index *index, size_t at,
  * named by a machine id, which looks the same.
  */
 bool is_capture_folder(const char *path);
-/* Whether the name could be that of a capture's folder. If so, it sets the id. */
-bool capture_id_of_name(const char *name, struct capture_id *id);
 
 #endif

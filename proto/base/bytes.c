@@ -23,6 +23,15 @@ struct span take_span(struct cursor *cursor, uint64_t bytes)
 	return span;
 }
 
+struct span take_until(struct cursor *cursor, char end)
+{
+	const uint8_t *found = cursor->left ? memchr(cursor->at, end, cursor->left) : NULL;
+	struct span part = take_span(cursor, found ? (size_t)(found - cursor->at) : cursor->left);
+
+	take_span(cursor, found ? 1 : 0);
+	return part;
+}
+
 uint8_t take_u8(struct cursor *cursor)
 {
 	struct span field = take_span(cursor, sizeof(uint8_t));

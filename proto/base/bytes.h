@@ -65,6 +65,11 @@ struct span {
 	size_t bytes;
 };
 
+static inline bool spans_equal(struct span a, struct span b)
+{
+	return a.bytes == b.bytes && (!a.bytes || !memcmp(a.data, b.data, a.bytes));
+}
+
 /* A read past the end yields zeros and sets overrun, so a parser checks once, at its end. */
 struct cursor {
 	const uint8_t *at;
@@ -74,6 +79,8 @@ struct cursor {
 
 struct cursor cursor_over(struct span span);
 struct span take_span(struct cursor *cursor, uint64_t bytes); /* Empty on an overrun. */
+/* Returns what lies before the next such byte, which it passes over, or else all that is left. */
+struct span take_until(struct cursor *cursor, char end);
 uint8_t take_u8(struct cursor *cursor);
 uint16_t take_u16(struct cursor *cursor);
 uint32_t take_u32(struct cursor *cursor);

@@ -6,24 +6,17 @@
 
 #include "proto/base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE	"\xc2\xa0"
-#define CURLY_SINGLE	"\xe2\x80\x98"
-#define CURLY_DOUBLE	"\xe2\x80\x9c"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define CURLY_SINGLE   "\xe2\x80\x98"
+#define CURLY_DOUBLE   "\xe2\x80\x9c"
 
 /* Files that were joined with cat have a byte-order mark at the start of a later line. */
 static const char *skip_blanks(const char *at)
 {
-	for (;;) {
-		if (*at == ' ' || *at == '\t')
-			at++;
-		else if (starts_with(at, NO_BREAK_SPACE))
-			at += strlen(NO_BREAK_SPACE);
-		else if (starts_with(at, BYTE_ORDER_MARK))
-			at += strlen(BYTE_ORDER_MARK);
-		else
-			return at;
-	}
+	do
+		at += strspn(at, " \t");
+	while (take_prefix(&at, NO_BREAK_SPACE) || take_prefix(&at, BYTE_ORDER_MARK));
+	return at;
 }
 
 static bool is_quote(char c)

@@ -20,6 +20,14 @@ bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+bool take_prefix(const char **text, const char *prefix)
+{
+	bool found = starts_with(*text, prefix);
+
+	*text += found ? strlen(prefix) : 0;
+	return found;
+}
+
 bool ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), suffix_length = strlen(suffix);
@@ -272,6 +280,18 @@ void hex_text(char *text, struct span bytes)
 		*text++ = digits[bytes.data[i] & 0xf];
 	}
 	*text = '\0';
+}
+
+size_t parse_hex(const char *text, uint8_t *data, size_t capacity)
+{
+	size_t bytes = 0;
+
+	for (; *text; text += 2) {
+		if (bytes == capacity || digit_value(text[0]) > 0xf || digit_value(text[1]) > 0xf)
+			return 0;
+		data[bytes++] = (uint8_t)(digit_value(text[0]) << 4 | digit_value(text[1]));
+	}
+	return bytes;
 }
 
 size_t printable_length(const char *text)

@@ -12,6 +12,8 @@
 #define NS_PER_DAY  (24 * NS_PER_HOUR)
 #define PERCENT	    100
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Returned by value, so that several can stand in one printf. */
 struct short_text {
 	char text[32];
@@ -29,6 +31,8 @@ static inline bool span_is(struct span span, const char *text)
 }
 
 bool starts_with(const char *text, const char *prefix);
+/* Moves text past prefix if it starts so, and returns whether it did. */
+bool take_prefix(const char **text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* What follows label in text, or NULL if text lacks it or is NULL. */
 const char *text_after(const char *text, const char *label);
@@ -54,6 +58,9 @@ struct short_text ratio_text(uint64_t numerator, uint64_t denominator); /* "12.9
 
 /* Writes two digits for each byte, and a NUL. */
 void hex_text(char *text, struct span bytes);
+/* The reverse. Returns how many bytes text spells, or 0 if that is not all of it or does not fit.
+ */
+size_t parse_hex(const char *text, uint8_t *data, size_t capacity);
 
 /* The length of the printable UTF-8 character at text, or 0 for a control or a stray byte. */
 size_t printable_length(const char *text);

@@ -3,10 +3,9 @@
 
 #include "proto/base/text.h"
 
-#define VALUE_SIZE	160
-#define BLANKS		" \t"
-#define LINE_ENDS	"\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define VALUE_SIZE 160
+#define BLANKS	   " \t"
+#define LINE_ENDS  "\r\n"
 
 /* Takes off the quotes, the backslashes, a comment, and blanks at the end. */
 static void take_value(const char *at, const char *end, char value[VALUE_SIZE])
@@ -34,12 +33,11 @@ static void take_value(const char *at, const char *end, char value[VALUE_SIZE])
 static bool find_value(const char *text, const char *key, char value[VALUE_SIZE])
 {
 	value[0] = '\0';
-	text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+	take_prefix(&text, BYTE_ORDER_MARK);
 	while (*(text += strspn(text, BLANKS LINE_ENDS))) {
 		const char *end = text + strcspn(text, LINE_ENDS);
 
-		if (starts_with(text, key)) {
-			text += strlen(key);
+		if (take_prefix(&text, key)) {
 			text += strspn(text, BLANKS);
 			if (*text++ == '=')
 				take_value(text + strspn(text, BLANKS), end, value);

@@ -8,14 +8,12 @@
 
 static void take_line(struct cursor *text, char *line, size_t size)
 {
-	const uint8_t *end = text->left ? memchr(text->at, '\n', text->left) : NULL;
-	struct span taken = take_span(text, end ? (size_t)(end - text->at) : text->left);
+	struct span taken = take_until(text, '\n');
 	size_t length = MIN(taken.bytes, size - 1);
 
 	if (length)
 		memcpy(line, taken.data, length);
 	line[length] = '\0';
-	take_span(text, end != NULL);
 }
 
 bool pstore_heading_take(struct cursor *text, struct pstore_heading *heading)

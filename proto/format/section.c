@@ -27,6 +27,12 @@ void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE
 	hex_text(text, (struct span){ id->bytes, CAPTURE_ID_BYTES });
 }
 
+bool capture_id_of_name(const char *name, struct capture_id *id)
+{
+	return parse_hex(name, id->bytes, CAPTURE_ID_BYTES) == CAPTURE_ID_BYTES &&
+	       !strpbrk(name, "ABCDEF");
+}
+
 void section_part_encode(const struct section_part *part, uint8_t out[SECTION_PART_BYTES])
 {
 	struct packer packer = packer_over(out, SECTION_PART_BYTES);

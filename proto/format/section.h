@@ -93,6 +93,8 @@ struct source_entry {
 
 void capture_id_take(struct cursor *cursor, struct capture_id *id);
 void capture_id_text(const struct capture_id *id, char text[CAPTURE_ID_TEXT_SIZE]);
+/* Whether the name is an id as capture_id_text() writes it. If so, it sets the id. */
+bool capture_id_of_name(const char *name, struct capture_id *id);
 
 void section_part_encode(const struct section_part *part, uint8_t out[SECTION_PART_BYTES]);
 int section_part_decode(struct section_part *part, struct span meta);

@@ -145,11 +145,6 @@ static bool take_field(struct cursor *text, struct print_term *term)
 	return print_take_term(text, term) && term->field.bytes && !term->is_element;
 }
 
-static bool spans_equal(struct span one, struct span other)
-{
-	return one.bytes == other.bytes && !memcmp(one.data, other.data, one.bytes);
-}
-
 /* __print_flags(FIELD, "|", NAMES) or __print_symbolic(FIELD, NAMES) */
 static bool take_table(struct cursor *text, struct field_use *use)
 {

@@ -31,10 +31,7 @@ static bool take_line(struct cursor *cursor, char line[LINE_SIZE])
 static bool skip(const char **text, const char *prefix)
 {
 	*text += strspn(*text, " \t");
-	if (!starts_with(*text, prefix))
-		return false;
-	*text += strlen(prefix);
-	return true;
+	return take_prefix(text, prefix);
 }
 
 static bool take_attribute(const char **text, const char *key, uint16_t *value)

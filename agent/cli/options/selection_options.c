@@ -220,30 +220,22 @@ static enum status settle_tasks_and_cpus(struct selection_settings *settings)
 	return STATUS_OK;
 }
 
-static bool take_word(const char **text, const char *word)
-{
-	bool is_there = starts_with(*text, word);
-
-	*text += is_there ? strlen(word) : 0;
-	return is_there;
-}
-
 /* "4-0010" as in sysfs, or "4-0x10", and then perhaps a format. It takes a comma that follows. */
 static bool take_pmbus(const char **text, struct named_pmbus *named)
 {
 	uint64_t bus, address;
 
-	if (take_number(text, 10, &bus) || bus > INT32_MAX || !take_word(text, "-"))
+	if (take_number(text, 10, &bus) || bus > INT32_MAX || !take_prefix(text, "-"))
 		return false;
-	take_word(text, "0x");
+	take_prefix(text, "0x");
 	if (take_number(text, 16, &address) || address > LAST_I2C_ADDRESS)
 		return false;
 	*named = (struct named_pmbus){ (uint32_t)bus, (uint16_t)address, PMBUS_FORMAT_UNKNOWN };
-	if (take_word(text, ":linear"))
+	if (take_prefix(text, ":linear"))
 		named->format = PMBUS_FORMAT_LINEAR;
-	else if (take_word(text, ":direct"))
+	else if (take_prefix(text, ":direct"))
 		named->format = PMBUS_FORMAT_DIRECT;
-	return !**text || take_word(text, ",");
+	return !**text || take_prefix(text, ",");
 }
 
 static enum status settle_pmbus(struct selection_settings *settings)

@@ -66,11 +66,6 @@ static struct span formats_of(const struct capture *capture)
 				PERF_FEATURE_TRACING_DATA);
 }
 
-static bool spans_equal(struct span a, struct span b)
-{
-	return a.bytes == b.bytes && (!a.bytes || !memcmp(a.data, b.data, a.bytes));
-}
-
 /* The events' ids differ from one recording to the next, but their types do not depend on those. */
 static bool has_same_types(const struct capture *a, const struct capture *b)
 {

@@ -9,10 +9,9 @@
 
 #include "agent/base/line_reader.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define LINE_SIZE	(CERTIFICATE_NAMES_SIZE + 512)
-#define DATE_FORM	"YYYY-MM-DDThh:mm:ssZ"
-#define LAST_SECOND	UINT64_C(253402300799) /* Of the year 9999. */
+#define LINE_SIZE   (CERTIFICATE_NAMES_SIZE + 512)
+#define DATE_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+#define LAST_SECOND UINT64_C(253402300799) /* Of the year 9999. */
 
 /* Names that share a key share a row. */
 struct name_row {
@@ -53,11 +52,7 @@ struct short_text date_text(uint64_t seconds)
 	struct short_text out;
 	struct tm fields;
 
-	gmtime_r(&time, &fields);
-	snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhuT%02hhu:%02hhu:%02hhuZ",
-		 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
-		 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
-		 (uint8_t)fields.tm_sec);
+	strftime(out.text, sizeof(out.text), DATE_FORMAT, gmtime_r(&time, &fields));
 	return out;
 }
 
@@ -179,36 +174,12 @@ static bool parse_role(const char *word, enum certificate_role *role)
 /* A certificate may end in the year 9999, long after the nanoseconds of moment_parse() do. */
 static bool parse_date(const char *word, uint64_t *seconds)
 {
-	uint64_t year, month, day, hour, minute, second, days;
-	uint64_t *const parts[] = { &year, &month, &day, &hour, &minute, &second };
-	const char *at = word;
+	struct tm fields = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (take_number(&at, 10, parts[i]) || !*at++)
-			return false;
-	/* With years that start in March, the leap day is the last. 1970 is 719,469 days in. */
-	year -= month < 3;
-	days = year * 365 + year / 4 - year / 100 + year / 400 + ((month + 9) % 12 * 153 + 2) / 5 +
-	       day - 719469;
-	*seconds = days * DAY_S + (hour * 60 + minute) * 60 + second;
+	strptime(word, DATE_FORMAT, &fields);
+	*seconds = (uint64_t)timegm(&fields);
 	/* Writing it again checks the punctuation and the range of each part. */
 	return *seconds <= LAST_SECOND && !strcmp(word, date_text(*seconds).text);
-}
-
-/* Returns how many bytes the word spells, or 0. */
-static size_t parse_hex(const char *word, uint8_t *data, size_t capacity)
-{
-	size_t bytes = 0;
-
-	for (; *word; word += 2) {
-		const char pair[] = { word[0], word[1], '\0' }, *end = pair;
-		uint64_t value;
-
-		if (bytes == capacity || take_number(&end, 16, &value) || end != pair + 2)
-			return 0;
-		data[bytes++] = (uint8_t)value;
-	}
-	return bytes;
 }
 
 static const char *parse_line(struct ledger *ledger, char *line)
@@ -230,7 +201,7 @@ static const char *parse_line(struct ledger *ledger, char *line)
 		return "expected keygen or request after the role";
 	if (!parse_date(next_word(&line), &entry.issued_s) ||
 	    !parse_date(next_word(&line), &entry.until_s))
-		return "expected two dates, as " DATE_FORM;
+		return "expected two dates, as YYYY-MM-DDThh:mm:ssZ";
 	entry.serial.bytes =
 		(uint8_t)parse_hex(next_word(&line), entry.serial.data, SERIAL_MAX_BYTES);
 	ca = next_word(&line);
@@ -249,8 +220,7 @@ const char *ledger_parse(struct ledger *ledger, struct span text, size_t *line)
 	char copy[LINE_SIZE];
 
 	for (*line = 0; !fault && rest.left;) {
-		const uint8_t *end = memchr(rest.at, '\n', rest.left);
-		struct span next = take_span(&rest, end ? (size_t)(end + 1 - rest.at) : rest.left);
+		struct span next = take_until(&rest, '\n');
 
 		++*line;
 		if (memchr(next.data, '\0', next.bytes))

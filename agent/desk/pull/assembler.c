@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "agent/base/array.h"
 #include "platform/base/clock.h"
 
 #define FIRST_SLOTS  1024
@@ -49,21 +50,13 @@ static bool grow_table(struct assembler *assembler)
 	return true;
 }
 
-/* An array's capacity is the power of two at or above its count. */
-static void *with_room(void *array, size_t count, size_t item_bytes)
-{
-	if (count & (count - 1))
-		return array;
-	return reallocarray(array, MAX(2 * count, 1), item_bytes);
-}
-
 static struct dump *dump_for(struct assembler *assembler, uint32_t tag)
 {
 	struct assembler_slot *slot = slot_for(assembler, tag, DUMP_NUMBER);
 
 	if (!slot->entry) {
 		struct dump *dumps =
-			with_room(assembler->dumps, assembler->dump_count, sizeof(*dumps));
+			array_with_room(assembler->dumps, assembler->dump_count, sizeof(*dumps));
 
 		if (!dumps)
 			return NULL;
@@ -113,7 +106,7 @@ static bool hold(struct assembler *assembler, const struct found_line *found)
 		merge_duplicate(dump, &assembler->lines[slot->entry - 1], found);
 		return true;
 	}
-	lines = with_room(assembler->lines, assembler->line_count, sizeof(*lines));
+	lines = array_with_room(assembler->lines, assembler->line_count, sizeof(*lines));
 	if (!lines)
 		return false;
 	assembler->lines = lines;

@@ -112,14 +112,6 @@ static void take_line(void *context, const struct found_line *found)
 	note_dump(fetcher, false);
 }
 
-static bool skip(const char **text, const char *prefix)
-{
-	bool found = starts_with(*text, prefix);
-
-	*text += found ? strlen(prefix) : 0;
-	return found;
-}
-
 /* Returns whether text is the line before a dump, or the one after it. */
 static bool take_announcement(struct fetcher *fetcher, const char *text)
 {
@@ -127,10 +119,11 @@ static bool take_announcement(struct fetcher *fetcher, const char *text)
 	uint64_t tag, lines;
 	bool is_end;
 
-	if (!at || !skip(&at, OUR_PREFIX "dump ") || take_number(&at, 16, &tag) || !skip(&at, ": "))
+	if (!at || !take_prefix(&at, OUR_PREFIX "dump ") || take_number(&at, 16, &tag) ||
+	    !take_prefix(&at, ": "))
 		return false;
-	is_end = skip(&at, "end of ");
-	if (take_number(&at, 10, &lines) || !skip(&at, " lines") || tag > ARMOUR_TAG_MASK ||
+	is_end = take_prefix(&at, "end of ");
+	if (take_number(&at, 10, &lines) || !take_prefix(&at, " lines") || tag > ARMOUR_TAG_MASK ||
 	    lines > ARMOUR_MAX_LINES)
 		return false;
 	if (!fetcher->size_confirmed) {
@@ -145,7 +138,7 @@ static bool take_announcement(struct fetcher *fetcher, const char *text)
 
 static void show_message(const char *text)
 {
-	skip(&text, OUR_PREFIX);
+	take_prefix(&text, OUR_PREFIX);
 	say("node: %s", text);
 }
 
@@ -159,7 +152,8 @@ static void other_text(void *context, const char *text, bool checked)
 		return;
 	}
 	note_start(fetcher);
-	if (!skip(&text, "m ") || take_number(&text, 10, &number) || !skip(&text, " "))
+	if (!take_prefix(&text, "m ") || take_number(&text, 10, &number) ||
+	    !take_prefix(&text, " "))
 		return;
 	if (number <= KEPT_MESSAGES)
 		fetcher->message_shown[number] = true;
@@ -328,7 +322,8 @@ static enum status report_exit_status(struct fetcher *fetcher)
 	const char *at = fetcher->loop->answer;
 	uint64_t code, messages;
 
-	if (take_number(&at, 10, &code) || !skip(&at, " ") || take_number(&at, 10, &messages))
+	if (take_number(&at, 10, &code) || !take_prefix(&at, " ") ||
+	    take_number(&at, 10, &messages))
 		return fail("record has ended on the node, and its shell does not say how");
 	if (show_lost_messages(fetcher, messages))
 		return STATUS_FAILED;

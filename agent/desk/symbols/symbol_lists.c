@@ -15,15 +15,6 @@ struct kallsyms_line {
 	struct span name, module;
 };
 
-static struct span take_until(struct cursor *cursor, char end)
-{
-	const uint8_t *found = cursor->left ? memchr(cursor->at, end, cursor->left) : NULL;
-	struct span part = take_span(cursor, found ? (size_t)(found - cursor->at) : cursor->left);
-
-	take_span(cursor, found ? 1 : 0);
-	return part;
-}
-
 /* A line ends at an LF or a CR, so CR LF adds an empty one. Blanks at its end are left out. */
 static struct span take_line(struct cursor *text)
 {
@@ -86,10 +77,7 @@ struct span kallsyms_module(struct span text, const struct symbol *symbol)
 
 static bool are_in_one_module(struct span text, const struct symbol *a, const struct symbol *b)
 {
-	struct span ours = kallsyms_module(text, a), theirs = kallsyms_module(text, b);
-
-	return ours.bytes == theirs.bytes &&
-	       (!ours.bytes || !memcmp(ours.data, theirs.data, ours.bytes));
+	return spans_equal(kallsyms_module(text, a), kallsyms_module(text, b));
 }
 
 /*

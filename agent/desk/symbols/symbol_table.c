@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#define FIRST_CAPACITY 16
+#include "agent/base/array.h"
 
 struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uint64_t rank)
 {
@@ -16,19 +16,16 @@ struct symbol symbol_named(struct span name, uint64_t start, uint64_t bytes, uin
 
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
+	struct symbol *symbols;
+
 	if (table->count == MOST_SYMBOLS)
 		return;
-	if (table->count == table->capacity) {
-		size_t capacity = MAX(2 * table->capacity, FIRST_CAPACITY);
-		struct symbol *symbols = reallocarray(table->symbols, capacity, sizeof(*symbols));
-
-		table->out_of_memory |= !symbols;
-		if (!symbols)
-			return;
-		table->symbols = symbols;
-		table->capacity = capacity;
-	}
-	table->symbols[table->count++] = symbol;
+	symbols = array_with_room(table->symbols, table->count, sizeof(*symbols));
+	table->out_of_memory |= !symbols;
+	if (!symbols)
+		return;
+	table->symbols = symbols;
+	symbols[table->count++] = symbol;
 }
 
 static int by_start_and_rank(const void *left, const void *right)

@@ -22,7 +22,7 @@ struct symbol {
 /* Start from all zeros. */
 struct symbol_table {
 	struct symbol *symbols;
-	size_t count, capacity;
+	size_t count;
 	bool out_of_memory;
 };
 

@@ -79,8 +79,8 @@ static void add_block(const struct search *search, const char *devpath)
 /* A bus is "i2c-1", and a client on it "1-0050". */
 static void add_i2c(const struct search *search, const char *name)
 {
-	bool is_bus = starts_with(name, "i2c-");
-	const char *at = is_bus ? name + strlen("i2c-") : name;
+	const char *at = name;
+	bool is_bus = take_prefix(&at, "i2c-");
 	uint64_t bus, address;
 
 	if (take_number(&at, 10, &bus))

@@ -30,8 +30,8 @@ static const struct finding_kind iommu_finding = { "iommu_fault", "IOMMU fault",
 
 static bool take_hex(const char *text, uint64_t *value)
 {
-	if (text && starts_with(text, "0x"))
-		text += strlen("0x");
+	if (text)
+		take_prefix(&text, "0x");
 	return text && !take_number(&text, HEX, value);
 }
 

@@ -127,7 +127,9 @@ static void scan_entry(void *scan, const char *path, const char *name)
 
 static void scan_capture(void *scan, const char *path, const char *name)
 {
-	if (strlen(name) == CAPTURE_ID_TEXT_SIZE - 1 && !name[strspn(name, "0123456789abcdef")])
+	struct capture_id id;
+
+	if (capture_id_of_name(name, &id))
 		folder_visit(path, scan_entry, scan);
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "agent/base/array.h"
 #include "agent/desk/collector/base/name_hash.h"
 #include "platform/base/clock.h"
 #include "platform/fs/folder.h"
@@ -13,11 +14,10 @@
 #define PROBE_NAME	 ".probe"
 #define PROBE_BYTES	 MIB
 #define BEGIN_TRIES	 3
-#define FIRST_RANGES	 16
 
 struct holdings {
 	struct seq_range *ranges;
-	size_t count, capacity;
+	size_t count;
 };
 
 static int recover_capture(const char *path)
@@ -135,15 +135,12 @@ char *store_folder(const struct store *store, const char *agent, const struct ca
 
 static int add_range(struct holdings *holdings, struct seq_range range)
 {
-	if (holdings->count == holdings->capacity) {
-		size_t capacity = MAX(2 * holdings->capacity, FIRST_RANGES);
-		struct seq_range *ranges = realloc(holdings->ranges, capacity * sizeof(*ranges));
+	struct seq_range *ranges =
+		array_with_room(holdings->ranges, holdings->count, sizeof(range));
 
-		if (!ranges)
-			return -ENOMEM;
-		holdings->ranges = ranges;
-		holdings->capacity = capacity;
-	}
+	if (!ranges)
+		return -ENOMEM;
+	holdings->ranges = ranges;
 	holdings->ranges[holdings->count++] = range;
 	return 0;
 }

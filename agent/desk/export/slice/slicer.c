@@ -96,18 +96,17 @@ static bool is_in_trace(const struct slicer *slicer)
 	       (slicer->survey.keeps_tlps && tlp_cut_is_within(&slicer->tlps));
 }
 
-/* Whether what this source lost, apart from a trace, could have been selected. */
-static bool keeps_rows_of(const struct survey *survey, const struct piece *gap)
+/* Whether what this source lost, apart from a trace, could have been selected. NULL is any. */
+static bool keeps_rows_of(const struct survey *survey, const struct source_entry *source)
 {
 	const struct event_table *table = &survey->capture->events;
-	const struct source_entry *source = source_with_number(table, gap->source);
 	bool keeps_log = survey_keeps_event(survey, event_with_id(table, LOG_EVENT_ID));
 
-	if (!gap_has_source(&gap->gap) || gap->source == GAP_SEVERAL_SOURCES || !source)
+	if (!source)
 		return survey->keeps_samples || keeps_log || survey->keeps_counters;
-	if (gap->source == LOG_SOURCE)
+	if (source->number == LOG_SOURCE)
 		return keeps_log;
-	if (gap->source == COUNTER_SOURCE)
+	if (source->number == COUNTER_SOURCE)
 		return survey->keeps_counters;
 	return survey->keeps_samples &&
 	       (source->cpu == UINT32_MAX || selection_has_cpu(survey->selection, source->cpu));
@@ -126,7 +125,8 @@ static bool keeps_gap(struct slicer *slicer, const struct piece *piece, uint64_t
 	if ((is_of_anything || is_of_trace) && is_in_trace(slicer))
 		return true;
 	return (is_of_anything || !is_of_trace || piece->gap.records) &&
-	       keeps_rows_of(&slicer->survey, piece) && marks_has(&slicer->survey.marks, position);
+	       keeps_rows_of(&slicer->survey, is_of_anything ? NULL : source) &&
+	       marks_has(&slicer->survey.marks, position);
 }
 
 /* It is a copy of a sample, which must not stay if the sample itself may have been left out. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "agent/base/array.h"
 #include "agent/desk/base/slice_info.h"
 #include "agent/desk/base/wording.h"
 #include "platform/fs/file.h"
@@ -157,16 +158,10 @@ static size_t spell_row(struct listing *listing, const struct summary *summary)
 
 static bool make_room(struct listing *listing)
 {
-	size_t capacity = 2 * listing->capacity + 1;
-	struct listing_row *rows;
+	struct listing_row *rows = array_with_room(listing->rows, listing->count, sizeof(*rows));
 
-	if (listing->count < listing->capacity)
-		return true;
-	rows = reallocarray(listing->rows, capacity, sizeof(*rows));
-	if (rows) {
+	if (rows)
 		listing->rows = rows;
-		listing->capacity = capacity;
-	}
 	return rows;
 }
 

@@ -20,7 +20,7 @@ int rank_compare(struct rank a, struct rank b);
 struct listing {
 	bool as_json;
 	struct listing_row *rows;
-	size_t count, capacity;
+	size_t count;
 	/* A row's text is a JSON object, or printable cells that each end in a NUL. */
 	struct spill_buffer texts;
 	char *text; /* It has room for the longest row. */
