@@ -31,6 +31,18 @@ static void parses_sizes_and_times(void **state)
 		assert_int_equal(parse_size(wrong[i], &value), -EINVAL);
 }
 
+static void parses_only_whole_hexadecimal_bytes(void **state)
+{
+	static const char *const wrong[] = { "", "a", "abc", "0g", "g0", "ab ", "0x", "aabbcc" };
+	uint8_t bytes[2];
+
+	(void)state;
+	assert_int_equal(parse_hex("0aFf", bytes, sizeof(bytes)), 2);
+	assert_memory_equal(bytes, "\x0a\xff", 2);
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+		assert_int_equal(parse_hex(wrong[i], bytes, sizeof(bytes)), 0);
+}
+
 static void prints_quantities(void **state)
 {
 	(void)state;
@@ -119,6 +131,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(parses_sizes_and_times),
+		cmocka_unit_test(parses_only_whole_hexadecimal_bytes),
 		cmocka_unit_test(prints_quantities),
 		cmocka_unit_test(spells_out_what_a_terminal_would_obey),
 		cmocka_unit_test(suggests_only_what_is_close),
