@@ -92,16 +92,35 @@ static struct open_request *set_of(struct requests *requests, const struct reque
 	return requests->open[request_key_hash(key, REQUEST_SET_BITS)];
 }
 
-/* Finds the open request with this key. If there are several, it returns the oldest. */
-static struct open_request *find(struct requests *requests, const struct request_key *key)
+static bool is_overdue(const struct requests *requests, const struct open_request *open,
+		       uint64_t now_ns)
 {
-	struct open_request *set = set_of(requests, key), *found = NULL;
+	uint64_t slowest_ns = requests->devices[open->device].slowest_good_ns;
 
-	for (struct open_request *open = set; open < set + REQUEST_WAYS; open++)
-		if (open->epoch == requests->epoch && request_keys_equal(&open->key, key) &&
-		    (!found || open->time_ns < found->time_ns))
-			found = open;
-	return found;
+	return now_ns > open->time_ns &&
+	       now_ns - open->time_ns > (slowest_ns ? MAX(OVERDUE_FACTOR * slowest_ns, OVERDUE_NS)
+						    : OVERDUE_FIRST_NS);
+}
+
+/*
+ * Finds the open request with this key. Of several it takes the oldest that is still in time, if
+ * any is. An overdue one's result may have been dropped, and each later one would then look slow.
+ */
+static struct open_request *find(struct requests *requests, const struct request_key *key,
+				 uint64_t now_ns)
+{
+	struct open_request *set = set_of(requests, key), *oldest = NULL, *in_time = NULL;
+
+	for (struct open_request *open = set; open < set + REQUEST_WAYS; open++) {
+		if (open->epoch != requests->epoch || !request_keys_equal(&open->key, key))
+			continue;
+		if (!oldest || open->time_ns < oldest->time_ns)
+			oldest = open;
+		if (!is_overdue(requests, open, now_ns) &&
+		    (!in_time || open->time_ns < in_time->time_ns))
+			in_time = open;
+	}
+	return in_time ? in_time : oldest;
 }
 
 /* Counts a request's outcome and passes it on. */
@@ -122,16 +141,6 @@ static void close_as(struct requests *requests, struct open_request *open,
 		     enum request_count outcome, uint64_t now_ns)
 {
 	end_as(requests, open, timed(requests, open, now_ns), outcome, "");
-}
-
-static bool is_overdue(const struct requests *requests, const struct open_request *open,
-		       uint64_t now_ns)
-{
-	uint64_t slowest_ns = requests->devices[open->device].slowest_good_ns;
-
-	return now_ns > open->time_ns &&
-	       now_ns - open->time_ns > (slowest_ns ? MAX(OVERDUE_FACTOR * slowest_ns, OVERDUE_NS)
-						    : OVERDUE_FIRST_NS);
 }
 
 static void give_up(struct requests *requests, struct open_request *open, uint64_t now_ns,
@@ -259,7 +268,7 @@ bool requests_take(struct requests *requests, struct request_role role,
 	struct open_request *open;
 
 	request_step_read(&step, role, item);
-	open = find(requests, &step.key);
+	open = find(requests, &step.key, item->time_ns);
 	if (step.phase == PHASE_RESULT)
 		return conclude(requests, open, &step, item);
 	if (step.phase == PHASE_SUBMIT ||
@@ -370,7 +379,7 @@ bool requests_take_transaction(struct requests *requests, const struct i2c_trans
 	item.selected = transaction->selected;
 	if (transaction->has_start)
 		issue(requests, &step, &item, submitter);
-	open = find(requests, &step.key);
+	open = find(requests, &step.key, transaction->end_ns);
 	item.time_ns = transaction->end_ns;
 	if (transaction->outcome != I2C_NO_RESULT)
 		return conclude(requests, open, &step, &item);

@@ -79,6 +79,25 @@ def test_a_request_that_never_ends_is_found_after_a_slower_one_too():
     assert [each["unfinished"] for each in summary["slowest_requests"][:2]] == [False, True]
 
 
+def test_one_missing_result_does_not_make_later_reads_of_its_sector_slow():
+    capture = busy_disk()
+    for second in range(1, 6):
+        request(capture, second * S, None if second == 1 else 200 * US, 1200)
+    summary = report(capture.save(7 * S))
+    text, = texts(summary)
+    assert "sector 1200 on vda (254:0) had no result after 6 s" in text
+    assert summary["requests"][0]["latency_ns"]["max"] == 200 * US
+
+
+def test_two_reads_of_one_sector_that_stall_together_are_both_slow():
+    capture = busy_disk()
+    for phase, time_ns in [("issue", S), ("issue", 2 * S), ("complete", 3 * S),
+                           ("complete", 3 * S + 1)]:
+        capture.hit(time_ns, f"block_rq_{phase}", dev=VDA, sector=1200, nr_sector=8, rwbs=b"R")
+    slowest = report(capture.save(7 * S))["slowest_requests"]
+    assert [each["duration_ns"] for each in slowest[:2]] == [2 * S, S + 1]
+
+
 @pytest.mark.parametrize("is_asked_for, task", [(True, "database"), (False, None)])
 def test_a_worker_is_not_taken_for_the_task_that_asked(is_asked_for, task):
     capture = disk()
