@@ -69,18 +69,23 @@ void write_gap_size(const struct gap *gap, struct writer *out)
 		write_format(out, ", in %" PRIu32 " losses", gap->occurrences);
 }
 
-struct short_text wall_text(uint64_t wall_ns)
+struct short_text utc_text(uint64_t seconds)
 {
-	time_t seconds = (time_t)(wall_ns / NS_PER_S);
+	time_t time = (time_t)seconds;
 	struct short_text out = { "-" };
 	struct tm fields;
 
-	if (gmtime_r(&seconds, &fields))
+	if (gmtime_r(&time, &fields))
 		snprintf(out.text, sizeof(out.text), "%04hu-%02hhu-%02hhu %02hhu:%02hhu:%02hhu",
 			 (uint16_t)(fields.tm_year + 1900), (uint8_t)(fields.tm_mon + 1),
 			 (uint8_t)fields.tm_mday, (uint8_t)fields.tm_hour, (uint8_t)fields.tm_min,
 			 (uint8_t)fields.tm_sec);
 	return out;
+}
+
+struct short_text wall_text(uint64_t wall_ns)
+{
+	return utc_text(wall_ns / NS_PER_S);
 }
 
 struct short_text seconds_text(uint64_t ns)

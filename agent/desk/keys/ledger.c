@@ -8,9 +8,9 @@
 #include <time.h>
 
 #include "agent/base/line_reader.h"
+#include "agent/desk/base/wording.h"
 
 #define LINE_SIZE   (CERTIFICATE_NAMES_SIZE + 512)
-#define DATE_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 #define LAST_SECOND UINT64_C(253402300799) /* Of the year 9999. */
 
 /* Names that share a key share a row. */
@@ -48,11 +48,10 @@ struct serial_text serial_text(const struct serial_number *serial)
 
 struct short_text date_text(uint64_t seconds)
 {
-	time_t time = (time_t)MIN(seconds, LAST_SECOND);
-	struct short_text out;
-	struct tm fields;
+	struct short_text out = utc_text(MIN(seconds, LAST_SECOND));
 
-	strftime(out.text, sizeof(out.text), DATE_FORMAT, gmtime_r(&time, &fields));
+	out.text[strlen("YYYY-MM-DD")] = 'T';
+	memcpy(out.text + strlen(out.text), "Z", sizeof("Z"));
 	return out;
 }
 
@@ -175,8 +174,18 @@ static bool parse_role(const char *word, enum certificate_role *role)
 static bool parse_date(const char *word, uint64_t *seconds)
 {
 	struct tm fields = { 0 };
+	int *const parts[] = { &fields.tm_year, &fields.tm_mon, &fields.tm_mday,
+			       &fields.tm_hour, &fields.tm_min, &fields.tm_sec };
+	const char *at = word;
+	uint64_t number;
 
-	strptime(word, DATE_FORMAT, &fields);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (take_number(&at, 10, &number) || !*at++)
+			return false;
+		*parts[i] = (uint16_t)number;
+	}
+	fields.tm_year -= 1900;
+	fields.tm_mon--;
 	*seconds = (uint64_t)timegm(&fields);
 	/* Writing it again checks the punctuation and the range of each part. */
 	return *seconds <= LAST_SECOND && !strcmp(word, date_text(*seconds).text);
