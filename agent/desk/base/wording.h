@@ -23,8 +23,8 @@ void write_gap_size(const struct gap *gap, struct writer *out);
 
 /* "2026-03-02 04:11:09", in UTC. */
 struct short_text wall_text(uint64_t wall_ns);
-struct short_text
-utc_text(uint64_t seconds); /* The same, for dates that nanoseconds cannot hold. */
+/* The same, for dates that nanoseconds cannot hold. */
+struct short_text utc_text(uint64_t seconds);
 
 /* "12.345678", the seconds of a time since the capture's start. */
 struct short_text seconds_text(uint64_t ns);
