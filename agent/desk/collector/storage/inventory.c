@@ -82,7 +82,11 @@ int inventory_seal(struct inventory *inventory, struct account *account, struct 
 	if (!error)
 		enter_sealed(inventory, account, path + store_prefix_length(inventory->store));
 	lock_give(&account->files);
-	return error ? error : folder_sync(segment->folder);
+	if (error)
+		return error;
+	/* The file may have been shipped or deleted already, and its folder has then gone too. */
+	error = folder_sync(segment->folder);
+	return error == -ENOENT ? 0 : error;
 }
 
 struct scan {

@@ -182,14 +182,20 @@ def test_keep_age_spares_the_young(collect):
     assert raw(collector.capture()) == data
 
 
-def test_a_live_capture_resumes_when_all_its_files_have_gone(collect):
+def test_a_live_capture_resumes_when_all_its_files_have_gone(collect, start):
+    """The seal is held up before it syncs the folder, so that the folder goes first."""
     collector = collect("--keep-size", "1")
     peer = Peer(collector)
     peer.begin()
     peer.send(numbered(0, 5))
     peer.await_ack(5)
+    tracer = start("strace", "-f", "-o", "calls", "-P", collector.capture(), "-e",
+                   "inject=?open,openat:delay_enter=500ms", "-p", collector.process.pid)
+    tracer.wait_for("attached")
     peer.close()
+    tracer.kill()
     wait_until(lambda: not collector.captures(), "the deletion")
+    assert "cannot" not in collector.process.stderr
     peer = Peer(collector)
     assert peer.begin(oldest=5) == 5
     peer.send(numbered(5, 7))
