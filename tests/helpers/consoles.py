@@ -62,6 +62,7 @@ class Console:
             stderr=terminal, env={"TERM": "vt100", "PS1": PROMPT, **environment})
         os.close(terminal)
         self.typed, self.printed, self.open = bytearray(), bytearray(), True
+        self.delivered = bytearray()  # What the desk's terminal has taken. It holds a few KiB.
         self.mend()
         self.thread = threading.Thread(target=self.relay, daemon=True)
         self.thread.start()
@@ -87,7 +88,10 @@ class Console:
                 self.printed += (data := os.read(self.node, 4096))
                 queued[self.desk] += self.outward.apply(data, ord("\n"))
             for end in writable:
-                del queued[end][:os.write(end, queued[end])]
+                written = os.write(end, queued[end])
+                if end == self.desk:
+                    self.delivered += queued[end][:written]
+                del queued[end][:written]
 
     def check_usable(self):
         """The shell itself takes commands and echoes them, and no variable of pull's is left."""

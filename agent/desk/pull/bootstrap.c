@@ -103,5 +103,6 @@ bool bootstrap_script(struct node_console *console, const char *script)
 
 void bootstrap_clean_up(struct node_console *console)
 {
-	enter(console, "unset _a _b _c");
+	/* If Enter arrives as another character, that must not change the last name. */
+	enter(console, "unset _a _b _c #");
 }

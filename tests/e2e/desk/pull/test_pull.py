@@ -121,6 +121,19 @@ def test_a_letter_does_not_pass_for_a_zero(node):
     assert not list(ends) and info("out.axt")["complete"]
 
 
+def test_no_variable_stays_if_the_last_enter_turns_into_a_letter(node):
+    def garble(data, _):
+        if re.search(rb"unset [^\r]*\r$", console.typed):
+            return data.replace(b"\r", b"x")
+        return data
+
+    console = node(auxtap=AUXTAP)
+    console.inward.apply = garble
+    pull(console, "--", *CLOCK, "true")
+    assert re.search(rb"unset .*x", console.printed)
+    console.check_usable()
+
+
 def push_via(command, agent):
     auxtap("pull", "--via", command, *PATIENTLY, "--push", agent, "--push-dir", Path.cwd(),
            "-o", "out.axt", "--", *CLOCK, "true")
@@ -196,7 +209,7 @@ def test_ctrl_c_ends_the_capture_and_fetches_it(node, start, shell):
 def test_a_second_ctrl_c_keeps_what_has_come(node, start, trace):
     console = node(auxtap=AUXTAP)
     desk = start_pull(start, console, "--replay", trace, "--pace", "100K")
-    wait_until(lambda: console.printed.count(b"\n@") > 2000, "some frames")
+    wait_until(lambda: console.delivered.count(b"\n@") > 2000, "some frames")
     desk.signal(signal.SIGINT)
     desk.wait_for("Ctrl-C again")
     desk.signal(signal.SIGINT)
