@@ -106,7 +106,8 @@ def test_a_bmc_with_no_numa_and_a_package_number_above_its_cpus():
 
 @pytest.mark.parametrize("more", [[], ["-e", "kmsg"]])
 def test_the_commands_that_need_events_to_agree(more):
-    auxtap("record", *SCHEDULER, *more, *SLEEPS)
+    # A busy machine fills the usual buffers while the recorder is held up for under a second.
+    auxtap("record", "--buffer-size", "32M", *SCHEDULER, *more, *SLEEPS)
     exported("auxtap.axt")
     timehist = perf("sched", "timehist")
     assert "callchains" not in timehist.stderr and re.search(r"sleep.* <- ", timehist.stdout)

@@ -106,7 +106,11 @@ def test_slices_of_a_recording():
            "page-faults", "--interval", "20ms", "-o", "whole.axt", "--", "sh", "-c", WORKLOAD,
            status=None)
     check_sample_slices("whole.axt", 1, ["--pretty"], in_perf=True)
-    for words in ["--event", "page-faults"], ["--event", "page-faults", "--time", "30ms-70ms"]:
+    # A recorder that is held up skips readings, so no time that is fixed beforehand must have one.
+    readings = crafted_events.rows("whole.axt", "--event", "page-faults", table="counters")
+    middle = readings[len(readings) // 2]
+    span = f"{middle['time_ns'] - middle['interval_ns']}ns-{middle['time_ns']}ns"
+    for words in ["--event", "page-faults"], ["--event", "page-faults", "--time", span]:
         assert dump(cut("whole.axt", *words)) == dump("whole.axt", *words) != []
     assert "no place for the readings" in auxtap(
         "export", "whole.axt", "--to", "perf", "--event", "page-faults", "-o", "none.data").stderr
