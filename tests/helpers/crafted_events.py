@@ -52,7 +52,7 @@ FORMATS = {
                      "u32 tlp_header[4]",
     "sched:sched_switch": "char prev_comm[16]; int prev_pid; int prev_prio; u64 prev_state; "
                           "char next_comm[16]; int next_pid; int next_prio",
-    "sched:sched_waking": "char comm[16]; int pid; int prio; int target_cpu",
+    "sched:sched_waking": WAKEUP,
     "irq:irq_handler_entry": "int irq; __data_loc char[] name",
     "irq:irq_handler_exit": "int irq; int ret",
     "irq:softirq_entry": "unsigned int vec",

@@ -17,14 +17,14 @@ from tlps import (BOTH, CA, CPU_READS, HOST, INBOUND, NIC, NVME, POISON, UR, Ent
                   completion, device, found, message, pack, read, report, write)
 
 
-def workload(form, mib, seed=1):
+def workload(form, mib):
     return json.loads(run(ROOT / "tests/tools/ptt-workload", "workload.data", "--format", form,
-                          "--mib", mib, "--seed", seed).stdout)
+                          "--mib", mib).stdout)
 
 
-def answered(requester, count, latency=10):
+def answered(requester, count):
     return [entry for tag in range(count) for entry in (
-        read(requester, tag), Entry(completion(requester, tag), latency))]
+        read(requester, tag), Entry(completion(requester, tag), 10))]
 
 
 @pytest.mark.parametrize("form", ["8dw", "4dw"])

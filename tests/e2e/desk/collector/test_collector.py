@@ -10,11 +10,11 @@ import pytest
 import collectors
 from collectors import AGENT, HOST
 from product import auxtap, wait_until
-from wire_peer import (CAPTURE_ID, DESCRIBED, END, HEARTBEAT, RECEIPT_BYTES, RECORDS, Peer, as_sent,
+from wire_peer import (CAPTURE_ID, DESCRIBED, END, HEARTBEAT, HOLE_FILLED, NAME, PROTOCOL,
+                       RECEIPT_BYTES, RECORDS, REPLACED, STOPPING, STORE, VERSION, Peer, as_sent,
                        begin_many, frame, numbered)
 
 keys, collector = collectors.keys, collectors.collector
-VERSION, PROTOCOL, NAME, STORE, REPLACED, STOPPING, HOLE_FILLED = range(1, 8)
 
 
 def segments(collector, capture=CAPTURE_ID):

@@ -17,10 +17,10 @@ import axt
 import collectors
 from collectors import AGENT, HOST, METRICS, Collector, Keys
 from product import AUXTAP, ROOT, TIMEOUT, auxtap, info, run
-from wire_peer import DESCRIPTION, HEARTBEAT, RECORDS, Peer, frame, numbered
+from wire_peer import (DESCRIPTION, HEARTBEAT, PROTOCOL, RECORDS, REPLACED, SILENCE, STORE,
+                       TOO_MANY, Peer, frame, numbered)
 
 keys, collector = collectors.keys, collectors.collector
-PROTOCOL, STORE, REPLACED, SILENCE, TOO_MANY = 2, 4, 5, 8, 9
 OTHER_HOST = "127.0.0.2"
 NOBODY = 65534
 DAC_OVERRIDE = 1 << 1

@@ -119,8 +119,8 @@ def test_a_middle_run_of_sealed_segments_is_partial():
     assert info("store")["state"] == "partial" and raw("store") == b"".join(chunks[2:8])
 
 
-@pytest.mark.parametrize("deleted, status, kept", [(None, 0, range(10)), (0, 0, range(3, 10))])
-def test_files_may_change_after_they_are_listed(start, deleted, status, kept):
+@pytest.mark.parametrize("deleted, kept", [(False, range(10)), (True, range(3, 10))])
+def test_files_may_change_after_they_are_listed(start, deleted, kept):
     """A FIFO that is named last holds the reader between listing and reading."""
     capture, chunks = traced()
     save(folder() / sealed(0, 3), capture.segment(0, 3))
@@ -129,10 +129,10 @@ def test_files_may_change_after_they_are_listed(start, deleted, status, kept):
     reader = start(AUXTAP, "export", "store", "gate", "--to", "raw", "-o", "out")
     with open("gate", "wb") as gate:
         last.rename(folder() / sealed(3, 11))
-        if deleted is not None:
+        if deleted:
             (folder() / sealed(0, 3)).unlink()
         gate.write(capture.segment(0, 0))
-    reader.finish(status)
+    reader.finish()
     assert Path("out").read_bytes() == b"".join(chunks[index] for index in kept)
 
 
@@ -170,7 +170,7 @@ def test_follow_goes_through_tails_seals_restarts_and_stores(start):
     assert "gap" not in follower.process.finish()
 
 
-def test_follow_shows_a_real_hole(start):
+def test_follow_shows_a_real_hole():
     capture, _ = sampled(6)
     save(folder() / sealed(0, 2), capture.segment(0, 2))
     save(folder() / sealed(4, 7), capture.segment(4))

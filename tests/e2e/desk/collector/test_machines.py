@@ -38,12 +38,12 @@ def armed(collector, *machine, recorder=0):
     return peer
 
 
-def keep_talking(collector, peers, reports=1):
-    """Until the collector has found out this often that they are alive at once."""
+def keep_talking(collector, peers):
+    """Until the collector has found out that they are alive at once."""
     def has_found_out():
         for peer in peers:
             peer.send(frame(HEARTBEAT))
-        return collector.process.stderr.count(SHARED) >= reports
+        return SHARED in collector.process.stderr
     wait_until(has_found_out, "the collector to tell them apart")
 
 
@@ -81,12 +81,12 @@ def test_a_successor_is_no_twin_though_the_old_connection_lingers(collector, new
 def test_what_a_machine_sent_before_its_reboot_is_no_sign_of_life(collector):
     old, new = armed(collector, 1, "old", "bmc"), Peer(collector)
     collector.await_metric(f'agent_connections{{agent="{AGENT}"}}', 2)
-    collector.process.signal(signal.SIGSTOP)
-    for _ in range(500):  # Far more records than a turn takes.
-        old.send(frame(HEARTBEAT))
-    wait_until(lambda: not any(fcntl.ioctl(old.socket, termios.TIOCOUTQ, bytes(4))), "the bytes")
-    new.hello(standby=True, machine=(1, "new", "bmc"))
-    collector.process.signal(signal.SIGCONT)
+    with collector.process.frozen():
+        for _ in range(500):  # Far more records than a turn takes.
+            old.send(frame(HEARTBEAT))
+        wait_until(lambda: not any(fcntl.ioctl(old.socket, termios.TIOCOUTQ, bytes(4))),
+                   "the bytes")
+        new.hello(standby=True, machine=(1, "new", "bmc"))
     new.await_welcome()
     old.close()
     assert machines(collector) == {"new": 1} and SHARED not in collector.stop()

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The collector's metrics and health check."""
 import re
-import signal
 import socket
 import ssl
 import struct
@@ -13,7 +12,7 @@ import pytest
 import axt
 from collectors import AGENT, HOST, METRICS, SERVER, Collector, keys  # noqa: F401
 from product import ROOT, run, wait_until
-from wire_peer import DISARMED, END, WELCOME, Peer, frame, numbered
+from wire_peer import DISARMED, END, Peer, frame, numbered
 
 NOTE, TRIGGER = 6, 1
 
@@ -58,7 +57,7 @@ def test_a_recorder_stays_armed_until_it_says_otherwise(collector):
     for last_words, armed in (b"", 1), (frame(DISARMED), 0):
         peer = Peer(collector)
         peer.hello(capture=bytes(16), standby=True)
-        assert peer.next().type == WELCOME
+        peer.await_welcome()
         assert collector.metrics()[of_agent("armed")] == 1
         peer.send(last_words)
         peer.close()
@@ -84,10 +83,8 @@ def test_an_agent_that_leaves_after_its_first_word_is_no_refusal(collector):
     hello = ssl.MemoryBIO()
     with pytest.raises(ssl.SSLWantReadError):
         ssl.create_default_context().wrap_bio(ssl.MemoryBIO(), hello, False, "x").do_handshake()
-    collector.process.signal(signal.SIGSTOP)
-    with socket.create_connection((collector.host, collector.port)) as leaver:
+    with collector.process.frozen(), socket.create_connection((HOST, collector.port)) as leaver:
         leaver.sendall(hello.read())
-    collector.process.signal(signal.SIGCONT)
     Peer(collector).socket.shutdown(socket.SHUT_RDWR)  # Accepted after the first.
     collector.await_metric("connections", 0)
     assert collector.metrics()['refusals_total{cause="handshake"}'] == 0

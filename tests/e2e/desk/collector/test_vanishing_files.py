@@ -11,10 +11,9 @@ import collectors
 import crafted
 from collectors import METRICS, Collector
 from product import AUXTAP, ROOT, auxtap, info, run, wait_until
-from wire_peer import Peer, numbered
+from wire_peer import HOLE_FILLED, STORE, Peer, numbered
 
 keys, collector = collectors.keys, collectors.collector
-STORE, HOLE_FILLED = 4, 7
 
 
 def replace_with_copy(path):
@@ -108,12 +107,11 @@ def spool():
 
 def sent_while_removing(start, collector, words, path):
     """The collector is frozen, so the first capture is on its way when the file goes."""
-    collector.process.signal(signal.SIGSTOP)
-    sender = start(AUXTAP, *words, *collector.output())
-    sockets = Path(f"/proc/{sender.pid}/net/tcp")
-    wait_until(lambda: f":{collector.port:04X} 01 " in sockets.read_text(), "the connection")
-    path.unlink()
-    collector.process.signal(signal.SIGCONT)
+    with collector.process.frozen():
+        sender = start(AUXTAP, *words, *collector.output())
+        sockets = Path(f"/proc/{sender.pid}/net/tcp")
+        wait_until(lambda: f":{collector.port:04X} 01 " in sockets.read_text(), "the connection")
+        path.unlink()
     return sender
 
 
