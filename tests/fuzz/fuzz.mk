@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. docs/internals/fuzzing.md says how to add one.
 
-DURATION ?= 5
+DURATION ?= 8
 SEED ?= 1
 
 FUZZ := $(BUILD)/fuzz
@@ -11,6 +11,7 @@ FUZZ_CHOSEN := $(if $(T),$(addprefix $(FUZZ)/fuzz_,$(T)),$(FUZZ_PROGRAMS))
 FUZZ_SOURCES := $(filter-out $(FUZZ_MAINS),$(wildcard tests/fuzz/*.c)) \
 	$(filter-out agent/desk/collector/% agent/desk/pull/%, \
 		$(filter proto/% agent/base/% agent/store/% agent/desk/%,$(SOURCES))) \
+	agent/cli/options/selection_options.c \
 	$(shell grep -L -e mbedtls -e tls_internal platform/*/*.c)
 FUZZ_WITHOUT := mbedtls/%
 FUZZ_NEEDS := fuzz-tools
@@ -21,10 +22,13 @@ FUZZ_CFLAGS := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-reco
 	$(FUZZ_LDFLAGS)
 $(eval $(call variant,$(FUZZ),FUZZ))
 
-$(FUZZ_PROGRAMS): $(FUZZ)/%: $(FUZZ)/obj/tests/fuzz/%.o $(FUZZ)/libauxtap.a
-	$(call say,LD) $(FUZZ_CC) $(FUZZ_LDFLAGS) $^ $(filter -llz4,$(LIBRARY_LDLIBS)) -o $@
+# lld would not take the wrappers of large_blocks.c from the archive.
+$(FUZZ_PROGRAMS): $(FUZZ)/%: $(FUZZ)/obj/tests/fuzz/%.o $(FUZZ)/obj/tests/fuzz/large_blocks.o \
+		$(FUZZ)/libauxtap.a
+	$(call say,LD) $(FUZZ_CC) $(FUZZ_LDFLAGS) $^ $(filter -llz4,$(LIBRARY_LDLIBS)) -o $@ \
+		-fuse-ld=lld -Wl,--wrap=malloc,--wrap=calloc,--wrap=free
 
-FUZZ_TOOLS := clang-14:clang-14 llvm-symbolizer-14:llvm-14 \
+FUZZ_TOOLS := clang-14:clang-14 llvm-symbolizer-14:llvm-14 ld.lld:lld \
 	/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux:libclang-rt-14-dev $(PYTEST_TOOLS)
 
 .PHONY: fuzz fuzz-tools

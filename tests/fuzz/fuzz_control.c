@@ -6,23 +6,20 @@
 
 void fuzz(struct span input)
 {
-	char *line = calloc(1, input.bytes + 1);
+	char *line = text_of(input), *same = text_of(input);
 	struct control_request request;
 	struct store_request to_store;
 
-	if (input.bytes)
-		memcpy(line, input.data, input.bytes);
 	if (!control_parse(&request, line)) {
 		assert(strlen(request.text) < CONTROL_TEXT_SIZE && !strpbrk(request.text, "\r\n"));
 		assert(request.verb != CONTROL_MARK || request.text[0]);
 	}
-	if (input.bytes)
-		memcpy(line, input.data, input.bytes);
-	if (!control_parse_store(&to_store, line)) {
+	if (!control_parse_store(&to_store, same)) {
 		assert(to_store.glob[0] && strlen(to_store.glob) < STORE_GLOB_SIZE);
 		assert(strlen(to_store.reason) < CONTROL_TEXT_SIZE &&
 		       !strpbrk(to_store.reason, "\r\n"));
 		glob_matches(to_store.glob, "rack7-node1");
 	}
+	free(same);
 	free(line);
 }

@@ -2,9 +2,7 @@
 /* A capture with tracing data, through the dump, the report and the table of its events. */
 #include "agent/desk/export/event_dump.h"
 #include "agent/desk/export/event_export.h"
-#include "tests/fuzz/harness.h"
-
-static const struct selection everything;
+#include "tests/fuzz/readers.h"
 
 static void write_dump(struct reader *reader, bool is_pretty, struct writer *out)
 {
@@ -37,11 +35,6 @@ static void write_table(struct reader *reader, struct writer *out)
 
 void fuzz(struct span input)
 {
-	uint8_t *file = with_mended_sums(input);
-
-	read_with((struct span){ file, input.bytes },
-		  (capture_use *const[]){ write_plain_dump, write_pretty_dump, write_report,
-					  write_table, write_perfetto, NULL });
-	read_slice((struct span){ file, input.bytes });
-	free(file);
+	read_with(input, (capture_use *const[]){ write_plain_dump, write_pretty_dump, write_report,
+						 write_table, write_perfetto, NULL });
 }

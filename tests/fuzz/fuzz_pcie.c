@@ -2,9 +2,7 @@
 /* A capture with a PCIe trace, through dump, the table of TLPs and every form of the report. */
 #include "agent/desk/export/dump.h"
 #include "agent/desk/export/tlp_export.h"
-#include "tests/fuzz/harness.h"
-
-static const struct selection everything = { .tick_ns = 2.5 };
+#include "tests/fuzz/readers.h"
 
 static void write_dump(struct reader *reader, struct writer *out)
 {
@@ -19,11 +17,6 @@ static void write_table(struct reader *reader, struct writer *out)
 
 void fuzz(struct span input)
 {
-	uint8_t *file = with_mended_sums(input);
-
-	read_with((struct span){ file, input.bytes },
-		  (capture_use *const[]){ write_report, write_dump, write_table, write_perfetto,
-					  NULL });
-	read_slice((struct span){ file, input.bytes });
-	free(file);
+	read_with(input, (capture_use *const[]){ write_report, write_dump, write_table,
+						 write_perfetto, NULL });
 }

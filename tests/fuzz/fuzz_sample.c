@@ -31,5 +31,6 @@ void fuzz(struct span input)
 	if (perf_sample_parse(&sample, &attr, &record))
 		return;
 	check_spans(&sample, record.body);
-	assert(perf_sample_depth(&sample, PERF_CONTEXT_USER) <= sample.callchain.bytes);
+	assert(perf_sample_depth(&sample, PERF_CONTEXT_USER) <=
+	       sample.callchain.bytes / sizeof(uint64_t));
 }

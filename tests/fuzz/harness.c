@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tests/fuzz/harness.h"
 
+#include <signal.h>
+#include <sys/time.h>
+
 #include "proto/base/crc32c.h"
 #include "proto/format/frame.h"
 
@@ -10,8 +13,27 @@
 #define HEADER_CRC_AT 44
 #define LEAVE_SUMS    0x80
 
+/* libFuzzer's own limit is on the wall clock, which runs on while a loaded machine does other work.
+ */
+#define HANG_CPU_SECONDS 60
+
+static void report_hang(int number)
+{
+	(void)number;
+	abort();
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	(void)argc;
+	(void)argv;
+	signal(SIGPROF, report_hang);
+	return 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = HANG_CPU_SECONDS }, NULL);
 	fuzz((struct span){ data, size });
 	return 0;
 }

@@ -20,18 +20,4 @@ void *codec_scratch(size_t raw_bytes);
 /* An empty part may be anywhere. */
 void assert_within(struct span part, struct span whole);
 
-/* Cuts a file with these bytes by time, rows, task or tag, and reports on the slice. */
-void read_slice(struct span file);
-/* Does that, and runs info and the exports to perf, to pcap and of raw bytes. */
-void read_every_way(struct span file);
-
-struct reader;
-struct writer;
-typedef void capture_use(struct reader *reader, struct writer *out);
-
-capture_use write_report, write_perfetto;
-
-/* Opens the file anew for each of uses, which ends in NULL. Their output is dropped. */
-void read_with(struct span file, capture_use *const *uses);
-
 #endif

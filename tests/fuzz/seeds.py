@@ -46,7 +46,7 @@ def probes_and_counters():
     return made.segment()
 
 
-def capture():
+def axt_files():
     yield probes_and_counters()
     yield pmbus_and_ipmb()
     for origin in axt.LIVE, axt.REPLAY:
@@ -61,18 +61,22 @@ def capture():
         yield built.end().segment()
 
 
-def ring_image():
+def window_and_history():
+    """The description, and the numbered frames: a window of two, and one that follows it."""
     built = crafted.live()
     built.records(mapping())
     built.end()
     built.records(mapping())
-    frames = list(axt.split(built.segment()))
-    description = b"".join(frame for frame in frames if frame[5] >= axt.DESCRIPTION)
-    ring = b"".join(frame for frame in frames if frame[5] < axt.DESCRIPTION)
+    return b"".join(built.description()), built.frames
+
+
+def ring_image():
+    description, numbered = window_and_history()
+    ring = b"".join(numbered)
     names, tail = mapping(), len(ring) + 7
     sizes = struct.pack("<6Q", len(names), len(ring), len(description), tail + len(ring), tail,
                         len(names))
-    window = struct.pack("<40xQ", tail + len(ring) - len(frames[-1]))
+    window = struct.pack("<40xQ", tail + len(ring) - len(numbered[-1]))
     ring = ring[-7:] + ring[:-7]
     yield b"\x89AXRING1" + sizes + names + ring + description
     yield b"\x89AXRING2" + sizes + window + description + names + ring
@@ -80,13 +84,7 @@ def ring_image():
 
 def mirror():
     """The target puts a header where it belongs, and spreads the rest over the slot's pieces."""
-    built = crafted.live()
-    built.records(mapping())
-    built.end()
-    built.records(mapping())
-    frames = list(axt.split(built.segment()))
-    description = b"".join(frame for frame in frames if frame[5] >= axt.DESCRIPTION)
-    numbered = [frame for frame in frames if frame[5] < axt.DESCRIPTION]
+    description, numbered = window_and_history()
     ring, names = b"".join(numbered), mapping()
     end, count = len(ring) - len(numbered[-1]), len(numbered)
     header = struct.pack("<8s8x4s4B8I5Q", b"\x89AXMIRR1", ring[8:12], 1, 1, 0, 0, 0, 0,
@@ -98,6 +96,11 @@ def mirror():
 
 def pstore_log():
     yield b"Panic#1 Part1\n<0>[   12.345678] Kernel panic - not syncing\n\n[ 1.000000][ T1] \xff"
+
+
+def describe_slice(made, flags, selection):
+    made.describe(19, 0, bytes(16) + struct.pack("<I4Q", flags, axt.START_NS, 0, 900, 40) +
+                  axt.text(selection))
 
 
 def pcie():
@@ -112,7 +115,7 @@ def pcie():
         trace.tlps([tlps.write(tlps.NIC, bits=tlps.POISON), tlps.message(tlps.NIC, 0x33)], source=2)
         yield trace.end().segment()
     part = tlps.Trace()
-    part.describe(19, 0, bytes(16) + struct.pack("<I4Q", 0x12, 0, 0, 9, 40) + axt.text("--tag 1"))
+    describe_slice(part, 0x12, "--tag 1")
     part.add(9, 1, data=bytes([16, 1, 1, 0, 7, 90, 0, 1, 3, 30, 21]))
     yield part.tlps([tlps.read(tlps.NVME, 1), tlps.completion(tlps.NVME, 2)]).end().segment()
 
@@ -125,10 +128,10 @@ def header_log():
 
 
 def frames():
-    yield from capture()
+    yield from axt_files()
 
 
-def perf_data():
+def perf_files():
     attr, ids = perf.attr(crafted.PTT_PMU), struct.pack("<Q", crafted.CLOCK_ID)
     filters = b"AXFILTER" + axt.counted(bytes(8) + axt.counted(b"ret < 0\0"))
     features = {perf.HOSTNAME: axt.text("node"),
@@ -151,6 +154,10 @@ def perf_data():
         file += struct.pack("<QQ", at, len(feature))
         at += len(feature)
     yield file + b"".join(features.values())
+
+
+def capture():
+    return *axt_files(), *perf_files()
 
 
 def codec_round_trip():
@@ -293,6 +300,8 @@ def events():
         made = crafted_events.Events(system)
         if system == "i2c":
             i2c_trees.describe_tree(made, i2c_trees.mux(4, 0x70, first_bus=0, channels=2))
+        if system == "nvme":
+            describe_slice(made, 0x0e, "--task 42")
         made.comm(1, 42, b"task")
         made.hit(2, issue, buf=b"ab", dev_name=b"0000:01:00.0\0")
         made.hit(3, result, starts_round=True, ret=-110, status=7, error=-5)
@@ -323,6 +332,49 @@ def schedule():
     made.loss(2 * 10**9, 3 * 10**9)
     made.add_symbols()
     return made.end().segment()
+
+
+def slice_only():
+    """A group that its leader samples, a trace that cannot be cut, and what only perf records."""
+    made = crafted_events.Events("irq:softirq_entry")
+    leader = bytearray(perf.attr(1))
+    struct.pack_into("<QQ", leader, 24, perf.IP_TID_TIME_CPU_IDENTIFIER | 0x18, 0xc)
+    made.event("leader", bytes(leader), [500])
+    made.event("other", perf.attr(1, 2)[:16] + bytes(8) + leader[24:], [501])
+    made.event("arm_spe_0", perf.attr(9), [502], crafted.SPE)
+    build_id = perf.record(perf.BUILD_ID, bytes(28) + b"/bin/true\0", misc=2)
+    made.describe(axt.FEATURE, perf.BUILD_IDS, build_id)
+    made.describe(axt.VDSO, 0, b"\x7fELF")
+    made.records(build_id + perf.record(73, struct.pack("<QQ16s", 1, 42, b"task")))
+    made.comm(1, 42, b"task")
+    for now in 2, 3:
+        made.records(perf.record(perf.SAMPLE, struct.pack(
+            "<QQII8Q", 500, 0x1000, 42, 42, axt.START_NS + now, 0x1000 * now, 0, 2, now, 500,
+            2 * now, 501)))
+    made.hit(4, "softirq_entry")
+    made.note(4, crafted_events.TRIGGER, b"irq:softirq_entry")
+    made.put(4, 7, data=axt.decode(made.frames[-2]).data)
+    made.log(5, "a line")
+    made.sideband(5, perf.LOST, struct.pack("<QQ", 1, 3))
+    made.sideband(6, perf.EXIT, struct.pack("<4IQ", 42, 1, 42, 1, 0))
+    made.aux(bytes(32), source=5, trace_kind=crafted.SPE)
+    return made.segment()
+
+
+def slice():
+    """Each capture with cuts of fuzz_slice.c that suit it."""
+    time, entries, address, task, cpu, event, tag, kind, to_perf = *range(8), 0x80
+    narrow, wide, part = pcie()
+    half_filled = printed_events.hit("u8 len; u8 buf[8]", '"%*phD", REC->len, REC->buf', len=2)
+    for cuts, captures in (((time, address, task, event, cpu | to_perf), [slice_only()]),
+                           ((time, event), [probes_and_counters()]),
+                           ((task, entries | to_perf), profile()),
+                           ((entries, cpu), [schedule()]),
+                           ((time, tag, kind), [narrow]),
+                           ((address, entries | to_perf), [wide]),
+                           ((task,), [half_filled]),
+                           ((entries,), [part, *perf_files()])):
+        yield from (bytes([cut]) + content for content in captures for cut in cuts)
 
 
 def sample():
