@@ -9,6 +9,16 @@
 #include "agent/desk/collector/base/machines.h"
 #include "platform/base/clock.h"
 
+/* tests.mk has the linker send the calls of clock_steady_ns() here. */
+uint64_t fake_clock_ns(void) __asm__("__wrap_clock_steady_ns");
+
+static uint64_t now_ns;
+
+uint64_t fake_clock_ns(void)
+{
+	return ++now_ns;
+}
+
 static struct machine *arm(struct machines *machines, uint64_t id)
 {
 	return machines_join(machines, &(struct machine_label){ .said.id = id }, true);
@@ -18,7 +28,7 @@ static void hear(struct machines *machines, struct machine *machine)
 {
 	struct machine_label other;
 
-	machines_hear(machines, machine, clock_steady_ns() + 1, &other);
+	machines_hear(machines, machine, clock_steady_ns(), &other);
 }
 
 static bool counts(struct machines *machines, uint64_t id)
@@ -86,8 +96,9 @@ static void a_missing_one_is_forgotten_after_a_week(void **state)
 	arm(&machines, 2);
 	hear(&machines, missing);
 	machines_leave(&machines, missing, true, false);
+	now_ns += 7 * NS_PER_DAY - NS_PER_S;
 	assert_int_equal(machines_count(&machines), 2);
-	missing->alive_ns -= 7 * NS_PER_DAY + NS_PER_S;
+	now_ns += NS_PER_S;
 	assert_int_equal(machines_count(&machines), 1);
 	assert_null(machines.newest->older);
 	machines_free(&machines);

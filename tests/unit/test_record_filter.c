@@ -160,8 +160,11 @@ static void damaged_filtered_bytes_stay_in_bounds(void **state)
 	for (size_t at = 0; at < filtered.bytes; at++) {
 		assert_int_equal(unfilter((struct span){ out, at }, BYTES, false), -EBADMSG);
 		for (unsigned int bit = 0; bit < 8; bit++) {
+			int error;
+
 			out[at] ^= (uint8_t)(1u << bit);
-			assert_in_range(-unfilter(filtered, BYTES, false), 0, EBADMSG);
+			error = unfilter(filtered, BYTES, false);
+			assert_true(!error || error == -EBADMSG);
 			out[at] ^= (uint8_t)(1u << bit);
 		}
 	}

@@ -19,7 +19,7 @@ static int rising(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-static void test_percentiles_are_exact_or_within_two_percent(void **state)
+static void percentiles_are_exact_or_within_two_percent(void **state)
 {
 	static uint64_t values[50000];
 	uint64_t seed = 1;
@@ -55,7 +55,7 @@ static void touch(struct page_tally *tally, uint64_t page)
 	}
 }
 
-static void test_a_page_that_turns_hot_late_outlives_a_crowd(void **state)
+static void a_page_that_turns_hot_late_outlives_a_crowd(void **state)
 {
 	struct page_tally *tally = calloc(1, sizeof(*tally));
 	uint64_t seed = 2;
@@ -88,7 +88,7 @@ static enum ptt_clock_kind kind_of(const uint32_t *pattern, size_t length, bool 
 	return clock.kind;
 }
 
-static void test_the_kind_of_clock_is_told_from_regular_traffic_too(void **state)
+static void the_kind_of_clock_is_told_from_regular_traffic_too(void **state)
 {
 	static const uint32_t patterns[][4] = { { 2, 2, 2, 2 },
 						{ 2, 10, 34, 90 },
@@ -103,7 +103,7 @@ static void test_the_kind_of_clock_is_told_from_regular_traffic_too(void **state
 	}
 }
 
-static void test_no_header_spells_more_than_its_bound(void **state)
+static void no_header_spells_more_than_its_bound(void **state)
 {
 	char *text = malloc(TLP_FIELDS_BYTES);
 	uint64_t seed = 3;
@@ -127,10 +127,10 @@ static void test_no_header_spells_more_than_its_bound(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_percentiles_are_exact_or_within_two_percent),
-		cmocka_unit_test(test_a_page_that_turns_hot_late_outlives_a_crowd),
-		cmocka_unit_test(test_the_kind_of_clock_is_told_from_regular_traffic_too),
-		cmocka_unit_test(test_no_header_spells_more_than_its_bound),
+		cmocka_unit_test(percentiles_are_exact_or_within_two_percent),
+		cmocka_unit_test(a_page_that_turns_hot_late_outlives_a_crowd),
+		cmocka_unit_test(the_kind_of_clock_is_told_from_regular_traffic_too),
+		cmocka_unit_test(no_header_spells_more_than_its_bound),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -44,25 +44,28 @@ static bool is_missing(const struct sample *sample, const struct stored_capture 
 /* The first window of a session has the whole ring to itself. */
 static bool is_first_window(const struct outcome *outcome, const struct stored_capture *window)
 {
-	for_each_capture(other, outcome) if (other->offered_ns &&
-					     other->session == window->session &&
-					     other->offered_ns < window->offered_ns) return false;
+	for_each_capture(other, outcome)
+		if (other->offered_ns && other->session == window->session &&
+		    other->offered_ns < window->offered_ns)
+			return false;
 	return window->offered_ns && is_whole(window);
 }
 
 static uint64_t stored_twice(const struct outcome *outcome, const struct schedule *schedule)
 {
 	(void)schedule;
-	for_each_sample(sample, outcome) if (sample->copies > 1) return sample->time_ns;
+	for_each_sample(sample, outcome)
+		if (sample->copies > 1)
+			return sample->time_ns;
 	return 0;
 }
 
 static uint64_t window_not_delivered(const struct outcome *outcome, const struct schedule *schedule)
 {
-	for_each_capture(capture, outcome) if (capture->offered_ns &&
-					       must_deliver(schedule, capture->session) &&
-					       !(is_whole(capture) &&
-						 capture->trigger_ns)) return capture->offered_ns;
+	for_each_capture(capture, outcome)
+		if (capture->offered_ns && must_deliver(schedule, capture->session) &&
+		    !(is_whole(capture) && capture->trigger_ns))
+			return capture->offered_ns;
 	return 0;
 }
 
@@ -70,18 +73,42 @@ static uint64_t window_not_delivered(const struct outcome *outcome, const struct
 static uint64_t loss_not_listed(const struct outcome *outcome, const struct schedule *schedule)
 {
 	(void)schedule;
-	for_each_capture(capture, outcome)
-	{
+	for_each_capture(capture, outcome) {
 		uint64_t missing = 0;
 
 		if (!capture->offered_ns || !is_whole(capture))
 			continue;
-		for_each_sample(
-			sample,
-			outcome) if (is_missing(sample, capture, capture->end_ns) &&
-				     ++missing > capture->listed_records) return sample->time_ns;
+		for_each_sample(sample, outcome)
+			if (is_missing(sample, capture, capture->end_ns) &&
+			    ++missing > capture->listed_records)
+				return sample->time_ns;
 	}
 	return 0;
+}
+
+static bool has_action(const struct session_schedule *session, enum action_kind kind)
+{
+	for (size_t i = 0; i < session->action_count; i++)
+		if (session->actions[i].kind == kind)
+			return true;
+	return false;
+}
+
+static bool may_fire(const struct session_schedule *session)
+{
+	return session->silence_ns || has_action(session, ACTION_HIT) ||
+	       has_action(session, ACTION_SIGNAL) || has_action(session, ACTION_REMOTE);
+}
+
+/* When the newest of a session's captures starts. */
+static uint64_t last_start_ns(const struct outcome *outcome, size_t session)
+{
+	uint64_t start_ns = 0;
+
+	for_each_capture(capture, outcome)
+		if (capture->session == session)
+			start_ns = MAX(start_ns, capture->identity.start_ns);
+	return start_ns;
 }
 
 /* With no window in it, a ring file holds all that was read since its oldest frame. */
@@ -89,21 +116,14 @@ static uint64_t ring_file_incomplete(const struct outcome *outcome, const struct
 {
 	for (size_t session = 0; session < schedule->session_count; session++) {
 		const struct session_schedule *own = &schedule->sessions[session];
-		bool may_have_fired = own->silence_ns;
-		uint64_t start_ns = 0;
+		uint64_t start_ns = last_start_ns(outcome, session);
 
-		for (size_t i = 0; i < own->action_count; i++)
-			may_have_fired |= own->actions[i].kind == ACTION_HIT ||
-					  own->actions[i].kind == ACTION_SIGNAL ||
-					  own->actions[i].kind == ACTION_REMOTE;
-		if (!own->is_killed || !own->has_ring_file || may_have_fired)
+		if (!own->is_killed || !own->has_ring_file || may_fire(own))
 			continue;
-		for_each_capture(capture, outcome) if (capture->session == session) start_ns =
-			MAX(start_ns, capture->identity.start_ns);
-		for_each_sample(sample, outcome) if (sample->session == session &&
-						     sample->time_ns > start_ns &&
-						     !sample->copies && !sample->is_lost &&
-						     !sample->is_unread) return sample->time_ns;
+		for_each_sample(sample, outcome)
+			if (sample->session == session && sample->time_ns > start_ns &&
+			    !sample->copies && !sample->is_lost && !sample->is_unread)
+				return sample->time_ns;
 	}
 	return 0;
 }
@@ -116,21 +136,11 @@ static bool leaves_reset_window(const struct schedule *schedule, size_t session)
 	return schedule->has_mirror && session < 2 && own->is_killed && !own->cut_write;
 }
 
-static bool has_action(const struct session_schedule *session, enum action_kind kind)
-{
-	for (size_t i = 0; i < session->action_count; i++)
-		if (session->actions[i].kind == kind)
-			return true;
-	return false;
-}
-
 /* Only the last 100 ms are unread. With no window in it, a mirror has the rest since its start. */
 static uint64_t mirror_incomplete(const struct outcome *outcome, const struct schedule *schedule)
 {
-	for_each_sample(sample, outcome)
-	{
+	for_each_sample(sample, outcome) {
 		const struct session_schedule *own = &schedule->sessions[sample->session];
-		uint64_t start_ns = 0;
 
 		if (sample->copies || sample->is_lost ||
 		    !leaves_reset_window(schedule, sample->session) ||
@@ -139,12 +149,7 @@ static uint64_t mirror_incomplete(const struct outcome *outcome, const struct sc
 			continue;
 		if (sample->is_unread)
 			return sample->time_ns;
-		if (own->silence_ns || has_action(own, ACTION_HIT) ||
-		    has_action(own, ACTION_SIGNAL) || has_action(own, ACTION_REMOTE))
-			continue;
-		for_each_capture(capture, outcome) if (capture->session == sample->session)
-			start_ns = MAX(start_ns, capture->identity.start_ns);
-		if (sample->time_ns > start_ns)
+		if (!may_fire(own) && sample->time_ns > last_start_ns(outcome, sample->session))
 			return sample->time_ns;
 	}
 	return 0;
@@ -153,12 +158,10 @@ static uint64_t mirror_incomplete(const struct outcome *outcome, const struct sc
 static uint64_t reset_hides_loss(const struct outcome *outcome, const struct schedule *schedule)
 {
 	(void)schedule;
-	for_each_capture(capture, outcome)
-	{
+	for_each_capture(capture, outcome) {
 		if (!capture->by_reset || capture->listed_records)
 			continue;
-		for_each_sample(sample, outcome)
-		{
+		for_each_sample(sample, outcome) {
 			if (!sample->is_lost && !sample->is_unread &&
 			    is_missing(sample, capture, capture->end_ns - 100 * NS_PER_MS))
 				return sample->time_ns;
@@ -175,22 +178,22 @@ static uint64_t resets_miscounted(const struct outcome *outcome, const struct sc
 		least += leaves_reset_window(schedule, session);
 		most += schedule->has_mirror && schedule->sessions[session].is_killed;
 	}
-	for_each_capture(capture, outcome) found += capture->by_reset && is_whole(capture);
+	for_each_capture(capture, outcome)
+		found += capture->by_reset && is_whole(capture);
 	return found < least || found > most ? world.now_ns : 0;
 }
 
 static uint64_t false_silence(const struct outcome *outcome, const struct schedule *schedule)
 {
-	for_each_capture(capture, outcome)
-	{
+	for_each_capture(capture, outcome) {
 		if (!capture->offered_ns || !capture->by_silence)
 			continue;
-		for_each_sample(
-			hit, outcome) if (hit->is_hit && hit->session == capture->session &&
-					  hit->time_ns < capture->trigger_ns &&
-					  capture->trigger_ns - hit->time_ns <
-						  schedule->sessions[hit->session]
-							  .silence_ns) return capture->trigger_ns;
+		for_each_sample(hit, outcome)
+			if (hit->is_hit && hit->session == capture->session &&
+			    hit->time_ns < capture->trigger_ns &&
+			    capture->trigger_ns - hit->time_ns <
+				    schedule->sessions[hit->session].silence_ns)
+				return capture->trigger_ns;
 	}
 	return 0;
 }
@@ -198,21 +201,19 @@ static uint64_t false_silence(const struct outcome *outcome, const struct schedu
 /* A hit opens a window, unless another is open or a signal or a FIRE asked for one before it. */
 static uint64_t trigger_lost(const struct outcome *outcome, const struct schedule *schedule)
 {
-	for_each_sample(hit, outcome)
-	{
+	for_each_sample(hit, outcome) {
 		bool has_window = false;
 
-		/* With no spool, a window may be left for a later session, or be lost at the end.
-		 */
+		/* With no spool, a window may wait for a later session, or be lost at the end. */
 		if (!hit->is_hit || schedule->sessions[hit->session].is_killed ||
 		    !schedule->has_spool)
 			continue;
-		for_each_capture(capture, outcome) has_window |=
-			capture->session == hit->session &&
-			(capture->trigger_ns <= hit->time_ns ||
-			 (hit->follows_signal && capture->by_signal) ||
-			 (hit->follows_request && capture->by_remote)) &&
-			hit->time_ns <= capture->offered_ns;
+		for_each_capture(capture, outcome)
+			has_window |= capture->session == hit->session &&
+				      (capture->trigger_ns <= hit->time_ns ||
+				       (hit->follows_signal && capture->by_signal) ||
+				       (hit->follows_request && capture->by_remote)) &&
+				      hit->time_ns <= capture->offered_ns;
 		if (!has_window)
 			return hit->time_ns;
 	}
@@ -228,9 +229,10 @@ static uint64_t fired_without_window(const struct outcome *outcome, const struct
 
 		if (!request->fired || schedule->sessions[request->session].is_killed)
 			continue;
-		for_each_capture(capture, outcome) has_window |=
-			!memcmp(&capture->identity.id, &request->id, sizeof(request->id)) &&
-			capture->by_remote && !strcmp(capture->reason, request->reason);
+		for_each_capture(capture, outcome)
+			has_window |=
+				!memcmp(&capture->identity.id, &request->id, sizeof(request->id)) &&
+				capture->by_remote && !strcmp(capture->reason, request->reason);
 		if (!has_window)
 			return request->time_ns;
 	}
@@ -245,8 +247,8 @@ static uint64_t window_without_answer(const struct outcome *outcome,
 		const struct request *request = &outcome->requests[i];
 		unsigned int windows = 0;
 
-		for_each_capture(capture, outcome) windows +=
-			capture->offered_ns && !strcmp(capture->reason, request->reason);
+		for_each_capture(capture, outcome)
+			windows += capture->offered_ns && !strcmp(capture->reason, request->reason);
 		if (windows > (request->fired || (request->is_cut && !request->is_busy)))
 			return request->time_ns;
 	}
@@ -256,15 +258,12 @@ static uint64_t window_without_answer(const struct outcome *outcome,
 static uint64_t history_dropped(const struct outcome *outcome, const struct schedule *schedule)
 {
 	(void)schedule;
-	for_each_capture(capture, outcome)
-	{
+	for_each_capture(capture, outcome) {
 		if (!is_first_window(outcome, capture))
 			continue;
-		for_each_sample(
-			sample,
-			outcome) if (!sample->is_lost &&
-				     is_missing(sample, capture,
-						capture->trigger_ns)) return sample->time_ns;
+		for_each_sample(sample, outcome)
+			if (!sample->is_lost && is_missing(sample, capture, capture->trigger_ns))
+				return sample->time_ns;
 	}
 	return 0;
 }
@@ -272,11 +271,10 @@ static uint64_t history_dropped(const struct outcome *outcome, const struct sche
 static uint64_t overwritten_early(const struct outcome *outcome, const struct schedule *schedule)
 {
 	(void)schedule;
-	for_each_capture(
-		capture,
-		outcome) if (is_first_window(outcome, capture) && capture->identity.first_seq &&
-			     capture->bytes <
-				     LEAST_HISTORY_BYTES) return capture->identity.start_ns;
+	for_each_capture(capture, outcome)
+		if (is_first_window(outcome, capture) && capture->identity.first_seq &&
+		    capture->bytes < LEAST_HISTORY_BYTES)
+			return capture->identity.start_ns;
 	return 0;
 }
 
@@ -299,14 +297,12 @@ static const struct {
 	{ overwritten_early, "history was overwritten while there was room" },
 };
 
-unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule,
-			   const char *only)
+unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule)
 {
 	unsigned int broken = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		bool is_chosen = !only || !strcmp(only, rules[i].text);
-		uint64_t time_ns = is_chosen ? rules[i].find_breach(outcome, schedule) : 0;
+		uint64_t time_ns = rules[i].find_breach(outcome, schedule);
 
 		if (time_ns)
 			fprintf(stderr, "%s, at %" PRIu64 " ns\n", rules[i].text, time_ns);

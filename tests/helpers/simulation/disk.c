@@ -112,7 +112,7 @@ FAKE(int, file_truncate)(int fd, uint64_t bytes)
 	return 0;
 }
 
-/* A kill loses nothing that was written. A model of resets would have to track the syncs. */
+/* A kill loses nothing that was written. A model of power cuts would have to track the syncs. */
 FAKE(int, file_sync)(int fd)
 {
 	(void)fd;

@@ -16,10 +16,10 @@ struct sample {
 	size_t session;
 	unsigned int cpu;
 	bool is_hit;
-	bool follows_request; /* So was a FIRE. */
 	bool is_lost;	      /* The kernel had no room for it. */
 	bool is_unread;	      /* It was still in the kernel's buffer when the agent ended. */
 	bool follows_signal;  /* A SIGUSR2 was waiting for the agent when it came. */
+	bool follows_request; /* So was a FIRE. */
 	unsigned int copies;  /* In the store. */
 };
 
@@ -59,11 +59,7 @@ struct stored_capture *outcome_capture(struct outcome *outcome, const struct cap
 void outcome_store(struct outcome *outcome, struct stored_capture *capture,
 		   const struct frame_header *header, const uint8_t *body);
 
-/*
- * Returns how many rules the outcome breaks, and prints the first breach of each. If only is not
- * NULL, it is the text of the one rule to check.
- */
-unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule,
-			   const char *only);
+/* Returns how many rules the outcome breaks, and prints the first breach of each. */
+unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule);
 
 #endif

@@ -10,6 +10,17 @@
 
 static uint8_t storage[16 << 10];
 
+static void end_and_add(struct task_records *book, struct packer *packer, size_t mark)
+{
+	struct perf_record record;
+	struct cursor cursor;
+
+	perf_record_end(packer, mark);
+	cursor = cursor_over(packer_span(packer));
+	assert_true(perf_record_take(&cursor, &record));
+	task_records_add(book, &record);
+}
+
 /* A FORK or EXIT of pid, or a COMM or MMAP, which start with pid and tid. */
 static void add(struct task_records *book, uint32_t type, uint32_t pid, uint32_t parent,
 		uint64_t time_ns)
@@ -18,18 +29,13 @@ static void add(struct task_records *book, uint32_t type, uint32_t pid, uint32_t
 	uint8_t bytes[64];
 	struct packer packer = packer_over(bytes, sizeof(bytes));
 	size_t mark = perf_record_begin(&packer, type, 0);
-	struct perf_record record;
-	struct cursor cursor;
 
 	for (int i = 0; i < 2; i++) {
 		put_u32(&packer, pid);
 		put_u32(&packer, is_life ? parent : pid);
 	}
 	put_u64(&packer, time_ns);
-	perf_record_end(&packer, mark);
-	cursor = cursor_over(packer_span(&packer));
-	assert_true(perf_record_take(&cursor, &record));
-	task_records_add(book, &record);
+	end_and_add(book, &packer, mark);
 }
 
 static void begin(struct task_records *book, uint32_t pid, uint32_t parent, uint64_t time_ns)
@@ -94,8 +100,6 @@ static void add_code(struct task_records *book, uint64_t address, uint16_t flags
 	uint8_t bytes[64];
 	struct packer packer = packer_over(bytes, sizeof(bytes));
 	size_t mark = perf_record_begin(&packer, PERF_RECORD_KSYMBOL, 0);
-	struct perf_record record;
-	struct cursor cursor;
 
 	put_u64(&packer, address);
 	put_u32(&packer, 64);
@@ -104,10 +108,7 @@ static void add_code(struct task_records *book, uint64_t address, uint16_t flags
 	perf_put_string(&packer, "bpf");
 	perf_put_sample_id(&packer, PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
 			   &(struct sample_id){ .time_ns = time_ns });
-	perf_record_end(&packer, mark);
-	cursor = cursor_over(packer_span(&packer));
-	assert_true(perf_record_take(&cursor, &record));
-	task_records_add(book, &record);
+	end_and_add(book, &packer, mark);
 }
 
 /* The sum of the times of all records about an address. */
