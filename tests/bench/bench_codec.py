@@ -5,14 +5,13 @@ import re
 import subprocess
 from pathlib import Path
 
-from bench_workers import RELEASED
-from inputs import MIB, devices, incompressible, mixed, recording_of, trace_file, workload
-from measure import RUNS, Row, cost, in_turn
+from inputs import (ENTRY_BYTES, LINK_BYTES_A_SECOND, MIB, devices, incompressible, mixed,
+                    recording_of, trace_file, workload)
+from measure import RELEASE, RELEASED, RUNS, Row, cost, in_turn
 from product import AUXTAP, BUILD, CORPUS, auxtap, binary, info, run
 
 SPEED = (BUILD / "auxtap").resolve().with_name("codec_speed")
 SHORT_FRAME_ENTRIES = 256
-LINK_BYTES_A_SECOND = 3.6e9
 FRAME_BYTES = 256 << 10
 EMULATORS = {"arm64": "qemu-aarch64", "ast2600": "qemu-arm"}
 KINDS = {"intel_pt": 1, "cs_etm": 3, "hisi_ptt": 6}
@@ -63,7 +62,7 @@ def instruction_counts():
     """ARM cannot be timed under emulation. The difference of two runs leaves out the start."""
     for board, emulator in EMULATORS.items():
         program = binary(board)
-        for form, entry_bytes in ("8dw", 32), ("4dw", 16):
+        for form, entry_bytes in ENTRY_BYTES.items():
             frame = trace_file(workload(form)).read_bytes()[:FRAME_BYTES]
             recording = recording_of("frame.data", frame)
             once, twice = (instructions(program, emulator, recording, loops) for loops in (1, 2))
@@ -72,7 +71,7 @@ def instruction_counts():
 
 
 def third_workload():
-    for form, entry_bytes in ("8dw", 32), ("4dw", 16):
+    for form, entry_bytes in ENTRY_BYTES.items():
         name, trace = f"third workload, {form.upper()}", trace_file(devices(form))
         yield Row(f"bytes on the wire, {name}", "KiB",
                   [captured(devices(form))["stored_bytes"] / 1024],
@@ -99,9 +98,9 @@ def beside_the_release(name, recording):
     ours, theirs = in_turn(
         lambda: cost(AUXTAP, *replay, "ours.axt", "--loop", 16, "--workers", 0).cpu,
         lambda: cost(RELEASED, *replay, "theirs.axt", "--loop", 16).cpu)
-    yield Row(f"CPU of record, {name}", "s", ours, "632ea5a", theirs, least=1 / 1.1)
+    yield Row(f"CPU of record, {name}", "s", ours, RELEASE[:7], theirs, least=1 / 1.1)
     ours, theirs = ([Path(path).stat().st_size / 1024] for path in ("ours.axt", "theirs.axt"))
-    yield Row(f"bytes of record, {name}", "KiB", ours, "632ea5a", theirs, least=1 / 1.1)
+    yield Row(f"bytes of record, {name}", "KiB", ours, RELEASE[:7], theirs, least=1 / 1.1)
 
 
 def rows():

@@ -7,12 +7,12 @@ import statistics
 import threading
 import time
 
-from bench_workers import RELEASE, RELEASED
 from collectors import METRICS, Collector, Keys
 from crowd import Crowd
 from inputs import WORKLOAD_MIB, incompressible
-from measure import Row, cost, cpu_seconds, in_turn, resident_kib, start
-from product import AUXTAP, wait_until
+from measure import (RELEASE, RELEASED, Row, await_at_least, cost, cpu_seconds, in_turn,
+                     resident_kib, start)
+from product import AUXTAP
 from wire_peer import Peer, numbered
 
 FRAME_BYTES = 8192
@@ -51,11 +51,6 @@ class Probe(threading.Thread):
         ranks = statistics.quantiles(self.delays, n=100, method="inclusive")
         yield Row(f"{when}: acknowledgement, median", "ms", [ranks[49]])
         yield Row(f"{when}: acknowledgement, 99th percentile", "ms", [ranks[98]])
-
-
-def await_at_least(collector, name, value):
-    """Seldom, since a scrape takes CPU from what is measured."""
-    wait_until(lambda: time.sleep(0.25) or collector.metrics()[name] >= value, name)
 
 
 def await_bytes(collector, crowd):

@@ -7,11 +7,10 @@ import time
 from pathlib import Path
 
 from collectors import Collector, Keys
-from inputs import MIB, WORKLOAD_MIB, devices
+from inputs import ENTRY_BYTES, MIB, WORKLOAD_MIB, devices
 from measure import Row, cost, cpu_seconds, start
 from product import AUXTAP, auxtap
 
-ENTRY_BYTES = {"8dw": 32, "4dw": 16}
 TLPS_A_SECOND = {"one Gen4 drive": 27e6, "a saturated Gen4 x16 link": 112e6}
 AREA = "16M"  # The default of hisi_ptt.
 WORKERS = max(2, min(8, len(os.sched_getaffinity(0)) // 2))

@@ -3,9 +3,8 @@
 import re
 import shlex
 
-from bench_codec import LINK_BYTES_A_SECOND
 from collectors import AGENT, HOST, Collector, Keys
-from inputs import MIB, WORKLOAD_MIB, mixed, trace_file, workload
+from inputs import LINK_BYTES_A_SECOND, MIB, WORKLOAD_MIB, mixed, trace_file, workload
 from measure import Row, cost, cpu_seconds, in_turn, peak_mib, resident_kib, start
 from product import AUXTAP
 

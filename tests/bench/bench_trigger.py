@@ -2,10 +2,9 @@
 """One command fires 1,000 armed agents, which share the machine with their collector."""
 import time
 
-from bench_fleet import await_at_least
 from collectors import METRICS, Collector, Keys
 from crowd import Crowd
-from measure import Row, start
+from measure import Row, await_at_least, start
 from product import info
 
 AGENTS = 1000

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from bench_record import OUTPUT, STORMS, Storm, our_counts, ours, storm, whole_ms
 from inputs import MIB, WORKLOAD_MIB, trace_file, workload
-from measure import Row, cost, in_turn, start
-from product import AUXTAP, CACHE, ROOT, wait_until
+from measure import RELEASE, RELEASED, Row, cost, in_turn, start
+from product import AUXTAP, wait_until
 
-RELEASE = (ROOT / "tests/compat/releases").read_text().split()[0]
-RELEASED = CACHE / "releases" / RELEASE / "auxtap"
 LOOPS = 32
 NO_WORSE = 0.95  # Two runs of one binary differ by this much.
 

@@ -3,7 +3,7 @@
  * usage: codec_speed FILE KIND RUNS FRAME_BYTES
  * KIND is perf's number for the kind of trace.
  * Times the codec and plain lz4 on a file's frames, in turn. Each line has the seconds of CPU to
- * encode, to decode and for lz4, and then the bytes that the codec and lz4 made.
+ * encode, to decode and for lz4, and then the bytes that the codec made.
  */
 #include <lz4.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@
 
 struct totals {
 	double encode, decode, lz4;
-	size_t bytes, lz4_bytes;
+	size_t bytes;
 };
 
 /* The seconds of CPU since the last call. */
@@ -45,8 +45,7 @@ static bool time_frame(struct totals *totals, void *scratch, enum codec_hint hin
 
 	memcpy(raw, frame.data, frame.bytes);
 	lap();
-	totals->lz4_bytes += (size_t)LZ4_compress_default((const char *)raw, (char *)stored,
-							  (int)frame.bytes, sizeof(stored));
+	LZ4_compress_default((const char *)raw, (char *)stored, (int)frame.bytes, sizeof(stored));
 	totals->lz4 += lap();
 	bytes = codec_encode(scratch, hint, (struct span){ raw, frame.bytes }, stored, &codec);
 	totals->encode += lap();
@@ -75,8 +74,8 @@ int main(int argc, char **argv)
 		for (struct cursor rest = cursor_over(file); same && rest.left;)
 			same = time_frame(&totals, scratch, hint,
 					  take_span(&rest, MIN(rest.left, frame_bytes)));
-		printf("%.9f %.9f %.9f %zu %zu\n", totals.encode, totals.decode, totals.lz4,
-		       totals.bytes, totals.lz4_bytes);
+		printf("%.9f %.9f %.9f %zu\n", totals.encode, totals.decode, totals.lz4,
+		       totals.bytes);
 	}
 	free(scratch);
 	return !same;

@@ -11,6 +11,8 @@ from product import AUXTAP, BUILD, ROOT, run
 
 MIB = 1 << 20
 WORKLOAD_MIB = 16
+ENTRY_BYTES = {"8dw": 32, "4dw": 16}
+LINK_BYTES_A_SECOND = 3.6e9  # Of 8DW entries, from a saturated Gen4 x16 link.
 BLOCK_BYTES = 4 * MIB
 PTT_DEVICES = (BUILD / "auxtap").resolve().with_name("ptt-devices")
 

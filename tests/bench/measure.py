@@ -11,30 +11,31 @@ import tempfile
 import time
 from pathlib import Path
 
-from product import Process
+from product import CACHE, ROOT, Process, wait_until
 
 RUNS = 5
+RELEASE = (ROOT / "tests/compat/releases").read_text().split()[0]
+RELEASED = CACHE / "releases" / RELEASE / "auxtap"
 Cost = collections.namedtuple("Cost", "wall cpu")
 
 
-def cost(*words, statuses=(0,), **options):
+def cost(*words):
     """Seconds of wall time and of CPU, with those of the children that it waited for."""
-    options.setdefault("stdin", subprocess.DEVNULL)
-    options.setdefault("stdout", subprocess.DEVNULL)
     with tempfile.TemporaryFile() as stderr:
         started = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in words], stderr=stderr, **options)
+        process = subprocess.Popen([str(word) for word in words], stdin=subprocess.DEVNULL,
+                                   stdout=subprocess.DEVNULL, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         stderr.seek(0)
-        assert process.returncode in statuses, (words, stderr.read())
+        assert process.returncode == 0, (words, stderr.read())
     return Cost(wall, usage.ru_utime + usage.ru_stime)
 
 
-def peak_mib(*words, **options):
+def peak_mib(*words):
     """A child of Python would count Python's own memory from before its exec."""
-    cost("/usr/bin/time", "-q", "-f", "%M", "-o", "peak", *words, **options)
+    cost("/usr/bin/time", "-q", "-f", "%M", "-o", "peak", *words)
     with open("peak") as peak:
         return int(peak.read()) / 1024
 
@@ -52,6 +53,11 @@ def resident_kib(process, peak=True):
     """At its peak so far, or now."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.search(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", status)[1])
+
+
+def await_at_least(collector, name, value):
+    """Seldom, since a scrape takes CPU from what is measured."""
+    wait_until(lambda: time.sleep(0.25) or collector.metrics()[name] >= value, name)
 
 
 def in_turn(*measures, runs=RUNS):

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Writes to stdout a capture of synthetic hisi_ptt traffic with the devices' names, or its entries.
- */
+/* Writes to stdout a capture of synthetic hisi_ptt traffic with the devices' names. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,8 +11,7 @@
 #include "proto/format/frame_meta.h"
 #include "tests/tools/ptt-devices/traffic.h"
 
-#define USAGE \
-	"usage: ptt-devices [--format 4dw|8dw] [--mib 1..1024] [--seed N] [--faults] [--raw] >FILE\n"
+#define USAGE "usage: ptt-devices [--format 4dw|8dw] [--mib 1..1024] [--seed N] [--faults] >FILE\n"
 
 #define NARROW_EVENT  "hisi_ptt0_2/filter=0x80001,direction=2,type=7,format=0/"
 #define NARROW_CONFIG 0x7280001
@@ -28,7 +26,6 @@
 
 static struct traffic_settings settings = { PTT_NARROW, .seed = 1 };
 static size_t trace_mib = 16;
-static bool raw;
 static void *scratch;
 
 static bool write_description(void)
@@ -99,9 +96,11 @@ static bool write_trace(const uint8_t *trace, size_t bytes)
 static bool parse_options(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "format", required_argument, NULL, 'f' }, { "mib", required_argument, NULL, 'm' },
-		{ "seed", required_argument, NULL, 's' },   { "faults", no_argument, NULL, 'F' },
-		{ "raw", no_argument, NULL, 'r' },	    { 0 },
+		{ "format", required_argument, NULL, 'f' },
+		{ "mib", required_argument, NULL, 'm' },
+		{ "seed", required_argument, NULL, 's' },
+		{ "faults", no_argument, NULL, 'F' },
+		{ 0 },
 	};
 	int option;
 
@@ -118,8 +117,6 @@ static bool parse_options(int argc, char **argv)
 			settings.seed = (uint32_t)strtoul(optarg, &rest, 10);
 		else if (option == 'F')
 			settings.faults = true;
-		else if (option == 'r')
-			raw = true;
 		else
 			return false;
 		if (rest && *rest)
@@ -142,8 +139,7 @@ int main(int argc, char **argv)
 	scratch = malloc(codec_scratch_bytes(FRAME_MAX_RAW_BYTES));
 	if (trace && scratch) {
 		traffic_generate(&settings, trace, bytes);
-		written = raw ? fwrite(trace, bytes, 1, stdout) == 1
-			      : write_description() && write_trace(trace, bytes);
+		written = write_description() && write_trace(trace, bytes);
 	}
 	free(trace);
 	if (written && fflush(stdout) == 0)

@@ -3,8 +3,7 @@
  * Synthetic PCIe traffic that follows what two NVMe drives and two NICs were measured to do, in the
  * traces published with NetTLP (Kuga and others, NSDI 2020):
  *
- * - Headers have three words. Reads ask for up to 512 bytes; writes and completions carry up to
- * 256.
+ * - Headers have three words. Reads ask for up to 512 bytes, and the other TLPs carry up to 256.
  * - A packet of 1,500 bytes is fetched as 512, 512 and 476, with about eight reads in a row.
  * - The completions of different reads interleave in almost any order. Those of one stay in order.
  * - Tags run to 15 or to 63, or are scattered up to 250.
