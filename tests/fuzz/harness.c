@@ -13,8 +13,7 @@
 #define HEADER_CRC_AT 44
 #define LEAVE_SUMS    0x80
 
-/* libFuzzer's own limit is on the wall clock, which runs on while a loaded machine does other work.
- */
+/* libFuzzer's own limit is on the wall clock, which a loaded machine uses up too. */
 #define HANG_CPU_SECONDS 60
 
 static void report_hang(int number)
