@@ -93,6 +93,10 @@ class Process:
     def stderr(self):
         return self.log.read_text(errors="backslashreplace")
 
+    def read_bytes(self):
+        """How much all its threads have read so far, which tells how far a replay is."""
+        return int(Path(f"/proc/{self.pid}/io").read_text().split()[1])
+
     def _wait_on_stderr(self, condition, what):
         def said():
             ended = self.popen.poll() is not None

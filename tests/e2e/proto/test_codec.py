@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The C encoder against the decoder that follows docs/internals/codec.md, and its sizes."""
 import ctypes
-import os
 import random
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pytest
 import axt_codec
 import device_shapes
 from c_types import Span
-from product import BUILD, CORPUS, ROOT, needs_corpus, run
+from product import CACHE, CORPUS, ROOT, needs_corpus, run
 
 FRAME = 256 << 10
 FRAMING = 88
@@ -28,8 +27,7 @@ class Traffic(ctypes.Structure):
 @pytest.fixture(scope="module", name="library")
 def build_library(tmp_path_factory):
     """The codec alone, so that a test chooses each frame's bytes."""
-    cache = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
-    lz4 = max(cache.glob("src/lz4-*/lib"))
+    lz4 = max(CACHE.glob("src/lz4-*/lib"))
     path = tmp_path_factory.mktemp("codec") / "codec.so"
     sources = [*ROOT.glob("proto/codec/*.c"), "proto/base/bytes.c",
                "tests/helpers/unit/ptt_traffic.c", lz4 / "lz4.c"]

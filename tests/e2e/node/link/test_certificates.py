@@ -2,26 +2,20 @@
 import shutil
 import signal
 import ssl
-import sys
 from pathlib import Path
 
 import pytest
 
 import collectors
+import replays
 from collectors import AGENT, HOST, Collector, Keys
 from openssl_ca import Authority
-from product import AUXTAP, ROOT, auxtap, run, wait_until
+from product import AUXTAP, auxtap, run, wait_until
 from wire_peer import Peer, numbered
 
 keys = collectors.keys
+trace, replay = replays.trace, replays.replay
 STALE = ["-crl_lastupdate", "20200101000000Z", "-crl_nextupdate", "20200201000000Z"]
-
-
-@pytest.fixture(scope="module")
-def replay(tmp_path_factory):
-    path = tmp_path_factory.mktemp("trace") / "perf.data"
-    run(sys.executable, ROOT / "tests/tools/ptt-workload", path, "--mib", 1)
-    return ["record", "--replay", path]
 
 
 @pytest.fixture
@@ -127,21 +121,17 @@ def test_pem_files_as_people_have_them(replay, start, keys, rewrite):
 
 @pytest.mark.parametrize("kind", ["keygen", "rsa"])
 def test_openssl_reads_the_list_that_keygen_extends(kind):
-    def verdict(name):
-        done = run("openssl", "verify", "-CAfile", "keys/ca.pem", "-CRLfile", "keys/ca.crl",
-                   "-crl_check", f"keys/{name}.pem", status=None)
-        return "revoked" if "certificate revoked" in done.stderr else done.stdout.split()[-1]
-
     if kind == "rsa":
         run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=own",
             "-keyout", "own.key", "-out", "own.pem")
         Path("keys").mkdir()
         Path("own.key").rename("keys/ca.key")
         Path("own.pem").rename("keys/ca.pem")
-    auxtap("keygen", "--dir", "keys", "--agent", "a", "--agent", "b", "--agent", "c")
+    keys = Keys("keys")
+    keys.add("--agent", "a", "--agent", "b", "--agent", "c")
     for name in "a", "b", "a":
-        auxtap("keygen", "--dir", "keys", "--revoke", name)
-    assert [verdict(name) for name in "abc"] == ["revoked", "revoked", "OK"]
+        keys.add("--revoke", name)
+    assert keys.verdicts(*map(keys.pem, "abc")) == ["revoked", "revoked", "OK"]
     assert run("openssl", "crl", "-text", "-in", "keys/ca.crl").stdout.count("Serial Num") == 2
 
 

@@ -19,7 +19,6 @@ from product import TIMEOUT, auxtap, info, wait_until
 
 keys, collector = collectors.keys, collectors.collector
 trace, replay = replays.trace, replays.replay
-DISARMED = 0x85
 
 
 def to(keys, *places):
@@ -125,7 +124,7 @@ def test_standby_comes_back_and_says_when_it_ends(start, keys, listener):
     second = Answerer(listener, keys)
     agent.wait_for("in contact")
     agent.signal(signal.SIGTERM)
-    second.until(DISARMED)
+    second.until(wire_peer.DISARMED)
     assert agent.finish().count("no contact") == 1
     second.close()
 
@@ -140,7 +139,7 @@ def test_the_last_window_is_followed_by_disarmed(start, keys, listener):
     window.replies.read()
     window.close()
     last = Answerer(listener, keys)
-    assert last.standby and last.until(DISARMED)
+    assert last.standby and last.until(wire_peer.DISARMED)
     agent.finish()
     standby.close()
     last.close()

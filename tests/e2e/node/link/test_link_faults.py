@@ -28,10 +28,6 @@ def network(start):
     return holder.pid, ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
 
 
-def collector_under(wrapper, start, keys, **options):
-    return Collector(lambda *words: start(*wrapper, *words), keys, **options)
-
-
 @pytest.fixture
 def stream(replay, start):
     """Start an agent that takes a few seconds, and return it once frames have arrived."""
@@ -56,7 +52,7 @@ def test_both_sides_notice_a_partition_and_the_stream_resumes(stream, start, key
     for side, address in (near, NEAR), (far, FAR):
         run(*side, "ip", "address", "add", f"{address}/24", "dev", "wire")
         run(*side, "ip", "link", "set", "wire", "up")
-    collector = collector_under(far, start, keys, host=FAR)
+    collector = Collector(start, keys, host=FAR, wrapper=far)
     agent = stream(collector, *collector.output(), "--server-name", "localhost", under=near)
     run(*far, "ip", "link", "set", "wire", "down")
     agent.wait_for("retrying")
@@ -86,7 +82,7 @@ def test_a_frozen_agent_is_dropped_and_comes_back(stream, collector):
 
 def test_ipv6(replay, start, keys):
     _, inside = network(start)
-    collector = collector_under(inside, start, keys, host="[::1]")
+    collector = Collector(start, keys, host="[::1]", wrapper=inside)
     run(*inside, AUXTAP, *replay, *collector.output())
     assert info(collector.capture())["complete"]
 
@@ -108,7 +104,7 @@ def has_ended(process):
 def test_a_name_that_appears_late_and_then_moves_is_found(replay, start, keys):
     _, inside = network(start)
     keys.add("--collector", "lab")
-    collector = collector_under(inside, start, keys, cert=keys.pem("lab"))
+    collector = Collector(start, keys, cert=keys.pem("lab"), wrapper=inside)
     Path("hosts").touch(0o644)
     Path("resolv.conf").write_text("nameserver 127.0.0.1\noptions timeout:1 attempts:1\n")
     script = 'for f in hosts resolv.conf; do mount --bind $f /etc/$f || exit; done; exec "$@"'
@@ -195,7 +191,7 @@ def test_an_unset_clock_skips_only_the_start(replay, start, keys, future, side, 
         collector = Collector(start, keys, cert=dated(keys, "c", SERVER, *days))
         said = judged = run(judge, *replay, *collector.output(), status=int(bool(cause))).stderr
     else:
-        collector = Collector(lambda _, *words: start(judge, *words), keys)
+        collector = Collector(start, keys, program=judge)
         said = auxtap(*replay, *collector.output(dated(keys, "a", "", *days)),
                       status=int(bool(cause))).stderr
         judged = collector.process.stderr

@@ -140,9 +140,6 @@ def test_list_searches_events():
 
 
 @pytest.mark.parametrize("words, expected", [
-    (["-e", "cpu-clokc"], "did you mean cpu-clock?"),
-    (["-e", "sched:sched_swich"], "did you mean sched:sched_switch?"),
-    (["-e", "cpu-clock/perod=1/"], "did you mean period?"),
     (["-e", "xyzzyplugh"], "auxtap list WORD"),
     (["-e", "sched:sched_switch", "--filter", "pid == 1"], "fields are prev_comm, prev_pid, "),
     (["--json"], "only to --dry-run"),

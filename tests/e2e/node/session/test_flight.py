@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from collectors import collector, keys  # noqa: F401
+from crafted import raw
 from flights import BUSY, MARK, ON_MARK, arm, mark
-from product import ROOT, auxtap, info, perf, run, wait_until
+from product import auxtap, info, perf, wait_until
+from replays import trace  # noqa: F401
 
 
 def script(capture, fields):
@@ -21,14 +23,6 @@ def script(capture, fields):
 
 def notes(capture):
     return {note["kind"]: note for note in info(capture)["notes"]}
-
-
-@pytest.fixture(scope="module")
-def traffic(tmp_path_factory):
-    path = tmp_path_factory.mktemp("flight") / "ptt.data"
-    run(ROOT / "tests/tools/ptt-workload", path, "--mib", 2)
-    auxtap("export", path, "--to", "raw", "-o", path.with_suffix(".raw"))
-    return path
 
 
 def test_nothing_is_written_without_a_trigger():
@@ -119,18 +113,16 @@ def test_holdoff_counts_the_triggers_that_it_skips(start):
     assert [path.name for path in Path().glob("*.axt")] == ["auxtap.axt"]
 
 
-def test_a_window_holds_unbroken_history_and_ends_at_half_the_ring(start, traffic):
-    agent = arm(start, "--replay", traffic, "--loop", 100000, "--ring", "1M", "--after", "1h",
+def test_a_window_holds_unbroken_history_and_ends_at_half_the_ring(start, trace):  # noqa: F811
+    agent = arm(start, "--replay", trace, "--loop", 100000, "--ring", "1M", "--after", "1h",
                 "--dumps", 1)
-    read = Path(f"/proc/{agent.pid}/io")
-    wait_until(lambda: int(read.read_text().split()[1]) > 64 << 20, "several laps of the ring")
+    wait_until(lambda: agent.read_bytes() > 64 << 20, "several laps of the ring")
     agent.signal(signal.SIGUSR2)
     assert "ends early" in agent.finish()
     window = info("auxtap.axt")
     assert window["complete"] and not window["gaps"] and "ended early" in notes("auxtap.axt")
     assert window["aux_bytes"] > 10 << 20 and window["stored_bytes"] < 1 << 20
-    raw = auxtap("export", "auxtap.axt", "--to", "raw", "-o", "-", text=False).stdout
-    assert raw in traffic.with_suffix(".raw").read_bytes() * 16
+    assert raw("auxtap.axt") in raw(trace) * 16
 
 
 def test_a_window_waits_in_memory_for_a_collector(start, collector):  # noqa: F811

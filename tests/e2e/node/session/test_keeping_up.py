@@ -37,13 +37,9 @@ def noise():
     return ["record", "--replay", "noise.data", "--ring", "1M", *ENDLESS]
 
 
-def read_bytes(process):
-    return int(Path(f"/proc/{process.pid}/io").read_text().split()[1])
-
-
 def wait_for_more(process, count):
-    goal = read_bytes(process) + count
-    wait_until(lambda: read_bytes(process) >= goal, "the replay to go on")
+    goal = process.read_bytes() + count
+    wait_until(lambda: process.read_bytes() >= goal, "the replay to go on")
 
 
 def limits(stderr):
@@ -86,7 +82,7 @@ def test_a_stall_gives_one_gap_behind_a_full_area_and_blames_no_cpu(start, worke
     assert not limits(said) and "raise --aux-size" in said
     [gap] = info("auxtap.axt", status=3)["gaps"]
     assert gap["aux_offset"] >= 2 * MIB and gap["bytes"] >= MIB // 2
-    kept = auxtap("export", "auxtap.axt", "--to", "raw", "-o", "-", text=False, status=3).stdout
+    kept = raw("auxtap.axt", status=3)
     assert kept == whole[:gap["aux_offset"]] + whole[gap["aux_offset"] + gap["bytes"]:]
 
 

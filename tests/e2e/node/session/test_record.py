@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from collectors import collector, keys  # noqa: F401
-from product import AUXTAP, ROOT, auxtap, info, perf, run, wait_until
+from product import AUXTAP, auxtap, info, perf, run, wait_until
+from replays import replay, trace  # noqa: F401
 
 GETPPID = "syscalls:sys_enter_getppid"
 
@@ -75,13 +76,13 @@ def release(process):
     process.popen.stdin.close()
 
 
-def exported(capture="auxtap.axt", status=0):
-    auxtap("export", capture, "--to", "perf", "-o", "perf.data", status=status)
+def exported():
+    auxtap("export", "auxtap.axt", "--to", "perf", "-o", "perf.data")
     return "perf.data"
 
 
-def script(fields, *words, status=0):
-    text = perf("script", "-i", exported(status=status), "-F", fields, *words).stdout
+def script(fields, *words):
+    text = perf("script", "-i", exported(), "-F", fields, *words).stdout
     return [line.split() for line in text.splitlines()]
 
 
@@ -168,11 +169,9 @@ def test_what_the_kernel_drops_is_counted_exactly(start, syscaller):
     target = held(start, syscaller, 5000)
     agent = start(AUXTAP, "record", "-e", GETPPID, "--buffer-size", "16K", "-p", target.pid)
     agent.wait_for_start()
-    agent.signal(signal.SIGSTOP)
-    wait_until(lambda: ") T " in Path(f"/proc/{agent.pid}/stat").read_text(), "the stop")
-    release(target)
-    target.finish()
-    agent.signal(signal.SIGCONT)
+    with agent.frozen():
+        release(target)
+        target.finish()
     assert "raise --buffer-size" in agent.finish(3)
     summary = info("auxtap.axt", status=3)
     assert {gap["cause"] for gap in summary["gaps"]} == {"kernel loss"}
@@ -284,23 +283,15 @@ def test_an_unprivileged_user_is_told_how_to_get_permission(tmp_path):
     assert "sudo sysctl kernel.perf_event_paranoid=0" in done.stderr
 
 
-@pytest.fixture(scope="session")
-def recording(tmp_path_factory):
-    path = tmp_path_factory.mktemp("replay") / "ptt.data"
-    run(ROOT / "tests/tools/ptt-workload", path, "--mib", 2)
-    return path
-
-
-def test_a_replay_waits_for_a_small_ring(recording):
-    auxtap("record", "--replay", recording, "--loop", 20, "--ring", "128K")
+def test_a_replay_waits_for_a_small_ring(replay):  # noqa: F811
+    auxtap(*replay, "--loop", 20, "--ring", "128K")
     assert info("auxtap.axt")["aux_bytes"] == 40 << 20
 
 
-def test_a_replay_at_a_rate_drops_and_accounts_for_every_byte(start, recording):
-    agent = start(AUXTAP, "record", "--replay", recording, "--loop", 20, "--ring", "128K",
-                  "--rate", "10G", "-o", "-", stdout=subprocess.PIPE)
-    read = Path(f"/proc/{agent.pid}/io")
-    wait_until(lambda: int(read.read_text().split()[1]) >= 40 << 20, "the replay's end")
+def test_a_replay_at_a_rate_drops_and_accounts_for_every_byte(start, replay):  # noqa: F811
+    agent = start(AUXTAP, *replay, "--loop", 20, "--ring", "128K", "--rate", "10G", "-o", "-",
+                  stdout=subprocess.PIPE)
+    wait_until(lambda: agent.read_bytes() >= 40 << 20, "the replay's end")
     Path("auxtap.axt").write_bytes(agent.popen.stdout.read())
     assert "raise --ring" in agent.finish(3)
     summary = info("auxtap.axt", status=3)

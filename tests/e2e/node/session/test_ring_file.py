@@ -12,17 +12,18 @@ import pytest
 
 import axt
 from collectors import collector, keys  # noqa: F401
-from product import AUXTAP, ROOT, auxtap, info, run, wait_until
+from crafted import raw
+from flights import MARK, MARKS_ONLY
+from product import AUXTAP, auxtap, info, wait_until
 from profiles import script
+from replays import trace  # noqa: F401
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
 RING = Path("ring")
 HEADER = struct.Struct("<8s6Q48x")
 RING_BYTES = 256 << 10
-MARK = "syscalls:sys_enter_getpgid"
 # This process alone, or the tasks and maps of a busy machine would fill the small ring.
-MARKS = ["-e", MARK, "--filter", "pid >= 4100000", "--flush", "10ms", "--per-thread",
-         "-p", os.getpid()]
+MARKS = *MARKS_ONLY, "--filter", "pid >= 4100000"
 LOSS = 3
 
 
@@ -42,10 +43,6 @@ def held():
 
 def causes(*captures):
     return [gap["cause"] for gap in info(*captures, status=LOSS)["gaps"]]
-
-
-def raw(*captures):
-    return auxtap("export", *captures, "--to", "raw", "-o", "-", status=LOSS, text=False).stdout
 
 
 def record(start, *words):
@@ -73,18 +70,10 @@ def crash(start, marks, *words):
     return agent
 
 
-@pytest.fixture(scope="module")
-def traffic(tmp_path_factory):
-    path = tmp_path_factory.mktemp("ring") / "ptt.data"
-    run(ROOT / "tests/tools/ptt-workload", path, "--mib", 1)
-    auxtap("export", path, "--to", "raw", "-o", path.with_suffix(".raw"))
-    return path
-
-
-def test_a_kill_at_any_instant_leaves_every_whole_frame(start, traffic):
-    trace, moments = traffic.with_suffix(".raw").read_bytes(), random.Random(1)
+def test_a_kill_at_any_instant_leaves_every_whole_frame(start, trace):  # noqa: F811
+    laps, moments = raw(trace) * 4, random.Random(1)
     for _ in range(8):
-        agent = record(start, "--replay", traffic, "--loop", 1_000_000, "--flight")
+        agent = record(start, "--replay", trace, "--loop", 1_000_000, "--flight")
         wait_until(lambda: positions()[1] > RING_BYTES, "a lap of the ring")
         time.sleep(moments.random() / 50)
         agent.kill()
@@ -95,7 +84,7 @@ def test_a_kill_at_any_instant_leaves_every_whole_frame(start, traffic):
         sent = [frame for frame in axt.split(Path("sent.axt").read_bytes())
                 if frame[5] < axt.DESCRIPTION]
         assert sent[:len(frames)] == frames
-        assert raw(RING) in trace * 8
+        assert raw(RING, status=LOSS) in laps
         RING.unlink()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import collectors
 import perf_data
-from crafted import PTT, PTT_PMU, raw, save
+from crafted import raw, save
 from crowd import OPENING
 from product import BUILD, ROOT, auxtap, info, make, run, wait_until
 
@@ -26,9 +26,7 @@ def watched(monkeypatch):
 
 def replay(*options):
     """The trace goes round the ring fifty times."""
-    save("trace.data", b"PERFILE2", struct.pack("<Q", 16),
-         perf_data.record(perf_data.ATTR, perf_data.attr(PTT_PMU) + bytes(8)),
-         perf_data.record(perf_data.AUXTRACE_INFO, struct.pack("<QQ", PTT, PTT_PMU)),
+    save("trace.data", OPENING,
          perf_data.record(perf_data.AUXTRACE, struct.pack("<Q32x", len(CHUNK))), CHUNK)
     run(WATCHED, "record", "--replay", "trace.data", "--loop", LOOPS, "--ring", "128k", *options)
 

@@ -68,11 +68,10 @@ def test_records_queues_and_a_cut_keep_their_order(cut, status):
     assert shared == alone and (alone[-2][2] == axt.GAP) == bool(cut)
 
 
-def test_a_pipe_is_replayed_too(replay, trace):  # noqa: F811
+def test_a_pipe_is_replayed_too(replay):  # noqa: F811
     auxtap(*replay, "--workers", 0, "-o", "file.axt")
-    auxtap("export", "file.axt", "--to", "perf", "-o", "-", text=False, stdout=open("pipe", "wb"))
-    auxtap("record", "--replay", "-", "--workers", 3, "-o", "pipe.axt", text=False,
-           input=Path("pipe").read_bytes())
+    piped = auxtap("export", "file.axt", "--to", "perf", "-o", "-", text=False).stdout
+    auxtap("record", "--replay", "-", "--workers", 3, "-o", "pipe.axt", text=False, input=piped)
     assert raw("pipe.axt") == raw("file.axt")
 
 
@@ -89,7 +88,7 @@ def test_a_file_that_shrinks_keeps_what_came_before(start):
         save("a.axt", fifo.read())
     agent.finish(1)
     assert "cannot read a.data: it has become shorter" in agent.stderr
-    kept = auxtap("export", "a.axt", "--to", "raw", "-o", "-", text=False, status=3).stdout
+    kept = raw("a.axt", status=3)
     assert len(kept) > 15 << 20 and block.startswith(kept)
 
 
@@ -98,8 +97,7 @@ def test_a_flight_window_is_the_end_of_the_trace_so_far(start, replay):  # noqa:
     agent = start(AUXTAP, *replay, "--loop", 10**6, "--rate", "100G", "--workers", 3, "--flight",
                   "--ring", "1M", "--after", "0s", "--dumps", 1, "-o", "window.axt")
     agent.wait_for("armed")
-    wait_until(lambda: sum(int(re.search(r"rchar: (\d+)", io)[1])
-                           for io in threads(agent, "io")) > 64 << 20, "many times the ring")
+    wait_until(lambda: agent.read_bytes() > 64 << 20, "many times the ring")
     agent.signal(signal.SIGUSR2)
     agent.finish()
     window, once = raw("window.axt"), raw("once.axt")
