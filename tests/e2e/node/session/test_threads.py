@@ -21,7 +21,6 @@ LOOPS = 200
 def watched(monkeypatch):
     make("threads-program")
     monkeypatch.setenv("TSAN_OPTIONS", "halt_on_error=1")
-    monkeypatch.setattr(collectors, "AUXTAP", WATCHED)
 
 
 def replay(*options):
@@ -48,7 +47,7 @@ def test_no_race_among_workers(pace):
 
 
 def test_no_race_on_the_way_to_a_collector(start):
-    collector = collectors.Collector(start, collectors.Keys("keys"), more=(
+    collector = collectors.Collector(start, collectors.Keys("keys"), program=WATCHED, more=(
         *collectors.METRICS, "--segment-size", "256K", "--on-seal", "true", "--keep-size", "1G",
         "--quota", "1G"))
     with ThreadPoolExecutor() as pool:
