@@ -8,10 +8,11 @@ from product import AUXTAP
 
 # A system call that nothing else makes, with an argument that a filter can pick.
 MARK = "syscalls:sys_enter_getpgid"
-ON_MARK = f"{MARK} if pid == 4000001"
+# Any test may make a mark at any time. Only the files in MACHINE_WIDE, which take turns, use the
+# numbers from here up, so only those numbers are safe in a filter that watches the whole machine.
+FIRST_EXCLUSIVE = 5_000_000
 # The options that record the marks of this process alone, and deliver them promptly.
 MARKS_ONLY = "-e", MARK, "--flush", "10ms", "--per-thread", "-p", os.getpid()
-BUSY = "syscalls:sys_enter_getppid"
 
 
 def mark(number=4000001):

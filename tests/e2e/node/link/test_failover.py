@@ -13,7 +13,7 @@ import replays
 import wire_peer
 from collectors import AGENT, HOST, Collector, Keys
 from crafted import raw, save, traced
-from flights import MARK, arm
+from flights import MARK, MARKS_ONLY, arm
 from held_replay import finish_held, start_held
 from product import TIMEOUT, auxtap, info, wait_until
 
@@ -115,7 +115,7 @@ class Answerer(wire_peer.Peer):
 
 
 def test_standby_comes_back_and_says_when_it_ends(start, keys, listener):
-    agent = arm(start, "-e", MARK, *to(keys, place_of(listener)))
+    agent = arm(start, *MARKS_ONLY, *to(keys, place_of(listener)))
     first = Answerer(listener, keys)
     assert (first.standby, first.id) == (1, bytes(16))
     first.close()
@@ -130,7 +130,7 @@ def test_standby_comes_back_and_says_when_it_ends(start, keys, listener):
 
 
 def test_the_last_window_is_followed_by_disarmed(start, keys, listener):
-    agent = arm(start, "-e", MARK, "--dumps", 1, *to(keys, place_of(listener)))
+    agent = arm(start, *MARKS_ONLY, "--dumps", 1, *to(keys, place_of(listener)))
     standby = Answerer(listener, keys)
     agent.signal(signal.SIGUSR2)
     window = Answerer(listener, keys)
@@ -147,7 +147,7 @@ def test_the_last_window_is_followed_by_disarmed(start, keys, listener):
 
 def test_a_slow_collector_still_hears_of_the_end(start, keys):
     collector = Collector(start, keys, wrapper=collectors.delaying("accept4", when="3+"))
-    agent = arm(start, "-e", MARK, "--dumps", 1, *collector.output())
+    agent = arm(start, *MARKS_ONLY, "--dumps", 1, *collector.output())
     collector.process.wait_for("is armed")
     agent.signal(signal.SIGUSR2)
     agent.finish()
@@ -155,14 +155,14 @@ def test_a_slow_collector_still_hears_of_the_end(start, keys):
 
 
 def test_a_refused_certificate_is_said_at_once_and_it_stays_armed(start, keys):
-    agent = arm(start, "-e", MARK, *to(keys, Collector(start, Keys("strange"))))
+    agent = arm(start, *MARKS_ONLY, *to(keys, Collector(start, Keys("strange"))))
     agent.wait_for("unknown CA; recording goes on")
     agent.signal(signal.SIGTERM)
     assert "no trigger fired" in agent.finish()
 
 
 def test_a_silent_collector_does_not_hold_up_the_end(start, keys, listener):
-    agent = arm(start, "-e", MARK, *to(keys, place_of(listener)))
+    agent = arm(start, *MARKS_ONLY, *to(keys, place_of(listener)))
     with listener.accept()[0]:
         agent.signal(signal.SIGTERM)
         assert "timed out" not in agent.finish()

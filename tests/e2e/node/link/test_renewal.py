@@ -54,9 +54,9 @@ def stored_marks(capture):
 
 
 def await_windows(collector, count):
-    wait_until(lambda: len(collector.captures()) == count and
-               not list(collector.store.glob("*/*/*-open.axt")) and
-               all(any(capture.iterdir()) for capture in collector.captures()), "the window")
+    """A segment's name ends in a number once it is sealed."""
+    wait_until(lambda: len({path.parent for path in collector.store.glob("*/*/*[0-9].axt")})
+               == count, "the window")
 
 
 def deliver_window(agent, collector):

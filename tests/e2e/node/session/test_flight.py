@@ -10,9 +10,13 @@ import pytest
 
 from collectors import collector, keys  # noqa: F401
 from crafted import raw
-from flights import BUSY, MARK, ON_MARK, arm, mark
+from flights import FIRST_EXCLUSIVE, MARK, arm, mark
 from product import auxtap, info, perf, wait_until
 from replays import trace  # noqa: F401
+
+BUSY = "syscalls:sys_enter_getppid"
+PICKED = FIRST_EXCLUSIVE + 1
+ON_MARK = f"{MARK} if pid == {PICKED}"
 
 
 def script(capture, fields):
@@ -48,8 +52,8 @@ def test_each_signal_makes_a_complete_capture_with_its_own_id(start):
 
 def test_a_filtered_tracepoint_fires_at_the_time_of_its_hit(start):
     agent = arm(start, "-e", MARK, "--trigger", ON_MARK, "--dumps", 1)
-    mark(4000000)
-    mark()
+    mark(PICKED - 1)
+    mark(PICKED)
     agent.finish()
     window = info("auxtap.axt")
     hits = [(event.rstrip(":"), int(time.rstrip(":").replace(".", "")))
@@ -61,10 +65,10 @@ def test_a_filtered_tracepoint_fires_at_the_time_of_its_hit(start):
 
 
 def test_what_follows_the_trigger_is_in_the_window(start):
-    agent = arm(start, "-e", f"{MARK}", "--filter", "pid == 4000002", "--after", "1h")
+    agent = arm(start, "-e", MARK, "--filter", f"pid == {PICKED}", "--after", "1h")
     agent.signal(signal.SIGUSR2)
     agent.wait_for("triggered by signal")
-    mark(4000002)
+    mark(PICKED)
     agent.signal(signal.SIGINT)
     agent.finish()
     assert info("auxtap.axt")["samples"] == 1
@@ -73,7 +77,7 @@ def test_what_follows_the_trigger_is_in_the_window(start):
 def test_silence_fires_once_for_each_time_that_the_event_stops(start):
     agent = arm(start, "-e", BUSY, "--trigger", f"silence:{ON_MARK},200ms", "--dumps", 2)
     agent.wait_for("wrote")
-    mark()
+    mark(PICKED)
     agent.finish()
     window = info("auxtap-2.axt")
     [time] = [int(time.rstrip(":").replace(".", ""))
@@ -106,7 +110,7 @@ def test_a_failed_command_is_named_though_its_start_was_overwritten():
 def test_holdoff_counts_the_triggers_that_it_skips(start):
     agent = arm(start, "-e", BUSY, "--trigger", ON_MARK, "--holdoff", "1h", "--after", "1h")
     for _ in range(50):
-        mark()
+        mark(PICKED)
     agent.signal(signal.SIGINT)
     assert "49 more triggers were skipped" in agent.finish()
     assert notes("auxtap.axt")["triggers skipped"]["value"] == 49

@@ -60,13 +60,15 @@ def test_an_area_that_holds_the_whole_trace_loses_nothing_at_any_rate(replay, tr
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_rate_beyond_the_cpu_accounts_for_every_byte_and_names_the_cpu(
         replay, workers):  # noqa: F811
-    said = auxtap(*replay, "--loop", 100, "--rate", "20G", "--aux-size", "2M",
+    # At this rate, 100 loops pass in one time slice of another task, for which no CPU is blamed.
+    loops = 3000
+    said = auxtap(*replay, "--loop", loops, "--rate", "20G", "--aux-size", "2M", "--ring", "128M",
                   "--workers", workers, status=3).stderr
     assert limits(said) == ["the CPU"] and "raise --workers" in said
     summary = info("auxtap.axt", status=3)
     assert {gap["cause"] for gap in summary["gaps"]} == {"hardware stop"}
     assert summary["aux_bytes"] >= 2 * MIB
-    assert summary["aux_bytes"] + summary["lost_bytes"] == 100 * TRACE_BYTES
+    assert summary["aux_bytes"] + summary["lost_bytes"] == loops * TRACE_BYTES
 
 
 @pytest.mark.slow

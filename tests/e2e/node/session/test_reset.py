@@ -16,13 +16,12 @@ from pathlib import Path
 import pytest
 
 from collectors import Collector, Keys
-from flights import MARK, mark
+from flights import FIRST_EXCLUSIVE, MARK, mark
 from product import AUXTAP, auxtap, info, run, wait_until
 from profiles import script
 
 ADDRESS, MIB = 0x10000, 1 << 20
 SIZE = 24 * MIB  # Each half has room for the names of all the tasks of a busy machine.
-FIRST = 4000000
 MOUNTS = """
 touch machine/dev/null machine/dev/kmsg
 for name in null kmsg; do mount --bind /dev/$name machine/dev/$name; done
@@ -64,7 +63,7 @@ class Machine:
     def words(self, *words, path="reserved:auxtap"):
         return ("unshare", "--mount", "sh", "-ec", MOUNTS, "sh", AUXTAP, "record", "--flight",
                 *(() if "--after" in words else ("--after", "0s")),
-                "-e", MARK, "--filter", f"pid >= {FIRST}", "-a",
+                "-e", MARK, "--filter", f"pid >= {FIRST_EXCLUSIVE}", "-a",
                 "--ring-file", path, *words)
 
     def arm(self, *words):
@@ -77,16 +76,16 @@ class Machine:
         return run(*self.words("--duration", "1ms", *words, **options), status=status).stderr
 
     def heads(self):
-        """Where the history of each slot ends."""
+        """Each slot's generation and where its history ends, which two runs may have alike."""
         with open(self.memory, "rb") as memory:
-            return [os.pread(memory.fileno(), 8, ADDRESS + slot + 216)
-                    for slot in (0, SIZE // 2)]
+            return [os.pread(memory.fileno(), 4, ADDRESS + slot + at)
+                    for slot in (0, SIZE // 2) for at in (12, 216)]
 
     def mark(self, *numbers):
         """Return once the memory has each."""
         for number in numbers:
             before = self.heads()
-            mark(FIRST + number)
+            mark(FIRST_EXCLUSIVE + number)
             wait_until(lambda: self.heads() != before, "the mirror")
 
     def reset(self, agent):
@@ -113,7 +112,7 @@ def collector(start):
 
 def marks(capture, status=0):
     found = re.findall(r"getpgid: pid: (\w+)", script(capture, status=status))
-    return [int(pid, 16) - FIRST for pid in found]
+    return [int(pid, 16) - FIRST_EXCLUSIVE for pid in found]
 
 
 def line(text, ahead_s=60):
@@ -171,12 +170,13 @@ def test_a_window_that_is_open_at_the_reset_keeps_its_id(machine):
 
 def test_the_window_has_the_log_of_this_panic_and_of_no_earlier_one(machine):
     machine.dump("dmesg-efi-1", "Panic#1 Part1", line("Kernel panic - not syncing: old", 900))
+    too_early = line("from before the window", -5)
     agent = machine.arm("-o", "w.axt")
     machine.mark(1)
     machine.reset(agent)
     machine.dump("dmesg-efi-2", "Oops#1 Part1", line("an oops"))
-    machine.dump("dmesg-efi-3", "Panic#2 Part2", line("from before the window", -5),
-                 line("an oops"), line("Kernel panic - not syncing: new\x1b"))
+    machine.dump("dmesg-efi-3", "Panic#2 Part2", too_early, line("an oops"),
+                 line("Kernel panic - not syncing: new\x1b"))
     machine.dump("dmesg-efi-4", "Panic#2 Part1", line("the last line", 61))
     agent = machine.arm("-o", "w.axt")
     wait_until(Path("w.axt").exists, "the window")
@@ -223,7 +223,7 @@ def test_with_room_for_one_ring_it_mirrors_again_after_the_delivery(machine, col
     collector.stop()
     agent = machine.arm(*output)
     assert "is full of undelivered windows" in agent.stderr
-    mark(FIRST + 2)
+    mark(FIRST_EXCLUSIVE + 2)
     before = machine.heads()
     collector.start()
     wait_until(lambda: machine.heads() != before, "the mirror")

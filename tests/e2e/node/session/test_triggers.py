@@ -57,16 +57,18 @@ def assert_quiet(agent):
 
 
 def test_slow_fires_while_the_thread_hangs(start):
-    agent = arm(start, *CALLS, "--trigger", SLOW_READ, "--after", "0s", "--dumps", 1)
+    # Without a filter, any program's flood of reads could overflow, and leave the end in doubt.
+    trigger = SLOW_READ.replace(",", f" if ret == {ODD_COUNT},")
+    agent = arm(start, *CALLS, "--trigger", trigger, "--after", "0s", "--dumps", 1)
     reader, writer = os.pipe()
     thread = threading.Thread(target=os.read, args=(reader, ODD_COUNT), daemon=True)
     thread.start()
-    agent.finish(None)
+    agent.finish()
     assert thread.is_alive()
     os.write(writer, b"x")
-    window = info("auxtap.axt", status=None)
-    assert window["trigger"] == SLOW_READ and f"thread {thread.native_id} hit" in window["reason"]
-    rows = auxtap("export", "auxtap.axt", "--to", "jsonl", "-o", "-", status=None).stdout
+    window = info("auxtap.axt")
+    assert window["trigger"] == trigger and f"thread {thread.native_id} hit" in window["reason"]
+    rows = auxtap("export", "auxtap.axt", "--to", "jsonl", "-o", "-").stdout
     [began] = [row for row in map(json.loads, rows.splitlines()) if "enter_read" in row["event"]]
     assert window["trigger_ns"] == began["clock_ns"] + 100_000_000
 

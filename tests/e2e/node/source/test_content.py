@@ -125,7 +125,8 @@ def test_samples_log_lines_and_triggers_are_on_the_chosen_clock(start, name, clo
     slack = 50_000  # A log line has whole microseconds, and the two clocks' offset is measured.
     assert len(times) == 2 and all(before - slack < at < after + slack for at in times)
     window = info(capture)
-    assert window["start_ns"] < before and after < window["start_ns"] + window["duration_ns"]
+    assert window["start_ns"] < before and window["trigger_ns"] == times[-1]
+    assert window["start_ns"] + window["duration_ns"] >= times[-1] + 200_000_000
 
 
 def test_perf_tells_the_time_of_day_and_injects_with_k_mono():

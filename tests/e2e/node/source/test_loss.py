@@ -136,13 +136,18 @@ def test_hits_that_were_lost_are_no_silence(start):
 
 
 def test_two_triggers_on_one_event_both_see_its_hit(start):
-    agent = record(start, "--flight", "--after", "0s", "--trigger", f"silence:{ON_HIT},200ms",
-                   "--trigger", ON_HIT, "--dumps", 3)
+    """Silence fires again only if it saw the hit. A late recorder still has that window open."""
+    silence = f"silence:{ON_HIT},200ms"
+    agent = record(start, "--flight", "--after", "0s", "--trigger", silence, "--trigger", ON_HIT)
     agent.wait_for("wrote")
     hit()
+    again = wait_until(lambda: re.search("window 3 is|1 more trigger was skipped", agent.stderr),
+                       "the second silence")
+    agent.signal(signal.SIGINT)
     agent.finish()
-    assert [info(name)["trigger"] for name in ("auxtap.axt", "auxtap-2.axt", "auxtap-3.axt")] == [
-        f"silence:{ON_HIT},200ms", ON_HIT, f"silence:{ON_HIT},200ms"]
+    windows = sorted(Path().glob("*.axt"), key=lambda path: path.stem)
+    assert [info(path)["trigger"] for path in windows] == (
+        [silence, ON_HIT] if "skipped" in again[0] else [silence, ON_HIT, silence])
 
 
 @pytest.mark.parametrize("by_log", [False, True], ids=["tracepoint", "log"])
