@@ -262,8 +262,9 @@ def test_tasks_with_no_sample_push_neither_samples_nor_their_names_out():
         getpgid(5000000);
         for (int i = 0; i < 2; i++) if (!fork()) return getpgid(5000001);
     }""")
-    auxtap("record", "-a", *CALLS, "--flight", "--ring", "256K", "--buffer-size", "4M", "--after",
-           "0s", "--", "bash", "-c", f"{program}; for i in $(seq 8000); do (:); done; exit 1")
+    # Only the command is traced, since the maps of other tests' tasks could fill this small ring.
+    auxtap("record", *CALLS, "--flight", "--ring", "256K", "--buffer-size", "4M", "--after", "0s",
+           "--", "bash", "-c", f"{program}; for i in $(seq 8000); do (:); done; exit 1")
     lines = auxtap("dump", "auxtap.axt").stdout.splitlines()
     assert [line.split()[2] for line in lines if CALL in line] == ["program"] * 3
 
