@@ -7,9 +7,10 @@ from bmc import Bmc
 from guest import Guest, root_port
 from product import BUILD
 
-# This guest's clock counts its own instructions, at 8 ns each, and its disk is in its own kernel.
-# So a busy host does not make its handlers long or its tasks starve. It has one CPU, because a
-# second would stand still while the first ran.
+# This guest's clock counts its own instructions, at 8 ns each, so a busy host does not make its
+# handlers long or its tasks starve. While it idles, its clock follows the host's, so its disk is in
+# its own kernel and answers at once. It has one CPU, because a second would stand still while the
+# first ran.
 PC = ["qemu-system-x86_64", "-M", "q35", "-cpu", "Nehalem", "-m", "256M", "-icount", "shift=3",
       "-device", "edu", *root_port(18, "e1000e,romfile=")]
 
@@ -27,7 +28,7 @@ def pc(tmp_path_factory):
             ln -s '{workload}' /bin
             insmod /modules/faulty.ko
             modprobe -a aer_inject i2c-i801 i2c-dev sd_mod
-            modprobe scsi_debug
+            modprobe scsi_debug delay=0
             until [ -b /dev/sda ]; do usleep 10000; done
             sysctl kernel.panic_on_oops=0 kernel.printk=1""")
         yield guest

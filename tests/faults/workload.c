@@ -164,7 +164,7 @@ static void read_with_delay(int jiffies)
 	become("database");
 	for (int i = 0; i < READS; i++) {
 		if (i == READS / 2 || i == READS / 2 + 1)
-			write_number(SCSI_DELAY, i == READS / 2 ? jiffies : 1);
+			write_number(SCSI_DELAY, i == READS / 2 ? jiffies : 0);
 		read_page(fd, 8 * i);
 	}
 }
