@@ -3,18 +3,17 @@
 import json
 import re
 import shlex
-import struct
 from typing import NamedTuple
 
 import pytest
 
+from aer_inject import bad_tlp
 from product import auxtap, info
 from recipes import Recipe
 
 FIRST_LINES = 10
 DRIVER = "/sys/kernel/debug/faulty"
 DISK_OPTIONS = "/sys/bus/pseudo/drivers/scsi_debug/opts"
-BAD_TLP = 0x40
 NO_ANSWER = "(ENXIO|NAK|No such device or address)"
 
 
@@ -31,11 +30,6 @@ class Fault(NamedTuple):
 def with_setting(path, value, command):
     """A command that runs another with a setting changed, and puts it back."""
     return f"was=$(cat {path}); echo {value} >{path}; {command}; echo $was >{path}"
-
-
-def aer_error(status):
-    """printf's text for what aer_inject takes: a correctable error of the device at 01:00.0."""
-    return "".join(f"\\{byte:o}" for byte in struct.pack("<BBBx7I", 1, 0, 0, 0, status, *[0] * 5))
 
 
 FAULTS = {
@@ -71,8 +65,7 @@ FAULTS = {
                          r"\b5140\b", "SOCKET_RCVBUFF"),
     "smbus-nak": Fault("i2c", "workload poll-bus {} /dev/i2c-0", 0x50, 0x4c,
                        "sensord", f"0-004c.*{NO_ANSWER}"),
-    "pcie-error": Fault("pcie", "printf '{}' >/dev/aer_inject; usleep 300000",
-                        "", aer_error(BAD_TLP), "01:00.0", "Bad ?TLP"),
+    "pcie-error": Fault("pcie", "{}; usleep 300000", "true", bad_tlp(1, 0), "01:00.0", "Bad ?TLP"),
     "i2c-nak": Fault("i2c", "workload poll-bus {} /dev/i2c-7", 0x50, 0x4c,
                      "sensord", f"7-004c.*{NO_ANSWER}", guest="bmc"),
 }

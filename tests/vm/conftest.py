@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+import json
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from bmc import Bmc
 from collectors import AGENT, Collector, Keys
 from guest import HOST_ADDRESS, Guest, arm64_server, intel_pc
+from product import auxtap
 from ptt_model import Tracer
 
 
@@ -70,6 +72,19 @@ def second_tracer(guest):
     return Tracer(guest, "hisi_ptt2_2", ports=0x80001, requesters=[0x0400])
 
 
+@pytest.fixture
+def drives(guest):
+    """The controllers at 01:00.0 and 02:00.0."""
+    guest.run("modprobe nvme")
+    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
+    return [guest.run(f"ls /sys/bus/pci/devices/0000:0{bus}:00.0/nvme").strip() for bus in (1, 2)]
+
+
+def summary_so_far(capture):
+    listed = auxtap("info", "--json", capture, status=None).stdout
+    return json.loads(listed) if listed else {}
+
+
 class Uplink:
     """A collector on the host, and the options with which record reaches it from the guest."""
 
@@ -85,6 +100,14 @@ class Uplink:
     @property
     def capture(self):
         return self.collector.capture()
+
+    def arrived(self):
+        """The bytes of trace in the only capture, which may not have begun."""
+        return summary_so_far(self.collector.store).get("aux_bytes", 0)
+
+    def whole_captures(self):
+        return [capture for capture in self.collector.captures()
+                if summary_so_far(capture).get("complete")]
 
 
 @pytest.fixture

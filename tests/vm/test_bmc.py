@@ -44,8 +44,9 @@ def test_a_log_overrun_is_a_gap_of_the_right_size(guest):
     guest.run("echo on >/proc/sys/kernel/printk_devkmsg")
     job = guest.start("exec auxtap record -e kmsg -o - >/share/log.axt")
     job.wait_for_start()
-    written = f"[ $(wc -c </share/log.axt) -gt {guest.run('wc -c </share/log.axt').strip()} ]"
-    guest.run(f"until {written}; do echo '<7>first' >/dev/kmsg; usleep 100000; done")
+    # The agent can count the lines that it misses only from one that it has read.
+    guest.run("echo '<7>pump 2 started' >/dev/kmsg;"
+              " until grep -q 'pump 2 started' /share/log.axt; do usleep 100000; done")
     job.signal("STOP")
     guest.run(f"for n in $(seq 1000); do echo \"<7>line $n {'x' * 500}\"; done >/dev/kmsg")
     job.signal("CONT")

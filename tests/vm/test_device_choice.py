@@ -13,14 +13,6 @@ KNOB = f"/sys/bus/event_source/devices/{PMU}/tune/qos_tx_cpl"
 ONE_TRACEPOINT = "-e ras:aer_event"
 
 
-@pytest.fixture
-def drives(guest):
-    """The controllers at 01:00.0 and 02:00.0."""
-    guest.run("modprobe nvme")
-    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
-    return [guest.run(f"ls /sys/bus/pci/devices/0000:0{bus}:00.0/nvme").strip() for bus in (1, 2)]
-
-
 def hits(guest, options, command):
     return guest.run(f"rm -f d.*; auxtap record {options} -o d.axt -- sh -c '{command}' && "
                      "auxtap export d.axt --to perf -o d.data && "

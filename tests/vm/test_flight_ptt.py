@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: MIT
 """The flight recorder on the unmodified hisi_ptt driver, with PCIe errors from aer_inject."""
 import json
-import struct
 
 import pytest
 
 import tlps
+from aer_inject import bad_tlp
+from aux_captures import EXIT_WITH_LOSS, raw_trace
 from product import auxtap, info
+from ptt_captures import interrupt, produce, wait_for_rest
 from ptt_model import MIB, Tracer
 from recipes import Recipe
 
 OWN_PORT, OTHER_PORT = 0x10, 0x11
-BAD_TLP = 1 << 6
-EXIT_WITH_LOSS = 3
 
 
 @pytest.fixture
@@ -21,22 +21,14 @@ def inject(guest):
     guest.run("modprobe aer_inject")
 
     def error_at(slot, tracer):
-        error = struct.pack("<BBBx7I", 0, slot, 0, 0, BAD_TLP, *[0] * 5)
-        (guest.share / "error").write_bytes(error)
         number = f"cat {tracer.controls}/seq"
-        return [int(n, 0) for n in guest.run(
-            f"{number} && dd if=/share/error of=/dev/aer_inject && {number}").split()]
+        return [int(n) for n in guest.run(f"{number} && {bad_tlp(0, slot)} && {number}").split()]
     return error_at
-
-
-def stored(capture):
-    done = auxtap("info", "--json", capture, status=None)
-    return json.loads(done.stdout) if done.stdout else {}
 
 
 def entries_of(window, tracer):
     """Check that they are consecutive, and return their numbers."""
-    trace = auxtap("export", window, "--to", "raw", "-o", "-", text=False).stdout
+    trace = raw_trace(window)
     first = tracer.number_at(trace, 0)
     tracer.check(trace, first)
     return range(first, first + len(trace) // tracer.entry_bytes)
@@ -51,16 +43,15 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
     job = guest.start(f"exec auxtap record -e {tracer.event} --aux-size 128M --ring 256K --flight"
                       f" --trigger aer --device 01:00.0 --after {after} --dumps 2"
                       f" --workers {workers} {uplink.options}")
-    job.until(lambda: "armed" in job.stderr, "the start")
+    job.wait_for_start()
     inject(OTHER_PORT, tracer)
-    job.until(lambda: tracer.produced() >= history * MIB, "many times the ring")
-    job.until(lambda: ") S " in guest.run(f"cat /proc/{job.pid}/stat"), "the agent's catching up")
+    produce(job, tracer, history * MIB)
+    wait_for_rest(job)
     tracer.set(rate=rate * MIB, limit=0)
     assert "triggered" not in job.stderr
 
     moments = [inject(OWN_PORT, tracer)]
-    job.until(lambda: any(stored(c).get("complete") for c in uplink.collector.captures()),
-              "the first window")
+    job.until(uplink.whole_captures, "the first window")
     moments.append(inject(OWN_PORT, tracer))
     assert job.wait() == 0, job.stderr
 
@@ -85,14 +76,12 @@ def test_flush_delivers_a_quiet_link(guest, uplink, tracer):
     tracer.set(limit=4096)
     job = guest.start(f"exec auxtap record -e {tracer.event} --aux-size 16M --flush 300ms"
                       f" {uplink.options}")
-    job.until(lambda: stored(uplink.collector.store).get("aux_bytes"), "the entries")
-    job.signal("INT")
-    assert job.wait() == EXIT_WITH_LOSS, job.stderr
+    job.until(uplink.arrived, "the entries")
+    interrupt(job, EXIT_WITH_LOSS)
     summary = info(uplink.capture, status=EXIT_WITH_LOSS)
     assert {gap["cause"] for gap in summary["gaps"]} == {"flush"}
     assert summary["aux_bytes"] == tracer.produced()
-    tracer.check(auxtap("export", uplink.capture, "--to", "raw", "-o", "-", text=False,
-                        status=EXIT_WITH_LOSS).stdout)
+    tracer.check(raw_trace(uplink.capture, EXIT_WITH_LOSS))
 
 
 def drive_traffic(commands):
@@ -108,10 +97,7 @@ def drive_traffic(commands):
         yield tlps.write(drive, interrupt, 4)
 
 
-def test_the_pcie_recipe(guest, tracer, inject):
-    guest.run("modprobe nvme")
-    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
-    drive = guest.run("ls /sys/bus/pci/devices/0000:01:00.0/nvme").strip()
+def test_the_pcie_recipe(guest, tracer, drives, inject):
     traffic = tlps.pack(drive_traffic(1000), wide=False)
     (guest.share / "traffic").write_bytes(traffic)
     guest.run(f"cat /share/traffic >{tracer.controls}/replay")
@@ -121,7 +107,7 @@ def test_the_pcie_recipe(guest, tracer, inject):
         return tracer.enabled() and tracer.get("written") == len(traffic)
 
     try:
-        with Recipe("pcie", guest, {"nvme0": drive}) as recipe:
+        with Recipe("pcie", guest, {"nvme0": drives[0]}) as recipe:
             recipe.run("list")
             with recipe.recording(interrupt=True) as job:
                 job.until(all_played, "the traffic")

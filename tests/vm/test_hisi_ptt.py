@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """The arm64 binary on the unmodified hisi_ptt driver, streaming over TLS to the host."""
-import json
 import re
 
 import pytest
@@ -8,20 +7,8 @@ import pytest
 from aux_captures import EXIT_WITH_LOSS, raw_trace
 from product import auxtap, info
 from ptt_captures import (DRIVER_BLOCK, MISSED_ENTRIES, SMALLEST_AREA, assert_perf_reads, interrupt,
-                          produce, record)
+                          produce, record, stream)
 from ptt_model import MIB
-
-
-def produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead):
-    """Keep the model at most lead bytes ahead of the collector, however busy the host is."""
-    def arrived():
-        done = auxtap("info", "--json", uplink.collector.store, status=None)
-        return json.loads(done.stdout)["aux_bytes"] if done.stdout else 0
-
-    for reached in range(lead // 2, total - lead // 2, lead // 2):
-        job.until(lambda: arrived() >= reached, f"{reached} bytes at the collector")
-        tracer.set(limit=min(reached + lead, total))
-    produce(job, tracer, total)
 
 
 def assert_lossless(capture, aux_bytes):
@@ -55,11 +42,11 @@ def overflow(job, tracer):
                          ids=["8dw", "4dw", "8dw-four-workers"])
 def test_every_entry_arrives_in_order_and_perf_dumps_it(guest, uplink, tracer, words, workers,
                                                         tmp_path):
-    total, lead = 257 * MIB, 32 * MIB
+    total = 257 * MIB
     tracer.words = words
-    tracer.set(rate=64 * MIB, limit=lead)
+    tracer.set(rate=0)
     job = record(guest, uplink, [tracer], f"--aux-size 64M --workers {workers}")
-    produce_as_fast_as_it_arrives(job, tracer, uplink, total, lead)
+    stream(job, tracer, uplink, total, lead=32 * MIB)
     assert busy_threads(guest, job) == 2 + workers
     interrupt(job)
 

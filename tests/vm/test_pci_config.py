@@ -2,10 +2,19 @@
 """What a capture keeps of each PCI function, against lspci's reading of the same guest."""
 import re
 
+import pytest
+
 from product import info, run
 
 SPEEDS = {"2.5": 1, "5": 2, "8": 3, "16": 4, "32": 5, "64": 6}
 DEVICES = "/sys/bus/pci/devices"
+
+
+@pytest.fixture(autouse=True)
+def quiet_links(tracer, second_tracer):
+    """A full link would overflow the AUX area on a busy host."""
+    for each in tracer, second_tracer:
+        each.set(limit=4096)
 
 
 def lspci(guest):
@@ -40,10 +49,9 @@ def recorded(guest, name):
     return {setup["address"]: setup for setup in info(guest.share / name)["pci_setup"]}
 
 
-def test_the_setup_equals_lspcis(guest):
+def test_the_setup_equals_lspcis(guest, drives):
     # The NIC takes MSI, whose address is in the configuration space, and the drives MSI-X.
-    guest.run("modprobe nvme; modprobe e1000e IntMode=1")
-    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
+    guest.run("modprobe e1000e IntMode=1")
     # Device Control of a drive: payloads of 256 bytes and reads of 1,024, unlike all the others.
     config = f"{DEVICES}/0000:02:00.0/config"
     control = int(re.search(r"\[(\w+)\] Express", lspci(guest)["0000:02:00.0"])[1], 16) + 8

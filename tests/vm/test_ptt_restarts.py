@@ -4,14 +4,12 @@
 Before Linux 6.12 it does that whenever a pinned event starts on the tracer's CPU, and any kernel
 does when that CPU goes offline.
 """
-import json
-
 import pytest
 
 from aux_captures import EXIT_WITH_LOSS, export, queues, raw_trace
 from product import auxtap, info
 from ptt_captures import (DRIVER_BLOCK, MISSED_ENTRIES, SMALLEST_AREA, assert_perf_reads, interrupt,
-                          produce, record)
+                          produce, record, stream, wait_for_rest)
 from ptt_model import MIB
 
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
@@ -22,27 +20,12 @@ def start_a_pinned_event(guest):
     guest.run("auxtap record -e dummy:D -a -o /dev/null -- true")
 
 
-def arrived(uplink):
-    done = auxtap("info", "--json", uplink.collector.store, status=None)
-    return json.loads(done.stdout)["aux_bytes"] if done.stdout else 0
-
-
 def hold_and_skip(tracer):
     """The model stands still, and its numbers jump, so that a break shows in the trace."""
     tracer.set(rate=0)
     resumes_at = tracer.get("seq") + MISSED_ENTRIES
     tracer.set(seq=resumes_at)
     return resumes_at
-
-
-def stream(job, tracer, uplink, total, lead=2 * DRIVER_BLOCK):
-    """Let a tracer that has just started make total bytes, never far ahead of the collector."""
-    stored, made = arrived(uplink), tracer.produced()
-    tracer.set(limit=min(lead, total), rate=64 * MIB)
-    for reached in range(DRIVER_BLOCK, total - lead + DRIVER_BLOCK, DRIVER_BLOCK):
-        job.until(lambda: arrived(uplink) >= stored + reached, f"{reached} more bytes")
-        tracer.set(limit=min(reached + lead, total))
-    produce(job, tracer, made + total)
 
 
 def breaks(capture):
@@ -73,7 +56,8 @@ def test_two_tracers_stream_while_one_is_stalled_and_reopened(guest, uplink, tra
         second_limit = min(limit, total - SMALLEST_AREA)
         tracer.set(limit=limit)
         second_tracer.set(limit=second_limit, rate=64 * MIB)
-        job.until(lambda: arrived(uplink) >= limit + SMALLEST_AREA + second_limit, f"{limit} bytes")
+        job.until(lambda: uplink.arrived() >= limit + SMALLEST_AREA + second_limit,
+                  f"{limit} bytes")
     interrupt(job, EXIT_WITH_LOSS)
 
     assert tracer.starts() == 1
@@ -118,7 +102,8 @@ def test_two_tracers_that_each_fill_once_have_a_gap_at_each_break(guest, uplink,
 
 @on_the_older_core
 def test_a_second_recorder_leaves_the_first_ones_tracer_alone(guest, uplink, tracer, second_tracer):
-    tracer.set(limit=MIB)
+    for each in tracer, second_tracer:
+        each.set(limit=MIB)
     job = record(guest, uplink, [tracer])
     produce(job, tracer, MIB)
     guest.run(f"auxtap record -e {second_tracer.event} -o /dev/null -- true")
@@ -166,7 +151,7 @@ def test_a_restart_is_a_gap_and_the_trace_goes_on_past_the_areas_end(guest, upli
     produce(job, tracer, before)
     resumes_at = hold_and_skip(tracer)
     disturb(guest)
-    job.until(lambda: arrived(uplink) == before and tracer.enabled(), "the reopening")
+    job.until(lambda: uplink.arrived() == before and tracer.enabled(), "the reopening")
     assert tracer.starts() == 3
     stream(job, tracer, uplink, after)
     interrupt(job, EXIT_WITH_LOSS)
@@ -184,8 +169,8 @@ def freeze_in_the_last_block(guest, uplink, tracer, into_block):
     tracer.set(rate=64 * MIB, limit=last_block + into_block)
     job = record(guest, uplink, [tracer])
     produce(job, tracer, last_block + into_block)
-    job.until(lambda: arrived(uplink) == last_block, "three blocks")
-    job.until(lambda: "poll" in guest.run(f"cat /proc/{job.pid}/wchan"), "the agent's rest")
+    job.until(lambda: uplink.arrived() == last_block, "three blocks")
+    wait_for_rest(job)
     job.signal("STOP")
     return job
 

@@ -98,6 +98,7 @@ def test_another_users_process(guest):
 
 
 def test_a_busy_tracer_and_who_holds_it(guest, tracer):
+    tracer.set(rate=0)  # After an overflow, the holder would let go of the tracer to reopen it.
     holder = guest.start("exec " + record(f"-e {tracer.event}"))
     holder.until(tracer.enabled, "the start of tracing")
     guest.run("sysctl -w kernel.perf_event_paranoid=-1")

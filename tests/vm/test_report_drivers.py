@@ -1,23 +1,21 @@
 # SPDX-License-Identifier: MIT
 """report on what the real NVMe, AER and I2C drivers trace and log, for QEMU's devices."""
-import struct
+import shlex
 
 import pytest
 
+from aer_inject import bad_tlp
 from crafted_events import report
 
-PORT_SLOT, BAD_TLP = 0x10, 1 << 6
+PORT_SLOT = 0x10
 
 
-def test_nvme_requests_and_injected_errors(guest):
-    guest.run("modprobe nvme; modprobe aer_inject")
-    guest.until(lambda: guest.run("ls /dev | grep -c 'nvme.n1$'; :") == "2\n", "the drives")
-    error = struct.pack("<BBBx7I", 0, PORT_SLOT, 0, 0, BAD_TLP, *[0] * 5)
-    (guest.share / "error").write_bytes(error)
+def test_nvme_requests_and_injected_errors(guest, drives):
+    guest.run("modprobe aer_inject && dmesg -c >/dev/null")  # Other tests have logged such errors.
+    script = (f"{bad_tlp(0, PORT_SLOT)}; dd if=/dev/nvme0n1 of=/dev/null bs=4k count=50"
+              " iflag=direct; until dmesg | grep -q BadTLP; do :; done")
     guest.run("auxtap record -a -e nvme:nvme_setup_cmd,nvme:nvme_complete_rq,ras:aer_event -e kmsg"
-              " -o /share/drivers.axt -- sh -c 'dd if=/share/error of=/dev/aer_inject;"
-              " dd if=/dev/nvme0n1 of=/dev/null bs=4k count=50 iflag=direct;"
-              " until dmesg | grep -q BadTLP; do :; done'")
+              f" -o /share/drivers.axt -- sh -c {shlex.quote(script)}")
     summary = report(guest.share / "drivers.axt")
     assert [(row["device"], row["issued"], row["completed"])
             for row in summary["requests"]] == [("nvme0n1", 50, 50)]

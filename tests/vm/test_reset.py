@@ -5,7 +5,7 @@ import re
 import pytest
 
 from collectors import AGENT
-from product import auxtap, info
+from product import info
 from profiles import script
 from recipes import Recipe
 from resets import PANIC, WATCHDOG, ResettingBmc, ResettingServer
@@ -34,11 +34,6 @@ def record(guest, options):
     return job
 
 
-def whole_windows(collector):
-    return [capture for capture in collector.captures()
-            if '"complete": true' in auxtap("info", "--json", capture, status=None).stdout]
-
-
 def transfers(first):
     numbers = " ".join(f"{number:#x}" for number in range(first, first + 100))
     return f"for n in {numbers}; do i2cget -f -y 7 0x50 $n; done >/dev/null"
@@ -60,12 +55,12 @@ def test_a_bmc_delivers_its_transfers_once_after_a_panic_and_a_watchdog_reset(gu
     job.until(collector.stored_samples, "the start of the delivery")
     collector.stop()
     [first] = collector.captures()
-    assert not whole_windows(collector)
+    assert not uplink.whole_captures()
     guest.reset(f"{transfers(100)}; {WATCHDOG}")
 
     collector.start()
     job = arm()
-    job.until(lambda: len(whole_windows(collector)) == 2, "both windows")
+    job.until(lambda: len(uplink.whole_captures()) == 2, "both windows")
     [second] = set(collector.captures()) - {first}
     for window, numbers in (first, range(100)), (second, range(100, 200)):
         written = re.findall(r" i2c:i2c_write: i2c-7 .*\[(\w+)\]", script(window))

@@ -85,8 +85,10 @@ class Job:
         return self.guest.until(check, what)
 
     def wait_for_start(self):
-        """Return once record has enabled its events."""
-        self.until(lambda: has_started(self.stderr), "the start of the recording")
+        """Return once record has enabled its events. A short one may have ended by then."""
+        self.guest.until(lambda: has_started(self.stderr) or not self.running(),
+                         "the start of the recording")
+        assert has_started(self.stderr), f"ended before the start of the recording: {self.stderr}"
 
 
 class Guest:

@@ -25,6 +25,21 @@ def produce(job, tracer, total):
     job.until(lambda: tracer.produced() >= total, f"{total} bytes of trace")
 
 
+def stream(job, tracer, uplink, total, lead=2 * DRIVER_BLOCK):
+    """Let a tracer that has just started make total bytes, at most lead ahead of the collector."""
+    stored, made = uplink.arrived(), tracer.produced()
+    tracer.set(limit=min(lead, total), rate=64 * MIB)
+    for reached in range(lead // 2, total - lead // 2, lead // 2):
+        job.until(lambda: uplink.arrived() >= stored + reached, f"{reached} more bytes")
+        tracer.set(limit=min(reached + lead, total))
+    produce(job, tracer, made + total)
+
+
+def wait_for_rest(job):
+    """Until the agent has read all that the driver gave it. It also sleeps for its workers."""
+    job.until(lambda: "poll" in job.guest.run(f"cat /proc/{job.pid}/wchan"), "the agent's rest")
+
+
 def interrupt(job, status=0):
     job.signal("INT")
     assert job.wait() == status, job.stderr

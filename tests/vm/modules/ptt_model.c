@@ -37,7 +37,7 @@ struct model {
 	u32 replay_len;
 	/* in debugfs */
 	u64 rate, limit, written, seq;
-	u32 last_ctrl, starts, irqs;
+	u32 starts, irqs;
 };
 
 #define REG(m, name) ((m)->regs[HISI_PTT_##name / 4])
@@ -168,7 +168,6 @@ static void start(struct model *m, u32 ctrl)
 		for (i = 0; i < PORTS; i++)
 			if (target & BIT(2 * i) && m->below[i])
 				m->ids[m->nr_ids++] = m->below[i];
-	m->last_ctrl = ctrl;
 	m->written = 0;
 	m->starts++;
 }
@@ -287,7 +286,6 @@ int ptt_model_attach(struct pci_dev *pdev)
 	debugfs_create_u32("starts", 0400, m->dir, &m->starts);
 	debugfs_create_u32("irqs", 0400, m->dir, &m->irqs);
 	debugfs_create_x32("ctrl", 0400, m->dir, &REG(m, TRACE_CTRL));
-	debugfs_create_x32("last_ctrl", 0400, m->dir, &m->last_ctrl);
 	return devm_add_action_or_reset(&pdev->dev, detach, m);
 }
 
