@@ -49,12 +49,16 @@ def test_a_pair_outside_a_group_takes_turns(guest):
 
 
 def test_counting_resumes_on_a_cpu_that_returns(guest):
+    """The interval is short, so that a reading falls while the CPU is still coming up."""
     online = "/sys/devices/system/cpu/cpu1/online"
-    job = guest.start("exec auxtap record --counter '{cpu-clock,cs}' -o /share/counted.axt")
+    job = guest.start("exec auxtap record --counter '{cpu-clock,cs}' --interval 10ms"
+                      " -o /share/counted.axt")
     job.wait_for_start()
-    guest.run(f"echo 0 >{online}; echo 1 >{online}; sleep 1")
-    interrupt(job, status=3)
+    guest.run(f"echo 0 >{online}; echo 1 >{online}")
     capture = guest.pull("counted.axt")
+    job.until(lambda: "detached" in auxtap("info", "--json", capture, status=None).stdout,
+              "the restart of the counters")
+    interrupt(job, status=3)
     assert [gap["cause"] for gap in info(capture, status=3)["gaps"]] == ["detached"]
     values = [reading.value for reading in Counters(capture).series["cpu-clock"][1]]
     assert values == sorted(values) and values[-1] > values[-2]

@@ -5,6 +5,7 @@
 
 #include "agent/node/plan/refusal.h"
 #include "agent/node/source/perf/buffer_set.h"
+#include "agent/node/source/perf/hotplug.h"
 #include "platform/base/clock.h"
 #include "platform/base/limits.h"
 #include "platform/fs/file.h"
@@ -202,6 +203,6 @@ int counter_group_restart(struct counter_handle *leader)
 	int error;
 
 	close_group(leader);
-	error = open_group(leader, &refused);
+	error = hotplug_is_online(leader->cpu) ? open_group(leader, &refused) : -ENODEV;
 	return error ? error : perf_event_enable(leader->fd);
 }

@@ -7,11 +7,7 @@
 
 #define CPU_FOLDER "devices/system/cpu/cpu%d"
 
-/*
- * Reading this file waits for a CPU that is still coming up, and that would refuse events
- * meanwhile.
- */
-static bool is_online(int cpu)
+bool hotplug_is_online(int cpu)
 {
 	uint64_t online = 1;
 
@@ -30,7 +26,7 @@ bool hotplug_cpu_returned(struct buffer *buffer)
 	char path[PATH_MAX];
 
 	if (path_format(path, "%s/" CPU_FOLDER "/topology", sysfs_root(), buffer->cpu) ||
-	    path_status(path, &status) || status.inode == before || !is_online(buffer->cpu))
+	    path_status(path, &status) || status.inode == before || !hotplug_is_online(buffer->cpu))
 		return false;
 	buffer->cpu_inode = status.inode;
 	return before;
@@ -44,7 +40,8 @@ bool hotplug_can_trace(const struct buffer *buffer)
 	    (tracer->removed || !sysfs_has(SYSFS_PMUS "/%s", tracer->pmu)))
 		return false;
 	/* An open event of a lone tracer has been moved by its driver. */
-	return (buffer_has_lone_tracer(buffer) && buffer->map.control) || is_online(buffer->cpu);
+	return (buffer_has_lone_tracer(buffer) && buffer->map.control) ||
+	       hotplug_is_online(buffer->cpu);
 }
 
 void hotplug_move_tracer(struct buffer *buffer, const struct buffer_set *set)
@@ -52,7 +49,7 @@ void hotplug_move_tracer(struct buffer *buffer, const struct buffer_set *set)
 	struct cpu_set taken = { 0 };
 	int cpu;
 
-	if (!buffer_has_lone_tracer(buffer) || is_online(buffer->cpu))
+	if (!buffer_has_lone_tracer(buffer) || hotplug_is_online(buffer->cpu))
 		return;
 	for_each_buffer(other, set)
 		if (buffer_has_lone_tracer(other))

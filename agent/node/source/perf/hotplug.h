@@ -7,6 +7,12 @@
 
 #include "agent/node/source/perf/buffer_set.h"
 
+/*
+ * Waits for a CPU that is still coming up. Meanwhile it would refuse an event, or take it and never
+ * run it.
+ */
+bool hotplug_is_online(int cpu);
+
 /* Whether the buffer's CPU has been offline and is back. The first call only takes note. */
 bool hotplug_cpu_returned(struct buffer *buffer);
 /* Whether its CPU is online, and its tracer's PMU is still there. */
