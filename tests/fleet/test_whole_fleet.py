@@ -30,10 +30,6 @@ def three_collectors(start, keys, *more):
     return collectors
 
 
-def metric(collector, name):
-    return float(re.search(rf"^{name} (\S+)$", get(collector.metrics_port, "/metrics"), re.M)[1])
-
-
 class Proxy:
     def __init__(self, start, collectors):
         self.port = free_port()
@@ -71,7 +67,7 @@ def test_captures_survive_a_killed_collector_in_the_stores_in_s3_and_in_clickhou
     agents = [start_held(start, "auxtap.axt", "--bandwidth", "32K", "--linger", "100s", "--ca",
                          keys.ca, "--cert", keys.pem(name), "-o", f"tls://{HOST}:{proxy.port}")
               for name in AGENTS]
-    wait_until(lambda: metric(victim, "auxtap_stored_frames_total") > 1, "frames")
+    wait_until(lambda: victim.metrics()["stored_frames_total"] > 1, "frames")
     victim.process.kill()
     [cut] = victim.store.glob("*/*")
     assert not info(cut, status=3)["complete"]
@@ -116,7 +112,7 @@ def test_prometheus_scrapes_the_collectors_and_a_flight_window_fires(start, keys
 
     agent = start(AUXTAP, "record", "-e", "cpu-clock:u", "--flight", "--trigger", "signal",
                   "--after", "10ms", "--dumps", 2, *collectors[1].output(), "--", "sleep", 120)
-    wait_until(lambda: metric(collectors[1], "auxtap_agents_armed"), "the armed recorder")
+    collectors[1].await_metric("agents_armed", 1)
     wait_for_http(prometheus, port, "/-/ready")
     wait_until(lambda: len(query('up{job="auxtap"} == 1')) == 3 and
                query('agent:auxtap_heard_running:max{agent="node1"} > time() - 60'), "scrapes")
