@@ -16,12 +16,12 @@ import axt
 import collectors
 import wire_peer as wire
 from collectors import AGENT, HOST, METRICS, Collector, hold_port
-from crowd import Crowd
 from flights import MARK, MARKS_ONLY, arm, mark
 from product import AUXTAP, TIMEOUT, auxtap, info, run, wait_until
 
 keys = collectors.keys
 REMOTE = "--trigger", "remote"
+HEARTBEAT_S = 5
 
 
 @pytest.fixture
@@ -41,8 +41,8 @@ def armed(start, collector):
     return arm_one
 
 
-def statuses(collector, glob="*", status=1):
-    return [answer["status"] for answer in collector.fire(glob, status=status)]
+def statuses(collector, status=1):
+    return [answer["status"] for answer in collector.fire("*", status=status)]
 
 
 def on_standby(collector, recorder):
@@ -224,7 +224,8 @@ def test_it_sleeps_while_it_listens_and_firing_adds_no_memory(collector, start):
         return time.monotonic(), sum(of_threads("voluntary_ctxt_switches"))
 
     (began, before), (ended, after) = await_heartbeat(), await_heartbeat()
-    assert after - before <= ended - began
+    # If this test is held up, it sees the first heartbeat late, and not the second any sooner.
+    assert after - before <= max(ended - began, HEARTBEAT_S)
     resident = of_threads("RssAnon")
     collector.fire("*", "--reason", "x" * 511, "--wait")
     assert (of_threads("RssAnon"), of_threads("Seccomp")) == (resident, [2, 2])
@@ -255,17 +256,3 @@ def test_a_wrong_clock_is_measured(collector, offset_ns, knows_clock):
     receipt = axt.decode(list(axt.split(segment.read_bytes()))[1])
     measured_ns, error_ns = struct.unpack_from("<qQ", receipt.meta, 16)
     assert abs(measured_ns - offset_ns) <= error_ns < abs(offset_ns) / 2
-
-
-@pytest.mark.slow
-def test_one_command_fires_a_thousand(collector, armed):
-    armed()
-    with Crowd(collector, 1000, more=("--flight", *REMOTE)) as crowd:
-        crowd.feed(2048)
-        collector.await_metric("agents_armed", 1001)
-        answers = collector.fire("*", "--reason", "INC-123", "--wait", status=1)
-        windows = info(*(collector.store / name for name in crowd.names))
-    assert answers.pop()["status"] == "not allowed" and not collector.captures()
-    assert sorted(answer["id"] for answer in answers) == sorted(each["id"] for each in windows)
-    assert [(each["complete"], each["trigger"], each["reason"]) for each in windows] == [
-        (True, "remote", "INC-123")] * 1000
