@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: MIT
+import os
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 
-from product import Process
+from product import NOBODY, Process
 
 # A shell starts a background job with these ignored, and our programs would inherit that.
 for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
@@ -35,6 +38,14 @@ def in_scratch_folder(tmp_path, monkeypatch):
     """Tests name their files plainly, and perf keeps its cache out of the real home."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
+def public_folder():
+    """One that belongs to NOBODY. pytest's own folders are closed to other users."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chown(folder, NOBODY, NOBODY)
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import axt
 from collectors import Collector
 from crafted import save
 from crafted_events import MS, Events
-from product import AUXTAP, auxtap, info, wait_until
+from product import AUXTAP, auxtap, info, report, wait_until
 from servers import ENV, PASSWORD, SHIPPED, free_port
-from tlps import CA, NIC, NVME, UR, Entry, Trace, completion, read, report, rows, write
+from tlps import CA, NIC, NVME, UR, Entry, Trace, completion, read, rows, write
 
 DAY = 86400
 HOSTILE = "x'); DROP TABLE auxtap.tlps_rows; --\\\"\t{x}"

@@ -11,10 +11,9 @@ from pathlib import Path
 from collectors import HOST, Collector
 from crafted import raw
 from held_replay import finish_held, start_held
-from product import AUXTAP, auxtap, info, wait_until
+from product import AUXTAP, auxtap, info, report, wait_until
 from servers import (ENV, SHIPPED, assert_on_loopback, free_port, get, place, tool,
                      wait_for_http)
-from tlps import report
 from wire_peer import HEARTBEAT, Peer, frame
 
 AGENTS = [f"agent{number}" for number in range(3)]

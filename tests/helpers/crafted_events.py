@@ -184,7 +184,3 @@ def exported_table(capture, table, form, *words, **options):
 def rows(capture, *words, table="events", **options):
     return [json.loads(line)
             for line in exported_table(capture, table, "jsonl", *words, **options).splitlines()]
-
-
-def report(capture, *words, **options):
-    return json.loads(auxtap("report", "--json", capture, *words, **options).stdout)

@@ -18,6 +18,7 @@ CACHE = Path(os.environ.get("AUXTAP_CACHE", BUILD / "cache"))
 AUXTAP = BUILD / "auxtap"
 CORPUS = ROOT.parent / "shared" / "corpus"
 KEPT = ROOT / "tests/e2e/kept"
+NOBODY = 65534
 TIMEOUT = 120
 BUILD_TIMEOUT = 900
 SIZE_LIMITS = {"x86_64": 1_500_000, "arm64": 1_500_000, "ast2600": 384_000, "ast2500": 384_000,
@@ -63,6 +64,10 @@ def binary(board):
 
 def info(*captures, status=0):
     return json.loads(auxtap("info", "--json", *captures, status=status).stdout)
+
+
+def report(*words, **options):
+    return json.loads(auxtap("report", "--json", *words, **options).stdout)
 
 
 def wait_until(condition, what):

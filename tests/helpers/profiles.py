@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: MIT
 """A program with known stacks, and the way from a capture of it to perf's view."""
 import collections
-import json
 import os
 import re
 
-from product import AUXTAP, auxtap, perf, run
+from product import AUXTAP, auxtap, perf, report, run
 
 # main > outer > inner, which spins and makes system calls. With an argument, it first says
 # "ready" and waits for the end of stdin. -DNO_FRAMES clears the register that x86 follows.
@@ -76,7 +75,7 @@ def build_compared(program, *flags, prefix=""):
 
 def assert_shares_equal_perfs(capture, *options):
     """Every function has the samples and the share that perf gives it. Returns the profile."""
-    profile = json.loads(auxtap("report", "--json", capture, *options).stdout)["profile"]
+    profile = report(capture, *options)["profile"]
     auxtap("export", capture, "--to", "perf", "-o", "perf.data", "--force")
     if os.path.exists("perf.data.kallsyms"):
         options += "--kallsyms", "perf.data.kallsyms"

@@ -105,10 +105,6 @@ class Trace(axt.Capture):
         return save(name, self.end().segment())
 
 
-def report(*words, **options):
-    return json.loads(auxtap("report", "--json", *words, **options).stdout)
-
-
 def rows(*words, **options):
     text = auxtap("export", "--to", "jsonl", "-o", "-", *words, **options).stdout
     return [json.loads(line) for line in text.splitlines()]

@@ -9,10 +9,10 @@ import axt
 import tlps
 from collectors import collector, keys  # noqa: F401
 from crafted import save
-from crafted_events import MS, S, TRIGGER, US, Events, report, rows
+from crafted_events import MS, S, TRIGGER, US, Events, rows
 from crafted_probes import probed_and_counted
 from flights import arm, mark
-from product import CORPUS, auxtap, info, needs_corpus, perf
+from product import CORPUS, auxtap, info, needs_corpus, perf, report
 from profiles import build_nested
 
 CLOCK_STEP, MARK = 8, 11
@@ -246,7 +246,7 @@ def totals_of_rates(trace):
 
 def test_pcie_rates_add_up_to_the_reports_totals(in_perfetto):
     words = busy_link(), "--tick-ns", "2.5"
-    trace, result = in_perfetto(*words), tlps.report(*words)
+    trace, result = in_perfetto(*words), report(*words)
     nvme, nic = tlps.device(result, "03:00.0"), tlps.device(result, "05:00.1")
     assert totals_of_rates(trace) == {
         "PCIe 03:00.0 (nvme0) TLPs/s": nvme["tlps"],

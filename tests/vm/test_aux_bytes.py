@@ -7,9 +7,8 @@ import pytest
 
 import axt
 from aux_captures import EXIT_WITH_LOSS, export, finish, queues, raw_trace, read_export, record
-from crafted_events import report
 from perf_data import AUX
-from product import auxtap, info, needs_corpus, perf
+from product import auxtap, info, needs_corpus, perf, report
 from profiles import run_commands
 from ptt_model import MIB
 from stand_in import BTS, ETM, PT, SPE, StandIn, branches, cases, info_words, loads, unpadded

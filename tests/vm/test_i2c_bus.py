@@ -5,11 +5,10 @@ import re
 import pytest
 
 from collectors import HOST, hold_port
-from crafted_events import report
 from guest import HOST_ADDRESS
 from i2c_board import I2cBoard
 from i2c_trees import client, kept_tree, mux
-from product import auxtap
+from product import auxtap, report
 from recipes import Recipe
 
 MUX = 0x70

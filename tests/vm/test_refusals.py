@@ -6,10 +6,9 @@ import shlex
 
 import pytest
 
-from product import auxtap, info, perf
+from product import NOBODY, auxtap, info, perf
 from stand_in import StandIn
 
-NOBODY = 65534
 TRACEFS = "/sys/kernel/tracing"
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
 

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from aer_inject import bad_tlp
-from crafted_events import report
+from product import report
 
 PORT_SLOT = 0x10
 

@@ -5,18 +5,14 @@ import re
 import shutil
 import signal
 import socket
-import tempfile
 from pathlib import Path
 
-import pytest
-
 from collectors import AGENT, HOST, Collector, Keys
-from product import AUXTAP, ROOT, TIMEOUT, auxtap, info, run, wait_until
+from product import AUXTAP, NOBODY, ROOT, TIMEOUT, auxtap, info, run, wait_until
 
 SERVICE = ROOT / "board/packaging/service"
 AGENT_UNIT, COLLECTOR_UNIT = SERVICE / "auxtap@.service", SERVICE / "auxtap-collector.service"
 UNDER_UNIT = ROOT / "tests" / "tools" / "under-unit"
-NOBODY = 65534
 
 
 class Manager:
@@ -37,14 +33,6 @@ class Manager:
 
 def abstract_name(role):
     return f"@auxtap-test-{os.getpid()}-{role}"
-
-
-@pytest.fixture
-def open_folder():
-    """One that a user other than root can reach."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chown(folder, NOBODY, NOBODY)
-        yield Path(folder)
 
 
 def example(name, folder, **changes):
@@ -88,10 +76,10 @@ def start_collector(start, keys, folder, manager):
     return collector, re.search(r"STATUS=listening on (\S+),", manager.until("READY=1")[-2])[1]
 
 
-def test_the_examples_deliver_a_window_under_the_units_limits(start, open_folder, tmp_path):
+def test_the_examples_deliver_a_window_under_the_units_limits(start, public_folder, tmp_path):
     keys = Keys("keys")
     of_collector, of_agent = Manager(abstract_name("collector")), Manager(abstract_name("agent"))
-    collector, address = start_collector(start, keys, open_folder, of_collector)
+    collector, address = start_collector(start, keys, public_folder, of_collector)
     collector.signal(signal.SIGHUP)
     assert of_collector.until("READY=1")[-3:] == [
         "RELOADING=1", "STATUS=reloaded the certificates", "READY=1"]
@@ -112,7 +100,7 @@ def test_the_examples_deliver_a_window_under_the_units_limits(start, open_folder
     collector.signal(signal.SIGTERM)
     of_collector.until("STOPPING=1")
     collector.finish()
-    window = info(open_folder / "store" / AGENT)
+    window = info(public_folder / "store" / AGENT)
     assert window["complete"] and window["trigger"] == "signal" and window["samples"]
 
 

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: MIT
 """What the desk makes of synthetic hits of probes and watchpoints."""
 import pytest
-from crafted_events import US, report, rows
+from crafted_events import US, rows
 from crafted_probes import REGISTERS, Probes, probed_and_counted
 from crafted_profiles import IDLE, SCHEDULE
-from product import auxtap
+from product import auxtap, report
 
 ENTRY, RETURN = 0, 1
 KERNEL, USER = ("kprobe:f", "kretprobe:f"), ("uprobe:/bin/a:f", "uretprobe:/bin/a:f")

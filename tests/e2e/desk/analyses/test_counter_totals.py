@@ -3,9 +3,9 @@
 import csv
 
 import pytest
-from crafted_events import S, exported_table, report, rows
+from crafted_events import S, exported_table, rows
 from crafted_probes import Probes, probed_and_counted
-from product import auxtap, info
+from product import auxtap, info, report
 
 
 def totals(capture, *words):

@@ -4,8 +4,8 @@ import sys
 
 import axt
 import pytest
-from crafted_events import MS, S, US, Events, report
-from product import auxtap
+from crafted_events import MS, S, US, Events
+from product import auxtap, report
 
 THROTTLE = 5
 FLOOD = """

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from crafted_events import MS, S, US, report
+from crafted_events import MS, S, US
 from crafted_i2c import (BAD_PEC, BLOCK_DATA, I2C_BLOCK_DATA, LOST_ARBITRATION, NAK, TIMEOUT,
                          WORD_DATA, Traffic, i2c_call, probe, read_word, smbus_call, switch)
 from i2c_trees import client, controller, describe_tree, mux
-from product import auxtap
+from product import auxtap, report
 
 
 def lines(traffic):

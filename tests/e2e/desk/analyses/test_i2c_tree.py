@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Odd and damaged bus trees. They and the traffic are synthetic."""
-from crafted_events import report
 from crafted_i2c import Traffic, read_word
 from i2c_trees import I2C, client, controller, describe_tree, mux
-from product import auxtap
+from product import auxtap, report
 
 
 def one_read(bus, entries, tail=b""):

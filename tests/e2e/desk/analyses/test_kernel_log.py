@@ -2,8 +2,8 @@
 """Synthetic logs, in the words and at the levels that Linux uses on each of our machines."""
 import pytest
 
-from crafted_events import MS, S, Events, report
-from product import auxtap
+from crafted_events import MS, S, Events
+from product import auxtap, report
 
 X86_OOPS = """\
 <1>BUG: kernel NULL pointer dereference, address: 0000000000000008

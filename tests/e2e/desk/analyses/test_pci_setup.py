@@ -2,9 +2,9 @@
 """What the readers make of the functions' setup: names, rates, slow links and interrupts."""
 import pytest
 
-from product import auxtap
+from product import auxtap, report
 from tlps import (FACES_DOWN, HOST, LINK_AUTONOMOUS, NIC, NVME, OUTBOUND, Entry, Trace, completion,
-                  device, dumped, read, report, write)
+                  device, dumped, read, write)
 
 PORT, BAR, ITS = 0x0080, 0xE000_0000, 0x2_0211_0040
 

@@ -12,9 +12,9 @@ import pytest
 
 import axt
 import perf_data
-from product import ROOT, auxtap, run
+from product import ROOT, auxtap, report, run
 from tlps import (BOTH, CA, CPU_READS, HOST, INBOUND, NIC, NVME, POISON, UR, Entry, Trace,
-                  completion, device, found, message, pack, read, report, write)
+                  completion, device, found, message, pack, read, write)
 
 
 def workload(form, mib):

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from crafted_events import MS, report
+from crafted_events import MS
 from crafted_i2c import BYTE_DATA, NAK, WORD_DATA, Traffic, i2c_call, smbus_call
 from i2c_trees import client, controller, describe_tree
-from product import auxtap
+from product import auxtap, report
 
 PAGE, VOUT_MODE, STATUS_WORD, READ_VIN, READ_VOUT = 0x00, 0x20, 0x79, 0x88, 0x8b
 

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from crafted_events import Events, report
+from crafted_events import Events
 from crafted_profiles import (BASE, COPY, HASH, IDLE, MAIN, MS, PARSE, SORT, SYMFS, Samples,
                               machine, ten_samples)
-from product import auxtap, perf, run
+from product import auxtap, perf, report, run
 from profiles import assert_shares_equal_perfs, build_compared, build_nested, run_commands
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from crafted_events import MS, US, report
-from product import AUXTAP, auxtap, perf, wait_until
+from crafted_events import MS, US
+from product import AUXTAP, auxtap, perf, report, wait_until
 
 HOLDER = """
 import fcntl, sys

@@ -10,8 +10,8 @@ import pytest
 
 import axt
 import perf_data
-from crafted_events import MS, S, US, Events, report, rows
-from product import CORPUS, auxtap, info, needs_corpus, perf, run
+from crafted_events import MS, S, US, Events, rows
+from product import CORPUS, auxtap, info, needs_corpus, perf, report, run
 from profiles import run_commands
 
 DISK = 8 << 20

@@ -2,8 +2,8 @@
 """report on requests that are slow or keep failing, and on whose they are. All are synthetic."""
 import pytest
 
-from crafted_events import MS, S, US, Events, report
-from product import auxtap
+from crafted_events import MS, S, US, Events
+from product import auxtap, report
 
 DISKS = 13
 PARTITIONS = (b"major minor  #blocks  name\n\n"

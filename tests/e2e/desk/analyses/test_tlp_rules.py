@@ -7,9 +7,8 @@ import struct
 import pytest
 
 import axt
-from product import CORPUS, auxtap, needs_corpus
-from tlps import (NIC, NVME, Entry, Trace, completion, dumped, first_word, found, read, report,
-                  write)
+from product import CORPUS, auxtap, needs_corpus, report
+from tlps import NIC, NVME, Entry, Trace, completion, dumped, first_word, found, read, write
 
 PAGE = 0x20_0000_0000
 

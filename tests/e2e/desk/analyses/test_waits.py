@@ -5,9 +5,9 @@ import struct
 import pytest
 
 import axt
-from crafted_events import MS, report
+from crafted_events import MS
 from crafted_schedule import HARD_INTERRUPT, IDLE, USUAL_EVENTS, Schedule, Task
-from product import auxtap
+from product import auxtap, report
 
 VICTIM, OTHER, HOG = Task(10, "sensord"), Task(11, "backup"), Task(12, "fan-control", 49)
 KINDS = "starved_task", "blocked_task", "lock_wait"

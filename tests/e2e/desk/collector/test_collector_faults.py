@@ -7,7 +7,6 @@ import shutil
 import socket
 import struct
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -16,13 +15,12 @@ import pytest
 import axt
 import collectors
 from collectors import AGENT, HOST, METRICS, Collector, Keys
-from product import AUXTAP, ROOT, TIMEOUT, auxtap, info, run
+from product import AUXTAP, NOBODY, ROOT, TIMEOUT, auxtap, info, run
 from wire_peer import (DESCRIPTION, HEARTBEAT, PROTOCOL, RECORDS, REPLACED, SILENCE, STORE,
                        TOO_MANY, Peer, frame, numbered)
 
 keys, collector = collectors.keys, collectors.collector
 OTHER_HOST = "127.0.0.2"
-NOBODY = 65534
 DAC_OVERRIDE = 1 << 1
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its user")
 
@@ -243,14 +241,6 @@ def test_a_kernel_without_landlock_gets_a_notice(start, keys):
         "-e", "trace=landlock_create_ruleset", "-e", "inject=landlock_create_ruleset:error=ENOSYS"))
     assert "no Landlock" in collector.process.stderr
     deliver(collector, 1)
-
-
-@pytest.fixture
-def public_folder():
-    """pytest's own folders are closed to other users."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chown(folder, NOBODY, NOBODY)
-        yield Path(folder)
 
 
 @needs_root

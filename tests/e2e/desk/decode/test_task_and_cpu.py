@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from crafted_events import MS, Events, report, rows
-from product import auxtap
+from crafted_events import MS, Events, rows
+from product import auxtap, report
 
 
 @pytest.fixture(name="capture")

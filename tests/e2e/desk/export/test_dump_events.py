@@ -8,8 +8,8 @@ import re
 import pytest
 
 import axt
-from crafted_events import MS, S, TRIGGER, Events, exported_table, report, rows
-from product import CORPUS, auxtap, info, needs_corpus, perf
+from crafted_events import MS, S, TRIGGER, Events, exported_table, rows
+from product import CORPUS, auxtap, info, needs_corpus, perf, report
 
 CLOCK_STEP = 8
 WALL_NS = 1700000000 * S

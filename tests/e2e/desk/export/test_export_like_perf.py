@@ -11,8 +11,8 @@ import pytest
 import axt
 import perf_data
 from crafted import CLOCK_ID, exported, live, save
-from crafted_events import MS, NRCPUS, S, Events, report
-from product import AUXTAP, auxtap, info, perf, run
+from crafted_events import MS, NRCPUS, S, Events
+from product import AUXTAP, auxtap, info, perf, report, run
 from sysfs_tree import write_tree
 
 SCHEDULER = "-a -g -d -W -e sched:sched_switch,sched:sched_waking -e page-faults".split()

@@ -16,8 +16,8 @@ import perf_data
 import printed_events
 import tlps
 from crafted import save
-from crafted_events import MS, S, Events, report
-from product import CORPUS, KEPT, ROOT, auxtap, info, perf, run
+from crafted_events import MS, S, Events
+from product import CORPUS, KEPT, ROOT, auxtap, info, perf, report, run
 
 ROUNDS = int(os.environ.get("SLICE_ROUNDS", 4))
 LOSS_OR_NOT = (0, 3)

@@ -9,10 +9,9 @@ from pathlib import Path
 import axt
 import perf_data
 import pytest
-from crafted_events import report
 from crafted_profiles import (BASE, KALLSYMS, LIBRARY, MODULE, TEXT, Samples, addresses_of,
                               build_id_of, build_library)
-from product import auxtap, run
+from product import auxtap, report, run
 
 PATH = "/opt/app/libwork.so"
 LONG_AGO, AFTER_THE_START = 1600000000, 1800000000

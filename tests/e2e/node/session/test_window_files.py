@@ -3,15 +3,13 @@
 import os
 import shutil
 import signal
-import tempfile
 from pathlib import Path
 
 import pytest
 
-from product import AUXTAP, auxtap, info, wait_until
+from product import AUXTAP, NOBODY, auxtap, info, wait_until
 
 FLIGHT = "record", "-e", "cpu-clock:u", "--flight", "--after", "0s", "-o"
-NOBODY = 65534
 
 
 def window(*words, name="w.axt"):
@@ -90,17 +88,16 @@ def test_a_file_that_took_a_windows_place_meanwhile_stays(start):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its user")
-def test_a_confined_user_deletes_them_too(start):
-    with tempfile.TemporaryDirectory() as folder:
-        os.chown(folder, NOBODY, NOBODY)
-        words = "--user", f"{NOBODY}:{NOBODY}", "--keep-size", 1
-        window(*words, name=f"{folder}/w.axt")
-        agent = start(AUXTAP, *FLIGHT, f"{folder}/w.axt", *words, "sleep", 1000)
-        agent.wait_for("armed")
-        for name in "w-2.axt", "w-3.axt":
-            fire(agent, f"{folder}/{name}")
-            wait_until(lambda name=name: listed(folder) == {name}, "the older one to go")
-        agent.signal(signal.SIGTERM)
-        agent.finish()
-        os.chmod(folder, 0o300)
-        assert "cannot list" in auxtap(*FLIGHT, f"{folder}/w.axt", *words, "false", status=1).stderr
+def test_a_confined_user_deletes_them_too(start, public_folder):
+    folder = public_folder
+    words = "--user", f"{NOBODY}:{NOBODY}", "--keep-size", 1
+    window(*words, name=f"{folder}/w.axt")
+    agent = start(AUXTAP, *FLIGHT, f"{folder}/w.axt", *words, "sleep", 1000)
+    agent.wait_for("armed")
+    for name in "w-2.axt", "w-3.axt":
+        fire(agent, f"{folder}/{name}")
+        wait_until(lambda name=name: listed(folder) == {name}, "the older one to go")
+    agent.signal(signal.SIGTERM)
+    agent.finish()
+    os.chmod(folder, 0o300)
+    assert "cannot list" in auxtap(*FLIGHT, f"{folder}/w.axt", *words, "false", status=1).stderr

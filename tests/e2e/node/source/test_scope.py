@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from counter_readings import Counters
-from crafted_events import report, rows
-from product import AUXTAP, auxtap, run
+from crafted_events import rows
+from product import AUXTAP, auxtap, report, run
 from profiles import script
 from sysfs_tree import write_tree
 
