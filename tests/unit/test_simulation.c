@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The flight recorder through 12,500 seeded schedules: see tests/helpers/simulation/world.h.
- * With SEED=N in the environment it plays that one alone, and tells what happens.
+ * With SEED=N in the environment it plays that one alone, and tells what happens. With RULE=TEXT
+ * it checks only that rule of check.c, as test_flight_mutants.py needs.
  */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -45,7 +46,7 @@ static void add_coverage(struct coverage *coverage)
 static void play(uint64_t seed)
 {
 	world_run(seed);
-	if (outcome_check(&world.outcome, &world.schedule))
+	if (outcome_check(&world.outcome, &world.schedule, getenv("RULE")))
 		fail_msg("SEED=%llu breaks the rules above", (unsigned long long)seed);
 }
 

@@ -297,12 +297,14 @@ static const struct {
 	{ overwritten_early, "history was overwritten while there was room" },
 };
 
-unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule)
+unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule,
+			   const char *only)
 {
 	unsigned int broken = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		uint64_t time_ns = rules[i].find_breach(outcome, schedule);
+		bool is_chosen = !only || !strcmp(only, rules[i].text);
+		uint64_t time_ns = is_chosen ? rules[i].find_breach(outcome, schedule) : 0;
 
 		if (time_ns)
 			fprintf(stderr, "%s, at %" PRIu64 " ns\n", rules[i].text, time_ns);

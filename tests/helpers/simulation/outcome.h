@@ -59,7 +59,11 @@ struct stored_capture *outcome_capture(struct outcome *outcome, const struct cap
 void outcome_store(struct outcome *outcome, struct stored_capture *capture,
 		   const struct frame_header *header, const uint8_t *body);
 
-/* Returns how many rules the outcome breaks, and prints the first breach of each. */
-unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule);
+/*
+ * Returns how many rules the outcome breaks, and prints the first breach of each. If only is not
+ * NULL, it is the text of the one rule to check.
+ */
+unsigned int outcome_check(const struct outcome *outcome, const struct schedule *schedule,
+			   const char *only);
 
 #endif
