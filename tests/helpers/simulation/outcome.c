@@ -48,11 +48,6 @@ static void store_gap(struct stored_capture *capture, const struct gap *gap)
 		capture->listed_records += gap->records;
 }
 
-static bool has_prefix(struct span text, const char *prefix)
-{
-	return text.bytes >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
-}
-
 static void store_note(struct stored_capture *capture, const struct note *note, struct span text)
 {
 	capture->is_cut_short |= note->kind == NOTE_CUT_SHORT;
@@ -61,10 +56,11 @@ static void store_note(struct stored_capture *capture, const struct note *note, 
 	if (note->kind != NOTE_TRIGGER)
 		return;
 	capture->trigger_ns = note->time_ns;
-	capture->by_remote = has_prefix(text, "remote");
-	capture->by_signal = has_prefix(text, "signal");
-	capture->by_reset = has_prefix(text, "reset");
-	capture->by_silence = has_prefix(text, "silence");
+	capture->by_remote = span_is(text, "remote");
+	capture->by_signal = span_is(text, "signal");
+	capture->by_reset = span_is(text, "reset");
+	capture->by_silence =
+		text.bytes > strlen("silence") && !memcmp(text.data, "silence", strlen("silence"));
 }
 
 void outcome_store(struct outcome *outcome, struct stored_capture *capture,
