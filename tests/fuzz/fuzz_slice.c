@@ -93,8 +93,10 @@ void fuzz(struct span input)
 	reader = memory_file_read(&whole);
 	if (reader && !selection_settle(&cut, reader_capture(reader)) &&
 	    !write_slice(reader, choice & TO_PERF ? &perf_export : &axt_export, &cut.selection) &&
-	    !(choice & TO_PERF))
+	    !(choice & TO_PERF)) {
 		assert(sum_of_rows(&slice, &everything) == sum_of_rows(&whole, &cut.selection));
+		read_once(&slice, write_report);
+	}
 	reader_close(reader);
 	memory_file_close(&slice);
 	memory_file_close(&whole);

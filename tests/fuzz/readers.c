@@ -81,7 +81,7 @@ void write_perfetto(struct reader *reader, struct writer *out)
 	timeline_close(&timeline);
 }
 
-static void read_once(struct memory_file *file, capture_use *use)
+void read_once(struct memory_file *file, capture_use *use)
 {
 	uint8_t buffer[4096];
 	struct writer out = writer_over(-1, buffer, sizeof(buffer));

@@ -33,7 +33,9 @@ typedef void capture_use(struct reader *reader, struct writer *out);
 
 capture_use write_report, write_perfetto;
 
-/* Opens the input anew for each of uses, which ends in NULL. Their output is dropped. */
+/* The output of use is dropped. */
+void read_once(struct memory_file *file, capture_use *use);
+/* Does that with the input for each of uses, which ends in NULL. */
 void read_with(struct span input, capture_use *const *uses);
 
 #endif
