@@ -42,6 +42,7 @@ $(UNIT_PROGRAMS): $(UNIT)/%: $(UNIT)/obj/tests/unit/%.o $(UNIT)/libauxtap.a
 		$(LIBRARY_LDLIBS) -lcmocka -o $@ $(WRAPPED:%=-Wl,--wrap=%)
 
 $(UNIT)/test_core_trial: private WRAPPED := perf_event_try
+$(UNIT)/test_file: private WRAPPED := stat
 $(UNIT)/test_machines: private WRAPPED := clock_steady_ns
 $(UNIT)/test_worker_choice: private WRAPPED := affinity_get
 include tests/helpers/simulation/simulation.mk

@@ -156,7 +156,7 @@ void hint_nearest(const char *suggestion)
 
 const char *error_text(long error)
 {
-	return strerror((int)-error);
+	return error == -NOT_REGULAR_FILE ? "it is not a regular file" : strerror((int)-error);
 }
 
 bool progress_wanted(void)

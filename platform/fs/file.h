@@ -14,6 +14,9 @@ enum {
 	FD_STDERR
 };
 
+/* An error of our own, since no errno says it. It lies past the kernel's last. */
+#define NOT_REGULAR_FILE 4096
+
 enum file_type {
 	FILE_REGULAR,
 	FILE_FOLDER,
@@ -41,6 +44,7 @@ int path_parent(char parent[PATH_MAX], const char *path);
 
 /* These return a descriptor. */
 int file_open(const char *path);
+int file_open_regular(const char *path);     /* -NOT_REGULAR_FILE for anything else, at once. */
 int file_open_for_writing(const char *path); /* It must exist, and is not truncated. */
 int file_create(const char *path);	     /* Mode 0600, read and write; -EEXIST if it exists. */
 /*
@@ -102,7 +106,7 @@ bool file_status_is_stdout(const struct file_status *status);
  */
 int path_read_text(const char *path, char *text, size_t text_size);
 
-/* Maps a whole file for reading. Unmapping an empty span does nothing. */
+/* Maps a whole, regular file for reading. Unmapping an empty span does nothing. */
 int file_map(int fd, struct span *content);
 int path_map(const char *path, struct span *content);
 void path_unmap(struct span *content);

@@ -45,7 +45,7 @@ int file_map(int fd, struct span *content)
 
 int path_map(const char *path, struct span *content)
 {
-	int fd = file_open(path), error = fd < 0 ? fd : file_map(fd, content);
+	int fd = file_open_regular(path), error = fd < 0 ? fd : file_map(fd, content);
 
 	file_close(&fd);
 	return error;

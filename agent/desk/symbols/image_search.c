@@ -67,7 +67,6 @@ static bool is_complete(const struct image *image)
 static PRINTF_LIKE(2) void try_file(struct image *image, const char *format, ...)
 {
 	struct elf_contents contents;
-	struct file_status status;
 	char path[PATH_MAX];
 	struct span file;
 	va_list arguments;
@@ -76,8 +75,7 @@ static PRINTF_LIKE(2) void try_file(struct image *image, const char *format, ...
 	va_start(arguments, format);
 	length = vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
-	if (length >= PATH_MAX || is_complete(image) || !is_file(path, &status) ||
-	    path_map(path, &file))
+	if (length >= PATH_MAX || is_complete(image) || path_map(path, &file))
 		return;
 	contents = elf_contents_of(file);
 	if (image->binary.id.size && !is_same_build(&contents.id, &image->binary.id)) {

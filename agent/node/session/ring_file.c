@@ -68,9 +68,9 @@ static int open_earlier(struct earlier *earlier)
 		return error == -ENOENT && !path_exists(earlier->path) ? 0 : error;
 	if (!path_resolve(earlier->path, earlier->resolved))
 		earlier->path = earlier->resolved;
-	earlier->fd = named.type == FILE_REGULAR ? file_open(earlier->path) : -EBADMSG;
+	earlier->fd = file_open_regular(earlier->path);
 	if (earlier->fd < 0)
-		return earlier->fd;
+		return earlier->fd == -NOT_REGULAR_FILE ? -EBADMSG : earlier->fd;
 	if (!file_lock(earlier->fd) || file_status(earlier->fd, &opened) ||
 	    path_status(earlier->path, &named) || opened.inode != named.inode)
 		return -EBUSY;

@@ -60,6 +60,11 @@ FAKE(int, file_open)(const char *path)
 	return FD_FIRST_FILE + (int)(file - files);
 }
 
+FAKE(int, file_open_regular)(const char *path)
+{
+	return file_open(path);
+}
+
 FAKE(int, file_create)(const char *path)
 {
 	struct file *file = files;

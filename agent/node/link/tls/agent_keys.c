@@ -133,15 +133,10 @@ enum status agent_keys_open(const struct credential_paths *paths)
 static bool read_text(char **text, const char *path, size_t *used, struct credential_fault *fault)
 {
 	size_t room = keys.buffer_bytes - *used;
-	struct file_status status;
+	int fd = file_open_regular(path);
 	ssize_t got;
-	int fd;
 
-	if (!path_status(path, &status) && status.type != FILE_REGULAR)
-		return credentials_reject(fault, "cannot read %s again: it is not a regular file",
-					  path);
 	*text = keys.buffer + *used;
-	fd = file_open(path);
 	got = fd < 0 ? fd : file_read(fd, *text, room);
 	file_close(&fd);
 	if (got < 0)

@@ -186,14 +186,13 @@ static bool parse_mapping(char *line, struct mapping *mapping)
 static void read_build_id(int number, const struct mapping *mapping, struct build_id *id)
 {
 	uint8_t page[ELF_PAGE_BYTES];
-	struct file_status status;
 	char path[PATH_MAX];
 	ssize_t got;
 	int fd;
 
 	*id = (struct build_id){ 0 };
 	if (path_format(path, "/proc/%d/root%s", number, mapping->path) ||
-	    path_status(path, &status) || status.type != FILE_REGULAR || (fd = file_open(path)) < 0)
+	    (fd = file_open_regular(path)) < 0)
 		return;
 	got = file_read(fd, page, sizeof(page));
 	file_close(&fd);

@@ -72,6 +72,7 @@ def test_a_uprobe_is_a_trigger(watched, start, trigger):
     ("uprobe:./app:tripel", "did you mean triple?"),
     ("uprobe:./app", "expected a file and a function"),
     ("uprobe:./absent:main", "cannot read ./absent"),
+    ("uprobe:/etc:main", "cannot read /etc: it is not a regular file"),
     ("uprobe:/etc/passwd:main", "no ELF"),
     ("uprobe:./app:strlen", "IFUNC"),
     ("uprobe:./app:0x40000000", "past the end"),
