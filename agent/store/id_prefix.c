@@ -167,9 +167,10 @@ enum status id_prefixes_resolve(char ***paths, size_t *path_count)
 	if (!has_prefix)
 		return STATUS_OK;
 	for (size_t i = 0; i < *path_count; i++) {
-		if (has_bare_prefix && is_place_to_search(trimmed(word, (*paths)[i])))
+		trimmed(word, (*paths)[i]);
+		if (has_bare_prefix && is_place_to_search(word))
 			add_path(&places, word);
-		else if (!ends_in_prefix(trimmed(word, (*paths)[i])))
+		else if (!ends_in_prefix(word))
 			add_path(&found, (*paths)[i]);
 	}
 	for (size_t i = 0; i < *path_count && !status; i++)

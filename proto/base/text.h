@@ -58,8 +58,7 @@ struct short_text ratio_text(uint64_t numerator, uint64_t denominator); /* "12.9
 
 /* Writes two digits for each byte, and a NUL. */
 void hex_text(char *text, struct span bytes);
-/* The reverse. Returns how many bytes text spells, or 0 if that is not all of it or does not fit.
- */
+/* The reverse. Returns the number of bytes, or 0 if text holds anything else or too many. */
 size_t parse_hex(const char *text, uint8_t *data, size_t capacity);
 
 /* The length of the printable UTF-8 character at text, or 0 for a control or a stray byte. */

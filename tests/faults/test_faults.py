@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """Plants real faults. One preset and a plain report must name the victim and the cause of each."""
-import json
 import re
 import shlex
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from aer_inject import bad_tlp
-from product import auxtap, info
+from product import auxtap, info, report
 from recipes import Recipe
 
 FIRST_LINES = 10
@@ -81,7 +80,7 @@ def record(guest, name, preset, command):
 
 
 def findings(capture):
-    return json.loads(auxtap("report", "--json", capture).stdout)["findings"]
+    return report(capture)["findings"]
 
 
 def test_an_idle_machine_has_no_finding(pc):
@@ -99,8 +98,8 @@ def test_the_same_workloads_without_their_faults_have_no_finding(request, machin
     assert findings(capture) == []
 
 
-def check_named(fault, report):
-    lines = report.splitlines()[:FIRST_LINES]
+def check_named(fault, text):
+    lines = text.splitlines()[:FIRST_LINES]
     assert any(re.search(fault.victim, line) and re.search(fault.cause, line)
                for line in lines), "\n".join(lines)
 

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: MIT
 """The flight recorder on the unmodified hisi_ptt driver, with PCIe errors from aer_inject."""
-import json
 
 import pytest
 
 import tlps
 from aer_inject import bad_tlp
 from aux_captures import EXIT_WITH_LOSS, raw_trace
-from product import auxtap, info
+from product import info, report
 from ptt_captures import interrupt, produce, wait_for_rest
 from ptt_model import MIB, Tracer
 from recipes import Recipe
@@ -64,9 +63,9 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
         assert (summary["complete"], summary["gaps"], summary["trigger"]) == (True, [], "aer")
         assert "status=Bad TLP severity=Corrected" in summary["reason"]
         assert summary["samples"] == 1 and before in entries and behind in entries
-        report = json.loads(auxtap("report", "--json", window).stdout)
-        assert report["entries"] == len(entries) and report["finding_counts"]["aer"] == 1
-        assert "Bad TLP" in report["findings"][0]["text"]
+        summary = report(window)
+        assert summary["entries"] == len(entries) and summary["finding_counts"]["aer"] == 1
+        assert "Bad TLP" in summary["findings"][0]["text"]
         assert after != "1h" or "ended early" in [note["kind"] for note in summary["notes"]]
     # Once at the start and once after each window: never for a trigger.
     assert tracer.starts() == 3

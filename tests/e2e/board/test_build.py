@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """What the Makefile delivers: each board's binary, and the demo."""
-import json
 import os
 import platform
 import re
@@ -18,7 +17,7 @@ from collectors import collector, keys  # noqa: F401
 from crafted import raw, save
 from crowd import OPENING
 from main_job import BUSY_COMMAND
-from product import AUXTAP, BUILD, ROOT, SIZE_LIMITS, auxtap, binary, info, make, perf, run
+from product import AUXTAP, BUILD, ROOT, SIZE_LIMITS, auxtap, binary, info, make, perf, report, run
 
 BOARDS = {"x86_64": "x86_64", "arm64": "aarch64", "ast2600": "arm", "ast2500": "arm",
           "minimal": "arm"}
@@ -121,7 +120,7 @@ def check_the_demos_trace_and_report(output, folder):
     stored, page = folder / "store/pcie", folder / "pcie.html"
     assert info(stored)["complete"]
     assert info(stored)["aux_bytes"] == info(folder / "synthetic.axt")["aux_bytes"] > 0
-    counts = json.loads(auxtap("report", "--json", stored).stdout)["finding_counts"]
+    counts = report(stored)["finding_counts"]
     assert {kind: count for kind, count in counts.items() if count} == DEMO_FAULTS
     assert "\n".join(auxtap("report", stored).stdout.splitlines()[:10]) in output
     assert str(page) in output
@@ -134,7 +133,7 @@ def test_the_demos_traffic_is_legal_where_no_fault_is_planted(form):
     make(os.path.relpath(generator, ROOT))
     Path("clean.axt").write_bytes(run(generator, "--format", form, text=False).stdout)
     assert info("clean.axt")["aux_bytes"] == 16 << 20
-    assert json.loads(auxtap("report", "--json", "clean.axt").stdout)["findings"] == []
+    assert report("clean.axt")["findings"] == []
 
 
 def test_the_demo_names_its_stall_and_its_next_steps_work(tmp_path):

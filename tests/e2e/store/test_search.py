@@ -12,7 +12,7 @@ import pytest
 
 import axt
 from collectors import collector, keys  # noqa: F401
-from product import AUXTAP, auxtap, info, run
+from product import AUXTAP, auxtap, info, report, run
 from wire_peer import RECEIPT
 
 S, HOUR, DAY = 10**9, 3600 * 10**9, 86400 * 10**9
@@ -207,7 +207,7 @@ def test_an_unset_clock_is_dated_only_as_far_as_is_sure(start, receipts, notes, 
     stored("a1", start, receipts=receipts, notes=notes)
     stored("a2", MARCH_2 - DAY)
     for capture in (info("store", "a1"), info("store", "a1", "--agent", "*")[0],
-                    json.loads(auxtap("report", "store", "a1", "--json").stdout)["capture"]):
+                    report("store", "a1")["capture"]):
         assert (capture["date_ns"], capture["dated_by"]) == (date, by)
         assert (capture["start_wall_ns"], capture["clock_unset"]) == (start, by != "node")
     assert ("clock was unset" in auxtap("info", "store", "a1").stdout) == (by != "node")

@@ -13,7 +13,7 @@ import pytest
 import axt
 from counter_readings import Counters
 from flights import MARK, arm, mark
-from product import AUXTAP, auxtap, info, perf, run
+from product import AUXTAP, auxtap, info, perf, report, run
 from sysfs_tree import write_tree
 
 # 100 calls each in a thread, a child and the main thread.
@@ -180,7 +180,7 @@ def test_a_count_is_reported_in_the_scale_and_unit_of_its_pmu():
     raw = counters.total("meter/busy/")
     assert counters.entries == [("meter/busy/", "Joules", "2.5e-7", 0, 10**8)]
     assert raw > 0 and list(counters.series["meter/busy/"]) == [0]
-    row, = json.loads(auxtap("report", "--json", "c.axt").stdout)["counters"]
+    row, = report("c.axt")["counters"]
     assert (row["total"], row["unit"]) == (pytest.approx(raw * 2.5e-7, rel=1e-4), "Joules")
 
 
