@@ -43,6 +43,16 @@ bool perf_task_change_read(struct span body, struct task_change *change)
 	return !cursor.overrun;
 }
 
+struct made_code perf_made_code_take(struct cursor *body)
+{
+	struct made_code code = { .start = take_u64(body) };
+
+	code.bytes = take_u32(body);
+	take_u16(body); /* Its type. */
+	code.flags = take_u16(body);
+	return code;
+}
+
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc)
 {
 	size_t mark = packer->bytes;
@@ -68,6 +78,15 @@ void perf_put_string(struct packer *packer, const char *text)
 
 	put_bytes(packer, text, length);
 	put_zeros(packer, ROUND_UP(length + 1, RECORD_ALIGN) - length);
+}
+
+void perf_put_made_code(struct packer *packer, const struct made_code *code, const char *name)
+{
+	put_u64(packer, code->start);
+	put_u32(packer, code->bytes);
+	put_u16(packer, PERF_KSYMBOL_TYPE_BPF);
+	put_u16(packer, code->flags);
+	perf_put_string(packer, name);
 }
 
 void perf_put_sample_id(struct packer *packer, uint64_t sample_type, const struct sample_id *id)

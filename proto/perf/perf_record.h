@@ -25,6 +25,13 @@ struct task_change {
 	uint64_t time_ns;
 };
 
+/* The start of a KSYMBOL's body: code that the kernel made, such as a BPF program. */
+struct made_code {
+	uint64_t start;
+	uint32_t bytes;
+	uint16_t flags;
+};
+
 struct build_id {
 	uint8_t bytes[PERF_BUILD_ID_BYTES];
 	uint8_t size; /* 0 if there is none. */
@@ -42,12 +49,17 @@ size_t perf_record_claimed_bytes(struct span bytes);
 /* Returns false if the body is too short. What it lacks is then 0. */
 bool perf_task_change_read(struct span body, struct task_change *change);
 
+/* It leaves the cursor at the code's name. */
+struct made_code perf_made_code_take(struct cursor *body);
+
 /* Begin returns a mark for end, which pads the record to eight bytes and fills in its size. */
 size_t perf_record_begin(struct packer *packer, uint32_t type, uint16_t misc);
 void perf_record_end(struct packer *packer, size_t mark);
 
 /* Writes text with its NUL, padded to eight bytes. */
 void perf_put_string(struct packer *packer, const char *text);
+/* It goes as a BPF program. */
+void perf_put_made_code(struct packer *packer, const struct made_code *code, const char *name);
 void perf_put_sample_id(struct packer *packer, uint64_t sample_type, const struct sample_id *id);
 
 /* Writes one entry of PERF_FEATURE_BUILD_ID. cpu_mode is PERF_RECORD_MISC_KERNEL or _USER. */

@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
+#include "proto/perf/live_record.h"
+
 #define SWEEP_TASKS 256
 #define NO_TASK	    UINT32_MAX
 #define ENDS_SHARE  16
 #define FREE_SHARE  4 /* Sweeping goes on until this fraction is free. */
 
 /* Kernel code goes by a number that is made of its address, and that no task has. */
-#define CODE_NUMBERS		((uint32_t)1 << 30)
-#define CODE_ALIGN		16
-#define KSYMBOL_FLAGS_AT	14
-#define SAMPLE_ID_TIME_FROM_END 24 /* The CPU and the identifier follow. */
+#define CODE_NUMBERS ((uint32_t)1 << 30)
+#define CODE_ALIGN   16
 
 /* A FORK, an EXIT or a KSYMBOL. */
 struct life {
@@ -33,14 +33,13 @@ struct sweep {
 	size_t count;
 };
 
-static struct life life_of_code(struct span body)
+static struct life life_of_code(const struct perf_record *record)
 {
-	struct cursor start = cursor_over(body), end = start;
+	struct cursor start = cursor_over(record->body);
 
-	take_span(&end, body.bytes - SAMPLE_ID_TIME_FROM_END);
 	return (struct life){
 		.tid = CODE_NUMBERS + (uint32_t)(take_u64(&start) / CODE_ALIGN % CODE_NUMBERS),
-		.time_ns = take_u64(&end),
+		.time_ns = live_record_time_ns(record),
 	};
 }
 
@@ -49,7 +48,7 @@ static struct life life_of(const struct perf_record *record)
 	struct task_change change;
 
 	if (record->type == PERF_RECORD_KSYMBOL)
-		return life_of_code(record->body);
+		return life_of_code(record);
 	perf_task_change_read(record->body, &change);
 	return (struct life){ change.tid, change.parent_tid, change.time_ns };
 }
@@ -60,8 +59,7 @@ static bool ends_a_life(const struct perf_record *record)
 
 	if (record->type != PERF_RECORD_KSYMBOL)
 		return record->type == PERF_RECORD_EXIT;
-	take_span(&fields, KSYMBOL_FLAGS_AT);
-	return take_u16(&fields) & PERF_KSYMBOL_UNREGISTER;
+	return perf_made_code_take(&fields).flags & PERF_KSYMBOL_UNREGISTER;
 }
 
 /*

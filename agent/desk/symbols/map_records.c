@@ -218,15 +218,11 @@ static void take_map(struct naming *naming, const struct perf_record *record)
 static void take_kernel_symbol(struct naming *naming, const struct perf_record *record)
 {
 	struct cursor body = cursor_over(record->body);
-	struct code_map map = { .start = take_u64(&body) };
-	struct image_key key = { .kind = IMAGE_KERNEL_CODE };
-	uint16_t flags;
+	struct made_code code = perf_made_code_take(&body);
+	struct code_map map = { .start = code.start, .end = code.start + code.bytes };
+	struct image_key key = { .kind = IMAGE_KERNEL_CODE, .path = take_last_text(&body) };
 
-	map.end = map.start + take_u32(&body);
-	take_u16(&body); /* Its type. */
-	flags = take_u16(&body);
-	key.path = take_last_text(&body);
-	if (key.path && !(flags & PERF_KSYMBOL_UNREGISTER))
+	if (key.path && !(code.flags & PERF_KSYMBOL_UNREGISTER))
 		map.image = image_set_get(&naming->images, &key);
 	address_spaces_map(&naming->spaces, KERNEL_PID, map);
 }

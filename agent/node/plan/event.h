@@ -10,34 +10,13 @@
 #include "platform/perf/perf_event.h"
 #include "proto/base/cpu_set.h"
 #include "proto/perf/event_syntax.h"
-#include "proto/perf/perf_record.h"
+#include "proto/perf/live_record.h"
 
 #define PLAN_MAX_EVENTS	       4096
 #define PLAN_MAX_TUNES	       32
 #define PLAN_MAX_COUNTER_LISTS 256
 #define MAX_PRECISION	       3
 #define PMU_NAME_SIZE	       128
-
-/* Every event has these fields, so that all records end alike and name their event. */
-#define COMMON_SAMPLE_TYPE                                                       \
-	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
-	 PERF_SAMPLE_IDENTIFIER)
-
-/* A sample starts with its identifier, the IP, pid and tid, and the time. */
-#define SAMPLE_PID_AT  (2 * sizeof(uint64_t))
-#define SAMPLE_TID_AT  (SAMPLE_PID_AT + sizeof(uint32_t))
-#define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
-/* Any other record ends with the time, the CPU and the identifier. */
-#define SAMPLE_ID_TIME_FROM_END (3 * sizeof(uint64_t))
-
-/* The time of a record that the kernel wrote for one of the plan's events. */
-static inline uint64_t live_record_time_ns(const struct perf_record *record)
-{
-	return load_le64(record->body.data +
-			 (record->type == PERF_RECORD_SAMPLE
-				  ? SAMPLE_TIME_AT
-				  : record->body.bytes - SAMPLE_ID_TIME_FROM_END));
-}
 
 #define EXCLUDE_LEVELS (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV)
 #define EXCLUDE_SIDES  (ATTR_EXCLUDE_HOST | ATTR_EXCLUDE_GUEST)

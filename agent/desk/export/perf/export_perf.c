@@ -12,6 +12,7 @@
 #include "agent/desk/export/perf/perf_log.h"
 #include "agent/desk/export/perf/perf_loss.h"
 #include "agent/desk/export/perf/perf_output.h"
+#include "agent/desk/export/perf/perf_unloads.h"
 #include "agent/desk/export/perf/perf_vdso.h"
 #include "agent/desk/export/perf/symbol_file.h"
 #include "agent/desk/export/slice/slicer.h"
@@ -37,6 +38,7 @@ struct perf_export {
 	struct perf_output outputs[TRACE_KINDS];
 	size_t output_count;
 	struct symbol_file symbols;
+	struct perf_unloads unloads;
 	struct queue_pool pool;
 	/* This is one more than the highest source number that has had AUX data. */
 	size_t source_end;
@@ -147,11 +149,21 @@ static void take_log(struct perf_export *export, const struct piece *piece)
 	}
 }
 
+static void write_to_all(void *opaque, struct span record)
+{
+	struct perf_export *export = opaque;
+
+	for (size_t i = 0; i < export->output_count; i++)
+		write_bytes(&export->outputs[i].file.writer, record.data, record.bytes);
+}
+
 static void take_piece(struct perf_export *export, const struct piece *piece)
 {
-	if (piece->flags & FRAME_STARTS_ROUND)
+	if (piece->flags & FRAME_STARTS_ROUND) {
+		perf_unloads_flush(&export->unloads);
 		for (size_t i = 0; i < export->output_count; i++)
 			perf_output_end_round(&export->outputs[i]);
+	}
 	if (piece->type == FRAME_AUX) {
 		take_aux(export, piece);
 	} else if (piece->type == FRAME_GAP) {
@@ -160,6 +172,8 @@ static void take_piece(struct perf_export *export, const struct piece *piece)
 		take_log(export, piece);
 	} else if (piece->type == FRAME_RECORDS) {
 		perf_features_notice(&export->features, piece->data);
+		if (export->capture->identity.origin == ORIGIN_LIVE)
+			perf_unloads_notice(&export->unloads, piece->data);
 		write_records(export, piece->source, piece->data);
 	}
 }
@@ -259,6 +273,7 @@ static enum status convert(struct perf_export *export, struct slicer *slicer)
 	perf_vdso_add_to_cache(export->capture);
 	while (can_go_on(export) && slicer_next(slicer, &piece))
 		take_piece(export, &piece);
+	perf_unloads_flush(&export->unloads);
 	for (size_t source = 0; source < export->source_end; source++)
 		flush_commit(export, &export->commits[source]);
 	if (export->pool.spill.failed || slicer_has_failed(slicer))
@@ -284,6 +299,8 @@ static enum status export_perf(struct slicer *slicer, const struct export_target
 	if (!export)
 		return fail("out of memory");
 	export->capture = capture;
+	export->unloads.write = write_to_all;
+	export->unloads.context = export;
 	export->pool.spill.memory_bytes = QUEUE_MEMORY_BYTES;
 	status = perf_features_init(&export->features, capture);
 	if (!status)

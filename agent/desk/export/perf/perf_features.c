@@ -10,15 +10,13 @@
 #include "agent/desk/export/perf/perf_vdso.h"
 #include "platform/fs/file.h"
 #include "proto/base/crc32c.h"
+#include "proto/perf/live_record.h"
 #include "proto/perf/perf_file.h"
 
 #define BUILD_ID_SLOTS (2 * BUILD_IDS_MAX_FILES)
 /* perf reads an entry's padded path into PATH_MAX bytes. */
 #define BUILD_ID_PATH_SIZE  (PATH_MAX - PERF_FILE_ALIGN)
 #define BUILD_ID_ENTRY_SIZE (PATH_MAX + 64)
-
-/* A live sample starts with its identifier, the IP, pid and tid, and the time. */
-#define SAMPLE_TIME_AT (3 * sizeof(uint64_t))
 
 #define COMPRESSION_ZSTD 1
 /*
@@ -223,13 +221,8 @@ static void notice_map(struct perf_features *features, const struct perf_record 
 		add_build_id(features, record->misc & PERF_RECORD_MISC_CPUMODE_MASK, &id, path);
 }
 
-static void notice_sample(struct perf_features *features, struct span body)
+static void notice_sample(struct perf_features *features, uint64_t time_ns)
 {
-	struct cursor cursor = cursor_over(body);
-	uint64_t time_ns;
-
-	take_span(&cursor, SAMPLE_TIME_AT);
-	time_ns = take_u64(&cursor);
 	if (time_ns && (!features->first_sample_ns || time_ns < features->first_sample_ns))
 		features->first_sample_ns = time_ns;
 	features->last_sample_ns = MAX(features->last_sample_ns, time_ns);
@@ -245,7 +238,7 @@ void perf_features_notice(struct perf_features *features, struct span records)
 		if (record.type == PERF_RECORD_MMAP2 && live)
 			notice_map(features, &record);
 		if (record.type == PERF_RECORD_SAMPLE && live)
-			notice_sample(features, record.body);
+			notice_sample(features, live_record_time_ns(&record));
 		/*
 		 * An unfinished recording has no features, but perf needs this one to decompress
 		 * its records.

@@ -80,17 +80,14 @@ static void put_bpf_function(struct task_snapshot *snapshot, const struct bpf_pr
 			     size_t index)
 {
 	char tag[2 * BPF_TAG_BYTES + 1], name[sizeof("bpf_prog__") + sizeof(tag) + BPF_NAME_SIZE];
+	const struct made_code code = { program->addresses[index], program->lengths[index], 0 };
 	struct packer *out = &snapshot->records;
 	size_t mark = perf_record_begin(out, PERF_RECORD_KSYMBOL, 0);
 
 	hex_text(tag, (struct span){ program->tags[index], BPF_TAG_BYTES });
 	snprintf(name, sizeof(name), "bpf_prog_%s%s%s", tag, program->name[0] ? "_" : "",
 		 program->name);
-	put_u64(out, program->addresses[index]);
-	put_u32(out, program->lengths[index]);
-	put_u16(out, PERF_KSYMBOL_TYPE_BPF);
-	put_u16(out, 0); /* Flags. */
-	perf_put_string(out, name);
+	perf_put_made_code(out, &code, name);
 	end_record(snapshot, mark, KERNEL_PID, 0);
 }
 

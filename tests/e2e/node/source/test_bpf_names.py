@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 """Samples in a BPF program have its name in the export, whenever it was loaded."""
+import itertools
 import re
 import signal
 import subprocess
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import axt
+from crafted_profiles import MS, Samples
 from product import AUXTAP, auxtap, run, wait_until
 from profiles import script
 
@@ -44,6 +47,7 @@ int main(int argc, char **argv)
 }
 """
 JIT = Path("/proc/sys/net/core/bpf_jit_enable")
+MODULES = 0xffffffffc0000000
 RECORD = "record", "-e", "cpu-clock", "-F", "1000"
 
 pytestmark = pytest.mark.skipif(not JIT.exists() or JIT.read_text() == "0\n",
@@ -72,7 +76,7 @@ def let_run(process):
 
 
 def symbols(capture):
-    lines = [line.split() for line in script(capture, "-F", "comm,ip,sym").splitlines()]
+    lines = [line.split() for line in script(capture, "-GF", "comm,ip,sym").splitlines()]
     return [line[2] for line in lines if line[0] == "loader"]
 
 
@@ -94,6 +98,28 @@ def test_two_that_are_loaded_in_turn_and_may_share_an_address():
     auxtap(*RECORD, "--", "sh", "-c", "./loader first; ./loader second")
     found = [symbol.split("_")[-1] for symbol in symbols("auxtap.axt")]
     assert min(found.count("first"), found.count("second")) > len(found) / 4
+
+
+@pytest.mark.parametrize("order, ends_round", [
+    *((order, False) for order in itertools.permutations(range(3))), ((1, 0, 2), True)])
+def test_a_program_takes_the_place_of_those_whose_unloading_was_not_seen(order, ends_round):
+    """Each CPU has its own buffer, so the loads may be stored in any order, or a round late."""
+    places = [[("a", 0x100, 0x800)], [("b", 0x140, 0x40), ("c", 0x200, 0x100)], [("d", 0, 0x900)]]
+    made = Samples()
+    made.comm(7, "loader")
+    made.made_code("neighbour", MODULES + 0x900, 0x100)
+    start_ns = made.now_ns
+    for turn in order:
+        made.now_ns = start_ns + (1 + turn) * 100 * MS
+        for name, offset, size in places[turn]:
+            made.made_code(name, MODULES + offset, size)
+            for address in offset, offset + size // 4, offset + size - 1, 0x900:
+                made.sample(7, kernel=[MODULES + address])
+        made.flush()
+        if ends_round and turn == order[0]:
+            made.records(b"", flags=axt.STARTS_ROUND)
+    assert symbols(made.save()) == [
+        each for name in "abcd" for each in (name, name, name, "neighbour")]
 
 
 def test_a_flight_window_names_those_that_were_loaded_before_its_history(start):
