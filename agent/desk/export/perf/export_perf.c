@@ -111,6 +111,8 @@ static void write_records(struct perf_export *export, uint16_t number, struct sp
 {
 	const struct source_entry *source = source_with_number(&export->capture->events, number);
 
+	if (export->capture->identity.origin == ORIGIN_LIVE)
+		perf_unloads_notice(&export->unloads, records);
 	for (size_t i = 0; i < export->output_count; i++) {
 		struct perf_output *output = &export->outputs[i];
 
@@ -160,7 +162,7 @@ static void write_to_all(void *opaque, struct span record)
 static void take_piece(struct perf_export *export, const struct piece *piece)
 {
 	if (piece->flags & FRAME_STARTS_ROUND) {
-		perf_unloads_flush(&export->unloads);
+		perf_unloads_end_round(&export->unloads);
 		for (size_t i = 0; i < export->output_count; i++)
 			perf_output_end_round(&export->outputs[i]);
 	}
@@ -172,8 +174,6 @@ static void take_piece(struct perf_export *export, const struct piece *piece)
 		take_log(export, piece);
 	} else if (piece->type == FRAME_RECORDS) {
 		perf_features_notice(&export->features, piece->data);
-		if (export->capture->identity.origin == ORIGIN_LIVE)
-			perf_unloads_notice(&export->unloads, piece->data);
 		write_records(export, piece->source, piece->data);
 	}
 }
@@ -273,7 +273,7 @@ static enum status convert(struct perf_export *export, struct slicer *slicer)
 	perf_vdso_add_to_cache(export->capture);
 	while (can_go_on(export) && slicer_next(slicer, &piece))
 		take_piece(export, &piece);
-	perf_unloads_flush(&export->unloads);
+	perf_unloads_finish(&export->unloads);
 	for (size_t source = 0; source < export->source_end; source++)
 		flush_commit(export, &export->commits[source]);
 	if (export->pool.spill.failed || slicer_has_failed(slicer))

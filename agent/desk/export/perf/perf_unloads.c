@@ -20,21 +20,23 @@ void perf_unloads_notice(struct perf_unloads *unloads, struct span records)
 
 	while (perf_record_take(&cursor, &record)) {
 		struct cursor body = cursor_over(record.body);
+		uint64_t time_ns = live_record_time_ns(&record);
 		struct made_code code;
 
+		unloads->newest_ns = MAX(unloads->newest_ns, time_ns);
 		if (record.type != PERF_RECORD_KSYMBOL)
 			continue;
 		code = perf_made_code_take(&body);
 		if (!(code.flags & PERF_KSYMBOL_UNREGISTER))
-			add(&unloads->fresh,
-			    (struct code_load){ code.start, code.start + code.bytes,
-						live_record_time_ns(&record) });
+			add(&unloads->waiting,
+			    (struct code_load){ code.start, code.start + code.bytes, time_ns });
 	}
 }
 
 /*
- * perf drops whichever program has the address. Just before a load, any that is in its range must
- * have gone, so this is harmless where the kernel has reported that too.
+ * perf drops whichever map has the address. Just before a load, any program in its range must have
+ * gone, so this is harmless where the kernel has reported that too. If a module's map reaches over
+ * the program, perf drops that, as it does for the kernel's own record.
  */
 static void write_unload(struct perf_unloads *unloads, uint64_t address, uint64_t load_ns)
 {
@@ -50,27 +52,21 @@ static void write_unload(struct perf_unloads *unloads, uint64_t address, uint64_
 	unloads->write(unloads->context, packer_span(&packer));
 }
 
-/* A load may come a round late, and so be the older of two that overlap. */
 static void place(struct perf_unloads *unloads, struct code_load load)
 {
 	struct load_list *placed = &unloads->placed;
-	bool is_replaced = false;
 
 	for (size_t i = placed->count; i--;) {
-		struct code_load *other = &placed->loads[i];
-		uint64_t shared_start = MAX(load.start, other->start);
+		struct code_load *old = &placed->loads[i];
+		uint64_t shared_start = MAX(load.start, old->start);
 
-		if (shared_start >= MIN(load.end, other->end))
+		if (shared_start >= MIN(load.end, old->end))
 			continue;
-		if (other->time_ns != load.time_ns)
-			write_unload(unloads, shared_start, MAX(other->time_ns, load.time_ns));
-		if (other->time_ns > load.time_ns)
-			is_replaced = true;
-		else
-			*other = placed->loads[--placed->count];
+		if (old->time_ns < load.time_ns)
+			write_unload(unloads, shared_start, load.time_ns);
+		*old = placed->loads[--placed->count];
 	}
-	if (!is_replaced)
-		add(placed, load);
+	add(placed, load);
 }
 
 static int by_time(const void *left, const void *right)
@@ -80,12 +76,28 @@ static int by_time(const void *left, const void *right)
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-void perf_unloads_flush(struct perf_unloads *unloads)
+static void place_until(struct perf_unloads *unloads, uint64_t until_ns)
 {
-	struct load_list *fresh = &unloads->fresh;
+	struct load_list *waiting = &unloads->waiting;
+	size_t count = waiting->count;
 
-	qsort(fresh->loads, fresh->count, sizeof(*fresh->loads), by_time);
-	for (size_t i = 0; i < fresh->count; i++)
-		place(unloads, fresh->loads[i]);
-	fresh->count = 0;
+	qsort(waiting->loads, count, sizeof(*waiting->loads), by_time);
+	waiting->count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (waiting->loads[i].time_ns <= until_ns)
+			place(unloads, waiting->loads[i]);
+		else
+			add(waiting, waiting->loads[i]);
+}
+
+/* A record may come one round late, so perf now handles those up to the last round's newest. */
+void perf_unloads_end_round(struct perf_unloads *unloads)
+{
+	place_until(unloads, unloads->last_round_ns);
+	unloads->last_round_ns = unloads->newest_ns;
+}
+
+void perf_unloads_finish(struct perf_unloads *unloads)
+{
+	place_until(unloads, UINT64_MAX);
 }

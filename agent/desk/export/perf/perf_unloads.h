@@ -23,13 +23,16 @@ struct perf_unloads {
 	void (*write)(void *context, struct span record);
 	void *context;
 
-	struct load_list fresh;	 /* Those of this round. */
-	struct load_list placed; /* The earlier ones that nothing has replaced. */
+	uint64_t newest_ns;	  /* Of any record. */
+	uint64_t last_round_ns;	  /* What that was when the last round ended. */
+	struct load_list waiting; /* These are not in order of time yet. */
+	struct load_list placed;  /* The earlier ones that nothing has replaced. */
 };
 
-/* Takes the records of a live capture. */
+/* Takes all the records of a live capture. */
 void perf_unloads_notice(struct perf_unloads *unloads, struct span records);
-/* Writes what the round's loads imply. Call it before the round ends, which is when perf sorts. */
-void perf_unloads_flush(struct perf_unloads *unloads);
+/* These write the records. Call the first before perf's own mark of a round's end. */
+void perf_unloads_end_round(struct perf_unloads *unloads);
+void perf_unloads_finish(struct perf_unloads *unloads);
 
 #endif

@@ -100,9 +100,9 @@ def test_two_that_are_loaded_in_turn_and_may_share_an_address():
     assert min(found.count("first"), found.count("second")) > len(found) / 4
 
 
-@pytest.mark.parametrize("order, ends_round", [
-    *((order, False) for order in itertools.permutations(range(3))), ((1, 0, 2), True)])
-def test_a_program_takes_the_place_of_those_whose_unloading_was_not_seen(order, ends_round):
+@pytest.mark.parametrize("round_ends_after", [None, 0, 1])
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_program_replaces_those_whose_unloading_was_not_seen(order, round_ends_after):
     """Each CPU has its own buffer, so the loads may be stored in any order, or a round late."""
     places = [[("a", 0x100, 0x800)], [("b", 0x140, 0x40), ("c", 0x200, 0x100)], [("d", 0, 0x900)]]
     made = Samples()
@@ -116,7 +116,7 @@ def test_a_program_takes_the_place_of_those_whose_unloading_was_not_seen(order, 
             for address in offset, offset + size // 4, offset + size - 1, 0x900:
                 made.sample(7, kernel=[MODULES + address])
         made.flush()
-        if ends_round and turn == order[0]:
+        if order.index(turn) == round_ends_after:
             made.records(b"", flags=axt.STARTS_ROUND)
     assert symbols(made.save()) == [
         each for name in "abcd" for each in (name, name, name, "neighbour")]
