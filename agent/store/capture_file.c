@@ -105,6 +105,16 @@ static bool follow_rename(struct capture_file *file, uint64_t first)
 	return found;
 }
 
+/* Only a path that the user gave may be a pipe. */
+static int open_path(const struct capture_file *file)
+{
+	struct file_status status;
+
+	if (file->in_folder)
+		return file_open_still_regular(file->path, &status);
+	return strcmp(file->path, "-") ? file_open(file->path) : FD_STDIN;
+}
+
 enum status capture_file_resume(struct capture_file *file)
 {
 	struct seq_range range;
@@ -114,9 +124,9 @@ enum status capture_file_resume(struct capture_file *file)
 	if (file->scan.input || file->vanished)
 		return STATUS_OK;
 	kind = capture_file_kind(file, &range);
-	fd = strcmp(file->path, "-") ? file_open(file->path) : FD_STDIN;
+	fd = open_path(file);
 	if (fd == -ENOENT && kind == SEGMENT_OPEN && follow_rename(file, range.first))
-		fd = file_open(file->path);
+		fd = open_path(file);
 	/* A dangling symbolic link does not count as a deleted file, and is an error. */
 	file->vanished =
 		fd == -ENOENT && file->in_folder && !file->is_perf_data && !path_exists(file->path);

@@ -73,8 +73,8 @@ static bool rewind_to(struct skim *skim, const struct capture_file *file)
 	skim->held = 0;
 	if (file->scan.input)
 		return false;
-	skim->fd = file_open(file->path);
-	if (skim->fd < 0 || file_status(skim->fd, &status))
+	skim->fd = file_open_still_regular(file->path, &status);
+	if (skim->fd < 0)
 		return false;
 	skim->file = file;
 	skim->file_bytes = status.bytes;

@@ -18,19 +18,22 @@ int file_open(const char *path)
 	return result_of(openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY));
 }
 
-/*
- * Opening a device may do more than read it, so the path is looked at first. Another user may then
- * put a FIFO there, whose opening would wait for a writer.
- */
+/* Opening a device may do more than read it, so the path is looked at first. */
 int file_open_regular(const char *path)
 {
 	struct file_status status = { 0 };
-	int fd;
 
 	if (!path_status(path, &status) && status.type != FILE_REGULAR)
 		return -NOT_REGULAR_FILE;
-	fd = result_of(openat(AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY));
-	if (fd < 0 || (!file_status(fd, &status) && status.type == FILE_REGULAR))
+	return file_open_still_regular(path, &status);
+}
+
+/* Another user may have put a FIFO there, and a plain open() would wait for its writer. */
+int file_open_still_regular(const char *path, struct file_status *status)
+{
+	int fd = result_of(openat(AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY));
+
+	if (fd < 0 || (!file_status(fd, status) && status->type == FILE_REGULAR))
 		return fd;
 	close(fd);
 	return -NOT_REGULAR_FILE;

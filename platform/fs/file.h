@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Files and their names. Only path_load() allocates, and every descriptor closes on exec. */
+/* Files and their names. Only the loads allocate, and every descriptor closes on exec. */
 #ifndef AUXTAP_PLATFORM_FS_FILE_H
 #define AUXTAP_PLATFORM_FS_FILE_H
 
@@ -44,9 +44,12 @@ int path_parent(char parent[PATH_MAX], const char *path);
 
 /* These return a descriptor. */
 int file_open(const char *path);
-int file_open_regular(const char *path);     /* -NOT_REGULAR_FILE for anything else, at once. */
 int file_open_for_writing(const char *path); /* It must exist, and is not truncated. */
 int file_create(const char *path);	     /* Mode 0600, read and write; -EEXIST if it exists. */
+/* It returns -NOT_REGULAR_FILE for anything else, and never waits. */
+int file_open_regular(const char *path);
+/* The same, for a path that the caller has looked at already. It fills in status anew. */
+int file_open_still_regular(const char *path, struct file_status *status);
 /*
  * Keeps any of descriptors 0 to 2 that is closed from being given to a file of ours. It still fails
  * every read and write, and is closed in a child.
@@ -113,5 +116,7 @@ void path_unmap(struct span *content);
 
 /* Reads a whole file into the heap, with a NUL after it. Returns 0, or -EFBIG past the limit. */
 int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes);
+/* The same, through file_open_regular(). */
+int path_load_regular(const char *path, size_t limit_bytes, char **content, size_t *bytes);
 
 #endif

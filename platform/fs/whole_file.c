@@ -80,9 +80,10 @@ static int load(int fd, size_t limit_bytes, char **content, size_t *bytes)
 	}
 }
 
-int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes)
+/* fd may be the error of a failed open. */
+static int load_and_close(int fd, size_t limit_bytes, char **content, size_t *bytes)
 {
-	int fd = file_open(path), error;
+	int error;
 
 	*content = NULL;
 	*bytes = 0;
@@ -96,4 +97,14 @@ int path_load(const char *path, size_t limit_bytes, char **content, size_t *byte
 		*bytes = 0;
 	}
 	return error;
+}
+
+int path_load(const char *path, size_t limit_bytes, char **content, size_t *bytes)
+{
+	return load_and_close(file_open(path), limit_bytes, content, bytes);
+}
+
+int path_load_regular(const char *path, size_t limit_bytes, char **content, size_t *bytes)
+{
+	return load_and_close(file_open_regular(path), limit_bytes, content, bytes);
 }

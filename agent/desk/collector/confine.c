@@ -37,7 +37,7 @@ static void add_key_file(struct key_folders *folders, const char *path)
 		if (!path_resolve(path, resolved))
 			add_folder_of(folders, resolved);
 	}
-	fd = error ? error : file_open(path);
+	fd = error ? error : file_open_still_regular(path, &status);
 	if (fd < 0)
 		say("SIGHUP will fail while this user cannot read %s: %s", path, error_text(fd));
 	file_close(&fd);

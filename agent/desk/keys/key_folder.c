@@ -180,8 +180,8 @@ int key_folder_enter_file(struct key_folder *folder, const char *file_name,
 	char path[PATH_MAX], *text;
 	size_t bytes;
 
-	search.error = path_load(key_folder_path(folder, file_name, "", path), PEM_MAX_BYTES, &text,
-				 &bytes);
+	search.error = path_load_regular(key_folder_path(folder, file_name, "", path),
+					 PEM_MAX_BYTES, &text, &bytes);
 	if (!search.error) {
 		pem_tidy(text, bytes);
 		search.has_key = strstr(text, "PRIVATE KEY-----");

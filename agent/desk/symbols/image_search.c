@@ -52,7 +52,6 @@ static const char *home_folder(void)
 	return home ? home : "";
 }
 
-/* A capture may name any path, and to open a device or a FIFO would do more than read it. */
 static bool is_file(const char *path, struct file_status *status)
 {
 	return !path_status(path, status) && status->type == FILE_REGULAR;
@@ -184,13 +183,12 @@ static void read_vdso(struct image *image, const struct image_search *search)
 
 static bool load_list(struct image *image, const char *path)
 {
-	struct file_status status;
 	size_t bytes;
 
 	free(image->loaded);
 	image->loaded = NULL;
 	image->list = (struct span){ NULL, 0 };
-	if (!is_file(path, &status) || path_load(path, MOST_LIST_BYTES, &image->loaded, &bytes))
+	if (path_load_regular(path, MOST_LIST_BYTES, &image->loaded, &bytes))
 		return false;
 	image->list = (struct span){ (const uint8_t *)image->loaded, bytes };
 	return true;

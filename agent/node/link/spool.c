@@ -337,7 +337,7 @@ bool spool_claim_file(struct spool_folder *spool)
 	struct file_status status;
 
 	while (file->fd < 0 && next_file(spool, &spool->listing, file->path, &status)) {
-		int fd = status.bytes ? file_open(file->path) : -ENOENT;
+		int fd = status.bytes ? file_open_regular(file->path) : -ENOENT;
 
 		if (fd < 0 && fd != -ENOENT)
 			say("cannot open %s: %s", file->path, error_text(fd));

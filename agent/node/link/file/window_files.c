@@ -39,7 +39,7 @@ static bool holds_trigger(const char *path)
 	uint8_t head[FRAME_HEADER_BYTES + NOTE_BYTES];
 	struct span meta = { head + FRAME_HEADER_BYTES, NOTE_BYTES };
 	struct frame_header header;
-	int fd = file_open(path);
+	int fd = file_open_regular(path);
 	bool found = false;
 	struct note note;
 
