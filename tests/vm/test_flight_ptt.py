@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 """The flight recorder on the unmodified hisi_ptt driver, with PCIe errors from aer_inject."""
-
 import pytest
 
 import tlps
@@ -63,9 +62,9 @@ def test_each_pcie_error_delivers_the_entries_around_it(guest, uplink, inject, a
         assert (summary["complete"], summary["gaps"], summary["trigger"]) == (True, [], "aer")
         assert "status=Bad TLP severity=Corrected" in summary["reason"]
         assert summary["samples"] == 1 and before in entries and behind in entries
-        summary = report(window)
-        assert summary["entries"] == len(entries) and summary["finding_counts"]["aer"] == 1
-        assert "Bad TLP" in summary["findings"][0]["text"]
+        found = report(window)
+        assert found["entries"] == len(entries) and found["finding_counts"]["aer"] == 1
+        assert "Bad TLP" in found["findings"][0]["text"]
         assert after != "1h" or "ended early" in [note["kind"] for note in summary["notes"]]
     # Once at the start and once after each window: never for a trigger.
     assert tracer.starts() == 3
