@@ -80,6 +80,12 @@ static enum status set_up(const struct plan *plan, const struct trigger_events *
 	event->cpu_wide = !plan->per_thread;
 	event->sifted = false;
 	event_take_every_hit(event);
+	/*
+	 * The kernel writes a hit for pinned events last. So an -e has it too by the time that the
+	 * trigger wakes the agent, which may end the window at once.
+	 */
+	if (event->tracepoint[0] && events->fires_trigger)
+		event->attr.flags |= ATTR_PINNED;
 	if (events->by_device && plan->settings->devices)
 		return event_narrow(plan, event);
 	return STATUS_OK;

@@ -56,6 +56,16 @@ def assert_quiet(agent):
     assert "no trigger fired" in agent.finish()
 
 
+def test_an_event_has_the_hit_before_the_trigger_wakes_the_agent(start):
+    """Otherwise a window with --after 0s could end between the two."""
+    agent = arm(start, *CALLS, "--trigger", f"{CALL} if pid == 5000000", "--after", "0s",
+                "--dumps", 1)
+    call()
+    agent.finish()
+    assert re.findall(rf"(\S*{CALL}) .*pid=", auxtap("dump", "auxtap.axt").stdout) == [
+        CALL, f"trigger/{CALL}"]
+
+
 def test_slow_fires_while_the_thread_hangs(start):
     # Without a filter, any program's flood of reads could overflow, and leave the end in doubt.
     trigger = SLOW_READ.replace(",", f" if ret == {ODD_COUNT},")
