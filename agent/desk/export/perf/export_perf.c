@@ -303,6 +303,8 @@ static enum status export_perf(struct slicer *slicer, const struct export_target
 	export->unloads.context = export;
 	export->pool.spill.memory_bytes = QUEUE_MEMORY_BYTES;
 	status = perf_features_init(&export->features, capture);
+	if (!status && !perf_unloads_init(&export->unloads))
+		status = fail("out of memory");
 	if (!status)
 		status = open_outputs(export, target);
 	if (!status)
@@ -314,6 +316,7 @@ static enum status export_perf(struct slicer *slicer, const struct export_target
 		perf_output_close(&export->outputs[i]);
 	symbol_file_close(&export->symbols);
 	perf_features_free(&export->features);
+	perf_unloads_free(&export->unloads);
 	spill_free(&export->pool.spill);
 	free(export);
 	return status;

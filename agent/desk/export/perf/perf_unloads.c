@@ -1,37 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "agent/desk/export/perf/perf_unloads.h"
 
-#include <stdlib.h>
-
 #include "proto/perf/live_record.h"
 
 #define UNLOAD_MAX_BYTES 128
-
-static void add(struct load_list *list, struct code_load load)
-{
-	if (list->count < MOST_CODE_LOADS)
-		list->loads[list->count++] = load;
-}
-
-void perf_unloads_notice(struct perf_unloads *unloads, struct span records)
-{
-	struct cursor cursor = cursor_over(records);
-	struct perf_record record;
-
-	while (perf_record_take(&cursor, &record)) {
-		struct cursor body = cursor_over(record.body);
-		uint64_t time_ns = live_record_time_ns(&record);
-		struct made_code code;
-
-		unloads->newest_ns = MAX(unloads->newest_ns, time_ns);
-		if (record.type != PERF_RECORD_KSYMBOL)
-			continue;
-		code = perf_made_code_take(&body);
-		if (!(code.flags & PERF_KSYMBOL_UNREGISTER))
-			add(&unloads->waiting,
-			    (struct code_load){ code.start, code.start + code.bytes, time_ns });
-	}
-}
+#define WAITING_BYTES	 ((size_t)2 << 20)
 
 /*
  * perf drops whichever map has the address. Just before a load, any program in its range must have
@@ -52,52 +25,69 @@ static void write_unload(struct perf_unloads *unloads, uint64_t address, uint64_
 	unloads->write(unloads->context, packer_span(&packer));
 }
 
-static void place(struct perf_unloads *unloads, struct code_load load)
+static void place(void *opaque, const struct ordered_item *item)
 {
-	struct load_list *placed = &unloads->placed;
+	struct perf_unloads *unloads = opaque;
+	struct code_load load;
 
-	for (size_t i = placed->count; i--;) {
-		struct code_load *old = &placed->loads[i];
+	memcpy(&load, item->data.data, sizeof(load));
+	for (size_t i = unloads->count; i--;) {
+		struct code_load *old = &unloads->placed[i];
 		uint64_t shared_start = MAX(load.start, old->start);
 
 		if (shared_start >= MIN(load.end, old->end))
 			continue;
 		if (old->time_ns < load.time_ns)
 			write_unload(unloads, shared_start, load.time_ns);
-		*old = placed->loads[--placed->count];
+		*old = unloads->placed[--unloads->count];
 	}
-	add(placed, load);
+	if (unloads->count < MOST_CODE_LOADS)
+		unloads->placed[unloads->count++] = load;
 }
 
-static int by_time(const void *left, const void *right)
+bool perf_unloads_init(struct perf_unloads *unloads)
 {
-	const struct code_load *a = left, *b = right;
-
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	unloads->order = (struct time_order){ .deliver = place, .context = unloads };
+	return time_order_init(&unloads->order, WAITING_BYTES);
 }
 
-static void place_until(struct perf_unloads *unloads, uint64_t until_ns)
+void perf_unloads_free(struct perf_unloads *unloads)
 {
-	struct load_list *waiting = &unloads->waiting;
-	size_t count = waiting->count;
-
-	qsort(waiting->loads, count, sizeof(*waiting->loads), by_time);
-	waiting->count = 0;
-	for (size_t i = 0; i < count; i++)
-		if (waiting->loads[i].time_ns <= until_ns)
-			place(unloads, waiting->loads[i]);
-		else
-			add(waiting, waiting->loads[i]);
+	time_order_free(&unloads->order);
 }
 
-/* A record may come one round late, so perf now handles those up to the last round's newest. */
+static void take_code(struct perf_unloads *unloads, struct cursor body, uint64_t time_ns)
+{
+	struct made_code code = perf_made_code_take(&body);
+	const struct code_load load = { code.start, code.start + code.bytes, time_ns };
+	const struct ordered_item item = { .time_ns = time_ns,
+					   .data = { (const uint8_t *)&load, sizeof(load) } };
+
+	if (!(code.flags & PERF_KSYMBOL_UNREGISTER))
+		time_order_add(&unloads->order, &item);
+}
+
+void perf_unloads_notice(struct perf_unloads *unloads, struct span records)
+{
+	struct cursor cursor = cursor_over(records);
+	struct perf_record record;
+
+	while (perf_record_take(&cursor, &record)) {
+		uint64_t time_ns = live_record_time_ns(&record);
+
+		/* perf's rounds go by the newest record of any type. */
+		unloads->order.newest_ns = MAX(unloads->order.newest_ns, time_ns);
+		if (record.type == PERF_RECORD_KSYMBOL)
+			take_code(unloads, cursor_over(record.body), time_ns);
+	}
+}
+
 void perf_unloads_end_round(struct perf_unloads *unloads)
 {
-	place_until(unloads, unloads->last_round_ns);
-	unloads->last_round_ns = unloads->newest_ns;
+	time_order_end_round(&unloads->order);
 }
 
 void perf_unloads_finish(struct perf_unloads *unloads)
 {
-	place_until(unloads, UINT64_MAX);
+	time_order_release(&unloads->order, UINT64_MAX);
 }

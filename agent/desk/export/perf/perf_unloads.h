@@ -7,27 +7,25 @@
 #ifndef AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_UNLOADS_H
 #define AUXTAP_AGENT_DESK_EXPORT_PERF_PERF_UNLOADS_H
 
-#include "proto/base/bytes.h"
+#include "agent/desk/decode/time_order.h"
 
 #define MOST_CODE_LOADS 16384
-
-struct load_list {
-	size_t count;
-	struct code_load {
-		uint64_t start, end, time_ns;
-	} loads[MOST_CODE_LOADS];
-};
 
 /* Start with write and context set, and the rest zeros. */
 struct perf_unloads {
 	void (*write)(void *context, struct span record);
 	void *context;
 
-	uint64_t newest_ns;	  /* Of any record. */
-	uint64_t last_round_ns;	  /* What that was when the last round ended. */
-	struct load_list waiting; /* These are not in order of time yet. */
-	struct load_list placed;  /* The earlier ones that nothing has replaced. */
+	struct time_order order; /* The loads wait here until perf would handle them. */
+	size_t count;
+	struct code_load {
+		uint64_t start, end, time_ns;
+	} placed[MOST_CODE_LOADS]; /* Those that nothing has replaced. */
 };
+
+/* Returns false if memory runs out. Free it either way. */
+bool perf_unloads_init(struct perf_unloads *unloads);
+void perf_unloads_free(struct perf_unloads *unloads);
 
 /* Takes all the records of a live capture. */
 void perf_unloads_notice(struct perf_unloads *unloads, struct span records);
